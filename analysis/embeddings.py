@@ -1,0 +1,88 @@
+"""Sentence embeddings. This module is blocking: call it from a worker thread."""
+
+import functools
+import hashlib
+import logging
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.floating[Any]]
+
+log = logging.getLogger(__name__)
+
+# A tokenizer must not be used by two threads at once, and embedders of one name share theirs.
+_in_use = threading.Lock()
+
+
+class EmbeddingError(Exception):
+    """The embedding model cannot be loaded."""
+
+
+class Embedder:
+    """Texts in, unit vectors out. The model loads on first use."""
+
+    def __init__(self, name: str, cache_folder: Path | None = None) -> None:
+        self.name = name
+        self._cache_folder = cache_folder
+
+    def load(self) -> None:
+        with _in_use:
+            _load(self.name)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        with _in_use:
+            vectors = _load(self.name).encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+        return np.asarray(vectors, dtype=np.float32)
+
+    def embed_cached(self, texts: Sequence[str]) -> Vectors:
+        """For fixed texts such as a cast's topics: a later start need not even load the model."""
+        if self._cache_folder is None:
+            return self.embed(texts)
+        key = hashlib.sha256("\0".join([self.name, *texts]).encode()).hexdigest()[:24]
+        path = self._cache_folder / f"{key}.npy"
+        try:
+            return np.asarray(np.load(path), dtype=np.float32)
+        except (OSError, ValueError, EOFError):
+            vectors = self.embed(texts)
+        try:
+            self._cache_folder.mkdir(parents=True, exist_ok=True)
+            np.save(path, vectors)
+        except OSError as error:
+            log.debug("Embeddings were not cached: %s", error)
+        return vectors
+
+
+def quieten_transformers() -> None:
+    """Drop its load reports and the bar for reading weights, and keep the bars for downloads."""
+    from huggingface_hub.utils import enable_progress_bars
+    from transformers.utils import logging as transformers_logging
+
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    if "HF_HUB_DISABLE_PROGRESS_BARS" not in os.environ:
+        enable_progress_bars()
+
+
+@functools.cache
+def _load(name: str) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    quieten_transformers()
+    try:
+        # The copy on disk first, so that a start needs no network.
+        return SentenceTransformer(name, local_files_only=True)
+    except Exception:
+        log.info("Downloading the embedding model %s. This happens once.", name)
+    try:
+        return SentenceTransformer(name)
+    except Exception as error:  # The hub, the loader and the network each raise their own kinds.
+        raise EmbeddingError(
+            f"Cannot load the embedding model '{name}' ({str(error).splitlines()[0]}). Check the "
+            "connection to huggingface.co, or set 'embedding.model' to another name or a local folder."
+        ) from error

@@ -1,0 +1,128 @@
+"""Measures the force model with the default settings: routing, fairness, stability, liveliness and speed.
+
+python -m benchmarks.forces [--questions FILE.tsv] [--turns N] [--seeds N] [--config FILE]
+"""
+
+import argparse
+import time
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from analysis.embeddings import Embedder
+from bot.config import Config, load_config
+from bot.config.loading import assemble_cast
+from bot.forces import ForceModel, build_space
+from bot.forces.simulation import simulate
+
+QUESTIONS = Path(__file__).parent / "questions"
+
+
+def read_questions(path):
+    """(persona, question) pairs."""
+    return [tuple(line.split("\t")) for line in path.read_text(encoding="utf-8").splitlines()[1:]]
+
+
+def routing(forces, questions, embedder, replies=None, seed=0):
+    """The share of questions that go to the fitting persona.
+
+    With `replies`, all are asked in one dialogue, with that many turns after each. Without, each opens its own.
+    """
+    rng = np.random.default_rng(seed)
+    embeddings = embedder.embed([question for _, question in questions])
+    bodies, messages, right = forces.start(rng), (), 0
+    for index in rng.permutation(len(questions)):
+        if replies is None:
+            bodies, messages = forces.start(rng), ()
+        messages, last = forces.hear(messages, bodies, embeddings[index], None), None
+        for turn in range(replies or 1):
+            decision = forces.decide(bodies, messages, set(forces.names) - {last}, rng)
+            bodies, last = decision.bodies, decision.speaker
+            right += turn == 0 and last == questions[index][0]
+            topics = forces.space.topics[forces.names.index(last)]
+            messages = forces.add_message(messages, bodies, topics[rng.integers(len(topics))], last)
+    return right / len(questions)
+
+
+def long_run(forces, cast, turns, seed):
+    order, farthest, closest = [], 0.0, np.inf
+    pairs = np.triu_indices(len(cast), 1)
+    for decision in simulate(forces, cast, turns, np.random.default_rng(seed)):
+        order.append(decision.speaker)
+        position = decision.bodies.position
+        farthest = max(farthest, np.linalg.norm(position - forces.space.homes, axis=1).max())
+        closest = min(closest, np.linalg.norm(position[pairs[0]] - position[pairs[1]], axis=1).min())
+    spoke = {name: [-1, *(t for t, who in enumerate(order) if who == name), turns] for name in cast.names}
+    shares = [Counter(order)[name] / turns for name in cast.names]
+    speakers = np.array(order)
+    return {
+        "least share": min(shares),
+        "greatest share": max(shares),
+        "longest silence": max(b - a - 1 for own in spoke.values() for a, b in pairwise(own)),
+        "farthest from home": float(farthest),
+        "closest two bodies": float(closest),
+        # 1 for a fixed cycle of any length up to 100.
+        "strongest repeat": max(float(np.mean(speakers[lag:] == speakers[:-lag])) for lag in range(1, 101)),
+    }
+
+
+def dialogue(forces, cast, seed):
+    """The speaking order of 21 turns, and how many personas change subject or mood in them."""
+    decisions = list(simulate(forces, cast, 21, np.random.default_rng(seed)))
+    states = [forces.describe(decision.bodies) for decision in decisions]
+    labels = [{(state[name]["subject"], state[name]["mood"]) for state in states} for name in cast.names]
+    return [decision.speaker for decision in decisions], sum(len(own) > 1 for own in labels)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--questions", type=Path, default=QUESTIONS / "held_out.tsv")
+    parser.add_argument("--turns", type=int, default=100_000)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--config", type=Path)
+    arguments = parser.parse_args()
+    config = load_config(arguments.config) if arguments.config else Config()
+    cast, embedder = assemble_cast(config.cast), Embedder(config.embedding.model)
+    space = build_space(cast, config.forces, embedder.embed, embedder.name)
+
+    def model(**changes):
+        return ForceModel(cast, config.forces.model_copy(update=changes), space)
+
+    forces, questions = model(), read_questions(arguments.questions)
+    print(f"Fitting persona answers, {len(questions)} questions, chance {1 / len(cast):.0%}")
+    print(f"  opening a dialogue: {routing(forces, questions, embedder):.1%}")
+    for replies in (1, 2, 7):
+        print(
+            f"  in one dialogue, {replies} turns apart: {routing(forces, questions, embedder, replies):.1%}"
+        )
+    for gravity in (0.01, 0.3, 1.0):
+        print(f"  2 turns apart, G = {gravity}: {routing(model(G=gravity), questions, embedder, 2):.1%}")
+
+    for seed in range(arguments.seeds):
+        figures = long_run(forces, cast, arguments.turns, seed)
+        print(f"{arguments.turns} turns, seed {seed}:", ", ".join(f"{k} {v:.3g}" for k, v in figures.items()))
+
+    print("Dialogues of 21 turns, 100 seeds")
+    parted = sum(dialogue(forces, cast, s)[0] != dialogue(model(G=0), cast, s)[0] for s in range(100))
+    print(f"  speaking order differs from G = 0: {parted} of 100")
+    quiet = {"position_noise": 0, "tone_noise": 0}
+    for name, changes in {"default": {}, "no noise": quiet, "G = 0": {"G": 0}}.items():
+        changed = [dialogue(model(**changes), cast, seed)[1] for seed in range(100)]
+        print(
+            f"  personas who change subject or mood, {name}: median {np.median(changed)}, least {min(changed)}"
+        )
+
+    started = time.perf_counter()
+    sum(1 for _ in simulate(forces, cast, 10_000, np.random.default_rng(0)))
+    deciding = (time.perf_counter() - started) / 10_000
+    started = time.perf_counter()
+    for _, question in questions[:50]:
+        embedder.embed([question])
+    embedding = (time.perf_counter() - started) / len(questions[:50])
+    print(f"One decision: {deciding * 1000:.3f} ms, {deciding / embedding:.2%} of embedding one question")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,173 @@
+"""Every setting, with its default and its limits. The descriptions become config.yaml and /settings."""
+
+import re
+import zoneinfo
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from personas.documents import Section, suggest
+from personas.persona import BackendName, Mass, ModelChoice, Phrases, ServerUrl, Signed
+
+MAX_TURNS = 1000
+
+Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+class ModelSettings(Section):
+    backend: Annotated[Literal["auto"] | BackendName, Lower] = Field(
+        "auto", description="ollama, openai or embedded. auto: Ollama if it answers, else embedded."
+    )
+    name: str | None = Field(
+        None, description="Unset: qwen3:4b-instruct on Ollama, SmolLM2-360M-Instruct embedded."
+    )
+    url: ServerUrl | None = Field(
+        None, description="The server. Unset: OLLAMA_HOST or local Ollama. For openai, end it with /v1."
+    )
+    api_key_env: str = Field("OPENAI_API_KEY", description="The variable that holds an openai server's key.")
+    context_tokens: int = Field(4096, ge=1024, le=1_000_000, description="The context window.")
+    reply_tokens: int = Field(160, ge=16, le=4096, description="A typical reply's limit; traits vary it.")
+    deadline_seconds: float = Field(180, gt=0, description="A reply that takes longer is given up.")
+    parallel: int = Field(1, ge=1, le=256, description="Calls that one server is sent at a time.")
+    keep_alive_minutes: int = Field(60, ge=-1, description="How long Ollama keeps a model loaded; -1: ever.")
+
+
+class PersonaOverride(Section):
+    model: ModelChoice | None = None
+    mass: Mass | None = None
+    position: Signed | None = None
+    talkativeness: float | None = Field(None, ge=0, le=10)
+
+
+class CastSettings(Section):
+    folder: str = Field("seven", description="seven, classic, or a folder of your own persona files.")
+    members: Phrases = Field((), description="Names of the personas who take part. Empty: all.")
+    personality: bool = Field(True, description="Whether the Big Five traits set sampling.")
+    personas: dict[str, PersonaOverride] = Field(
+        {}, description="Per persona: model, mass, position, talkativeness. As in {Luma: {model: llama3.2}}."
+    )
+
+
+class EmbeddingSettings(Section):
+    model: str = Field(
+        "sentence-transformers/all-mpnet-base-v2", description="A sentence-transformers model or folder."
+    )
+
+
+class ForceSettings(Section):
+    space: Annotated[Literal["meaning", "line"], Lower] = Field(
+        "meaning", description="meaning: homes are embeddings. line: positions are numbers."
+    )
+    G: float = Field(0.1, ge=0, le=1000, description="Gravity: the dial from distinct voices to groupthink.")
+    epsilon: float = Field(1.0, ge=1e-9, description="Softens the pull between close bodies.")
+    dt: float = Field(0.1, gt=0, le=10, description="The time that one turn takes.")
+    spring: float = Field(3.0, ge=0, description="Draws a body back to its home.")
+    drag: float = Field(2.0, ge=0, description="Slows a body down.")
+    position_noise: float = Field(0.003, ge=0, le=1, description="Standard deviation, per turn.")
+    tone_noise: float = Field(0.01, ge=0, le=1, description="Standard deviation, per turn.")
+    tone_coupling: float = Field(3.0, description="Tone gained per unit of velocity along the topic axis.")
+    turn_mass: float = Field(
+        14.0, ge=0, le=1000, description="A persona's message, times its speaker's mass."
+    )
+    human_mass: float = Field(24.0, ge=0, le=1000, description="A person's message or an injection.")
+    fade: float = Field(
+        0.3, ge=0, le=1, description="The share of its mass a message keeps after each newer one."
+    )
+    seed: int | None = Field(
+        None, ge=0, lt=2**63, description="Repeats a run. Unset: each dialogue draws one."
+    )
+    subjects: Phrases = Field(
+        (
+            "science",
+            "evidence and measurement",
+            "technology",
+            "costs and practical effects",
+            "rules and institutions",
+            "everyday life",
+            "culture and stories",
+            "ethics",
+            "philosophy",
+        ),
+        min_length=2,
+        description="The topic axis from -1 to 1. These words also give it its direction.",
+    )
+    moods: Phrases = Field(
+        ("calm", "thoughtful", "curious", "animated", "impatient", "angry"),
+        min_length=1,
+        description="Tone from -1 to 1.",
+    )
+
+    @field_validator("drag", "spring")
+    @classmethod
+    def _stable(cls, value: float, info: Any) -> float:
+        if value * info.data.get("dt", 0) > 1:
+            raise ValueError("times dt it must be 1 at most, or each step overshoots; lower it or dt")
+        return value
+
+
+class RoomSettings(Section):
+    mode: Annotated[Literal["open", "mentions"], Lower] = Field(
+        "open", description="open, or mentions: personas speak only when addressed or provoked."
+    )
+    pace_seconds: float = Field(8, ge=0, le=3600, description="Least time between the circle's own turns.")
+    settle_seconds: float = Field(
+        4, ge=0, le=600, description="Quiet after a person writes before the circle joins in."
+    )
+    provoke_turns: int = Field(21, ge=0, le=MAX_TURNS, description="Turns that a provocation buys.")
+    continue_turns: int = Field(7, ge=1, le=MAX_TURNS, description="Turns that continue buys.")
+    member_turns: int = Field(21, ge=0, le=MAX_TURNS, description="The most turns a member may ask for.")
+    follow_up_turns: int = Field(1, ge=0, le=15, description="Turns by others after a mention is answered.")
+    reaction_turns: int = Field(2, ge=0, le=15, description="Turns after a message that addresses nobody.")
+    silence_minutes: float = Field(30, gt=0, le=525_600, description="The silence that ends a dialogue.")
+    timezone: str = Field("UTC", description="The room's time zone, such as Europe/Lisbon.")
+    digest: bool = Field(True, description="Whether the nightly digest is posted.")
+    digest_time: time = Field(time(4), description="When the digest of the day before is posted.")
+    digest_room: str | None = Field(None, description="The room that gets the digest. Unset: the same room.")
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        if name == "UTC":
+            return name
+        zones = {zone.casefold(): zone for zone in sorted(zoneinfo.available_timezones())}
+        if zone := zones.get(name.casefold().replace(" ", "_")):
+            return zone
+        hint = suggest(name, list(zones.values()))
+        raise ValueError(f"no such time zone. {hint if len(hint) < 80 else 'Use one like Europe/Lisbon.'}")
+
+    @field_validator("digest_time", mode="before")
+    @classmethod
+    def _clock_time(cls, value: Any) -> Any:
+        if isinstance(value, time):
+            return value
+        if not (match := re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)(:00)?", str(value).strip())):
+            raise ValueError("write a time of day on the 24-hour clock, such as 04:00")
+        return time(int(match[1]), int(match[2]))
+
+    @property
+    def zone(self) -> zoneinfo.ZoneInfo:
+        return zoneinfo.ZoneInfo(self.timezone)
+
+
+class CommandSettings(Section):
+    open_to_members: Phrases = Field((), description="Moderators' commands that anyone may use: [inject].")
+
+
+class LogSettings(Section):
+    full: bool = Field(False, description="full.log: each prompt, raw reply and cleaned reply.")
+    chat: bool = Field(False, description="chat.log: only what was said.")
+    csv: bool = Field(False, description="turns.csv: Agent, Turn, Timestamp, Utterance, TopicInterest, Tone.")
+
+
+class Config(Section):
+    preset: str | None = Field(None, description="ensemble or classic. Settings in this file override it.")
+    data_dir: Path = Field(Path("data"), description="The store, logs and saved secrets.")
+    model: ModelSettings = Field(ModelSettings(), description="The language model.")
+    cast: CastSettings = Field(CastSettings(), description="Who takes part.")
+    room: RoomSettings = Field(RoomSettings(), description="Defaults for every room; /settings changes one.")
+    commands: CommandSettings = Field(CommandSettings(), description="Who may use which chat command.")
+    logs: LogSettings = Field(LogSettings(), description="Files in data_dir/logs, appended as people talk.")
+    forces: ForceSettings = Field(ForceSettings(), description="The force model: see docs/forces.md.")
+    embedding: EmbeddingSettings = Field(EmbeddingSettings(), description="Places messages by meaning.")

@@ -1,0 +1,25 @@
+"""What can go wrong, by who can mend it. Every message names the cause and the fix."""
+
+
+class CircleError(Exception):
+    """Shown to the operator without a traceback."""
+
+
+class SetupError(CircleError):
+    """A setting, secret or argument is wrong."""
+
+
+class ModelError(CircleError):
+    """One call to a model failed; the next may work."""
+
+
+class ModelUnavailable(ModelError):
+    """The server is down or refuses us, so trying again at once is pointless."""
+
+
+class RoomError(CircleError):
+    """The chat platform would not take a message."""
+
+
+class Refusal(CircleError):
+    """A chat command cannot be carried out. Shown to the person who gave it."""

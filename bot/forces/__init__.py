@@ -1,0 +1,7 @@
+"""The force model, which decides who speaks. It does no I/O and calls no language model."""
+
+from bot.forces.engine import Decision, ForceModel, label
+from bot.forces.space import Space, build_space
+from bot.forces.state import Bodies, MessageBody
+
+__all__ = ["Bodies", "Decision", "ForceModel", "MessageBody", "Space", "build_space", "label"]

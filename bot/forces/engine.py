@@ -1,0 +1,134 @@
+"""One turn of the force model: pulls build urges, the greatest urge speaks, and the bodies move.
+
+Body j pulls body i towards itself with F = G * m_i * m_j / (d^2 + epsilon). A "pull" here is F / m_i,
+so mass makes a persona draw the others without making it talk more. No argument is ever changed.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analysis.embeddings import Vectors
+from bot.config import ForceSettings
+from bot.forces.space import Space
+from bot.forces.state import Bodies, Floats, MessageBody
+from personas import Cast
+
+REMEMBERED_MESSAGES = 8
+# The persona whom the newest message pulls hardest gains this many turns' worth of urge, for this choice
+# only. After a persona it is a few turns, so talk answers talk and yet nobody waits long. After a person
+# it outweighs any wait, so the best fit answers.
+HEAD_START_AFTER_PERSONA = 8
+HEAD_START_AFTER_PERSON = 300
+# Urge gained each turn without any pull, so a far-off body still gets to speak.
+RESTLESSNESS = 0.05
+# The spring acts on tone too, at this share of its strength: moods outlast movements.
+TONE_SPRING = 0.25
+
+Messages = tuple[MessageBody, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    speaker: str
+    bodies: Bodies  # After the step, with the speaker's urge spent.
+    urges: Floats  # As they were compared.
+    pulls: Floats  # On each persona (rows) from each persona and then each message (columns).
+
+
+class ForceModel:
+    def __init__(self, cast: Cast, settings: ForceSettings, space: Space) -> None:
+        self.settings = settings
+        self.space = space
+        self.names = cast.names
+        self._rows = {name: row for row, name in enumerate(self.names)}
+        self._masses = np.array([persona.mass for persona in cast])
+        self._talkativeness = np.array([persona.talkativeness for persona in cast])
+        self._resting_tones = np.array([persona.tone for persona in cast])
+
+    def start(self, rng: np.random.Generator) -> Bodies:
+        """Everyone at home and at rest, with a trace of urge to break ties."""
+        homes = self.space.homes
+        urge = rng.uniform(0, RESTLESSNESS, len(homes))
+        return Bodies(homes, np.zeros_like(homes), self._resting_tones, urge)
+
+    def hear(self, messages: Messages, bodies: Bodies, embedding: Vectors, speaker: str | None) -> Messages:
+        """Add what a persona, or with no `speaker` a person, has said."""
+        return self.add_message(messages, bodies, self.space.place(embedding), speaker)
+
+    def add_message(self, messages: Messages, bodies: Bodies, at: Floats, speaker: str | None) -> Messages:
+        if speaker is None:
+            mass = self.settings.human_mass
+        else:
+            mass = self.settings.turn_mass * float(self._masses[self._rows[speaker]])
+            if self.settings.space == "line":
+                at = bodies.position[self._rows[speaker]]
+        return (*messages, MessageBody(at, mass, speaker))[-REMEMBERED_MESSAGES:]
+
+    def decide(
+        self, bodies: Bodies, messages: Messages, candidates: Collection[str], rng: np.random.Generator
+    ) -> Decision:
+        """Choose among `candidates`, of which there must be at least one, and move everyone one step."""
+        pulls, acceleration = self._gravity(bodies, messages)
+        gain = RESTLESSNESS + pulls.sum(axis=1)
+        urges = built_up = bodies.urge + self._talkativeness * gain
+        if messages:
+            urges = built_up + gain.mean() * self._head_start(pulls[:, -1], messages[-1].speaker)
+        speaker = max((name for name in self.names if name in candidates), key=lambda n: urges[self._rows[n]])
+        spent = built_up.copy()
+        spent[self._rows[speaker]] = 0
+        return Decision(speaker, self._move(bodies, acceleration, spent, rng), urges, pulls)
+
+    def _head_start(self, pull: Floats, speaker: str | None) -> Floats:
+        listeners = np.array([name != speaker for name in self.names])
+        weakest = pull.min(where=listeners, initial=pull.max())
+        nearness: Floats = np.maximum(pull - weakest, 0) / max(pull.max() - weakest, 1e-12)
+        if speaker is None:
+            return HEAD_START_AFTER_PERSON * nearness
+        return HEAD_START_AFTER_PERSONA * nearness * np.minimum(self._talkativeness, 1)
+
+    def _gravity(self, bodies: Bodies, messages: Messages) -> tuple[Floats, Floats]:
+        settings, count = self.settings, len(self.names)
+        positions = np.vstack([bodies.position, *(message.position for message in messages)])
+        faded = [m.mass * settings.fade ** (len(messages) - 1 - i) for i, m in enumerate(messages)]
+        offsets = positions[None, :, :] - bodies.position[:, None, :]
+        squared = np.einsum("ijk,ijk->ij", offsets, offsets)
+        pulls = settings.G * np.concatenate([self._masses, faded]) / (squared + settings.epsilon)
+        # Nobody is drawn by itself or by its own words.
+        np.fill_diagonal(pulls, 0)
+        for column, message in enumerate(messages, count):
+            if message.speaker is not None:
+                pulls[self._rows[message.speaker], column] = 0
+        return pulls, np.einsum("ij,ijk->ik", pulls / np.maximum(np.sqrt(squared), 1e-12), offsets)
+
+    def _move(self, bodies: Bodies, gravity: Floats, urge: Floats, rng: np.random.Generator) -> Bodies:
+        settings = self.settings
+        restoring = settings.spring * (self.space.homes - bodies.position) - settings.drag * bodies.velocity
+        velocity = bodies.velocity + (gravity + restoring) * settings.dt
+        position = bodies.position + velocity + rng.normal(0, settings.position_noise, velocity.shape)
+        calming = TONE_SPRING * settings.spring * settings.dt * (self._resting_tones - bodies.tone)
+        nudge = settings.tone_coupling * velocity[:, 0] + rng.normal(0, settings.tone_noise, len(urge))
+        return Bodies(
+            position, velocity, np.clip(bodies.tone + calming + nudge, -1, 1), urge, bodies.step + 1
+        )
+
+    def describe(self, bodies: Bodies) -> dict[str, dict[str, Any]]:
+        """Each persona's place on the topic axis and its tone, with their labels."""
+        return {
+            name: {
+                "topic_interest": topic_interest,
+                "tone": tone,
+                "subject": label(topic_interest, self.settings.subjects),
+                "mood": label(tone, self.settings.moods),
+            }
+            for name, topic_interest, tone in zip(
+                self.names, bodies.position[:, 0].tolist(), bodies.tone.tolist(), strict=True
+            )
+        }
+
+
+def label(value: float, labels: Sequence[str]) -> str:
+    """The labels divide -1 to 1 evenly; beyond that the end ones hold."""
+    return labels[min(max(int((value + 1) / 2 * len(labels)), 0), len(labels) - 1)]

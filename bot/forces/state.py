@@ -1,0 +1,45 @@
+"""What the force model remembers between turns."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Bodies:
+    """The personas, one row each. Column 0 of a position or a velocity is the topic axis."""
+
+    position: Floats
+    velocity: Floats
+    tone: Floats
+    urge: Floats
+    step: int = 0
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value if key == "step" else value.tolist() for key, value in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        arrays = (np.array(data[key], dtype=float) for key in ("position", "velocity", "tone", "urge"))
+        position, velocity, tone, urge = arrays
+        return cls(position, velocity, tone, urge, data["step"])
+
+
+@dataclass(frozen=True, eq=False)
+class MessageBody:
+    """Something that was said. It pulls but does not move. A person's words have no `speaker`."""
+
+    position: Floats
+    mass: float
+    speaker: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"position": self.position.tolist(), "mass": self.mass, "speaker": self.speaker}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(np.array(data["position"], dtype=float), data["mass"], data["speaker"])

@@ -1,0 +1,1 @@
+"""Where the circle talks. Each platform has an adapter here, and only it imports that platform's library."""

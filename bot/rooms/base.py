@@ -1,0 +1,78 @@
+"""What the coordinator and a platform say to each other."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from personas import Persona
+from storage import Message, Post
+
+CIRCLE = "Circle"  # The speaker of notices.
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str  # 'PLATFORM:ID'
+    name: str
+    moderator: bool = False
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A person's message. The adapter has turned platform mentions in its text into `@Name`."""
+
+    author: Person
+    text: str
+    post: Post | None = None
+    time: datetime | None = None  # Unset: now.
+    reply_to: str | None = None  # The post that it replies to.
+    mentions: tuple[str, ...] = ()  # Personas that the platform says are addressed, beyond the text.
+    to_circle: bool = False  # It mentions the bot itself, or replies to it.
+    to_people: bool = False  # It mentions, or replies to, another person.
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    content: bytes
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """The bot's own housekeeping, in Markdown. An adapter splits or attaches what is too long for it."""
+
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+    reply_to: Post | None = None
+    key: str | None = None  # Names this notice, so that a platform can drop a repeat.
+
+
+class Room(Protocol):
+    """One channel, thread or terminal. Sending raises RoomError once the adapter has given up."""
+
+    id: str
+    command_prefix: str
+    direct: bool  # Every line is meant for the circle, and it needs no enabling.
+
+    @property
+    def name(self) -> str: ...
+
+    async def prepare(self) -> Sequence[str]:
+        """Get ready for the cast on `enable`. Returns what the admin should know; raises if it cannot work."""
+
+    def composing(self, persona: Persona) -> AbstractAsyncContextManager[Callable[[str], None]]:
+        """Show that a persona is writing. Yields a function that is given the draft so far."""
+
+    def heard(self, message: Message) -> None:
+        """A person's turn or injection has been stored."""
+
+    async def post(
+        self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
+    ) -> Sequence[Post]:
+        """Say a turn as the persona. With `again`, an earlier try may have got through and is not repeated."""
+
+    async def notify(self, notice: Notice, *, again: bool = False) -> None:
+        """Post a notice as the bot itself."""

@@ -1,0 +1,137 @@
+"""The SQLite connection: transactions, errors and migrations.
+
+Migrations are only ever appended. Each commits together with its number, kept in `user_version`.
+"""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import aiosqlite
+
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
+
+_PRAGMAS = (
+    "busy_timeout = 10000",
+    "journal_mode = WAL",
+    "foreign_keys = ON",
+    "secure_delete = ON",  # Erased words are overwritten, not just unlinked.
+)
+_REMEDIES = {
+    "SQLITE_FULL": "Free some disk space.",
+    "SQLITE_NOTADB": "Move that file away, or choose another --data-dir.",
+    "SQLITE_CORRUPT": "Restore it from a backup, or choose another --data-dir.",
+    "SQLITE_BUSY": "Close the other program that is writing to it.",
+}
+
+
+class StoreError(Exception):
+    """The store cannot be read or written. What it held before is unchanged."""
+
+
+class Database:
+    def __init__(self, path: Path, connection: aiosqlite.Connection) -> None:
+        self.path = path
+        self._connection = connection
+        self._write_lock = asyncio.Lock()
+        self._writer: asyncio.Task[Any] | None = None
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, path: Path, migrations: Sequence[Path] = MIGRATIONS) -> AsyncIterator[Self]:
+        with _explained(path):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            connection = await aiosqlite.connect(path, isolation_level=None)
+        try:
+            connection.row_factory = sqlite3.Row
+            database = cls(path, connection)
+            for pragma in _PRAGMAS:
+                await database.rows(f"PRAGMA {pragma}")
+            await database._migrate(migrations)
+            yield database
+        finally:
+            await connection.close()
+
+    async def rows(self, sql: str, *values: Any) -> list[sqlite3.Row]:
+        with _explained(self.path):
+            return list(await self._connection.execute_fetchall(sql, values))
+
+    async def row(self, sql: str, *values: Any) -> sqlite3.Row | None:
+        return next(iter(await self.rows(sql, *values)), None)
+
+    async def value(self, sql: str, *values: Any) -> Any:
+        row = await self.row(sql, *values)
+        return row[0] if row else None
+
+    async def write(self, sql: str, *values: Any) -> list[sqlite3.Row]:
+        """Run a change, in the caller's transaction if it has one. Returns the rows of RETURNING."""
+        async with self.transaction():
+            return await self.rows(sql, *values)
+
+    async def insert(self, table: str, **columns: Any) -> int:
+        marks = ", ".join("?" * len(columns))
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks}) RETURNING rowid"
+        return int((await self.write(sql, *columns.values()))[0][0])
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[None]:
+        """All or nothing. Tasks share one connection, so they take turns; one task may nest these."""
+        if self._writer is asyncio.current_task():
+            yield
+            return
+        async with self._write_lock:
+            self._writer = asyncio.current_task()
+            try:
+                await self.rows("BEGIN IMMEDIATE")
+                yield
+                await self.rows("COMMIT")
+            except BaseException:
+                await self._connection.rollback()
+                raise
+            finally:
+                self._writer = None
+
+    async def flush_log(self) -> None:
+        """Empty the write-ahead log, which still holds old versions of changed rows."""
+        async with self._write_lock:
+            await self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    async def _migrate(self, migrations: Sequence[Path]) -> None:
+        version = await self.value("PRAGMA user_version")
+        if version > len(migrations):
+            raise StoreError(
+                f"{self.path} was written by a newer Circle (format {version}; this one reads up to "
+                f"{len(migrations)}). Upgrade Circle, or choose another --data-dir."
+            )
+        for number, migration in enumerate(migrations[version:], version + 1):
+            async with self.transaction():
+                # Another process may have applied it while we waited for the write lock.
+                if await self.value("PRAGMA user_version") < number:
+                    for statement in _statements(migration.read_text(encoding="utf-8")):
+                        await self.rows(statement)
+                    await self.rows(f"PRAGMA user_version = {number}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise  # Our own mistakes, which no operator can mend.
+    except (sqlite3.DatabaseError, OSError) as error:
+        remedy = _REMEDIES.get(
+            getattr(error, "sqlite_errorname", ""), "Check that --data-dir is a folder you can write to."
+        )
+        raise StoreError(f"Cannot use the store {path}: {error}. {remedy}") from error

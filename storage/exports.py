@@ -1,0 +1,109 @@
+"""The formats in which talk leaves the store. Exports and the live logs are written by the same code."""
+
+import csv
+import io
+import json
+import textwrap
+from collections.abc import AsyncIterable, AsyncIterator, Iterable
+from typing import Any, Literal
+
+from storage.records import Message
+from storage.store import Store
+
+Format = Literal["csv", "chat", "full", "jsonl"]
+
+CSV_COLUMNS = ("Agent", "Turn", "Timestamp", "Utterance", "TopicInterest", "Tone")
+SUFFIXES: dict[Format, str] = {"csv": "csv", "chat": "txt", "full": "txt", "jsonl": "jsonl"}
+
+# A spreadsheet runs a cell that starts with one of these. The apostrophe is here so that ours can be undone.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+async def export(store: Store, messages: AsyncIterable[Message], format: Format) -> AsyncIterator[str]:
+    yield header(format)
+    async for message in messages:
+        yield await entry(store, message, format)
+
+
+def header(format: Format) -> str:
+    return _csv_row(CSV_COLUMNS) if format == "csv" else ""
+
+
+async def entry(store: Store, message: Message, format: Format) -> str:
+    """One message in a format, or nothing if the format leaves its kind out."""
+    match format:
+        case "jsonl":
+            return json.dumps(as_json(message)) + "\n"
+        case "csv":
+            return _csv_entry(message) if message.is_turn else ""
+        case "chat":
+            return _chat_entry(message) if message.kind != "notice" else ""
+        case "full":
+            return await _full_entry(store, message)
+
+
+def as_json(message: Message) -> dict[str, Any]:
+    return {
+        "speaker": message.speaker,
+        "text": message.text,
+        "kind": message.kind,
+        "time": message.time.isoformat(timespec="milliseconds"),
+        "room": message.room,
+        "dialogue": message.dialogue,
+        "turn": message.turn,
+        "topic_interest": message.topic_interest,
+        "tone": message.tone,
+    }
+
+
+def _csv_entry(message: Message) -> str:
+    speaker, text = (_as_text(cell) for cell in (message.speaker, message.text))
+    state = ("" if value is None else f"{value:.6f}" for value in (message.topic_interest, message.tone))
+    return _csv_row([speaker, message.turn, message.time.isoformat(timespec="seconds"), text, *state])
+
+
+def _as_text(cell: str) -> str:
+    runs = cell.startswith(_FORMULA_STARTS) or cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if runs else cell
+
+
+def _csv_row(cells: Iterable[Any]) -> str:
+    row = io.StringIO()
+    csv.writer(row).writerow(cells)
+    return row.getvalue()
+
+
+def _chat_entry(message: Message) -> str:
+    who = f"{message.speaker} (injection)" if message.kind == "injection" else message.speaker
+    text = "\n    ".join(message.text.splitlines())
+    return f"[{message.time:%Y-%m-%d %H:%M:%S} UTC, {message.room}] {who}: {text}\n"
+
+
+async def _full_entry(store: Store, message: Message) -> str:
+    place = f"{message.room}, dialogue {message.dialogue}" + (
+        f", turn {message.turn}" if message.turn else ""
+    )
+    title = f"=== {message.time.isoformat(timespec='seconds')} {place}: {message.speaker} ({message.kind})\n"
+    generation, rebuilt = await store.generations.get(message.id), await store.generations.prompt(message.id)
+    if generation is None or rebuilt is None:
+        return f"{title}{_section('text', message.text)}\n"
+    prompt, exact = rebuilt
+    caveat = "" if exact else " (words in it have been edited or erased since)"
+    sampling = ", ".join(f"{key} {value}" for key, value in generation.sampling.items())
+    return "".join(
+        [
+            title,
+            f"model: {generation.model} on {generation.backend}; {sampling}\n",
+            f"tokens: {generation.prompt_tokens} in, {generation.reply_tokens} out; ",
+            f"seconds: {generation.seconds:.2f}; attempts: {generation.attempts}\n",
+            *(_section(f"prompt, {part['role']}{caveat}", part["content"]) for part in prompt.render()),
+            _section("raw reply", generation.raw),
+            _section("cleaned reply", message.text),
+            "\n",
+        ]
+    )
+
+
+def _section(name: str, text: str) -> str:
+    """Indented, so that no text can pass for a heading of the log."""
+    return f"--- {name}\n{textwrap.indent(text, '    ')}\n"

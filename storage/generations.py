@@ -1,0 +1,97 @@
+"""How each persona turn was made, and its prompt rebuilt from references."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from typing import Any
+
+from storage.database import Database
+from storage.messages import Messages
+from storage.notes import Notes
+from storage.prompts import Lines, Name, NoteText, Part, Prompt, Quote
+from storage.records import Generation, Message, Note
+
+_JSON_COLUMNS = ("sampling", "bodies", "why")
+
+
+class Generations:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._messages = Messages(database)
+        self._notes = Notes(database)
+
+    async def add(self, message: int, generation: Generation, prompt: Prompt) -> None:
+        columns = {k: _compact(v) if k in _JSON_COLUMNS else v for k, v in asdict(generation).items()}
+        async with self._database.transaction():
+            references = [
+                [await self._refer(part) for part in parts] for parts in (prompt.system, prompt.user)
+            ]
+            await self._database.insert(
+                "generations",
+                message=message,
+                prompt=_compact(references),
+                prompt_hash=prompt.hash(),
+                **columns,
+            )
+
+    async def get(self, message: int) -> Generation | None:
+        row = await self._database.row("SELECT * FROM generations WHERE message = ?", message)
+        if row is None:
+            return None
+        columns = {field.name: row[field.name] for field in fields(Generation)}
+        return Generation(**columns | {key: json.loads(row[key]) for key in _JSON_COLUMNS})
+
+    async def prompt(self, message: int) -> tuple[Prompt, bool] | None:
+        """A turn's prompt, and whether it is exact. It is not if words in it were since edited or erased."""
+        row = await self._database.row(
+            "SELECT prompt, prompt_hash FROM generations WHERE message = ?", message
+        )
+        if row is None:
+            return None
+        system, user = [[await self._follow(each) for each in parts] for parts in json.loads(row["prompt"])]
+        prompt = Prompt(system, user)
+        return prompt, prompt.hash() == row["prompt_hash"]
+
+    async def tokens(self, dialogue: int) -> tuple[int, int]:
+        """Prompt and reply tokens of a dialogue's turns."""
+        [row] = await self._database.rows(
+            "SELECT total(prompt_tokens), total(reply_tokens) FROM generations "
+            "JOIN messages ON messages.id = message WHERE dialogue = ?",
+            dialogue,
+        )
+        return int(row[0]), int(row[1])
+
+    async def _refer(self, part: Part) -> Any:
+        match part:
+            case str():
+                known = await self._database.value("SELECT id FROM wordings WHERE text = ?", part)
+                return known or await self._database.insert("wordings", text=part)
+            case Lines(messages, limit):
+                return ["lines", [_id(message) for message in messages], limit]
+            case Quote(message, limit):
+                return ["quote", _id(message), limit]
+            case Name(message):
+                return ["name", _id(message)]
+            case NoteText(note):
+                return ["note", _id(note)]
+
+    async def _follow(self, reference: int | Sequence[Any]) -> Part:
+        match reference:
+            case ["lines", ids, limit]:
+                found = {message.id: message for message in await self._messages.among(ids)}
+                return Lines([found.get(each) for each in ids], limit)
+            case ["quote", message, limit]:
+                return Quote(await self._messages.get(message), limit)
+            case ["name", message]:
+                return Name(await self._messages.get(message))
+            case ["note", note]:
+                return NoteText(await self._notes.get(note))
+        return str(await self._database.value("SELECT text FROM wordings WHERE id = ?", reference))
+
+
+def _id(record: Message | Note | None) -> int:
+    return record.id if record else 0
+
+
+def _compact(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))

@@ -1,0 +1,131 @@
+"""Messages, their embeddings, and their way to the platform. No query returns an erased message."""
+
+import json
+import sqlite3
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import asdict, fields, replace
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storage.database import Database
+from storage.records import Message, Post, timestamp
+
+PAGE = 500  # Long reads go page by page, so that they never hold up a live room.
+IS_TURN = "kind IN ('persona', 'human')"
+AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Messages:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add(self, message: Message) -> Message:
+        columns = asdict(message) | {"id": None, "time": timestamp(message.time)}
+        return replace(message, id=await self._database.insert("messages", **columns))
+
+    async def get(self, message: int) -> Message | None:
+        return next(iter(await self.among([message])), None)
+
+    async def among(self, ids: Iterable[int]) -> list[Message]:
+        return await self._select(f"id {AMONG} ORDER BY id", json.dumps(list(ids)))
+
+    async def turns(self, dialogue: int, *, after: int = 0) -> list[Message]:
+        return await self._select(f"dialogue = ? AND id > ? AND {IS_TURN} ORDER BY id", dialogue, after)
+
+    async def opening(self, dialogue: int) -> Message | None:
+        return next(iter(await self._select("dialogue = ? AND turn = 1 ORDER BY id LIMIT 1", dialogue)), None)
+
+    async def injections(self, dialogue: int) -> list[Message]:
+        return await self._select("dialogue = ? AND kind = 'injection' ORDER BY id", dialogue)
+
+    async def last_persona_turn(self, room: str) -> Message | None:
+        found = await self._select("room = ? AND kind = 'persona' ORDER BY time DESC, id DESC LIMIT 1", room)
+        return next(iter(found), None)
+
+    async def first_turn_since(self, room: str, since: datetime | None) -> Message | None:
+        condition = f"room = ? AND time >= ? AND {IS_TURN} ORDER BY time LIMIT 1"
+        return next(iter(await self._select(condition, room, timestamp(since) if since else "")), None)
+
+    async def newest_id(self) -> int:
+        return int(await self._database.value("SELECT max(id) FROM messages") or 0)
+
+    async def stream(
+        self,
+        *,
+        room: str | None = None,
+        dialogue: int | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> AsyncIterator[Message]:
+        """Messages in the order they were stored, from `since` up to but not including `until`."""
+        filters = {
+            "room = ?": room,
+            "dialogue = ?": dialogue,
+            "time >= ?": since and timestamp(since),
+            "time < ?": until and timestamp(until),
+        }
+        used = {test: value for test, value in filters.items() if value is not None}
+        sql = f"SELECT id FROM messages WHERE {' AND '.join(used) or 'TRUE'} ORDER BY id"
+        ids = [row[0] for row in await self._database.rows(sql, *used.values())]
+        for start in range(0, len(ids), PAGE):
+            for message in await self.among(ids[start : start + PAGE]):
+                yield message
+
+    async def set_embedding(self, message: int, model: str, vector: NDArray[Any]) -> None:
+        sql = "REPLACE INTO embeddings VALUES (?, ?, ?)"
+        await self._database.write(sql, message, model, vector.astype("<f4").tobytes())
+
+    async def embeddings(self, ids: Sequence[int], model: str) -> dict[int, NDArray[np.float32]]:
+        """The stored vectors that `model` made. Those of another model are not comparable."""
+        rows = await self._paged(
+            f"SELECT message, vector FROM embeddings WHERE message {AMONG} AND model = ?", ids, model
+        )
+        return {message: np.frombuffer(vector, "<f4") for message, vector in rows}
+
+    async def links(self, ids: Sequence[int]) -> dict[int, str]:
+        """Where each message can be seen on its platform."""
+        sql = f"SELECT message, link FROM posts WHERE message {AMONG} AND link NOT NULL ORDER BY rowid DESC"
+        return {message: link for message, link in await self._paged(sql, ids)}  # noqa: C416
+
+    async def queue(self, message: Message) -> None:
+        await self._database.insert("outbox", message=message.id)
+
+    async def unposted(self, room: str) -> list[Message]:
+        return await self._select("id IN (SELECT message FROM outbox) AND +room = ? ORDER BY id", room)
+
+    async def mark_posted(self, message: Message, posts: Iterable[Post]) -> None:
+        async with self._database.transaction():
+            await self._database.write("DELETE FROM outbox WHERE message = ?", message.id)
+            for post in posts:
+                sql = "REPLACE INTO posts VALUES (?, ?, ?, ?)"
+                await self._database.write(sql, message.room, post.id, message.id, post.link)
+
+    async def posts(self, message: int) -> list[Post]:
+        sql = "SELECT post, link FROM posts WHERE message = ? ORDER BY rowid"
+        return [Post(*row) for row in await self._database.rows(sql, message)]
+
+    async def knows(self, room: str, post: str) -> bool:
+        """Whether this post was ever stored, even if it has been erased since."""
+        return bool(await self._database.row("SELECT 1 FROM posts WHERE room = ? AND post = ?", room, post))
+
+    async def by_post(self, room: str, post: str) -> Message | None:
+        condition = "id = (SELECT message FROM posts WHERE room = ? AND post = ?)"
+        return next(iter(await self._select(condition, room, post)), None)
+
+    async def _select(self, condition: str, *values: Any) -> list[Message]:
+        rows = await self._database.rows(f"SELECT * FROM messages WHERE NOT erased AND {condition}", *values)
+        return [message_from(row) for row in rows]
+
+    async def _paged(self, sql: str, ids: Sequence[int], *values: Any) -> list[sqlite3.Row]:
+        rows = []
+        for start in range(0, len(ids), PAGE):
+            rows += await self._database.rows(sql, json.dumps(ids[start : start + PAGE]), *values)
+        return rows
+
+
+def message_from(row: sqlite3.Row) -> Message:
+    columns = {field.name: row[field.name] for field in fields(Message)}
+    return Message(**columns | {"time": datetime.fromisoformat(row["time"])})

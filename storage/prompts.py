@@ -1,0 +1,103 @@
+"""A prompt as it is stored: our own wording, and references to what people and models wrote.
+
+The text a model is sent and the text rebuilt later both come from `render`, so they are the same. That
+makes this module part of the stored format: a change to how a part renders needs a new kind of part.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from storage.records import Message, Note
+
+ERASED = "[erased]"
+
+# The openers of chat templates' control tokens: <|im_end|>, <｜User｜>, <turn|>, [INST], <start_of_turn>, </s>.
+_CONTROL_TOKEN = re.compile(
+    r"<(?=[|｜]|\w+\|>|/?(?:s|bos|eos|pad|unk|think|tool_\w+|(?:start|end)_of_\w+)>|</?SYS>>)"
+    r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_\w+|AVAILABLE_TOOLS)\])"
+)
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Messages as a transcript, each under its speaker's name and cut to `limit` characters."""
+
+    messages: Sequence[Message | None]
+    limit: int
+
+
+@dataclass(frozen=True)
+class Quote:
+    """The text of one message, on one line."""
+
+    message: Message | None
+    limit: int
+
+
+@dataclass(frozen=True)
+class Name:
+    """The speaker of one message."""
+
+    message: Message | None
+
+
+@dataclass(frozen=True)
+class NoteText:
+    note: Note | None
+
+
+Part = str | Lines | Quote | Name | NoteText
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One system message and one user message, which is the shape that every chat template accepts."""
+
+    system: Sequence[Part]
+    user: Sequence[Part]
+
+    def render(self) -> list[dict[str, str]]:
+        return [
+            {"role": "system", "content": render(self.system)},
+            {"role": "user", "content": render(self.user)},
+        ]
+
+    def hash(self) -> str:
+        return hashlib.sha256(json.dumps(self.render()).encode()).hexdigest()[:16]
+
+
+def render(parts: Sequence[Part]) -> str:
+    # A space after the bracket keeps a control token readable, as text.
+    return _CONTROL_TOKEN.sub(r"\g<0> ", "".join(_text(part) for part in parts))
+
+
+def _text(part: Part) -> str:
+    match part:
+        case str():
+            return part
+        case Lines(messages, limit):
+            return "".join(f"{_line(message, limit)}\n\n" for message in messages)
+        case Quote(message, limit):
+            return " ".join(_cut(message.text, limit).split()) if message else ERASED
+        case Name(message):
+            return message.speaker if message else ERASED
+        case NoteText(note):
+            return note.text if note else ERASED
+
+
+def _line(message: Message | None, limit: int) -> str:
+    if message is None:
+        return ERASED
+    # Further lines are indented, so that nobody can start a line under someone else's name.
+    lines = [line for line in _cut(message.text, limit).splitlines() if line.strip()]
+    return f"{message.speaker}: " + "\n  ".join(lines)
+
+
+def _cut(text: str, limit: int) -> str:
+    """A long text keeps both its ends, since a question tends to come last."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]} [...] {text[len(text) - limit // 2 :]}"

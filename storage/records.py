@@ -1,0 +1,99 @@
+"""The rows of the store as plain values."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+Kind = Literal["persona", "human", "injection", "notice"]
+
+
+@dataclass(frozen=True)
+class RoomRecord:
+    id: str
+    name: str
+    enabled: bool = False
+    paused: bool = False
+    muted: tuple[str, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class DialogueRecord:
+    id: int
+    room: str
+    seed: int
+    started_at: datetime
+    ended_at: datetime | None
+    state: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Message:
+    """A turn, an injection or a notice. Its `id` is 0 until it is stored."""
+
+    room: str
+    dialogue: int | None
+    kind: Kind
+    speaker: str
+    text: str
+    time: datetime
+    turn: int | None = None
+    author: str | None = None
+    target: str | None = None
+    reply_to: int | None = None
+    topic_interest: float | None = None
+    tone: float | None = None
+    id: int = 0
+
+    @property
+    def is_turn(self) -> bool:
+        return self.kind in ("persona", "human")
+
+
+@dataclass(frozen=True)
+class Post:
+    """A message, or a part of one, as the platform knows it."""
+
+    id: str
+    link: str | None = None
+
+
+@dataclass(frozen=True)
+class Generation:
+    """How a persona's turn was made. Token counts are None where the server reports none."""
+
+    raw: str
+    backend: str
+    model: str
+    sampling: dict[str, Any]
+    prompt_tokens: int | None
+    reply_tokens: int | None
+    seconds: float
+    attempts: int
+    bodies: dict[str, Any]
+    why: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A model's account of a dialogue up to the message `through`. Without `persona` it is the summary."""
+
+    dialogue: int
+    through: int
+    text: str
+    time: datetime
+    persona: str | None = None
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class Request:
+    """An answer owed to a person's message, by one persona or by whoever fits."""
+
+    id: int
+    message: Message
+    persona: str | None
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")

@@ -1,0 +1,56 @@
+"""Rooms, their digests, and what their platforms must remember."""
+
+import json
+import sqlite3
+from datetime import date
+
+from storage.database import Database
+from storage.records import RoomRecord
+
+
+class Rooms:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def get(self, room: str) -> RoomRecord | None:
+        row = await self._database.row("SELECT * FROM rooms WHERE id = ?", room)
+        return _room(row) if row else None
+
+    async def all(self) -> list[RoomRecord]:
+        return [_room(row) for row in await self._database.rows("SELECT * FROM rooms ORDER BY rowid")]
+
+    async def save(self, room: RoomRecord) -> None:
+        await self._database.write(
+            "INSERT INTO rooms (id, name, enabled, paused, muted, settings) VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET name = excluded.name, enabled = excluded.enabled, "
+            "paused = excluded.paused, muted = excluded.muted, settings = excluded.settings",
+            *(room.id, room.name, room.enabled, room.paused),
+            *(json.dumps(room.muted), json.dumps(room.settings)),
+        )
+
+    async def last_digest(self, room: str) -> tuple[date, bool] | None:
+        """The latest date whose digest was begun, and whether it was finished."""
+        sql = "SELECT date, done FROM digests WHERE room = ? ORDER BY date DESC LIMIT 1"
+        row = await self._database.row(sql, room)
+        return (date.fromisoformat(row["date"]), bool(row["done"])) if row else None
+
+    async def mark_digest(self, room: str, day: date, *, done: bool) -> None:
+        await self._database.write("REPLACE INTO digests VALUES (?, ?, ?)", room, day.isoformat(), done)
+
+    async def recall(self, key: str) -> str | None:
+        value: str | None = await self._database.value("SELECT value FROM platform_state WHERE key = ?", key)
+        return value
+
+    async def remember(self, key: str, value: str) -> None:
+        await self._database.write("REPLACE INTO platform_state VALUES (?, ?)", key, value)
+
+
+def _room(row: sqlite3.Row) -> RoomRecord:
+    return RoomRecord(
+        id=row["id"],
+        name=row["name"],
+        enabled=bool(row["enabled"]),
+        paused=bool(row["paused"]),
+        muted=tuple(json.loads(row["muted"])),
+        settings=json.loads(row["settings"]),
+    )

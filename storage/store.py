@@ -1,0 +1,35 @@
+"""The one door to the store."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Self
+
+from storage.database import Database
+from storage.dialogues import Dialogues
+from storage.generations import Generations
+from storage.messages import Messages
+from storage.notes import Notes
+from storage.people import People
+from storage.rooms import Rooms
+
+FILE_NAME = "circle.db"
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.transaction = database.transaction
+        self.rooms = Rooms(database)
+        self.dialogues = Dialogues(database)
+        self.messages = Messages(database)
+        self.generations = Generations(database)
+        self.notes = Notes(database)
+        self.people = People(database)
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, data_dir: Path) -> AsyncIterator[Self]:
+        """Open the store of a data directory, creating or upgrading it as needed."""
+        async with Database.open(data_dir / FILE_NAME) as database:
+            yield cls(database)
