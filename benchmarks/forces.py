@@ -28,7 +28,7 @@ def read_questions(path):
 def routing(forces, questions, embedder, replies=None, seed=0):
     """The share of questions that go to the fitting persona.
 
-    With `replies`, all are asked in one dialogue, with that many turns after each. Without, each opens its own.
+    With `replies`, all are asked in one dialogue, that many turns apart. Without, each opens its own.
     """
     rng = np.random.default_rng(seed)
     embeddings = embedder.embed([question for _, question in questions])
@@ -110,9 +110,7 @@ def main():
     quiet = {"position_noise": 0, "tone_noise": 0}
     for name, changes in {"default": {}, "no noise": quiet, "G = 0": {"G": 0}}.items():
         changed = [dialogue(model(**changes), cast, seed)[1] for seed in range(100)]
-        print(
-            f"  personas who change subject or mood, {name}: median {np.median(changed)}, least {min(changed)}"
-        )
+        print(f"  change subject or mood, {name}: median {np.median(changed)}, least {min(changed)}")
 
     started = time.perf_counter()
     sum(1 for _ in simulate(forces, cast, 10_000, np.random.default_rng(0)))

@@ -88,7 +88,7 @@ class Messages:
     async def links(self, ids: Sequence[int]) -> dict[int, str]:
         """Where each message can be seen on its platform."""
         sql = f"SELECT message, link FROM posts WHERE message {AMONG} AND link NOT NULL ORDER BY rowid DESC"
-        return {message: link for message, link in await self._paged(sql, ids)}  # noqa: C416
+        return {row["message"]: row["link"] for row in await self._paged(sql, ids)}
 
     async def queue(self, message: Message) -> None:
         await self._database.insert("outbox", message=message.id)
@@ -128,4 +128,5 @@ class Messages:
 
 def message_from(row: sqlite3.Row) -> Message:
     columns = {field.name: row[field.name] for field in fields(Message)}
-    return Message(**columns | {"time": datetime.fromisoformat(row["time"])})
+    columns["time"] = datetime.fromisoformat(row["time"])
+    return Message(**columns)

@@ -27,4 +27,5 @@ class Notes:
 
 
 def _note(row: sqlite3.Row) -> Note:
-    return Note(**dict(row) | {"time": datetime.fromisoformat(row["time"])})
+    time = datetime.fromisoformat(row["time"])
+    return Note(row["dialogue"], row["through"], row["text"], time, row["persona"], row["id"])

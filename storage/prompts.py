@@ -14,7 +14,7 @@ from storage.records import Message, Note
 
 ERASED = "[erased]"
 
-# The openers of chat templates' control tokens: <|im_end|>, <｜User｜>, <turn|>, [INST], <start_of_turn>, </s>.
+# How chat templates' control tokens open: <|im_end|>, <｜User｜>, <turn|>, [INST], <start_of_turn>, </s>.
 _CONTROL_TOKEN = re.compile(
     r"<(?=[|｜]|\w+\|>|/?(?:s|bos|eos|pad|unk|think|tool_\w+|(?:start|end)_of_\w+)>|</?SYS>>)"
     r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_\w+|AVAILABLE_TOOLS)\])"

@@ -122,8 +122,10 @@ class RoomSettings(Section):
     reaction_turns: int = Field(2, ge=0, le=15, description="Turns after a message that addresses nobody.")
     silence_minutes: float = Field(30, gt=0, le=525_600, description="The silence that ends a dialogue.")
     timezone: str = Field("UTC", description="The room's time zone, such as Europe/Lisbon.")
-    digest: bool = Field(True, description="Whether the nightly digest is posted.")
-    digest_time: time = Field(time(4), description="When the digest of the day before is posted.")
+    digest: Annotated[Literal["daily", "weekly", "off"], Lower] = Field(
+        "daily", description="daily, weekly (on Mondays) or off."
+    )
+    digest_time: time = Field(time(4), description="When the digest of the day or week before is posted.")
     digest_room: str | None = Field(None, description="The room that gets the digest. Unset: the same room.")
 
     @field_validator("timezone")

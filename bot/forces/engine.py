@@ -87,7 +87,8 @@ class ForceModel:
         nearness: Floats = np.maximum(pull - weakest, 0) / max(pull.max() - weakest, 1e-12)
         if speaker is None:
             return HEAD_START_AFTER_PERSON * nearness
-        return HEAD_START_AFTER_PERSONA * nearness * np.minimum(self._talkativeness, 1)
+        eagerness: Floats = np.minimum(self._talkativeness, 1)
+        return HEAD_START_AFTER_PERSONA * nearness * eagerness
 
     def _gravity(self, bodies: Bodies, messages: Messages) -> tuple[Floats, Floats]:
         settings, count = self.settings, len(self.names)

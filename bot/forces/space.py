@@ -61,7 +61,8 @@ def _projection(lenses: Floats, axis: Floats) -> Floats:
     if len(lenses) < 3:
         return basis
     # What all lenses share says nothing about which of them fits.
-    return basis - np.outer(centre, centre @ basis) / float(centre @ centre)
+    shared: Floats = np.outer(centre, centre @ basis) / (centre @ centre)
+    return basis - shared
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -61,7 +61,7 @@ class Room(Protocol):
     def name(self) -> str: ...
 
     async def prepare(self) -> Sequence[str]:
-        """Get ready for the cast on `enable`. Returns what the admin should know; raises if it cannot work."""
+        """Get ready on `enable`. Returns what the admin should know, and raises if it cannot work."""
 
     def composing(self, persona: Persona) -> AbstractAsyncContextManager[Callable[[str], None]]:
         """Show that a persona is writing. Yields a function that is given the draft so far."""
@@ -72,7 +72,7 @@ class Room(Protocol):
     async def post(
         self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
     ) -> Sequence[Post]:
-        """Say a turn as the persona. With `again`, an earlier try may have got through and is not repeated."""
+        """Say a turn as the persona. With `again`, an earlier try that got through is not repeated."""
 
     async def notify(self, notice: Notice, *, again: bool = False) -> None:
         """Post a notice as the bot itself."""

@@ -1,0 +1,61 @@
+"""The command line. Commands parse, call and print, and import what is heavy only when they run."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli import analysis, export, housekeeping, setup, simulate, talk
+from bot.cli.options import Options
+
+app = typer.Typer(
+    name="circle",
+    help="Seven AI personas share a chat room with people. A force model decides who speaks.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (talk, simulate, analysis, export, setup, housekeeping):
+    app.add_typer(commands.app)
+
+
+@app.callback()
+def _global_options(
+    context: typer.Context,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Settings. Default: ./config.yaml if there is one.")
+    ] = None,
+    data_dir: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The store, logs and saved secrets. Default: ./data.")
+    ] = None,
+    preset: Annotated[str | None, typer.Option(metavar="NAME", help="ensemble or classic.")] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log more.")] = False,
+) -> None:
+    context.obj = Options(config, data_dir, preset, verbose)
+
+
+def main() -> None:
+    try:
+        app(prog_name="circle")
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if not isinstance(error, _explained_errors()):
+            raise
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _explained_errors() -> tuple[type[Exception], ...]:
+    """The errors whose message names the cause and the fix, so that a traceback would add nothing."""
+    from analysis.embeddings import EmbeddingError
+    from bot.errors import CircleError
+    from personas import DocumentError
+    from storage import StoreError
+
+    return CircleError, DocumentError, EmbeddingError, StoreError, OSError

@@ -1,0 +1,63 @@
+"""The options that stand before every command, and what commands make of them."""
+
+import logging
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from bot.errors import SetupError
+
+if TYPE_CHECKING:
+    from bot.config import Config
+    from storage import RoomRecord, Store
+
+
+@dataclass(frozen=True)
+class Options:
+    config: Path | None
+    data_dir: Path | None
+    preset: str | None
+    verbose: bool
+
+
+def configure(context: typer.Context) -> "Config":
+    """Set up logging, and read the config and the secrets."""
+    from bot.config import load_config
+    from bot.config.secrets import load_secrets
+
+    options: Options = context.obj
+    _log_to_standard_error(options.verbose)
+    config = load_config(options.config, options.data_dir, options.preset)
+    load_secrets(config.data_dir)
+    return config
+
+
+async def find_room(store: "Store", wanted: str) -> "RoomRecord":
+    """The room that --room means: by its id, its id on the platform, or its name."""
+    rooms = await store.rooms.all()
+    name = wanted.removeprefix("#").casefold()
+    found = [room for room in rooms if wanted in (room.id, room.id.partition(":")[2])] or [
+        room for room in rooms if room.name.removeprefix("#").casefold() == name
+    ]
+    if len(found) == 1:
+        return found[0]
+    listed = ", ".join(f"{room.id} ({room.name})" for room in found or rooms) or "none yet"
+    problem = f"Several rooms are called '{wanted}'" if found else f"There is no room '{wanted}'"
+    raise SetupError(f"{problem}. Give --room one of these ids: {listed}.")
+
+
+class _StandardError(logging.Handler):
+    """Looks the stream up each time, since the terminal's prompt swaps it while it is shown."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
+def _log_to_standard_error(verbose: bool) -> None:
+    # Only our own loggers get more talkative: discord.py's debug log holds tokens and message text.
+    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_StandardError()])
+    for package in ("analysis", "bot", "personas", "storage"):
+        logging.getLogger(package).setLevel(logging.DEBUG if verbose else logging.INFO)
