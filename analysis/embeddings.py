@@ -3,9 +3,11 @@
 import functools
 import hashlib
 import logging
+import math
 import os
 import threading
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,8 @@ log = logging.getLogger(__name__)
 
 # A tokenizer must not be used by two threads at once, and embedders of one name share theirs.
 _in_use = threading.Lock()
+# For the model's own markers, and for a word that a cut splits into more tokens.
+_SPARE_TOKENS = 8
 
 
 class EmbeddingError(Exception):
@@ -36,9 +40,19 @@ class Embedder:
             _load(self.name)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        """A text too long for the model is embedded in pieces, which are averaged by their length."""
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        if not rows:
+            return np.empty((0, 0), np.float32)
         with _in_use:
-            vectors = _load(self.name).encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
-        return np.asarray(vectors, dtype=np.float32)
+            model = _load(self.name)
+            pieces = [_pieces(text, model) for text in rows]
+            flat = [piece for own in pieces for piece in own]
+            vectors = model.encode(flat, batch_size=8, normalize_embeddings=True, show_progress_bar=False)
+        # The pieces of one text are equally long, so their sum points the same way as that average.
+        sums = np.add.reduceat(vectors, np.cumsum([0, *map(len, pieces[:-1])]))
+        sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+        return np.asarray(sums[[rows[text] for text in texts]], dtype=np.float32)
 
     def embed_cached(self, texts: Sequence[str]) -> Vectors:
         """For fixed texts such as a cast's topics: a later start need not even load the model."""
@@ -67,6 +81,17 @@ def quieten_transformers() -> None:
     transformers_logging.disable_progress_bar()
     if "HF_HUB_DISABLE_PROGRESS_BARS" not in os.environ:
         enable_progress_bars()
+
+
+def _pieces(text: str, model: Any) -> list[str]:
+    room = (model.max_seq_length or math.inf) - _SPARE_TOKENS
+    if len(text.encode()) <= room:  # No token is shorter than a byte.
+        return [text]
+    spans = model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+    starts = [start for start, _ in spans["offset_mapping"]]
+    count = math.ceil(len(starts) / room)
+    cuts = [0, *(starts[len(starts) * piece // count] for piece in range(1, count)), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
 
 
 @functools.cache
