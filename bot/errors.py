@@ -17,6 +17,14 @@ class ModelUnavailable(ModelError):
     """The server is down or refuses us, so trying again at once is pointless."""
 
 
+class ModelTooSlow(ModelError):
+    """The deadline passed. Whoever asked has waited long enough."""
+
+
+class NoUsableDraft(ModelError):
+    """The model answered, but with nothing fit to post."""
+
+
 class RoomError(CircleError):
     """The chat platform would not take a message."""
 

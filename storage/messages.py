@@ -107,6 +107,14 @@ class Messages:
         sql = "SELECT post, link FROM posts WHERE message = ? ORDER BY rowid"
         return [Post(*row) for row in await self._database.rows(sql, message)]
 
+    async def recent_posts(self, room: str, limit: int) -> list[str]:
+        rows = await self._database.rows(
+            "SELECT post FROM posts WHERE message IN "
+            "(SELECT id FROM messages WHERE room = ? AND NOT erased ORDER BY time DESC LIMIT ?)",
+            *(room, limit),
+        )
+        return [row["post"] for row in rows]
+
     async def knows(self, room: str, post: str) -> bool:
         """Whether this post was ever stored, even if it has been erased since."""
         return bool(await self._database.row("SELECT 1 FROM posts WHERE room = ? AND post = ?", room, post))

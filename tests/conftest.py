@@ -8,9 +8,12 @@ from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from storage import Store
-from tests.support import network
+from tests.fakes.model_server import FakeModelServer
+from tests.support import network, ollama
+from tests.support.harness import Harness
 
 network.refuse_outside_connections()
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # As the command line does.
 
 
 @pytest.fixture(autouse=True)
@@ -53,3 +56,26 @@ def cast():
 async def store(tmp_path):
     async with Store.open(tmp_path / "data") as opened:
         yield opened
+
+
+@pytest.fixture
+async def model():
+    """A scripted model server on loopback."""
+    async with FakeModelServer() as server:
+        yield server
+
+
+@pytest.fixture
+async def harness(tmp_path, model, embedder):
+    async with Harness(tmp_path / "data", model.url, embedder) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def real_ollama(tmp_path_factory):
+    """The address of a real Ollama that serves `ollama.TEST_MODEL`."""
+    if not ollama.program():
+        pytest.skip("Ollama is not installed: there is no `ollama` on PATH")
+    with ollama.serve(tmp_path_factory.mktemp("ollama") / "server.log") as url:
+        ollama.import_model(url, ollama.TEST_MODEL)
+        yield url

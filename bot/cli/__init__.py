@@ -39,6 +39,8 @@ def _global_options(
 
 
 def main() -> None:
+    # PyTorch's threads spin while they wait, which on a busy machine makes it tens of times slower.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         app(prog_name="circle")
     except BrokenPipeError:

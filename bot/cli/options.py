@@ -4,7 +4,7 @@ import logging
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,8 @@ from bot.errors import SetupError
 if TYPE_CHECKING:
     from bot.config import Config
     from storage import RoomRecord, Store
+
+Seed = Annotated[int | None, typer.Option(min=0, max=2**63 - 1, metavar="S", help="Repeats a run.")]
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Options:
     verbose: bool
 
 
-def configure(context: typer.Context) -> "Config":
+def configure(context: typer.Context, seed: int | None = None) -> "Config":
     """Set up logging, and read the config and the secrets."""
     from bot.config import load_config
     from bot.config.secrets import load_secrets
@@ -32,7 +34,9 @@ def configure(context: typer.Context) -> "Config":
     _log_to_standard_error(options.verbose)
     config = load_config(options.config, options.data_dir, options.preset)
     load_secrets(config.data_dir)
-    return config
+    if seed is None:
+        return config
+    return config.model_copy(update={"forces": config.forces.model_copy(update={"seed": seed})})
 
 
 async def find_room(store: "Store", wanted: str) -> "RoomRecord":

@@ -1,3 +1,83 @@
+"""`setup`."""
+
+import asyncio
+import getpass
+import sys
+
 import typer
 
+from bot.cli.options import configure
+from bot.errors import SetupError
+
 app = typer.Typer()
+setup = typer.Typer(help="Guided set-up of a chat platform.", no_args_is_help=True)
+app.add_typer(setup, name="setup")
+
+TRIES = 3
+
+
+@setup.command()
+def discord(context: typer.Context) -> None:
+    """From nothing to an invite link."""
+    from bot.config.loading import assemble_cast
+    from bot.config.secrets import save_secret, secret
+    from bot.rooms.discord import access
+
+    config = configure(context)
+    cast = assemble_cast(config.cast)
+
+    def identify(token: str, variable: str = access.TOKEN) -> access.Application:
+        return asyncio.run(access.identify(token, variable))
+
+    token, application = secret(access.TOKEN), None
+    for tries_left in range(TRIES, -1, -1):
+        if token:
+            try:
+                application = identify(token)
+                break
+            except SetupError as error:
+                if not (tries_left and sys.stdin.isatty()):
+                    raise
+                _say(str(error))
+        else:
+            _say(
+                f"1. Open {access.PORTAL} and choose New Application. Call it Circle.\n"
+                "2. Choose Bot. Under Privileged Gateway Intents switch on Message Content Intent. Save.\n"
+                "3. On the same page choose Reset Token, and copy the token."
+            )
+        token = _ask_for_token()
+    assert token and application
+    if token != secret(access.TOKEN):
+        _say(f"The token is kept in {save_secret(config.data_dir, access.TOKEN, token)}, owner only.")
+        if secret(access.TOKEN):
+            _say(f"If {access.TOKEN} is set in the environment or in .env, remove it: that one wins.")
+
+    while not application.reads_messages:
+        if not sys.stdin.isatty():
+            raise access.missing_intent(application.id)
+        _say(f"{access.missing_intent(application.id)} Then press Enter.")
+        if not sys.stdin.readline():
+            raise typer.Abort
+        application = identify(token)
+
+    print(f"Invite {application.name} to your server:\n{application.invite_link()}")
+    for persona, own_token in access.persona_tokens(cast).items():
+        own = identify(own_token, access.token_variable(persona))
+        print(f"Invite {persona}'s own bot too:\n{own.invite_link(access.SPEAKING)}")
+    _say("Then start Circle with ./run, and type /enable in a channel.")
+
+
+def _ask_for_token() -> str:
+    try:
+        token = getpass.getpass("Paste the token (it stays hidden): ") if sys.stdin.isatty() else input()
+    except EOFError:
+        token = ""
+    if not (token := token.strip().strip("\"'").removeprefix("Bot ")):
+        raise SetupError(
+            "No token was given. Run `circle setup discord` again and paste it, or set DISCORD_TOKEN."
+        )
+    return token
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)

@@ -2,9 +2,10 @@
 
 import re
 import zoneinfo
+from collections.abc import Mapping
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator
 
@@ -147,6 +148,10 @@ class RoomSettings(Section):
         if not (match := re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)(:00)?", str(value).strip())):
             raise ValueError("write a time of day on the 24-hour clock, such as 04:00")
         return time(int(match[1]), int(match[2]))
+
+    def with_changes(self, changes: Mapping[str, Any]) -> Self:
+        """These settings with a room's own on top."""
+        return self.model_validate({**dict(self), **changes}) if changes else self
 
     @property
     def zone(self) -> zoneinfo.ZoneInfo:

@@ -7,6 +7,8 @@ import numpy as np
 from bot.forces.engine import Decision, ForceModel, Messages
 from personas import Cast
 
+MOST_TURNS_DRAWN = 300  # More would be a smear.
+
 
 def simulate(forces: ForceModel, cast: Cast, turns: int, rng: np.random.Generator) -> Iterator[Decision]:
     talkers = [persona.name for persona in cast if persona.talkativeness > 0] or cast.names

@@ -63,6 +63,9 @@ class Room(Protocol):
     async def prepare(self) -> Sequence[str]:
         """Get ready on `enable`. Returns what the admin should know, and raises if it cannot work."""
 
+    async def neighbour(self, reference: str) -> str:
+        """The id of another room of the same community, as a person would name it. Raises Refusal."""
+
     def composing(self, persona: Persona) -> AbstractAsyncContextManager[Callable[[str], None]]:
         """Show that a persona is writing. Yields a function that is given the draft so far."""
 

@@ -1,0 +1,76 @@
+"""The running circle: a coordinator for each room, and the platforms that feed them."""
+
+import asyncio
+from typing import Any, Protocol, Self
+
+from bot.conversation.coordinator import Coordinator
+from bot.rooms.base import Room
+from bot.services import Services
+
+
+class Platform(Protocol):
+    name: str  # Its rooms' ids start with this and a colon.
+
+    async def check(self) -> None:
+        """Raise SetupError for a bad token or the like. Called before the models are loaded."""
+
+    async def run(self, circle: "Circle") -> None:
+        """Connect, and feed the circle until cancelled."""
+
+    async def room(self, room: str) -> Room | None:
+        """The room with this id, or None while it cannot be reached."""
+
+
+class Circle:
+    def __init__(self, services: Services) -> None:
+        self.services = services
+        self.platforms: list[Platform] = []
+        self._coordinators: dict[str, Coordinator] = {}
+        self._joining = asyncio.Lock()
+        self._running: dict[str, asyncio.Task[None]] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._running.values():
+            task.cancel()
+        await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    def joined(self, room: str) -> Coordinator | None:
+        return self._coordinators.get(room)
+
+    async def join(self, room: Room, *, start: bool = True, **options: Any) -> Coordinator:
+        """The room's coordinator. The first call loads it, and the room goes on where it was."""
+        async with self._joining:
+            if room.id not in self._coordinators:
+                coordinator = Coordinator(room, self.services, **options)
+                await coordinator.state.load()
+                self._coordinators[room.id] = coordinator
+                if start:
+                    self.start(coordinator)
+        return self._coordinators[room.id]
+
+    def start(self, coordinator: Coordinator) -> None:
+        """For a room joined with `start=False`, so that it could catch up before anyone speaks."""
+        if coordinator.room.id not in self._running:
+            self._running[coordinator.room.id] = asyncio.create_task(coordinator.conductor.run())
+
+    async def room(self, room: str) -> Room | None:
+        if coordinator := self.joined(room):
+            return coordinator.room
+        for platform in self.platforms:
+            if room.startswith(f"{platform.name}:"):
+                return await platform.room(room)
+        return None
+
+    async def forget(self, author: str) -> int:
+        """Erase what a person wrote, in every room. Returns how many messages that was."""
+        by_room = await self.services.store.people.messages_by(author)
+        for room, messages in by_room.items():
+            if coordinator := self.joined(room):
+                await coordinator.erase(messages)
+            else:
+                await self.services.store.people.erase(messages)
+                await self.services.logs.rewrite()
+        return sum(map(len, by_room.values()))

@@ -1,0 +1,108 @@
+"""Commands that show what is going on, and change nothing."""
+
+import datetime
+
+from bot.commands.base import Call, Reply
+from bot.errors import Refusal
+from bot.rooms.base import Attachment
+from bot.rooms.markdown import plain
+from storage import DialogueRecord, exports
+
+BAR_WIDTH = 12
+
+
+async def why(call: Call) -> Reply:
+    store = call.services.store
+    turn = await store.messages.last_persona_turn(call.coordinator.room.id)
+    generation = turn and await store.generations.get(turn.id)
+    if not turn or not generation:
+        raise Refusal("No persona has spoken here yet.")
+    reasons, body = generation.why, generation.bodies["personas"][turn.speaker]
+    cause = "a person addressed them" if reasons["addressed"] else "their urge was the greatest"
+    pulls = ", ".join(f"{plain(source)} ({pull:.2f})" for source, pull in reasons["pulls"].items())
+    urges, width = reasons["urges"], max(map(len, reasons["urges"]))
+    bars = [
+        f"{name:{width}} {'█' * round(BAR_WIDTH * urge / (max(urges.values()) or 1)):{BAR_WIDTH}} {urge:6.2f}"
+        + (" not free to speak" if name in reasons["barred"] else "")
+        for name, urge in sorted(urges.items(), key=lambda item: -item[1])
+    ]
+    lines = [
+        f"**{plain(turn.speaker)}** spoke because {cause}.",
+        f"Strongest pulls: {pulls or 'none'}.",
+        f"Subject: {body['subject']} ({body['topic_interest']:+.2f}). "
+        f"Mood: {body['mood']} ({body['tone']:+.2f}).",
+    ]
+    return Reply("\n".join([*lines, "Urges:", "```", *bars, "```"]))
+
+
+async def status(call: Call) -> Reply:
+    services, state = call.services, call.coordinator.state
+    record, dialogue = state.record, state.dialogue
+    condition = "off" if not record.enabled else "paused" if record.paused else "on"
+    lines = [f"The circle is **{condition}** here, in {state.settings.mode} mode."]
+    if dialogue:
+        read, written = await services.store.generations.tokens(dialogue.id)
+        lines += [
+            f"Dialogue {dialogue.id}: {dialogue.turn_count} turns so far, {dialogue.turns_left} left in the "
+            f"budget, {len(dialogue.requests)} answers owed.",
+            f"Tokens used: {read:,} read, {written:,} written.",
+            await services.reports.live(dialogue.id),
+        ]
+    else:
+        lines.append("No dialogue is open.")
+    if record.muted:
+        lines.append(f"Muted: {plain(', '.join(record.muted))}.")
+    models = {f"{each.name} ({each.backend.kind})" for each in services.models.assignments.values()}
+    return Reply("\n".join([*lines, f"Model: {plain(', '.join(sorted(models)))}."]))
+
+
+async def personas(call: Call) -> Reply:
+    state = call.coordinator.state
+    bodies = call.services.forces.describe(state.dialogue.bodies) if state.dialogue else {}
+    lines = []
+    for persona in call.services.cast:
+        line = f"**{plain(persona.name)}**: {plain(persona.lens)}"
+        if persona.name in state.record.muted:
+            line += " (muted)"
+        elif body := bodies.get(persona.name):
+            line += f" (now {body['mood']}, drawn to {body['subject']})"
+        lines.append(line)
+    return Reply("\n".join(lines))
+
+
+async def analyze(call: Call) -> Reply:
+    dialogue = await _latest_dialogue(call)
+    report = await call.services.reports.dialogue(dialogue.id, call.coordinator.state.settings.zone)
+    return Reply(report.text, report.attachments)
+
+
+async def digest(call: Call, date: str | None) -> Reply:
+    state = call.coordinator.state
+    zone, wanted = state.settings.zone, (date or "today").casefold()
+    today = call.services.clock().astimezone(zone).date()
+    try:
+        day = {"today": today, "yesterday": today - datetime.timedelta(days=1)}.get(wanted)
+        day = day or datetime.datetime.strptime(wanted, "%Y-%m-%d").replace(tzinfo=zone).date()
+    except ValueError:
+        raise Refusal(f"Write the date as today, yesterday or like {today}.") from None
+    report = 1970 < day.year <= today.year and await call.services.reports.digest(
+        state.record, day, day, zone
+    )
+    if not report:
+        raise Refusal(f"The circle did not talk here on {day}.")
+    return Reply(report.text, report.attachments)
+
+
+async def export(call: Call, format: exports.Format | None) -> Reply:
+    store, dialogue, format = call.services.store, await _latest_dialogue(call), format or "chat"
+    entries = [
+        entry async for entry in exports.export(store, store.messages.stream(dialogue=dialogue.id), format)
+    ]
+    name = f"dialogue-{dialogue.id}-{format}.{exports.SUFFIXES[format]}"
+    return Reply(f"Dialogue {dialogue.id}.", (Attachment(name, "".join(entries).encode()),))
+
+
+async def _latest_dialogue(call: Call) -> DialogueRecord:
+    if dialogue := await call.services.store.dialogues.latest(call.coordinator.room.id):
+        return dialogue
+    raise Refusal(f"There has been no dialogue here yet. Start one with `{call.prefix}provoke`.")

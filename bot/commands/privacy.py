@@ -1,0 +1,24 @@
+"""Commands with which people control what is kept of them. They hold for every room."""
+
+from bot.commands.base import Call, Reply
+
+
+async def forget(call: Call) -> Reply:
+    count = await call.circle.forget(call.person.id)
+    return Reply(
+        f"Erased {count} of your messages from Circle's store and logs, with the summaries made from them. "
+        f"What the personas said in reply is kept. `{call.prefix}optout` stops new ones being stored."
+    )
+
+
+async def opt_out(call: Call) -> Reply:
+    await call.services.store.people.set_opted_out(call.person.id, True)
+    return Reply(
+        "The circle will not store, read or answer what you write. "
+        f"`{call.prefix}forget` erases what it already has."
+    )
+
+
+async def opt_in(call: Call) -> Reply:
+    await call.services.store.people.set_opted_out(call.person.id, False)
+    return Reply("The circle will read and store what you write in a dialogue again.")

@@ -1,0 +1,79 @@
+"""Commands that set up a room."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from bot.commands.base import Call, Reply
+from bot.config import RoomSettings
+from bot.errors import Refusal
+from bot.rooms.markdown import plain
+from personas import Persona
+from personas.documents import explain
+
+
+async def enable(call: Call) -> Reply:
+    advice = await call.coordinator.room.prepare()
+    await call.coordinator.update_room(enabled=True)
+    prefix, names = call.prefix, call.services.cast.names
+    welcome = (
+        f"The circle is here: {plain(', '.join(names))}. Open a dialogue with `{prefix}provoke`, or "
+        f"mention one of them, as in `@{names[-1]}`. They speak only after a person does. What you write "
+        f"while a dialogue is open is stored; see `{prefix}optout` and `{prefix}forget`."
+    )
+    return Reply("\n\n".join([welcome, *advice]))
+
+
+async def disable(call: Call) -> Reply:
+    await call.coordinator.update_room(enabled=False, paused=False)
+    await call.coordinator.end()
+    return Reply(
+        f"The circle is off here and reads nothing until `{call.prefix}enable`. What was said is kept."
+    )
+
+
+async def mute(call: Call, persona: Persona) -> Reply:
+    muted = call.coordinator.state.record.muted
+    await call.coordinator.update_room(muted=tuple(dict.fromkeys([*muted, persona.name])))
+    return Reply(f"{plain(persona.name)} is muted.")
+
+
+async def unmute(call: Call, persona: Persona) -> Reply:
+    muted = call.coordinator.state.record.muted
+    await call.coordinator.update_room(muted=tuple(name for name in muted if name != persona.name))
+    return Reply(f"{plain(persona.name)} may speak again.")
+
+
+async def settings(call: Call, setting: str | None, value: str | None) -> Reply:
+    state = call.coordinator.state
+    if setting is None:
+        if value is not None:
+            raise Refusal(f"Say which setting is to change. `{call.prefix}settings` lists them.")
+        lines = [_described(state.settings, name) for name in RoomSettings.model_fields]
+        return Reply("\n".join([*lines, "", f"Change one with `{call.prefix}settings SETTING VALUE`."]))
+    if value is not None:
+        own = {name: kept for name, kept in state.record.settings.items() if name != setting}
+        if value.casefold() != "default":
+            own[setting] = await _checked(call, setting, value)
+        await call.coordinator.update_room(settings=own)
+    return Reply(_described(state.settings, setting))
+
+
+async def _checked(call: Call, setting: str, value: str) -> Any:
+    if setting == "digest_room":
+        return await call.coordinator.room.neighbour(value)
+    try:
+        changed = call.coordinator.state.settings.with_changes({setting: value})
+    except ValidationError as error:
+        raise Refusal(plain(explain(error.errors()[0], RoomSettings))) from None
+    return changed.model_dump(mode="json")[setting]
+
+
+def _described(settings: RoomSettings, name: str) -> str:
+    value = getattr(settings, name)
+    if isinstance(value, float):
+        value = f"{value:g}"
+    elif name == "digest_time":
+        value = f"{value:%H:%M}"
+    shown = "unset" if value is None else value
+    return f"`{name} = {shown}` {RoomSettings.model_fields[name].description}"

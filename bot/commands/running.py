@@ -1,0 +1,110 @@
+"""Runs a command: who may, with which arguments, and what to say if it cannot be done."""
+
+import logging
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from bot.commands.base import Call, Command, Parameter, Reply
+from bot.commands.table import COMMANDS
+from bot.config import Config
+from bot.config.schema import MAX_TURNS
+from bot.errors import Refusal, RoomError, SetupError
+from bot.rooms.markdown import plain
+from personas import Cast
+from personas.documents import suggest
+from storage import StoreError
+
+log = logging.getLogger(__name__)
+
+
+def is_restricted(command: Command, config: Config) -> bool:
+    return command.moderators and command.name not in config.commands.open_to_members
+
+
+def check_command_settings(config: Config) -> None:
+    for name in config.commands.open_to_members:
+        if name not in COMMANDS:
+            raise SetupError(
+                f"'commands.open_to_members' names no command '{name}'. {suggest(name, list(COMMANDS))}"
+            )
+
+
+async def run_typed(call: Call, line: str) -> Reply:
+    """Run a command typed as one line, without its prefix."""
+    name, rest = [*line.split(maxsplit=1), "", ""][:2]
+    if not (command := COMMANDS.get(name.casefold())):
+        hint = suggest(name, list(COMMANDS))
+        return Reply(f"There is no command {plain(call.prefix + name)}. {hint}", refused=True)
+    arguments, extra = _split(command, rest.strip(), call.services.cast)
+    if extra:
+        return Reply(f"Too much after the command. Write `{command.usage(call.prefix)}`.", refused=True)
+    return await run_command(call, command, arguments)
+
+
+async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]) -> Reply:
+    try:
+        if is_restricted(command, call.services.config) and not call.person.moderator:
+            raise Refusal(f"`{call.prefix}{command.name}` is for this room's moderators.")
+        if not (command.anywhere or call.coordinator.state.record.enabled):
+            raise Refusal(f"The circle is off here. A moderator can switch it on with `{call.prefix}enable`.")
+        values = {}
+        for parameter in command.parameters:
+            given = "" if arguments.get(parameter.name) is None else str(arguments[parameter.name]).strip()
+            if parameter.required and not given:
+                raise Refusal(f"The {parameter.name} is missing. Write `{command.usage(call.prefix)}`.")
+            values[parameter.name] = _converted(parameter, given, call.services.cast) if given else None
+        return await command.handler(call, **values)
+    except (Refusal, RoomError) as refusal:
+        return Reply(str(refusal), refused=True)
+    except Exception as error:  # The person is waiting for an answer, whatever went wrong.
+        log.error("%s failed: %s", command.name, error, exc_info=not isinstance(error, StoreError))
+        return Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
+
+
+def _split(command: Command, rest: str, cast: Cast) -> tuple[dict[str, str], str]:
+    arguments = {}
+    for parameter in command.parameters:
+        if parameter.kind == "text":
+            value, rest = rest, ""
+        elif parameter.kind == "persona":
+            value, rest = _leading_name(rest, cast, parameter.required)
+        else:
+            value, rest = [*re.split(r"\s*=\s*|\s+", rest, maxsplit=1), ""][:2]
+        arguments[parameter.name] = value
+    return arguments, rest
+
+
+def _leading_name(text: str, cast: Cast, required: bool) -> tuple[str, str]:
+    """The name that a text starts with, which may be several words, and the rest."""
+    word_ends = [word.end() for word in re.finditer(r"[^\s,:]+", text)][:8]
+    for end in reversed(word_ends):
+        if cast.find(text[:end]):
+            marked = text.startswith("@") or text[end:].startswith((":", ","))
+            if required or marked:
+                return text[:end], text[end:].lstrip(" \t\n,:")
+    # An unknown name is passed on, to be refused with a suggestion.
+    if word_ends and (required or text.startswith("@")):
+        return text[: word_ends[0]], ""
+    return "", text
+
+
+def _converted(parameter: Parameter, given: str, cast: Cast) -> Any:
+    """Checked here for every platform: Discord passes on values that it never offered."""
+    if parameter.kind == "persona":
+        if persona := cast.find(given):
+            return persona
+        raise Refusal(f"Nobody here is called {plain(given[:80])}. {suggest(given, cast.names)}")
+    if parameter.kind == "turns":
+        if re.fullmatch(r"[0-9]{1,9}", given) and 1 <= int(given) <= MAX_TURNS:
+            return int(given)
+        raise Refusal(f"The number of turns must be a whole number from 1 to {MAX_TURNS}.")
+    if parameter.choices:
+        word = given.casefold().replace("-", "_")
+        begun = [choice for choice in parameter.choices if choice.startswith(word)]
+        if word in begun or len(begun) == 1:
+            return word if word in begun else begun[0]
+        raise Refusal(
+            f"There is no {parameter.name} {plain(given[:80])}. {suggest(given, list(parameter.choices))}"
+        )
+    return given

@@ -1,0 +1,92 @@
+"""Decides what a room does next. Answers to people come first, then the circle's own talk."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.conversation.dialogue import Dialogue
+from personas import Cast
+from storage import Request
+
+
+@dataclass(frozen=True)
+class Speak:
+    candidates: tuple[str, ...]
+    request: Request | None = None  # None: the circle's own talk.
+
+
+@dataclass(frozen=True)
+class Decline:
+    """An answer is owed that nobody can give."""
+
+    request: Request
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Turns are due, but people are still writing."""
+
+    until: datetime
+
+
+@dataclass(frozen=True)
+class End:
+    """The silence has lasted long enough."""
+
+
+@dataclass(frozen=True)
+class Rest:
+    until: datetime | None = None
+
+
+Step = Speak | Decline | Wait | End | Rest
+
+
+def next_step(
+    dialogue: Dialogue,
+    cast: Cast,
+    *,
+    muted: Collection[str],
+    passed_over: Collection[str],
+    exact: bool,
+    quiet_at: datetime | None,
+    silent_at: datetime,
+    now: datetime,
+) -> Step:
+    """`passed_over` personas have just failed to write a draft. With `exact`, the budget is always spent."""
+    present = [persona.name for persona in cast if persona.name not in muted]
+    talkers = [name for name in present if cast[name].talkativeness > 0]
+    if dialogue.requests:
+        request = dialogue.requests[0]
+        candidates = [name for name in present if name == request.persona] if request.persona else talkers
+        return Speak(tuple(candidates), request) if candidates else Decline(request)
+    if now >= silent_at:
+        return End()
+    if dialogue.turns_left:
+        just_spoke = _just_spoke(dialogue)
+        last = (
+            dialogue.last_turn.speaker
+            if dialogue.last_turn and dialogue.last_turn.kind == "persona"
+            else None
+        )
+        able = [name for name in talkers if name not in passed_over]
+        candidates = [name for name in able if name not in just_spoke] or [
+            name for name in able if name != last
+        ]
+        if exact and len(talkers) == 1:
+            candidates = able
+        if candidates:
+            return Wait(quiet_at) if quiet_at and now < quiet_at else Speak(tuple(candidates))
+    return Rest(silent_at)
+
+
+def _just_spoke(dialogue: Dialogue) -> set[str]:
+    """The last speaker, or all who have just answered a mention: what is added comes from someone else."""
+    last = dialogue.last_turn
+    if last is None or last.kind != "persona":
+        return set()
+    if last.reply_to is None:
+        return {last.speaker}
+    return {
+        turn.speaker for turn in dialogue.window if turn.reply_to == last.reply_to and turn.kind == "persona"
+    }

@@ -1,0 +1,257 @@
+"""Makes a room's personas speak: one task that follows the agenda, a step at a time.
+
+Work on a model runs in a child task, which `interrupt` cancels. Storing and posting are never cancelled
+that way, so a turn is either dropped whole or said once.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from bot.conversation import agenda, summary
+from bot.conversation.dialogue import Dialogue
+from bot.conversation.state import RoomState
+from bot.conversation.turns import Turn, Written
+from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError
+from storage import Note, Post, Request, StoreError
+
+FAILURES_BEFORE_REST = 3
+RECOVERY_SECONDS = 15
+
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
+
+
+class Interrupted(Exception):
+    """A person did something that makes the work in hand pointless."""
+
+
+class Conductor:
+    def __init__(self, state: RoomState, *, paced: bool) -> None:
+        self._state = state
+        self._services = state.services
+        self._paced = paced
+        self._woken = asyncio.Event()
+        self._resting = asyncio.Event()
+        self._work: asyncio.Task[Any] | None = None
+        self._interrupted = False
+        self._passed_over: set[str] = set()
+        self._summary_failed_at: tuple[int, int] | None = None
+        self._posted_at: datetime | None = None
+        self.turn: Turn | None = None  # The one being written.
+        self.failure: Exception | None = None  # Why the latest turn was not had, if it was not.
+
+    def wake(self) -> None:
+        self._resting.clear()
+        self._woken.set()
+
+    def interrupt(self, *, answers_too: bool = False) -> None:
+        """Drop the work in hand. An answer to a person goes on, unless `answers_too`."""
+        if answers_too or not (self.turn and self.turn.request):
+            self._interrupted = True
+            if self._work:
+                self._work.cancel()
+        self.wake()
+
+    async def rested(self) -> None:
+        """Wait until there is nothing more to do."""
+        await self._resting.wait()
+
+    async def run(self) -> None:
+        again = True  # What a crash left unposted may have got through after all.
+        while True:
+            try:
+                await self._post_stored(again)
+                self._woken.clear()
+                self._interrupted = again = False
+                await self._step()
+            except Interrupted:
+                continue
+            except Exception as error:
+                # One room's trouble must not end the others' talk, and a full disk may be cleared.
+                log.error("%s: %s", self._state.room.name, error, exc_info=not isinstance(error, StoreError))
+                self.failure, again = error, True
+                self._resting.set()
+                await asyncio.sleep(RECOVERY_SECONDS)
+
+    async def _step(self) -> None:
+        state = self._state
+        async with state.steady():
+            dialogue, silent_at = state.dialogue, state.silent_at
+        if dialogue is None or silent_at is None:
+            await self._rest(None)
+            return
+        step = agenda.next_step(
+            dialogue,
+            self._services.cast,
+            muted=state.record.muted,
+            passed_over=self._passed_over,
+            exact=state.exact_turns is not None,
+            quiet_at=state.people.quiet_at if self._paced else None,
+            silent_at=silent_at,
+            now=self._services.clock(),
+        )
+        match step:
+            case agenda.Speak(request=Request()):
+                await self._speak(dialogue, step)
+            case agenda.Decline(request):
+                await self._give_up(
+                    request, f"{request.persona or 'Everyone'} is muted or has left the cast."
+                )
+            case agenda.End():
+                async with state.changing():
+                    if state.dialogue is dialogue and state.silent_at == silent_at:
+                        await state.close_dialogue(dialogue.active_at)
+            case _ if await self._summarise(dialogue):
+                pass
+            case agenda.Speak():
+                await self._speak(dialogue, step)
+            case agenda.Wait(until):
+                await self._sleep(until)
+            case agenda.Rest() if dialogue.turns_left and self._passed_over:
+                await self._stop_talking("Nobody could find the words.")
+            case agenda.Rest(until):
+                await self._rest(until)
+
+    async def _speak(self, dialogue: Dialogue, step: agenda.Speak) -> None:
+        state = self._state
+        self.turn = turn = Turn(self._services, dialogue, step)
+        try:
+            async with state.room.composing(turn.persona) as show:
+                written = await self._interruptibly(self._write(turn, show))
+            async with state.changing():
+                stale = self._interrupted or state.dialogue is not dialogue
+                if not stale:
+                    await turn.store(state, written)
+        except ModelError as error:
+            await self._failed(turn, error)
+            return
+        finally:
+            self.turn = None
+        self._passed_over.clear()
+        self.failure = None
+
+    async def _write(self, turn: Turn, show: Callable[[str], None]) -> Written:
+        """The circle's own turn is written during the pause before it, and held until that is over."""
+        written = await turn.write(show)
+        while self._paced and not turn.request and (due := self._due(turn)) and self._services.clock() < due:
+            await self._sleep(due)
+        return written
+
+    def _due(self, turn: Turn) -> datetime | None:
+        pace = timedelta(seconds=self._state.settings.pace_seconds)
+        read_at = self._posted_at + pace if self._posted_at and not turn.answering else None
+        return max(filter(None, [read_at, self._state.people.quiet_at]), default=None)
+
+    async def _post_stored(self, again: bool) -> None:
+        state, messages = self._state, self._services.store.messages
+        for message in await messages.unposted(state.room.id):
+            persona, answering = (
+                self._services.cast.find(message.speaker),
+                await state.post_of(message.reply_to),
+            )
+            try:
+                posts = (
+                    await state.room.post(persona, message, answering=answering, again=again)
+                    if persona
+                    else []
+                )
+            except RoomError as error:
+                log.error("%s", error)
+                await messages.mark_posted(message, [])
+                await self._stop_talking(f"{message.speaker}'s turn could not be posted. {error}", answering)
+                continue
+            await messages.mark_posted(message, posts)
+            self._posted_at = self._services.clock()
+            state.people.persona_spoke()
+
+    async def _summarise(self, dialogue: Dialogue) -> bool:
+        """Fold old turns into the summary if that is due. Returns whether it was."""
+        services, attempt = self._services, (dialogue.id, dialogue.turn_count)
+        turns = summary.turns_to_fold(dialogue.window, services.models.smallest_context)
+        if not turns or attempt == self._summary_failed_at:
+            return False
+        try:
+            text = await self._interruptibly(
+                summary.summarise(services.models.main, services.cast, dialogue, turns)
+            )
+        except ModelError as error:
+            log.warning("No summary this turn. %s", error)
+            self._summary_failed_at = attempt
+            return True
+        async with self._state.changing():
+            if self._state.dialogue is dialogue:
+                note = Note(dialogue.id, turns[-1].id, text, services.clock())
+                dialogue.summary = await services.store.notes.add(note)
+                del dialogue.window[: len(turns)]
+        return True
+
+    async def _failed(self, turn: Turn, error: ModelError) -> None:
+        """The operator's log gets the details. The room gets the kind of trouble, and no addresses."""
+        self.failure = error
+        if isinstance(error, NoUsableDraft) and not turn.request:
+            self._passed_over.add(turn.persona.name)
+            if len(self._passed_over) < FAILURES_BEFORE_REST:
+                return
+        log.error("%s", error)
+        cause = {
+            NoUsableDraft: "The model wrote nothing fit to post.",
+            ModelTooSlow: "The model took too long.",
+            ModelUnavailable: "The model server is down or refusing; Circle's log says why.",
+        }.get(type(error), "The model server failed; Circle's log says why.")
+        if turn.request:
+            await self._give_up(
+                turn.request, f"{turn.persona.name} could not answer. {cause} Please ask again."
+            )
+        else:
+            await self._stop_talking(cause)
+
+    async def _give_up(self, request: Request, reason: str) -> None:
+        state = self._state
+        await state.tell(reason, reply_to=await state.post_of(request.message.id))
+        async with state.changing():
+            await self._services.store.dialogues.settle(request)
+            if dialogue := state.dialogue:
+                dialogue.requests = [each for each in dialogue.requests if each.id != request.id]
+                dialogue.earned = 0  # There is no answer to add anything to.
+
+    async def _stop_talking(self, reason: str, reply_to: Post | None = None) -> None:
+        state = self._state
+        self._passed_over.clear()
+        async with state.changing():
+            if state.dialogue:
+                state.dialogue.bought = state.dialogue.earned = 0
+        prefix = state.room.command_prefix
+        await state.tell(f"{reason} The circle rests; `{prefix}continue` tries again.", reply_to=reply_to)
+
+    async def _interruptibly(self, work: Coroutine[Any, Any, Result]) -> Result:
+        if self._interrupted:
+            work.close()
+            raise Interrupted
+        self._work = task = asyncio.create_task(work)
+        try:
+            await asyncio.wait([task])
+        finally:
+            self._work = None
+            if task.cancel():  # We are being shut down.
+                await asyncio.wait([task])
+        if task.cancelled():
+            raise Interrupted
+        return task.result()
+
+    async def _rest(self, until: datetime | None) -> None:
+        if not self._woken.is_set():
+            self._resting.set()
+        await self._sleep(until)
+
+    async def _sleep(self, until: datetime | None) -> None:
+        """Until then, or until something happens."""
+        seconds = (until - self._services.clock()).total_seconds() if until else None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._woken.wait()
+        self._woken.clear()

@@ -1,0 +1,97 @@
+"""An open dialogue, as it is held in memory and saved with each change."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import IntEnum
+from typing import Any, Self
+
+import numpy as np
+
+from bot.forces import Bodies, ForceModel, MessageBody
+from storage import DialogueRecord, Message, Note, Request, Store
+
+STANDING_INJECTIONS = 3
+
+
+class Chance(IntEnum):
+    """Each use of chance has its own stream, so that a retry never shifts the bodies' noise."""
+
+    START = 0
+    FORCES = 1
+    SAMPLING = 2
+
+
+@dataclass
+class Dialogue:
+    id: int
+    seed: int
+    bodies: Bodies
+    active_at: datetime  # When something last happened; silence is counted from here.
+    messages: tuple[MessageBody, ...] = ()
+    bought: int = 0  # Turns left from `provoke` and `continue`.
+    earned: int = 0  # Turns left from people's messages. One turn uses up one of each.
+    turn_count: int = 0
+    opening: Message | None = None
+    summary: Note | None = None
+    window: list[Message] = field(default_factory=list)  # The turns after the summary.
+    injections: list[Message] = field(default_factory=list)
+    requests: list[Request] = field(default_factory=list)
+
+    @classmethod
+    def begin(cls, record: DialogueRecord, forces: ForceModel) -> Self:
+        bodies = forces.start(np.random.default_rng([record.seed, Chance.START]))
+        return cls(record.id, record.seed, bodies, record.started_at)
+
+    @classmethod
+    async def load(cls, record: DialogueRecord, forces: ForceModel, store: Store) -> Self:
+        dialogue, state = cls.begin(record, forces), record.state
+        dialogue.active_at = datetime.fromisoformat(state["active_at"])
+        dialogue.bought, dialogue.earned, dialogue.turn_count = (
+            state["bought"],
+            state["earned"],
+            state["turns"],
+        )
+        # If the cast or the space has changed, the saved positions mean nothing and everyone starts at home.
+        if state["space"] == forces.space.fingerprint:
+            dialogue.bodies = Bodies.from_json(state["bodies"])
+            dialogue.messages = tuple(MessageBody.from_json(each) for each in state["messages"])
+        dialogue.opening = await store.messages.opening(record.id)
+        dialogue.summary = summary = await store.notes.summary(record.id)
+        dialogue.window = await store.messages.turns(record.id, after=summary.through if summary else 0)
+        dialogue.injections = await store.messages.injections(record.id)
+        dialogue.requests = await store.dialogues.requests(record.id)
+        return dialogue
+
+    def state(self, forces: ForceModel) -> dict[str, Any]:
+        return {
+            "active_at": self.active_at.isoformat(),
+            "bought": self.bought,
+            "earned": self.earned,
+            "turns": self.turn_count,
+            "space": forces.space.fingerprint,
+            "bodies": self.bodies.to_json(),
+            "messages": [message.to_json() for message in self.messages],
+        }
+
+    @property
+    def turns_left(self) -> int:
+        return max(self.bought, self.earned)
+
+    @property
+    def last_turn(self) -> Message | None:
+        return self.window[-1] if self.window else None
+
+    def add(self, message: Message) -> None:
+        if message.is_turn:
+            self.window.append(message)
+            self.turn_count += 1
+            if message.turn == 1:
+                self.opening = message
+        else:
+            self.injections.append(message)
+
+    def injections_for(self, persona: str) -> list[Message]:
+        return [each for each in self.injections if each.target in (None, persona)][-STANDING_INJECTIONS:]
+
+    def rng(self, use: Chance) -> np.random.Generator:
+        return np.random.default_rng([self.seed, use, self.turn_count])

@@ -1,0 +1,126 @@
+"""One room's state, and the only way to change it.
+
+Every change happens inside `changing()`: one at a time, in one transaction. If it fails, memory is read
+back from the store, so the two never disagree.
+"""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from analysis.embeddings import Vectors
+from bot.conversation.dialogue import Dialogue
+from bot.conversation.people import PeopleWatch
+from bot.errors import RoomError
+from bot.rooms.base import CIRCLE, Notice, Room
+from bot.services import Services
+from storage import Message, Post, RoomRecord
+
+log = logging.getLogger(__name__)
+
+
+class RoomState:
+    def __init__(self, room: Room, services: Services, exact_turns: int | None = None) -> None:
+        self.room = room
+        self.services = services
+        self.exact_turns = exact_turns  # As `chat --turns` sets it.
+        self.record = RoomRecord(room.id, room.name, enabled=room.direct)
+        self.settings = services.config.room
+        self.dialogue: Dialogue | None = None
+        self.people = PeopleWatch()
+        self._lock = asyncio.Lock()
+        self._stored: list[Message] = []
+
+    async def load(self) -> None:
+        store = self.services.store
+        if saved := await store.rooms.get(self.room.id):
+            self.record = replace(saved, name=self.room.name)
+        self.settings = self.services.config.room.with_changes(self.record.settings)
+        latest = await store.dialogues.latest(self.room.id)
+        is_open = latest and not latest.ended_at
+        self.dialogue = (
+            await Dialogue.load(latest, self.services.forces, store) if latest and is_open else None
+        )
+
+    @asynccontextmanager
+    async def changing(self) -> AsyncIterator[None]:
+        store = self.services.store
+        async with self._lock:
+            self._stored = []
+            try:
+                async with store.transaction():
+                    await store.rooms.save(self.record)
+                    yield
+                    if self.dialogue:
+                        await store.dialogues.save_state(
+                            self.dialogue.id, self.dialogue.state(self.services.forces)
+                        )
+            except Exception:
+                await self.load()
+                raise
+            for message in self._stored:
+                await self.services.logs.append(message)
+                if message.kind in ("human", "injection"):
+                    self.room.heard(message)
+
+    def steady(self) -> asyncio.Lock:
+        """While this is held, no change is under way."""
+        return self._lock
+
+    @property
+    def silent_at(self) -> datetime | None:
+        """When the open dialogue ends if nothing happens. A paused one waits for `resume`."""
+        if self.dialogue is None or self.record.paused:
+            return None
+        return self.dialogue.active_at + timedelta(minutes=self.settings.silence_minutes)
+
+    async def update_room(self, **changes: Any) -> None:
+        self.record = replace(self.record, **changes)
+        self.settings = self.services.config.room.with_changes(self.record.settings)
+        await self.services.store.rooms.save(self.record)
+
+    async def open_dialogue(self) -> Dialogue:
+        seed = self.services.config.forces.seed
+        seed = secrets.randbits(48) if seed is None else seed
+        record = await self.services.store.dialogues.start(self.room.id, seed, self.services.clock())
+        self.dialogue = Dialogue.begin(record, self.services.forces)
+        return self.dialogue
+
+    async def close_dialogue(self, at: datetime | None = None) -> Dialogue | None:
+        closed, self.dialogue = self.dialogue, None
+        if closed:
+            await self.services.store.dialogues.end(closed.id, at or self.services.clock())
+        return closed
+
+    async def add(self, dialogue: Dialogue, message: Message, embedding: Vectors) -> Message:
+        """Store a turn or an injection, and give it a body."""
+        services = self.services
+        stored = await services.store.messages.add(
+            replace(message, turn=dialogue.turn_count + 1 if message.is_turn else None)
+        )
+        await services.store.messages.set_embedding(stored.id, services.embedder.name, embedding)
+        speaker = message.speaker if message.kind == "persona" else None
+        dialogue.messages = services.forces.hear(dialogue.messages, dialogue.bodies, embedding, speaker)
+        dialogue.active_at = services.clock()
+        dialogue.add(stored)
+        self._stored.append(stored)
+        return stored
+
+    async def post_of(self, message: int | None) -> Post | None:
+        return next(iter(await self.services.store.messages.posts(message)), None) if message else None
+
+    async def tell(self, text: str, *, reply_to: Post | None = None) -> None:
+        """Post a notice, and keep it. Not for use inside `changing()`."""
+        try:
+            await self.room.notify(Notice(text, reply_to=reply_to))
+        except RoomError as error:
+            log.error("%s", error)
+        async with self.changing():
+            dialogue = self.dialogue.id if self.dialogue else None
+            notice = Message(self.room.id, dialogue, "notice", CIRCLE, text, self.services.clock())
+            self._stored.append(await self.services.store.messages.add(notice))

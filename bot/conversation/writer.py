@@ -1,0 +1,81 @@
+"""Gets one usable reply out of a model: sample, check, and try again a bounded number of times."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bot.conversation.drafts import DraftChecker
+from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft
+from bot.models import Completion, Model, Priority
+from personas import Sampling, Traits, sampling_for
+from storage.prompts import Prompt
+
+ATTEMPTS = 3
+RETRY_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    completion: Completion
+    sampling: Sampling
+    attempts: int
+    seconds: float  # In the model, over all attempts.
+
+
+@dataclass(frozen=True)
+class Writer:
+    model: Model
+    traits: Traits
+    reply_tokens: int
+
+    @property
+    def most_reply_tokens(self) -> int:
+        return min(2 * self.reply_tokens, self.model.context_tokens // 4)
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.model.context_tokens - self.most_reply_tokens
+
+    async def write(
+        self,
+        prompt: Prompt,
+        checker: DraftChecker,
+        priority: Priority,
+        rng: np.random.Generator,
+        show: Callable[[str], None],
+    ) -> Draft:
+        def enough(so_far: str) -> bool:
+            show(checker.preview(so_far))
+            return checker.has_gone_wrong(so_far)
+
+        chat, seconds, stretch = prompt.render(), 0.0, 1
+        for attempt in range(1, ATTEMPTS + 1):
+            sampling = sampling_for(self.traits, self.reply_tokens, rng)
+            sampling = replace(
+                sampling, max_tokens=min(stretch * sampling.max_tokens, self.most_reply_tokens)
+            )
+            try:
+                completion = await self.model.complete(chat, sampling, priority, enough)
+            except ModelError as error:
+                if isinstance(error, ModelUnavailable | ModelTooSlow) or attempt == ATTEMPTS:
+                    raise
+                log.warning("%s Trying again.", error)
+                await asyncio.sleep(RETRY_SECONDS * attempt)
+                continue
+            seconds += completion.seconds
+            checked = checker.check(completion.text, cut_off=completion.finish.cut_off)
+            if not checked.fault:
+                return Draft(checked.text, completion, sampling, attempt, seconds)
+            log.debug("Dropped a draft of %s: %s.", self.model.name, checked.fault)
+            # Hidden reasoning, or one long sentence, may have used up the budget.
+            stretch = 2 if completion.finish.cut_off else stretch
+        raise NoUsableDraft(
+            f"{self.model.name} wrote nothing fit to post in {ATTEMPTS} tries (the last: {checked.fault}). "
+            "If this keeps happening, choose a larger model, and one that does not think aloud."
+        )

@@ -1,0 +1,26 @@
+"""A decision's reasons, in the form that is stored with the turn and shown by `why`."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from bot.forces.engine import Decision, Messages
+
+PULLS_KEPT = 4
+
+
+def explain(
+    names: Sequence[str], messages: Messages, decision: Decision, candidates: Collection[str], addressed: bool
+) -> dict[str, Any]:
+    sources = [*names]
+    for age, message in zip(range(len(messages) - 1, -1, -1), messages, strict=True):
+        whose = f"{message.speaker}'s turn" if message.speaker else "a person's words"
+        sources.append(f"{whose}, {age + 1} back" if age else f"{whose} just before")
+    pulls = sorted(
+        zip(decision.pulls[names.index(decision.speaker)].tolist(), sources, strict=True), reverse=True
+    )
+    return {
+        "addressed": addressed,
+        "urges": dict(zip(names, decision.urges.round(3).tolist(), strict=True)),
+        "barred": [] if addressed else [name for name in names if name not in candidates],
+        "pulls": {source: round(pull, 3) for pull, source in pulls[:PULLS_KEPT] if pull > 0},
+    }

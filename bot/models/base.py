@@ -1,0 +1,90 @@
+"""What a back end must do, and the model that the rest of the program calls."""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Protocol
+
+from bot.errors import ModelError, ModelTooSlow
+from bot.models.queue import Priority, Queue
+from personas import Sampling
+
+Chat = Sequence[dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Finish:
+    """The last item of a stream that ended properly."""
+
+    cut_off: bool
+    prompt_tokens: int | None = None
+    reply_tokens: int | None = None
+
+
+class Backend(Protocol):
+    kind: str
+    where: str
+
+    async def installed(self) -> list[str]:
+        """The names of the models that it can serve now."""
+
+    async def prepare(self, model: str) -> int:
+        """Check that a model can be used, fetching it if need be. Returns its context window in tokens."""
+
+    def stream(self, model: str, chat: Chat, sampling: Sampling) -> AsyncGenerator[str | Finish]:
+        """Pieces of the reply, then a Finish. Closing the generator stops the work."""
+
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    finish: Finish
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Model:
+    backend: Backend
+    name: str
+    context_tokens: int
+    deadline_seconds: float
+    queue: Queue
+
+    async def complete(
+        self, chat: Chat, sampling: Sampling, priority: Priority, enough: Callable[[str], bool] | None = None
+    ) -> Completion:
+        """Wait for a slot, then stream a reply. `enough` sees the text so far, and may stop it."""
+        async with self.queue.slot(priority):
+            started = time.monotonic()
+            try:
+                async with asyncio.timeout(self.deadline_seconds):
+                    text, finish = await self._read(chat, sampling, enough)
+            except TimeoutError:
+                raise ModelTooSlow(
+                    f"{self.name} at {self.backend.where} did not finish a reply in "
+                    f"{self.deadline_seconds:g} s. Choose a smaller model or raise 'model.deadline_seconds'."
+                ) from None
+            return Completion(text, finish, time.monotonic() - started)
+
+    async def _read(
+        self, chat: Chat, sampling: Sampling, enough: Callable[[str], bool] | None
+    ) -> tuple[str, Finish]:
+        text = ""
+        async with aclosing(self.backend.stream(self.name, chat, sampling)) as stream:
+            async for piece in stream:
+                if isinstance(piece, Finish):
+                    return text, piece
+                # JSON can carry half a surrogate pair, which nothing after this could encode.
+                text += piece.encode(errors="ignore").decode()
+                if piece and enough and enough(text):
+                    return text, Finish(cut_off=True)
+        raise ModelError(f"{self.name} at {self.backend.where} broke off its reply. See that server's log.")
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"[^/@]*@", "", url, count=1)

@@ -1,0 +1,148 @@
+"""Decides which model each persona uses, and opens each server once."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Self
+
+from bot.config import ModelSettings
+from bot.errors import ModelError, SetupError
+from bot.models import embedded, ollama
+from bot.models.base import Backend, Model
+from bot.models.openai import OpenAIBackend
+from bot.models.queue import Queue
+from personas import Cast, ModelChoice, Persona
+
+PROBE_SECONDS = 3
+START_SECONDS = 20
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    backend: Backend
+    name: str
+
+
+class Models:
+    """`open` finds the servers; `prepare` makes their models ready; then `of` gives a persona's model."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+        self._backends: dict[tuple[str, str | None, str | None], Backend] = {}
+        self._ready: dict[Assignment, Model] = {}
+        self.assignments: dict[str, Assignment] = {}
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, settings: ModelSettings, cast: Cast) -> AsyncIterator[Self]:
+        models = cls(settings)
+        try:
+            kind = await models._default_kind(cast)
+            for persona in cast:
+                models.assignments[persona.name] = await models._assign(persona, kind)
+            yield models
+        finally:
+            for backend in models._backends.values():
+                await backend.close()
+
+    async def prepare(self) -> None:
+        queues: dict[Backend, Queue] = {}
+        for assignment in dict.fromkeys(self.assignments.values()):
+            backend, name = assignment.backend, assignment.name
+            if backend not in queues:
+                await self.installed(backend)
+                queues[backend] = Queue(1 if backend.kind == "embedded" else self._settings.parallel)
+            if name == embedded.DEFAULT_MODEL and backend.kind == "embedded":
+                log.warning(
+                    "Using the embedded SmolLM2-360M. It is a small stand-in, and the voices will be rough. "
+                    "For the real thing install Ollama (https://ollama.com) and start Circle again."
+                )
+            else:
+                log.info("Using %s at %s.", name, backend.where)
+            context_tokens = await backend.prepare(name)
+            deadline = self._settings.deadline_seconds
+            self._ready[assignment] = Model(backend, name, context_tokens, deadline, queues[backend])
+
+    def of(self, persona: Persona) -> Model:
+        return self._ready[self.assignments[persona.name]]
+
+    @property
+    def main(self) -> Model:
+        """The model of most personas, which is the likeliest to be loaded. It does the chores."""
+        used = list(self.assignments.values())
+        return self._ready[max(used, key=used.count)]
+
+    @property
+    def smallest_context(self) -> int:
+        return min(model.context_tokens for model in self._ready.values())
+
+    @staticmethod
+    async def installed(backend: Backend, seconds: float = START_SECONDS) -> list[str]:
+        try:
+            async with asyncio.timeout(seconds):
+                return await backend.installed()
+        except TimeoutError:
+            raise ModelError(f"The model server at {backend.where} does not answer. Restart it.") from None
+
+    async def _default_kind(self, cast: Cast) -> str:
+        settings = self._settings
+        if settings.backend != "auto":
+            return settings.backend
+        if settings.url:
+            return _kind_of(settings.url)
+        # Whoever names a server or a model wants it: if it is down, that is an error.
+        named = any(
+            persona.model.name and not persona.model.backend and not persona.model.url for persona in cast
+        )
+        if named or settings.name or os.environ.get("OLLAMA_HOST"):
+            return "ollama"
+        try:
+            await self.installed(self._backend("ollama", None, None), PROBE_SECONDS)
+        except ModelError:
+            return "embedded"
+        return "ollama"
+
+    async def _assign(self, persona: Persona, default_kind: str) -> Assignment:
+        own, settings = persona.model, self._settings
+        kind = own.backend or (_kind_of(own.url) if own.url else default_kind)
+        # The circle's address and model name mean nothing to another server.
+        same_server = kind == default_kind and own.url in (None, settings.url)
+        shared = settings if same_server else ModelChoice()
+        url = own.url or shared.url
+        if kind == "openai" and not url:
+            raise SetupError(
+                f"{persona.name} uses the openai back end, which needs an address. "
+                "Set 'model.url', such as http://localhost:8000/v1."
+            )
+        backend = self._backend(kind, url, own.api_key_env or shared.api_key_env)
+        return Assignment(backend, own.name or shared.name or await self._default_name(backend))
+
+    async def _default_name(self, backend: Backend) -> str:
+        if backend.kind != "openai":
+            return ollama.DEFAULT_MODEL if backend.kind == "ollama" else embedded.DEFAULT_MODEL
+        served = await self.installed(backend)
+        if len(served) != 1:
+            raise SetupError(
+                f"Set 'model.name' to one of the models at {backend.where}: {', '.join(served)}."
+            )
+        return served[0]
+
+    def _backend(self, kind: str, url: str | None, api_key_env: str | None) -> Backend:
+        key = (kind, None if kind == "embedded" else url, api_key_env if kind == "openai" else None)
+        if key not in self._backends:
+            if kind == "openai" and url:
+                self._backends[key] = OpenAIBackend(url, api_key_env or "OPENAI_API_KEY", self._settings)
+            elif kind == "ollama":
+                self._backends[key] = ollama.OllamaBackend(url, self._settings)
+            else:
+                self._backends[key] = embedded.EmbeddedBackend(self._settings)
+        return self._backends[key]
+
+
+def _kind_of(url: str) -> str:
+    return "openai" if url.endswith("/v1") else "ollama"

@@ -1,0 +1,110 @@
+"""`circle run` and `circle chat`: opens everything, runs until told to stop, and closes everything."""
+
+import asyncio
+import logging
+import signal
+import sys
+from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from bot.circle import Circle, Platform
+from bot.commands.running import check_command_settings
+from bot.config import Config
+from bot.config.loading import assemble_cast
+from bot.config.secrets import secret
+from bot.errors import CircleError, NoUsableDraft, SetupError
+from bot.nightly import Nightly
+from bot.rooms.terminal import TerminalChat
+from bot.services import open_services
+from bot.tasks import until_one_ends
+from personas import Cast
+
+log = logging.getLogger(__name__)
+
+
+def configured_platforms(config: Config, cast: Cast) -> list[Platform]:
+    platforms: list[Platform] = []
+    if token := secret("DISCORD_TOKEN"):
+        from bot.rooms.discord import DiscordPlatform
+
+        platforms.append(DiscordPlatform(token, cast))
+    return platforms
+
+
+async def run(config: Config) -> None:
+    cast = assemble_cast(config.cast)
+    platforms = configured_platforms(config, cast)
+    if not platforms:
+        log.info(
+            "No chat platform is set up, so the circle opens here. "
+            "To bring it to Discord, run `circle setup discord` or set DISCORD_TOKEN."
+        )
+        await chat(config, nightly=True)
+        return
+    for platform in platforms:
+        await platform.check()
+    async with _open_circle(config, cast) as circle:
+        circle.platforms = platforms
+        with Nightly(circle).scheduled():
+            await until_stopped([platform.run(circle) for platform in platforms])
+
+
+async def chat(
+    config: Config,
+    provocation: str | None = None,
+    *,
+    turns: int | None = None,
+    as_json: bool = False,
+    nightly: bool = False,
+) -> None:
+    typed = sys.stdin.isatty() and sys.stdout.isatty()
+    async with _open_circle(config, assemble_cast(config.cast)) as circle:
+        terminal = await TerminalChat.open(circle, provocation, turns=turns, as_json=as_json, paced=typed)
+        with ExitStack() as stack:
+            if nightly:
+                stack.enter_context(Nightly(circle).scheduled())
+            await until_stopped(
+                [terminal.read_keyboard() if typed else terminal.read_pipe(), terminal.closed()]
+            )
+        failure = terminal.coordinator.conductor.failure
+    # A script must be able to tell that it got less than it asked for.
+    if failure and not typed and not isinstance(failure, NoUsableDraft):
+        raise CircleError("The last turn could not be had, for the reason above. What was said is stored.")
+
+
+async def until_stopped(jobs: Sequence[Coroutine[Any, Any, Any]]) -> None:
+    """Run until one job ends or fails, or SIGTERM comes."""
+    stop = asyncio.Event()
+    with suppress(NotImplementedError):  # Windows has no such signal.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+    await until_one_ends([*jobs, stop.wait()])
+
+
+@asynccontextmanager
+async def _open_circle(config: Config, cast: Cast) -> AsyncIterator[Circle]:
+    check_command_settings(config)
+    with _sole_use(config.data_dir):
+        async with open_services(config, cast) as services, Circle(services) as circle:
+            yield circle
+
+
+@contextmanager
+def _sole_use(data_dir: Path) -> Iterator[None]:
+    """Two running circles on one store would both answer every mention."""
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        held = FileLock(data_dir / "circle.lock").acquire(timeout=0)
+    except Timeout:
+        raise SetupError(
+            f"Another Circle is running on {data_dir}. Stop it, or give this one another --data-dir."
+        ) from None
+    except OSError as error:
+        raise SetupError(
+            f"Cannot use {data_dir} as the data directory: {error.strerror}. Choose another --data-dir."
+        ) from None
+    with held:
+        yield

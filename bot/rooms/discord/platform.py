@@ -1,0 +1,132 @@
+"""Connects the main bot and any personas' own bots, and keeps them connected."""
+
+import asyncio
+import logging
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+
+import discord
+from discord.backoff import ExponentialBackoff
+
+from bot.circle import Circle
+from bot.errors import SetupError
+from bot.rooms.base import Room
+from bot.rooms.discord import access
+from bot.rooms.discord.identities import Identities
+from bot.rooms.discord.listener import Listener
+from bot.rooms.discord.slash import SlashCommands
+from bot.tasks import until_one_ends
+from personas import Cast
+
+AVATAR = Path(__file__).parent / "circle.png"
+ACCOUNTS_WAIT_SECONDS = 30
+_BAD_TOKEN = 4004
+
+log = logging.getLogger(__name__)
+
+
+class DiscordPlatform:
+    name = "discord"
+
+    def __init__(self, token: str, cast: Cast, guild_wait_seconds: float = 2) -> None:
+        self._token = token
+        self._cast = cast
+        self._persona_tokens = access.persona_tokens(cast)
+        self._guild_wait_seconds = guild_wait_seconds
+        self._client: discord.Client | None = None
+        self._listener: Listener | None = None
+
+    async def check(self) -> None:
+        application = await access.identify(self._token, access.TOKEN)
+        if not application.reads_messages:
+            raise access.missing_intent(application.id)
+        holders = {application.id: access.TOKEN}
+        for persona, token in self._persona_tokens.items():
+            variable = access.token_variable(persona)
+            own = await access.identify(token, variable)
+            if (holder := holders.setdefault(own.id, variable)) != variable:
+                raise SetupError(
+                    f"{variable} and {holder} belong to the same bot. Give {persona} an application of its "
+                    f"own, or unset {variable}."
+                )
+
+    async def run(self, circle: Circle) -> None:
+        async with AsyncExitStack() as clients:
+            main = await clients.enter_async_context(self._new_client(access.INTENTS))
+            # These only speak. They ask for no messages, so each message is handled once.
+            accounts = {
+                persona: await clients.enter_async_context(self._new_client(discord.Intents(guilds=True)))
+                for persona in self._persona_tokens
+            }
+            self._client = main
+            self._listener = Listener(main, circle, Identities(self._cast, circle.services.store, accounts))
+            commands = SlashCommands(main, circle, self._listener)
+
+            async def listen() -> None:
+                # Until a persona's bot is ready, a webhook would be made to speak for it.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(ACCOUNTS_WAIT_SECONDS):
+                        await asyncio.gather(*(account.wait_until_ready() for account in accounts.values()))
+                await _stay_connected(main, self._token, access.TOKEN, AVATAR, commands)
+
+            speakers = [
+                _stay_connected(accounts[name], token, access.token_variable(name), self._cast[name].avatar)
+                for name, token in self._persona_tokens.items()
+            ]
+            await until_one_ends([listen(), *speakers])
+
+    async def room(self, room: str) -> Room | None:
+        channel = room.partition(":")[2]
+        if self._client and self._client.is_ready() and self._listener and channel.isdecimal():
+            return await self._listener.find_room(int(channel))
+        return None
+
+    def _new_client(self, intents: discord.Intents) -> discord.Client:
+        return discord.Client(
+            intents=intents,
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,  # We use the raw events, and keep no second copy of people's words.
+            guild_ready_timeout=self._guild_wait_seconds,
+        )
+
+
+async def _stay_connected(
+    client: discord.Client,
+    token: str,
+    variable: str,
+    avatar: Path | None,
+    commands: SlashCommands | None = None,
+) -> None:
+    """discord.py reconnects by itself once it has been connected. Before that, it gives up or crashes."""
+    backoff = ExponentialBackoff()
+    introduced = False
+    while True:
+        try:
+            if not introduced:
+                await client.login(token)
+                await _wear(client, avatar)
+                if commands:
+                    await commands.tree.sync()
+                introduced = True
+            await client.connect()
+            return
+        except discord.LoginFailure:
+            raise access.bad_token(variable) from None
+        except discord.PrivilegedIntentsRequired:
+            raise access.missing_intent(client.application_id) from None
+        except discord.ConnectionClosed as closed:
+            if closed.code == _BAD_TOKEN:
+                raise access.bad_token(variable) from None
+            raise SetupError(f"Discord closed the connection for good, with code {closed.code}.") from None
+        # The AttributeError is discord.py's own, when its very first handshake fails.
+        except (*access.SEND_ERRORS, discord.GatewayNotFound, AttributeError) as error:
+            seconds = backoff.delay()
+            log.warning("Cannot reach Discord (%s). Trying again in %.0f s.", type(error).__name__, seconds)
+            await asyncio.sleep(seconds)
+
+
+async def _wear(client: discord.Client, avatar: Path | None) -> None:
+    """Give a bot that has no picture yet ours."""
+    if avatar and client.user and not client.user.avatar:
+        with suppress(discord.HTTPException):
+            await client.user.edit(avatar=await asyncio.to_thread(avatar.read_bytes))

@@ -1,0 +1,130 @@
+"""Makes a slash command of each row in the table of commands."""
+
+import inspect
+import logging
+from typing import Any
+
+import discord
+from discord import app_commands
+
+from bot.circle import Circle
+from bot.commands import COMMANDS, Call, Command, Parameter, Reply, is_restricted, run_command
+from bot.config.schema import MAX_TURNS
+from bot.rooms.discord import access, translate
+from bot.rooms.discord.access import Channel
+from bot.rooms.discord.listener import Listener
+from bot.rooms.discord.room import QUIETLY, packed, post_of
+from personas.persona import fold
+
+MODERATOR = discord.Permissions(manage_messages=True)
+LONGEST_TEXT = 1500
+
+log = logging.getLogger(__name__)
+
+
+class SlashCommands:
+    def __init__(self, client: discord.Client, circle: Circle, listener: Listener) -> None:
+        self._circle = circle
+        self._listener = listener
+        self.tree = app_commands.CommandTree(client)
+        for command in COMMANDS.values():
+            self.tree.add_command(self._build(command))
+
+    def _build(self, command: Command) -> app_commands.Command[Any, ..., None]:
+        async def callback(interaction: discord.Interaction, **arguments: Any) -> None:
+            await self._handle(interaction, command, arguments)
+
+        # discord.py reads a command's options off its function's signature.
+        first = inspect.Parameter(
+            "interaction", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=discord.Interaction
+        )
+        options = sorted(command.parameters, key=lambda parameter: not parameter.required)
+        callback.__signature__ = inspect.Signature([first, *map(_option, options)])  # type: ignore[attr-defined]
+        callback.__qualname__ = command.name
+        slash: app_commands.Command[Any, ..., None] = app_commands.Command(
+            name=command.name, description=command.description, callback=callback
+        )
+        slash.guild_only = True
+        if is_restricted(command, self._circle.services.config):
+            slash.default_permissions = MODERATOR
+        app_commands.describe(**{option.name: option.description for option in options})(slash)
+        for option in options:
+            if option.kind == "persona":
+                slash.autocomplete(option.name)(self._complete_persona)
+            elif option.choices:
+                choices = [app_commands.Choice(name=choice, value=choice) for choice in option.choices]
+                app_commands.choices(**{option.name: choices})(slash)
+        return slash
+
+    async def _complete_persona(
+        self, interaction: discord.Interaction, typed: str
+    ) -> list[app_commands.Choice[str]]:
+        wanted = fold(typed.strip().removeprefix("@"))
+        return [
+            app_commands.Choice(name=f"{persona.name}: {persona.lens}"[:100], value=persona.name)
+            for persona in self._circle.services.cast
+            if any(wanted in fold(name) for name in persona.names)
+        ]
+
+    async def _handle(
+        self, interaction: discord.Interaction, command: Command, arguments: dict[str, Any]
+    ) -> None:
+        channel = interaction.channel
+        if not isinstance(channel, Channel) or not channel.guild.me:
+            text = "The circle talks in the text channels and threads of a server that has invited the bot."
+            await interaction.response.send_message(text, ephemeral=True)
+            return
+        try:
+            # Before anything else: Discord allows three seconds.
+            await interaction.response.defer(ephemeral=command.private, thinking=True)
+        except access.SEND_ERRORS as error:
+            log.warning("/%s was not run. %s", command.name, access.send_failure(channel, error))
+            return
+
+        room = self._listener.room(channel)
+        coordinator = await self._listener.coordinator(room)
+        if not coordinator.state.record.enabled and command.name == "enable":
+            await self._listener.mark_read(room, interaction.id)
+        for name in {"question", "text"} & arguments.keys():
+            arguments[name] = await translate.readable(
+                arguments[name], channel.guild, self._listener.identities, {}
+            )
+        person = translate.person_of(interaction.user, moderator=interaction.permissions >= MODERATOR)
+        reply = await run_command(Call(self._circle, coordinator, person), command, arguments)
+        try:
+            shown = await _respond(interaction, reply, command.private)
+        except access.SEND_ERRORS as error:
+            log.error("The reply to /%s was lost. %s", command.name, access.send_failure(channel, error))
+            return
+        if reply.repeats and shown:
+            room.latest_post = str(shown.id)
+            await coordinator.posted(reply.repeats, post_of(shown, channel))
+
+
+async def _respond(interaction: discord.Interaction, reply: Reply, private: bool) -> discord.Message | None:
+    messages = packed(reply.notice)
+    shown = None
+    if reply.refused and not private:
+        # Who sees a response is fixed when it is deferred, and a refusal concerns the asker alone.
+        await interaction.delete_original_response()
+    else:
+        text, files = messages.pop(0)
+        mentions = QUIETLY["allowed_mentions"]
+        shown = await interaction.edit_original_response(
+            content=text, attachments=files, allowed_mentions=mentions
+        )
+    for text, files in messages:
+        await interaction.followup.send(text, files=files, ephemeral=private or reply.refused, **QUIETLY)
+    return shown
+
+
+def _option(parameter: Parameter) -> inspect.Parameter:
+    annotation: Any = str
+    if parameter.kind == "turns":
+        annotation = app_commands.Range[int, 1, MAX_TURNS]
+    elif parameter.kind == "text":
+        annotation = app_commands.Range[str, 1, LONGEST_TEXT]
+    default = inspect.Parameter.empty if parameter.required else None
+    return inspect.Parameter(
+        parameter.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )

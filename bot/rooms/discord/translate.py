@@ -1,0 +1,81 @@
+"""Turns Discord's messages and people into ours."""
+
+import re
+
+import discord
+
+from bot.conversation.addressing import spoken
+from bot.rooms.base import CIRCLE, Incoming, Person
+from bot.rooms.discord.identities import Identities
+from bot.rooms.discord.room import DiscordRoom, post_of
+
+_MENTION = re.compile(r"<(@&|@!?|#)(\d{1,20})>")
+_CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+
+
+def person_of(user: discord.abc.User, *, moderator: bool = False) -> Person:
+    return Person(person_id(user.id), user.display_name, moderator)
+
+
+def person_id(user: int) -> str:
+    return f"discord:{user}"
+
+
+def is_from_a_person(message: discord.Message) -> bool:
+    ordinary = message.type in (discord.MessageType.default, discord.MessageType.reply)
+    return ordinary and not message.author.bot and message.webhook_id is None
+
+
+async def readable(text: str, guild: discord.Guild, identities: Identities, people: dict[int, str]) -> str:
+    """The text with each `<@123>` as the name that a reader sees. Only a persona's gets to be `@Persona`."""
+    names = {}
+    for mention in _MENTION.finditer(text):
+        kind, target = mention[1], int(mention[2])
+        if kind == "#":
+            channel = guild.get_channel_or_thread(target)
+            names[mention[0]] = f"#{channel.name if channel else 'channel'}"
+            continue
+        role = guild.get_role(target) if kind == "@&" else None
+        persona = await identities.persona_of_role(role) if role else identities.persona_of_user(target)
+        shown = CIRCLE if _is_circle(mention, guild) else role.name if role else people.get(target, "someone")
+        namesake = any(identities.cast.find(word) for word in (shown, *re.findall(r"\w+", shown)))
+        names[mention[0]] = (
+            f"@{persona}" if persona else f"@user-{'-'.join(shown.split())}" if namesake else f"@{shown}"
+        )
+    return _CUSTOM_EMOJI.sub(r"\1", _MENTION.sub(lambda mention: names[mention[0]], text))
+
+
+async def text_of(message: discord.Message, room: DiscordRoom, identities: Identities) -> str:
+    people = {user.id: user.display_name for user in message.mentions}
+    return await readable(message.content, room.channel.guild, identities, people)
+
+
+async def incoming_of(message: discord.Message, room: DiscordRoom, identities: Identities) -> Incoming:
+    guild = room.channel.guild
+    reference = message.reference if message.type is discord.MessageType.reply else None
+    target = reference.resolved if reference and isinstance(reference.resolved, discord.Message) else None
+    # The store usually knows whose post that is, but not for one that was erased or is still on its way.
+    persona = target and identities.persona_of_user(target.author.id)
+    if (
+        target
+        and identities.webhooks.by_id(target.webhook_id)
+        and (found := identities.cast.find(target.author.name))
+    ):
+        persona = found.name
+    others = [*message.mentions, *([target.author] if target else [])]
+    return Incoming(
+        author=person_of(message.author),
+        text=await text_of(message, room, identities),
+        post=post_of(message, room.channel),
+        time=message.created_at,
+        reply_to=str(reference.message_id) if reference else None,
+        mentions=(persona,) if persona else (),
+        to_circle=bool(target and target.author.id == guild.me.id)
+        or any(_is_circle(mention, guild) for mention in _MENTION.finditer(spoken(message.content))),
+        to_people=any(not user.bot and user.id != message.author.id for user in others),
+    )
+
+
+def _is_circle(mention: re.Match[str], guild: discord.Guild) -> bool:
+    """People often pick the bot's role of the same name instead of the bot."""
+    return int(mention[2]) in (guild.me.id, guild.self_role.id if guild.self_role else None)

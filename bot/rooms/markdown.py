@@ -1,0 +1,50 @@
+"""Markdown as chat platforms need it."""
+
+import re
+
+_MARKUP = re.compile(r"[\\*_~`|\[\]<>]")
+_FENCE = re.compile(r"```([\w+#.-]{0,20}(?=\n))?")
+_BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
+
+
+def plain(text: str) -> str:
+    """A person's words, escaped so that they show as they were typed."""
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def units(text: str) -> int:
+    """UTF-16 code units, which is never fewer than the characters that a platform counts."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def split(text: str, limit: int) -> list[str]:
+    """Parts of at most `limit` units, cut at the best break. A code block is closed and opened again."""
+    parts = []
+    text = text.strip()
+    while units(text) > limit:
+        end = _best_break(text, limit - len("\n```"))
+        part, text = text[:end], text[end:]
+        fences = list(_FENCE.finditer(part))
+        if len(fences) % 2:
+            parts.append(part.removesuffix("\n") + "\n```")
+            text = f"{fences[-1][0]}\n{text}"
+        else:
+            parts.append(part.rstrip())
+            text = text.lstrip()
+    return [part for part in (*parts, text) if part.strip()]
+
+
+def _best_break(text: str, limit: int) -> int:
+    end = limit
+    while (excess := units(text[:end]) - limit) > 0:
+        end -= (excess + 1) // 2
+    for mark in _BREAKS:
+        if (found := text.rfind(mark, end // 2, end)) > 0:
+            return found + len(mark)
+    # With nowhere to break, at least keep a fence, an accent or a joined emoji in one piece.
+    for cut in range(end, max(end - 32, end // 2), -1):
+        if not re.match(
+            r".[`\u200d\ufe0f\u0300-\u036f\U0001f3fb-\U0001f3ff]|\u200d", text[cut - 1 : cut + 1]
+        ):
+            return cut
+    return end

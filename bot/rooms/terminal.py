@@ -1,0 +1,218 @@
+"""The circle in a terminal: typed into by a person, or fed line by line from a pipe."""
+
+import asyncio
+import json
+import re
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.patch_stdout import patch_stdout
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.text import Text
+
+from bot.circle import Circle
+from bot.commands import COMMANDS, Call, run_command, run_typed
+from bot.errors import Refusal, RoomError
+from bot.rooms.base import CIRCLE, Incoming, Notice, Person
+from bot.services import Services
+from personas import Persona
+from storage import Message, Post
+from storage.exports import as_json
+
+YOU = Person("terminal:you", "You", moderator=True)
+PREVIEW_CHARACTERS = 600
+
+# A model's text must not be able to move the cursor or retitle the window.
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class TerminalRoom:
+    id = "terminal"
+    name = "terminal"
+    command_prefix = "/"
+    direct = True
+
+    def __init__(self, services: Services, *, as_json: bool = False) -> None:
+        self._services = services
+        self._as_json = as_json
+        self._console = Console(highlight=False)
+        self.dialogue: Callable[[], int | None] = lambda: None
+        self.writing: tuple[Persona, str] | None = None
+        self.redraw: Callable[[], None] = lambda: None
+        self.closed = asyncio.Event()  # Nobody reads the output any more.
+
+    async def prepare(self) -> Sequence[str]:
+        return []
+
+    async def neighbour(self, reference: str) -> str:
+        raise Refusal("The terminal is the only room here.")
+
+    @asynccontextmanager
+    async def composing(self, persona: Persona) -> AsyncIterator[Callable[[str], None]]:
+        def show(draft: str) -> None:
+            self.writing = persona, _printable(draft)
+            self.redraw()
+
+        show("")
+        try:
+            yield show
+        finally:
+            self.writing = None
+            self.redraw()
+
+    def heard(self, message: Message) -> None:
+        label = f"{message.speaker} (injection)" if message.kind == "injection" else message.speaker
+        self._print(message, _speech(label, "bold", message.text))
+
+    async def post(
+        self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
+    ) -> Sequence[Post]:
+        self._print(message, _speech(persona.name, f"bold {persona.colour}", message.text))
+        return []
+
+    async def notify(self, notice: Notice, *, again: bool = False) -> None:
+        folder = self._services.config.data_dir / "files"
+        saved = [
+            await asyncio.to_thread(_save, folder / each.name, each.content) for each in notice.attachments
+        ]
+        text = "\n".join([notice.text, *(f"Saved `{path}`" for path in saved)])
+        message = Message(self.id, self.dialogue(), "notice", CIRCLE, text, self._services.clock())
+        # In chat a line break is a line break, which Markdown only grants after two spaces.
+        self._print(
+            message, Markdown(_printable(text).replace("\n", "  \n"), style="dim", code_theme="ansi_dark")
+        )
+
+    def _print(self, message: Message, shown: Text | Markdown) -> None:
+        if self._as_json:
+            output = json.dumps(as_json(message))
+        else:
+            with self._console.capture() as capture:
+                self._console.print(
+                    shown, soft_wrap=isinstance(shown, Text) and not self._console.is_terminal
+                )
+            output = re.sub(r" +$", "", capture.get(), flags=re.MULTILINE)
+        try:
+            print(output, flush=True)
+        except BrokenPipeError:
+            self.closed.set()
+
+
+class TerminalChat:
+    """Reads a person's lines and hands them to the terminal room's coordinator."""
+
+    def __init__(self, room: TerminalRoom, call: Call) -> None:
+        self._room = room
+        self._call = call
+        self.coordinator = call.coordinator
+
+    @classmethod
+    async def open(
+        cls, circle: Circle, provocation: str | None, *, turns: int | None, as_json: bool, paced: bool
+    ) -> "TerminalChat":
+        room = TerminalRoom(circle.services, as_json=as_json)
+        coordinator = await circle.join(room, start=False, paced=paced, exact_turns=turns)
+        state = coordinator.state
+        room.dialogue = lambda: state.dialogue.id if state.dialogue else None
+        chat = cls(room, Call(circle, coordinator, YOU))
+        if provocation is not None:
+            reply = await run_command(chat._call, COMMANDS["provoke"], {"question": provocation})
+            if reply.refused:
+                raise Refusal(reply.text)
+        circle.start(coordinator)
+        return chat
+
+    async def say(self, line: str) -> None:
+        record = self.coordinator.state.record
+        if re.match(r"/[^\W\d]+(\s|$)", line):
+            reply = await run_typed(self._call, line[1:])
+            if not reply.repeats:
+                await self._room.notify(reply.notice)
+        elif not record.enabled:
+            await self._room.notify(Notice("The circle is off here. `/enable` switches it on."))
+        else:
+            await self.coordinator.hear(Incoming(YOU, line))
+
+    async def closed(self) -> None:
+        await self._room.closed.wait()
+
+    async def read_pipe(self) -> None:
+        """Each line is answered in full before the next is read."""
+        while True:
+            await self.coordinator.conductor.rested()
+            if not (line := await _next_line()):
+                return
+            if line := line.strip().removeprefix("\ufeff"):
+                await self.say(line)
+
+    async def read_keyboard(self) -> None:
+        cast = self._call.services.cast
+        words = [*(f"/{name}" for name in COMMANDS), *(f"@{name}" for name in cast.names)]
+        session: PromptSession[str] = PromptSession(
+            self._prompt,
+            completer=WordCompleter(words, ignore_case=True, WORD=True),
+            complete_while_typing=False,
+            reserve_space_for_menu=0,
+            erase_when_done=True,  # The room prints the line once it is stored.
+        )
+        self._room.redraw = session.app.invalidate
+        greeting = (
+            f"{', '.join(cast.names)} are listening. Ask anything, address one as `@{cast.names[-1]}`, "
+            "or start a long dialogue with `/provoke QUESTION`. `/help` lists the commands; Ctrl-D leaves."
+        )
+        if self.coordinator.state.record.paused:
+            greeting += " The circle is paused: `/resume` goes on."
+        with patch_stdout(raw=True), suppress(EOFError, KeyboardInterrupt):
+            await self._room.notify(Notice(greeting))
+            while (line := (await session.prompt_async()).strip()) not in ("/quit", "/exit"):
+                if line:
+                    await self.say(line)
+
+    def _prompt(self) -> StyleAndTextTuples:
+        if not self._room.writing:
+            return [("bold", "> ")]
+        persona, draft = self._room.writing
+        return [
+            (persona.colour, f"{persona.name}: "),
+            ("#888888", f"{draft[-PREVIEW_CHARACTERS:]}…\n"),
+            ("bold", "> "),
+        ]
+
+
+async def _next_line() -> str:
+    """Read in a daemon thread, since an ordinary one would hold up the exit until a line came."""
+    loop = asyncio.get_running_loop()
+    line: asyncio.Queue[bytes] = asyncio.Queue()
+
+    def read() -> None:
+        data = b""
+        with suppress(OSError, ValueError):
+            data = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer).readline()
+        with suppress(RuntimeError):  # The loop has closed meanwhile.
+            loop.call_soon_threadsafe(line.put_nowait, data)
+
+    threading.Thread(target=read, daemon=True).start()
+    return (await line.get()).decode(errors="replace")
+
+
+def _speech(label: str, style: str, text: str) -> Text:
+    return Text.assemble((f"{label}: ", style), _printable(text))
+
+
+def _printable(text: str) -> str:
+    return _CONTROL_CHARACTERS.sub("", text)
+
+
+def _save(path: Path, content: bytes) -> Path:
+    try:
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise RoomError(f"Cannot save {path}: {error.strerror}.") from None
+    return path

@@ -1,0 +1,209 @@
+"""A scripted model server that speaks Ollama's API and OpenAI's, so that the real clients are tested.
+
+model.say("Hello.", Reply("Half a", ends="never"))   # the next replies; then it makes some up
+model.chats                                          # the bodies of the chat requests so far
+"""
+
+import asyncio
+import json
+import random
+import re
+from collections import deque
+from dataclasses import dataclass
+
+from aiohttp import web
+
+NOUNS = [
+    "river",
+    "market",
+    "garden",
+    "lantern",
+    "council",
+    "engine",
+    "orchard",
+    "harbour",
+    "mirror",
+    "ladder",
+    "compass",
+    "meadow",
+    "ledger",
+    "kettle",
+    "bridge",
+    "feather",
+    "signal",
+    "pebble",
+    "ticket",
+    "window",
+    "saddle",
+    "violin",
+    "candle",
+    "basket",
+    "tunnel",
+    "glacier",
+    "hammer",
+    "parcel",
+]
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    ends: str = "stop"  # or length; or crash (no last chunk), error (in mid-stream), never, loop
+    thinking: str = ""
+    status: int = 200
+    gate: asyncio.Event | None = None  # The reply waits for this.
+
+
+class FakeModelServer:
+    def __init__(self, models=("scripted:latest",), trained_tokens=8192):
+        self.models = list(models)
+        self.pullable = set()
+        self.trained_tokens = trained_tokens
+        self.api_key = None
+        self.script = deque()
+        self.responder = None  # From a request's body to its reply, once the script is used up.
+        self.chats = []
+        self.warm_ups = []
+        self.active = self.most_active = 0
+        self.port = 0
+
+    async def __aenter__(self):
+        app = web.Application()
+        app.add_routes(
+            [
+                web.get("/api/tags", self._tags),
+                web.post("/api/show", self._show),
+                web.post("/api/pull", self._pull),
+                web.post("/api/chat", self._chat),
+                web.get("/v1/models", self._openai_models),
+                web.post("/v1/chat/completions", self._chat),
+            ]
+        )
+        self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1, access_log=None)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", self.port).start()
+        self.port = self._runner.addresses[0][1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        return self
+
+    async def __aexit__(self, *_):
+        await self.stop()
+
+    async def stop(self):
+        if self._runner.server:
+            await self._runner.cleanup()
+
+    def say(self, *replies):
+        self.script.extend(replies)
+
+    def hold(self, text=""):
+        """The next reply waits until the returned event is set."""
+        gate = asyncio.Event()
+        self.say(Reply(text or self._made_up(), gate=gate))
+        return gate
+
+    @property
+    def prompts(self):
+        return ["\n".join(message["content"] for message in chat["messages"]) for chat in self.chats]
+
+    def _made_up(self):
+        a, b, c, d, e, f = random.Random(len(self.chats) + len(self.script) * 1000).sample(NOUNS, 6)
+        return f"The {a} needs a {b} and a {c}. Is a {d} like a {e} or a {f}?"
+
+    def _has(self, name):
+        return name in self.models or f"{name}:latest" in self.models
+
+    async def _tags(self, request):
+        return web.json_response({"models": [{"model": name} for name in self.models]})
+
+    async def _show(self, request):
+        if not self._has((await request.json())["model"]):
+            return web.json_response({"error": "model not found"}, status=404)
+        return web.json_response({"model_info": {"llama.context_length": self.trained_tokens}})
+
+    async def _pull(self, request):
+        name = (await request.json())["model"]
+        updates = [{"status": "pulling manifest"}]
+        if name in self.pullable:
+            self.models.append(name)
+            layer = {"status": "pulling", "digest": "sha256:1", "total": 2_000_000}
+            updates += [layer, layer | {"completed": 2_000_000}, {"status": "success"}]
+        else:
+            updates.append({"error": "pull model manifest: file does not exist"})
+        return web.Response(text="".join(json.dumps(update) + "\n" for update in updates))
+
+    async def _openai_models(self, request):
+        if self.api_key and request.headers.get("Authorization") != f"Bearer {self.api_key}":
+            return web.json_response({"error": {"message": "Incorrect key"}}, status=401)
+        return web.json_response({"data": [{"id": name} for name in self.models]})
+
+    async def _chat(self, request):
+        body = await request.json()
+        if 1 in (body.get("max_tokens"), body.get("options", {}).get("num_predict")):
+            self.warm_ups.append(body)
+            reply = Reply("I", ends="length")
+        else:
+            self.chats.append(body)
+            reply = self.script.popleft() if self.script else self.responder and self.responder(body)
+            reply = self._made_up() if reply is None else reply
+        reply = Reply(reply) if isinstance(reply, str) else reply
+        if reply.status != 200:
+            return web.json_response({"error": "scripted failure"}, status=reply.status)
+        self.active += 1
+        self.most_active = max(self.most_active, self.active)
+        try:
+            if reply.gate:
+                await reply.gate.wait()
+            return await self._stream(request, reply, _OpenAI if "/v1/" in request.path else _Ollama)
+        finally:
+            self.active -= 1
+
+    async def _stream(self, request, reply, wire):
+        response = web.StreamResponse()
+        await response.prepare(request)
+        pieces = re.findall(r"\s*\S+|\s+", reply.text)
+        await response.write(wire.piece("", reply.thinking))
+        while True:
+            for piece in pieces:
+                await response.write(wire.piece(piece))
+                await asyncio.sleep(0)
+            if reply.ends != "loop":
+                break
+        if reply.ends == "never":
+            await asyncio.Event().wait()
+        elif reply.ends == "error":
+            await response.write(wire.line({"error": "the runner has died"}))
+        elif reply.ends != "crash":
+            await response.write(wire.end(reply.ends, len(pieces)))
+        return response
+
+
+class _Ollama:
+    @staticmethod
+    def line(data):
+        return json.dumps(data).encode() + b"\n"
+
+    @classmethod
+    def piece(cls, text, thinking=""):
+        return cls.line({"message": {"role": "assistant", "content": text, "thinking": thinking}})
+
+    @classmethod
+    def end(cls, reason, tokens):
+        counts = {"prompt_eval_count": 100, "eval_count": tokens}
+        return cls.line({"message": {"role": "assistant"}, "done": True, "done_reason": reason, **counts})
+
+
+class _OpenAI:
+    @staticmethod
+    def line(data):
+        return f"data: {json.dumps(data)}\n\n".encode()
+
+    @classmethod
+    def piece(cls, text, thinking=""):
+        return cls.line({"choices": [{"delta": {"content": text, "reasoning": thinking}}]})
+
+    @classmethod
+    def end(cls, reason, tokens):
+        usage = {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": tokens}}
+        last = {"choices": [{"delta": {}, "finish_reason": reason}]}
+        return cls.line(last) + cls.line(usage) + b"data: [DONE]\n\n"

@@ -1,0 +1,68 @@
+"""A real Ollama on loopback, with SmolLM2 imported from its safetensors. Benchmarks use it too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import ollama
+from huggingface_hub import snapshot_download
+
+# Imported models are kept between runs, apart from the user's own.
+MODELS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "circle" / "ollama-models"
+SMOLLM2 = {
+    f"smollm2:{size.lower()}": f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M", "1.7B")
+}
+TEST_MODEL = "smollm2:135m"
+
+
+def program():
+    return shutil.which("ollama")
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def serve(log, **environment):
+    """Yields the server's address."""
+    url = f"http://127.0.0.1:{free_port()}"
+    MODELS.mkdir(parents=True, exist_ok=True)
+    settings = {"OLLAMA_HOST": url, "OLLAMA_MODELS": str(MODELS), "OLLAMA_NO_CLOUD": "1", **environment}
+    with Path(log).open("w") as output:
+        server = subprocess.Popen(
+            [program(), "serve"], env=os.environ | settings, stdout=output, stderr=output
+        )
+    try:
+        _wait_for(url, server, log)
+        yield url
+    finally:
+        server.terminate()
+        server.wait(30)
+
+
+def _wait_for(url, server, log):
+    deadline = time.monotonic() + 60
+    while server.poll() is None and time.monotonic() < deadline:
+        try:
+            ollama.Client(url).list()
+            return
+        except ConnectionError:
+            time.sleep(0.1)
+    raise RuntimeError(f"Ollama did not start. See {log}.")
+
+
+def import_model(url, name):
+    client = ollama.Client(url)
+    if name not in [model.model for model in client.list().models]:
+        folder = Path(snapshot_download(SMOLLM2[name], allow_patterns=["*.json", "model.safetensors"]))
+        files = [path for path in folder.iterdir() if path.suffix in (".json", ".safetensors")]
+        client.create(name, files={path.name: client.create_blob(path) for path in files}, quantize="q8_0")
+    # Ollama's threads wait for each other by spinning: with any other load, two are far slower than one.
+    client.create(name, from_=name, parameters={"num_thread": 1})
