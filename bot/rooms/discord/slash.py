@@ -40,7 +40,6 @@ class SlashCommands:
         )
         options = sorted(command.parameters, key=lambda parameter: not parameter.required)
         callback.__signature__ = inspect.Signature([first, *map(_option, options)])  # type: ignore[attr-defined]
-        callback.__qualname__ = command.name
         slash: app_commands.Command[Any, ..., None] = app_commands.Command(
             name=command.name, description=command.description, callback=callback
         )
