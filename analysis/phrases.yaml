@@ -74,7 +74,7 @@ synthesis: >
 thesis: i propose/believe/claim/argue/maintain/say, my view/claim/position/proposal, we should/must/need, the point/truth/fact is, heres the/my, i think
 first_person: i, im, ive, id, ill, me, my, mine, myself
 second_person: you, youre, youve, youd, youll, your, yours, yourself, u, ur
-group_person: we, weve, us, our, ours, lets
+pointing: that, thats, it, this, those, though, too, either, then
 
 # Frequent in English and rare in other languages. They tell whether a turn is in English at all.
 english: >
@@ -82,3 +82,11 @@ english: >
   from, about, just, like, been, be, were, my, our, she, his, if, or, to, for, of, at, by, can, does, did, dont, cant, isnt, thats, youre, ive, ill, out, up, some, any,
   more, than, then, too, very, really, know, think, get, got, one, only, now, here, because, into, people, good, yes, yeah, yep, nope, thanks, thank, agree, agreed, disagree, exactly,
   right, wrong, true, same, well, love, great, please, sorry, anyone, something, nothing, going, need, make, much, way, time, new, these, those, every, still, again, never, absolutely
+
+# Too general to name a subject. They add to scikit-learn's English stop words.
+filler: >
+  thing, things, way, ways, kind, sort, lot, lots, bit, point, question, questions, answer, idea, ideas, people, person, time, times,
+  just, like, really, think, know, maybe, actually, going, gonna, want, need, make, makes, made, does, doesnt, dont, didnt, isnt, wont, cant,
+  thats, youre, theyre, theres, whats, youve, weve, lets, yeah, okay, good, great, right, wrong, best, better, little, long, real, sure, true,
+  said, says, tell, look, come, comes, means, mean, feel, shall, today, day, days, year, years, week, half, rest, case, fact, sense, moment, new, old,
+  wouldnt, couldnt, shouldnt, havent, hadnt, wasnt, arent, youd, youll, exactly, simply, deeper, different, important, own, place, form, second

@@ -103,12 +103,18 @@ def _vader() -> SentimentIntensityAnalyzer:
 
 
 @functools.cache
+def phrase_lists() -> dict[str, list[str]]:
+    lists = yaml.safe_load(Path(__file__).with_name("phrases.yaml").read_text(encoding="utf-8"))
+    return {kind: [phrase.strip() for phrase in listed.split(",")] for kind, listed in lists.items()}
+
+
+@functools.cache
 def _phrases() -> tuple[list[str], dict[str, list[tuple[list[str], int]]]]:
     """The kinds, and for each first word the rest of every phrase that it starts, with that phrase's kind."""
-    lists = yaml.safe_load(Path(__file__).with_name("phrases.yaml").read_text(encoding="utf-8"))
+    lists = phrase_lists()
     by_first_word: dict[str, list[tuple[list[str], int]]] = {}
     for kind, listed in enumerate(lists.values()):
-        for phrase in listed.split(","):
+        for phrase in listed:
             for first, *rest in product(*(word.split("/") for word in phrase.split())):
                 by_first_word.setdefault(first, []).append((rest, kind))
     return list(lists), by_first_word

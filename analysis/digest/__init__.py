@@ -1,0 +1,1 @@
+"""What a reader gets: a short note, a full report and a chart."""

@@ -1,0 +1,56 @@
+"""What a digest is made from."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from analysis.dialogue import METHOD
+from analysis.digest.story import Story
+from analysis.digest.tally import Tally
+from analysis.series import Floats
+
+
+@dataclass(frozen=True)
+class Past:
+    """The seven days before."""
+
+    tally: Tally
+    periods: int  # How many of the days had talk; for a weekly digest, 1.
+
+
+@dataclass(frozen=True, eq=False)
+class Digest:
+    title: str
+    stories: list[Story]  # At least one, in order of time.
+    tally: Tally
+    colours: dict[str, str] = field(default_factory=dict)
+    orbits: dict[str, Floats] = field(default_factory=dict)  # In the main story; column 0 is the topic.
+    tokens: tuple[int, int] | None = None  # Read and written.
+    past: Past | None = None
+    weekly: bool = False
+
+    @cached_property
+    def main(self) -> Story:
+        return max(self.stories, key=lambda story: story.turns)
+
+    @property
+    def shares(self) -> list[tuple[str | None, float]]:
+        """Personas by their share of the turns, and last all people together."""
+        turns: Counter[str | None] = Counter()
+        for story in self.stories:
+            turns.update(story.shares)
+        ranked = sorted(turns.items(), key=lambda item: (item[0] is None, -item[1]))
+        return [(name, count / self.tally.turns) for name, count in ranked]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "title": self.title,
+            "method": METHOD,
+            "totals": asdict(self.tally),
+            "shares": {name: share for name, share in self.shares if name},
+            "people_share": dict(self.shares).get(None, 0.0),
+            "tokens": self.tokens and {"read": self.tokens[0], "written": self.tokens[1]},
+            "previous_seven_days": self.past and asdict(self.past),
+            "dialogues": [story.to_json() for story in self.stories],
+        }

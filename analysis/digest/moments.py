@@ -1,0 +1,150 @@
+"""The few moments of a dialogue that a reader would want pointed out. If none stands out, none is named."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from analysis.dialogue import Analysis
+from analysis.digest.quotes import Quote, opening_words, quote, sentences
+from analysis.series import Floats, shifts
+from analysis.talk import Talk
+from analysis.topics import Topics, content_words
+from analysis.turns import Injection
+from analysis.wording import read_wording
+
+AROUND = 4  # Turns on each side of a moment.
+MIN_SHIFT = 0.1
+MAX_STANCE = -0.35
+MIN_CLOSENESS = 0.2  # A disagreement is about something that the other said.
+MIN_PULL = 0.05
+# A question with one of these leans on its context, and would puzzle a reader of the digest.
+_POINTING = frozenset(
+    ["that", "this", "those", "these", "them", "he", "she", "him", "her", "such", "its", "it"]
+)
+
+
+@dataclass(frozen=True)
+class Turning:
+    quote: Quote
+    shift: float
+    towards: list[str]
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    claim: Quote
+    reply: Quote
+    sharpness: float
+
+
+@dataclass(frozen=True)
+class Steering:
+    note: Quote
+    after: int
+    # The mean cosine to the note of the turns before it, and of those after.
+    closeness_before: float | None
+    closeness_after: float | None
+    shift: float | None
+    towards: list[str]
+    basin_before: str | None
+    basin_after: str | None
+
+    @property
+    def outcome(self) -> Literal["nothing followed", "nothing before", "closer", "turned", "no change"]:
+        if self.closeness_after is None:
+            return "nothing followed"
+        if self.closeness_before is None:
+            return "nothing before"
+        if self.closeness_after - self.closeness_before >= MIN_PULL:
+            return "closer"
+        return "turned" if self.shift and self.shift >= MIN_SHIFT else "no change"
+
+
+def turnings(talk: Talk, topics: Topics, most: int = 3) -> list[Turning]:
+    """Where the turns just after are most unlike those just before. The sharpest comes first."""
+    shift = shifts(talk.cosines, AROUND)
+    found: list[Turning] = []
+    while len(found) < most and shift.max(initial=0) >= MIN_SHIFT:
+        start = int(shift.argmax())
+        # The shift spans several turns. The one that made it is the one least like those just before it.
+        middle = start + AROUND
+        at = middle - 1 + int(talk.cosines[middle - 1 : middle + 2, :3].mean(axis=1).argmin())
+        words = opening_words(talk.turns[at].text)
+        if words:
+            towards = topics.of(slice(at, at + AROUND + 2), 2)
+            found.append(Turning(quote(talk.turns[at], words, at + 1), float(shift[start]), towards))
+        shift[max(start - AROUND, 0) : start + AROUND + 1] = 0
+    return found
+
+
+def disagreement(talk: Talk, analysis: Analysis) -> Disagreement | None:
+    """The reply that most plainly opposes something that another speaker had just stated."""
+    dissent, candidates = talk.wording.counts["dissent"], []
+    for at in np.flatnonzero(dissent > 0).tolist():
+        stance = analysis.stances[at]
+        for target in range(max(at - 2, 0), at):
+            closeness = float(talk.cosines[at, at - target - 1])
+            replying = talk.speakers[target] != talk.speakers[at] and closeness >= MIN_CLOSENESS
+            if replying and stance is not None and stance <= MAX_STANCE:
+                candidates.append((-stance * min(closeness, 0.5) / (at - target), at, target))
+    for sharpness, at, target in sorted(candidates, reverse=True):
+        claims = [each for each in sentences(talk.turns[target].text) if not each.endswith("?")]
+        if claims and (objection := _objection(talk.turns[at].text)):
+            answered = _stems(talk.wording.words[at])
+            claim = max(claims, key=lambda each: (len(answered & _stems(_words(each))), len(each) > 25))
+            quotes = quote(talk.turns[target], claim, target + 1), quote(talk.turns[at], objection, at + 1)
+            return Disagreement(*quotes, sharpness)
+    return None
+
+
+def _objection(text: str) -> str:
+    """The words from the first sentence that dissents."""
+    own = sentences(text)
+    dissenting = np.flatnonzero(read_wording(own).counts["dissent"])
+    return opening_words(text[text.find(own[dissenting[0]]) :] if len(dissenting) else text)
+
+
+def open_questions(talk: Talk, most: int = 2) -> list[Quote]:
+    """Questions that stand on their own, and whose words nobody else used in the turns that followed."""
+    ranked = []
+    for at in np.flatnonzero((talk.wording.questions > 0) & talk.wording.english)[-200:].tolist():
+        asked = [sentence for sentence in sentences(talk.turns[at].text) if sentence.endswith("?")]
+        if at == 0 or not asked:  # The whole dialogue answers its opening.
+            continue
+        words = _words(asked[-1])
+        subject = _stems(words) if _POINTING.isdisjoint(words) else set()
+        later = [
+            t for t in range(at + 1, min(at + 7, len(talk.turns))) if talk.speakers[t] != talk.speakers[at]
+        ]
+        if len(subject) >= 2 and not any(subject & _stems(talk.wording.words[t]) for t in later):
+            # A reply may answer in other words, so the closer the next turn, the less open the question.
+            answered = float(talk.cosines[later[0], later[0] - at - 1]) if later else 0.0
+            if answered < 0.4:
+                ranked.append((answered - 0.05 * min(len(subject), 4), at, asked[-1]))
+    return [quote(talk.turns[at], question, at + 1) for _, at, question in sorted(ranked)[:most]]
+
+
+def steering(talk: Talk, analysis: Analysis, topics: Topics, note: Injection, vector: Floats) -> Steering:
+    following = slice(note.after, note.after + AROUND)
+    before, after = talk.vectors[max(note.after - AROUND, 0) : note.after], talk.vectors[following]
+    shift = shifts(talk.cosines[max(note.after - AROUND, 0) : following.stop], AROUND)
+    return Steering(
+        note=quote(note, opening_words(note.text)),
+        after=note.after,
+        closeness_before=float((before @ vector).mean()) if len(before) else None,
+        closeness_after=float((after @ vector).mean()) if len(after) else None,
+        shift=float(shift[0]) if len(shift) else None,
+        towards=topics.of(following, 2),
+        basin_before=analysis.basins.at(note.after - AROUND) if analysis.basins else None,
+        basin_after=analysis.basins.at(following.stop + 1) if analysis.basins else None,
+    )
+
+
+def _words(sentence: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub("['’]", "", sentence.lower()))
+
+
+def _stems(words: list[str]) -> set[str]:
+    return {word[:5] for word in content_words(words)}

@@ -1,0 +1,22 @@
+"""What the analysis reads."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    speaker: str
+    text: str
+    persona: bool = False  # Only personas are described one by one. People are never profiled.
+    link: str | None = None
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Injection:
+    """A steering note. It is no turn, and enters no metric."""
+
+    text: str
+    after: int  # The number of turns that came before it.
+    link: str | None = None
+    id: int = 0

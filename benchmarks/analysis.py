@@ -1,0 +1,167 @@
+"""Prints every figure that the analysis is held to: accuracy, false alarms and cost.
+
+python -m benchmarks.analysis [PART]... [--disputes FILE] [--stances FILE] [--basins FILE]... [--model NAME]
+
+The disputes ({"turns": [{"speaker", "text"}]} a line) and the stances ({"quote", "reply", "label"} a line)
+are other people's data and are not part of Circle. Without them those figures are left out.
+"""
+
+import argparse
+import json
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from scipy.linalg import toeplitz
+from sklearn.metrics import roc_auc_score
+
+from analysis import order
+from analysis.basins.names import SCORED, TRANSITIONAL
+from analysis.dialogue import analyze
+from analysis.fitted import fitted_for
+from analysis.persistence import persistence
+from analysis.stance import stances
+from analysis.talk import read_talk
+from analysis.turns import Turn
+from benchmarks import analysis_cost
+from benchmarks.analysis_cache import MPNET, RememberingEmbedder
+from benchmarks.basins import corpus
+
+SHUFFLES = 5
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def embedded(turns, embedder):
+    return embedder.embed([turn.text for turn in turns])
+
+
+def basins(arguments, embedder):
+    sets = {"held out": corpus.held_out()}
+    sets |= {
+        path.stem: corpus.read(path) for path in arguments.basins or [corpus.FOLDER / "independent.jsonl"]
+    }
+    for name, examples in sets.items():
+        examples = [example for example in examples if example.basin in SCORED]
+        totals = Counter(example.basin for example in examples)
+        for scorer in (embedder.name, None):
+            found = [analyze(e.turns, embedded(e.turns, embedder), scorer).basins for e in examples]
+            labels = [each and each.basin for each in found]
+            right = Counter(e.basin for e, label in zip(examples, labels, strict=True) if e.basin == label)
+            confidence = np.mean([each.confidence for each in found if each])
+            print(
+                f"Basins, {name}, {'with embeddings' if scorer else 'words alone'}: {right.total()} of "
+                f"{len(examples)} right ({right.total() / len(examples):.0%}; target 70%), {len(right)} of 8 "
+                f"found, {labels.count(TRANSITIONAL)} Transitional, mean confidence {confidence:.0%}"
+            )
+            print("   ", ", ".join(f"{basin} {right[basin]}/{totals[basin]}" for basin in SCORED))
+
+
+def borders(arguments, embedder):
+    """Two held-out dialogues of one setting are joined, to see whether the change is found, and where."""
+    examples = corpus.held_out()
+    pairs = [(a, b) for a in examples for b in examples if a.setting == b.setting and a.basin != b.basin]
+    errors, unclear = [], 0
+    for one, other in pairs:
+        turns = one.turns + other.turns
+        sequence = analyze(turns, embedded(turns, embedder), embedder.name).basins.sequence
+        unclear += any(episode.basin == TRANSITIONAL for episode in sequence)
+        if (sequence[0].basin, sequence[-1].basin) == (one.basin, other.basin):
+            errors.append(abs((sequence[0].last + sequence[-1].first - 1) / 2 - len(one.turns)))
+    print(
+        f"Changes of basin: both ends right in {len(errors)} of {len(pairs)} joined dialogues, the border "
+        f"off by {np.mean(errors):.1f} turns on average, Transitional between them in {unclear}"
+    )
+
+
+def shuffles(arguments, embedder):
+    sets = {"held out": [example.turns for example in corpus.held_out()]}
+    if arguments.disputes:
+        sets["disputes"] = [
+            [Turn(t["speaker"], t["text"]) for t in row["turns"]] for row in rows(arguments.disputes)
+        ]
+    rng = np.random.default_rng(0)
+    for name, dialogues in sets.items():
+        real, shuffled, alarms = [], [], {"uptake": [], "drift": [], "voice": []}
+        for turns in dialogues:
+            talk = read_talk(turns, embedded(turns, embedder))
+            real.append(order.uptake(talk.vectors, talk.speakers))
+            for _ in range(SHUFFLES):
+                mixed = rng.permutation(len(turns))
+                shuffled.append(order.uptake(talk.vectors[mixed], talk.speakers[mixed]))
+                alarms["uptake"].append(shuffled[-1])
+                alarms["drift"].append(order.drift(talk.vectors[mixed]))
+                # Shuffling whole turns leaves voices as they were, so here the words change owner.
+                alarms["voice"].append(order.voice(talk.vectors[mixed], talk.speakers))
+        real, shuffled = ([effect.z for effect in effects if effect] for effects in (real, shuffled))
+        auc = roc_auc_score([1] * len(real) + [0] * len(shuffled), real + shuffled)
+        print(
+            f"Real order against shuffled, {name}: AUC {auc:.3f} on {len(real)} of {len(dialogues)} dialogues"
+        )
+        rates = (f"{key} {np.mean([e.p <= 0.05 for e in each if e]):.1%}" for key, each in alarms.items())
+        print(f"False alarms at the 5% level, {name}: {', '.join(rates)} (target 8% at most)")
+
+
+def stance(arguments, embedder):
+    if not arguments.stances:
+        print("Stance: not measured without --stances.")
+        return
+    pairs = [row for row in rows(arguments.stances) if row["label"] != "neutral"]
+    vectors = embedder.embed([row["reply"] for row in pairs])
+    # The quote is there for telling the language. A turn's stance does not use the vectors of other turns.
+    talks = [
+        read_talk([Turn("A", row["quote"]), Turn("B", row["reply"])], np.array([vector, vector]))
+        for row, vector in zip(pairs, vectors, strict=True)
+    ]
+    for scorer in (embedder.name, None):
+        directions = fitted_for(scorer, vectors.shape[1]).directions
+        scores = np.array([stances(talk, directions)[1] for talk in talks])
+        auc = roc_auc_score([row["label"] == "agree" for row in pairs], np.nan_to_num(scores))
+        print(
+            f"Agree against disagree, {'with embeddings' if scorer else 'words alone'}: AUC {auc:.3f} "
+            f"(target 0.75) on {len(pairs)} replies; {np.isnan(scores).sum()} abstentions count as 0"
+        )
+
+
+def hurst(arguments, embedder):
+    rng = np.random.default_rng(0)
+    for turns, series in ((100, 500), (200, 300), (2000, 100)):
+        errors, coverage = [], []
+        for true in (0.3, 0.5, 0.7, 0.9):
+            lags, power = np.arange(turns - 1), 2 * true
+            root = np.linalg.cholesky(
+                toeplitz((lags + 1) ** power - 2 * lags**power + abs(lags - 1) ** power)
+            )
+            found = [persistence(root @ rng.standard_normal(turns - 1)) for _ in range(series)]
+            errors += [each.hurst - true for each in found]
+            coverage.append(f"{np.mean([each.low <= true <= each.high for each in found]):.0%}")
+        print(
+            f"Persistence at {turns} turns: RMS error {np.sqrt(np.mean(np.square(errors))):.3f}; the "
+            f"interval covers H = 0.3, 0.5, 0.7, 0.9 in {', '.join(coverage)} of {series} series each"
+        )
+
+
+PARTS = {part.__name__: part for part in (basins, borders, shuffles, stance, hurst, *analysis_cost.PARTS)}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"Default: all of {', '.join(PARTS)}.")
+    parser.add_argument("--disputes", type=Path, metavar="FILE")
+    parser.add_argument("--stances", type=Path, metavar="FILE")
+    parser.add_argument("--basins", type=Path, action="append", metavar="FILE", help="Labelled dialogues.")
+    parser.add_argument("--model", default=MPNET)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}; choose from {', '.join(PARTS)}")
+    print(f"Embeddings: {arguments.model}")
+    for name in arguments.parts or PARTS:
+        PARTS[name](arguments, RememberingEmbedder(arguments.model))
+
+
+if __name__ == "__main__":
+    main()
