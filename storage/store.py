@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Self
 
+from storage.analyses import Analyses
 from storage.database import Database
 from storage.dialogues import Dialogues
 from storage.generations import Generations
@@ -26,6 +27,7 @@ class Store:
         self.generations = Generations(database)
         self.notes = Notes(database)
         self.people = People(database)
+        self.analyses = Analyses(database)
 
     @classmethod
     @asynccontextmanager

@@ -59,5 +59,6 @@ def _explained_errors() -> tuple[type[Exception], ...]:
     from bot.errors import CircleError
     from personas import DocumentError
     from storage import StoreError
+    from storage.importing import TranscriptError
 
-    return CircleError, DocumentError, EmbeddingError, StoreError, OSError
+    return CircleError, DocumentError, EmbeddingError, StoreError, TranscriptError, OSError

@@ -1,3 +1,144 @@
+"""`digest`, `analyze` and `import`."""
+
+import asyncio
+import json
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from bot.cli.options import configure, find_room
+from bot.errors import SetupError
+
 app = typer.Typer()
+
+Brief = Annotated[
+    bool, typer.Option("--brief", help="Print the short note that a room gets, not the report.")
+]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="For a file that is not Unicode: cp1251.")]
+
+
+@app.command()
+def digest(
+    context: typer.Context,
+    day: Annotated[
+        str, typer.Option("--date", metavar="DATE", help="today, yesterday or like 2026-01-31.")
+    ] = "today",
+    room: Annotated[
+        str | None, typer.Option("--room", metavar="ROOM", help="An id or name. Default: all that talked.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: DATA_DIR/digests.")] = None,
+    week: Annotated[bool, typer.Option("--week", help="The seven days that end on DATE.")] = False,
+    brief: Brief = False,
+) -> None:
+    """Make a day's digest as Markdown, PNG and JSON. Dates are those of the room's time zone."""
+    from analysis.embeddings import Embedder
+    from bot.config.loading import assemble_cast
+    from bot.reports import Reports
+    from bot.reports.files import show, write_files
+    from storage import Store
+
+    config = configure(context)
+    wanted = _date(day, datetime.now(config.room.zone).date())
+
+    async def make() -> None:
+        async with Store.open(config.data_dir) as store:
+            reports = Reports(store, assemble_cast(config.cast), Embedder(config.embedding.model))
+            names: set[str] = set()
+            for each in [await find_room(store, room)] if room else await store.rooms.all():
+                zone = config.room.with_changes(each.settings).zone
+                last = _date(day, datetime.now(zone).date())
+                made = await reports.digest_with_contents(
+                    each, last - timedelta(6 if week else 0), last, zone
+                )
+                if made:
+                    notice, contents = made
+                    name = f"{each.id}-{'week-to-' if week else ''}{last}"
+                    data = {"room": each.id, "date": last.isoformat()} | contents.to_json()
+                    write_files(out or config.data_dir / "digests", name, notice, data, names)
+                    print(show(notice, brief))
+            if not names:
+                print(f"No digest: there was no talk {'in the week to' if week else 'on'} {wanted}.")
+
+    asyncio.run(make())
+
+
+@app.command()
+def analyze(
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a file.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write each file's Markdown, PNG and JSON.")
+    ] = None,
+    brief: Brief = False,
+    encoding: Encoding = None,
+) -> None:
+    """Analyse transcripts, each as one dialogue. Nothing is stored."""
+    from storage.importing import read_transcript
+
+    config = configure(context)
+    transcripts = [
+        read_transcript(file, encoding) for file in files
+    ]  # A broken one stops us before any work.
+
+    from analysis.embeddings import Embedder
+    from bot.config.loading import assemble_cast
+    from bot.reports.files import show, write_files
+    from bot.reports.reports import notice_of
+    from bot.reports.transcripts import TranscriptAnalyst
+
+    analyst = TranscriptAnalyst(assemble_cast(config.cast), Embedder(config.embedding.model))
+    names: set[str] = set()
+    for file, lines in zip(files, transcripts, strict=True):
+        contents, data = analyst.analyze(file, lines)
+        notice = notice_of(contents, file.stem) if out or not as_json else None
+        if notice and out:
+            write_files(out, f"{file.stem}-analysis", notice, data, names)
+        print(show(notice, brief) if notice and not as_json else json.dumps(data), flush=True)
+
+
+@app.command("import")
+def import_(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", show_default=False)],
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None, typer.Option(help="How to read dates like 03/04/2026.")
+    ] = None,
+    encoding: Encoding = None,
+) -> None:
+    """Add a transcript to the store. Importing it again adds nothing."""
+    from bot.config.loading import assemble_cast
+    from storage import Store
+    from storage.importing import Imported, read_transcript, save_transcript
+
+    config = configure(context)
+    lines, cast = read_transcript(file, encoding), assemble_cast(config.cast)
+
+    async def save() -> Imported:
+        async with Store.open(config.data_dir) as store:
+            return await save_transcript(
+                store,
+                file,
+                lines,
+                is_persona=lambda name: cast.find(name) is not None,
+                zone=config.room.zone,
+                now=datetime.now(UTC),
+                silence=timedelta(minutes=config.room.silence_minutes),
+                dates=dates,
+            )
+
+    print(asyncio.run(save()).describe(config.room.zone))
+
+
+def _date(text: str, today: date) -> date:
+    try:
+        found = {"today": today, "yesterday": today - timedelta(1)}.get(text.lower()) or date.fromisoformat(
+            text
+        )
+    except ValueError:
+        found = None
+    if found is None or not 1970 < found.year < 3000:
+        raise SetupError(f"--date cannot be '{text}'. Write it as today, yesterday or like {today}.")
+    return found

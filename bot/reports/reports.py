@@ -1,34 +1,69 @@
-"""Digests of days and dialogues, and live metrics."""
+"""Digests of days and dialogues as notices, and live metrics."""
 
-from collections import Counter
-from datetime import date, datetime, time, timedelta
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import date
 from zoneinfo import ZoneInfo
 
+from analysis.digest.contents import Digest
+from analysis.digest.note import write_note
+from analysis.digest.report import write_report
+from analysis.digest.status import write_status
 from analysis.embeddings import Embedder
-from bot.rooms.base import Notice
+from analysis.talk import WINDOW
+from bot.errors import CircleError
+from bot.reports.editions import Editions, as_turn
+from bot.reports.vectors import vectors_of
+from bot.rooms.base import Attachment, Notice
 from personas import Cast
-from storage import Message, RoomRecord, Store
+from storage import RoomRecord, Store
+
+ATTEMPTS = 3
 
 
 class Reports:
     def __init__(self, store: Store, cast: Cast, embedder: Embedder) -> None:
         self._store = store
-        self._cast = cast
         self._embedder = embedder
+        self._editions = Editions(store, cast, embedder)
 
     async def digest(self, room: RoomRecord, first: date, last: date, zone: ZoneInfo) -> Notice | None:
-        since, until = (datetime.combine(day, time(), zone) for day in (first, last + timedelta(1)))
-        stream = self._store.messages.stream(room=room.id, since=since, until=until)
-        turns = [message async for message in stream if message.is_turn]
-        return Notice(f"**Digest for {last}**\n{_shares(turns)}") if turns else None
+        """For local dates from `first` to `last`, inclusive. None if the room was quiet."""
+        made = await self.digest_with_contents(room, first, last, zone)
+        return made[0] if made else None
+
+    async def digest_with_contents(
+        self, room: RoomRecord, first: date, last: date, zone: ZoneInfo
+    ) -> tuple[Notice, Digest] | None:
+        return await self._checked(lambda: self._editions.of_days(room, first, last, zone), f"digest-{last}")
 
     async def dialogue(self, dialogue_id: int, zone: ZoneInfo) -> Notice:
-        return Notice(_shares(await self._store.messages.turns(dialogue_id)))
+        name = f"dialogue-{dialogue_id}"
+        made = await self._checked(lambda: self._editions.of_dialogue(dialogue_id, zone), name)
+        return made[0] if made else Notice("This dialogue is too short to analyse: it has no turns.")
 
     async def live(self, dialogue_id: int) -> str:
-        return _shares(await self._store.messages.turns(dialogue_id))
+        messages = await self._store.analyses.recent_turns(dialogue_id, WINDOW)
+        vectors = await vectors_of(messages, self._store, self._embedder)
+        turns = [as_turn(message) for message in messages]
+        return await asyncio.to_thread(write_status, turns, vectors, self._embedder.name)
+
+    async def _checked(
+        self, gather: Callable[[], Awaitable[Digest | None]], name: str
+    ) -> tuple[Notice, Digest] | None:
+        """Someone may edit or erase their words while the digest is made. Then it is made again."""
+        for _ in range(ATTEMPTS):
+            if not (digest := await gather()):
+                return None
+            notice = await asyncio.to_thread(notice_of, digest, name)
+            if await self._editions.is_true_to_the_store(digest):
+                return notice, digest
+        raise CircleError("Quoted messages kept changing while the digest was made. Try again in a moment.")
 
 
-def _shares(turns: list[Message]) -> str:
-    counts = Counter(turn.speaker if turn.kind == "persona" else "people" for turn in turns)
-    return f"{len(turns)} turns: " + ", ".join(f"{name} {count}" for name, count in counts.most_common())
+def notice_of(digest: Digest, name: str) -> Notice:
+    from analysis.digest.chart import describe_chart, draw_chart  # Matplotlib would slow every start.
+
+    chart = Attachment(f"{name}.png", draw_chart(digest), describe_chart(digest))
+    report = Attachment(f"{name}.md", write_report(digest).encode(), "The full report.")
+    return Notice(write_note(digest), (chart, report))

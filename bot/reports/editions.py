@@ -1,0 +1,138 @@
+"""Gathers what a digest is made from, for a room's days or for one dialogue."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from analysis.dialogue import METHOD
+from analysis.digest.contents import Digest, Past
+from analysis.digest.story import Story, tell
+from analysis.digest.tally import tally
+from analysis.embeddings import Embedder
+from analysis.series import spread
+from analysis.turns import Injection, Turn
+from bot.reports.vectors import vectors_of
+from personas import Cast
+from storage import Message, RoomRecord, Store
+from storage.analyses import Span
+
+DAY = timedelta(days=1)
+ORBIT_POINTS = 120
+
+
+@dataclass(frozen=True)
+class _Told:
+    story: Story
+    result: dict[str, Any]
+    persona_turns: list[int]
+
+
+class Editions:
+    def __init__(self, store: Store, cast: Cast, embedder: Embedder) -> None:
+        self._store = store
+        self._cast = cast
+        self._embedder = embedder
+        self._working = asyncio.Lock()  # One dialogue at a time, however many rooms are due.
+
+    async def of_days(self, room: RoomRecord, first: date, last: date, zone: ZoneInfo) -> Digest | None:
+        since, until = _midnight(first, zone), _midnight(last + DAY, zone)
+        spans = await self._store.analyses.spans(room.id, since, until)
+        told = [each for span in spans if (each := await self._tell(span.dialogue, zone, since, until))]
+        if not told:
+            return None
+        days = f"{last:%A} {last.day} {last:%B %Y}"
+        if first != last:
+            days = f"{first.day} {first:%B} to {last.day} {last:%B %Y}"
+        digest = await self._digest(f"{room.name}, {days}", told)
+        return replace(digest, past=await self._past(room, first, first != last, zone), weekly=first != last)
+
+    async def of_dialogue(self, dialogue: int, zone: ZoneInfo) -> Digest | None:
+        told = await self._tell(dialogue, zone, None, None)
+        if not (told and (began := told.story.began)):
+            return None
+        return await self._digest(f"Dialogue {dialogue}, {began.day} {began:%B %Y, %H:%M}", [told])
+
+    async def is_true_to_the_store(self, digest: Digest) -> bool:
+        """Whether every quotation is, at this moment, in the message that it is taken from."""
+        quotes = [quote for story in digest.stories for quote in story.quotes()]
+        for start in range(0, len(quotes), 500):
+            page = quotes[start : start + 500]
+            texts = {m.id: m.text for m in await self._store.messages.among({quote.source for quote in page})}
+            if not all(quote.source in texts and quote.text in texts[quote.source] for quote in page):
+                return False
+        return True
+
+    async def _digest(self, title: str, told: Sequence[_Told]) -> Digest:
+        main = max(told, key=lambda each: each.story.turns).persona_turns
+        orbits = await self._store.analyses.orbits([main[row] for row in spread(len(main), ORBIT_POINTS)])
+        tokens = await self._store.analyses.tokens([turn for each in told for turn in each.persona_turns])
+        return Digest(
+            title=title,
+            stories=[each.story for each in told],
+            tally=tally([(each.story.turns, each.result) for each in told]),
+            colours={persona.name: persona.colour for persona in self._cast},
+            orbits={name: np.array(points) for name, points in orbits.items()},
+            tokens=tokens if any(tokens) else None,
+        )
+
+    async def _past(self, room: RoomRecord, first: date, weekly: bool, zone: ZoneInfo) -> Past:
+        """Cut as earlier digests were, so that their stored results serve again."""
+        results, periods, step = [], 0, 7 if weekly else 1
+        for back in range(7, 0, -step):
+            since, until = (_midnight(first - days * DAY, zone) for days in (back, back - step))
+            spans = await self._store.analyses.spans(room.id, since, until)
+            periods += bool(spans)
+            for span in spans:
+                if result := await self._store.analyses.get(span, METHOD, self._embedder.name):
+                    results.append((span.turns, result))
+                elif told := await self._tell(span.dialogue, zone, since, until):
+                    results.append((told.story.turns, told.result))
+        return Past(tally(results), periods)
+
+    async def _tell(
+        self, dialogue: int, zone: ZoneInfo, since: datetime | None, until: datetime | None
+    ) -> _Told | None:
+        """Analyse afresh, and store the result."""
+        store, model = self._store, self._embedder.name
+        async with self._working:
+            said = [m async for m in store.messages.stream(dialogue=dialogue, since=since, until=until)]
+            turns, notes = [m for m in said if m.is_turn], [m for m in said if m.kind == "injection"]
+            if not turns:
+                return None
+            opening = await store.messages.opening(dialogue)
+            earlier = opening if opening and opening.id < turns[0].id else None
+            links = await store.messages.links([m.id for m in (*said, earlier) if m])
+            vectors, note_vectors = [await vectors_of(own, store, self._embedder) for own in (turns, notes)]
+            ids = [turn.id for turn in turns]
+
+            def work() -> _Told:
+                injections = [
+                    Injection(n.text, int(np.searchsorted(ids, n.id)), links.get(n.id), n.id) for n in notes
+                ]
+                story = tell(
+                    [as_turn(turn, links.get(turn.id)) for turn in turns],
+                    vectors,
+                    model,
+                    injections=list(zip(injections, note_vectors, strict=True)),
+                    began=turns[0].time.astimezone(zone),
+                    earlier_opening=as_turn(earlier, links.get(earlier.id)) if earlier else None,
+                )
+                personas = [turn.id for turn in turns if turn.kind == "persona"]
+                return _Told(story, story.analysis.to_json(windows=False), personas)
+
+            told = await asyncio.to_thread(work)
+        await store.analyses.save(Span(dialogue, ids[0], ids[-1], len(ids)), METHOD, model, told.result)
+        return told
+
+
+def as_turn(message: Message, link: str | None = None) -> Turn:
+    return Turn(message.speaker, message.text, message.kind == "persona", link, message.id)
+
+
+def _midnight(day: date, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, time(), zone)

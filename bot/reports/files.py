@@ -1,0 +1,30 @@
+"""A digest on disk and on standard output."""
+
+import json
+import logging
+import re
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from bot.rooms.base import Notice
+
+log = logging.getLogger(__name__)
+
+
+def show(notice: Notice, brief: bool) -> str:
+    return f"{notice.text}\n" if brief else notice.attachments[1].content.decode()
+
+
+def write_files(folder: Path, name: str, notice: Notice, data: dict[str, Any], taken: set[str]) -> None:
+    """`taken` collects the names of one run, so that two rooms or files never share one."""
+    safe = re.sub(r"[^\w-]+", "-", name).strip("-")[-60:]
+    name = next(each for n in count(1) if (each := safe if n == 1 else f"{safe}-{n}").casefold() not in taken)
+    taken.add(name.casefold())
+    chart, report = notice.attachments
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.md").write_bytes(report.content)
+    (folder / f"{name}.png").write_bytes(chart.content)
+    with (folder / f"{name}.json").open("w", encoding="utf-8") as file:
+        json.dump(data, file, indent=1)
+    log.info("Wrote %s.md, .png and .json", folder / name)

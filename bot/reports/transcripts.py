@@ -1,0 +1,56 @@
+"""The analysis of transcripts that are in files and not in the store."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from analysis.digest.contents import Digest
+from analysis.digest.story import tell
+from analysis.digest.tally import tally
+from analysis.embeddings import Embedder, Vectors
+from analysis.turns import Injection, Turn
+from personas import Cast
+from storage.importing import Line
+from storage.importing.lines import storable
+
+BATCH = 512
+
+
+class TranscriptAnalyst:
+    def __init__(self, cast: Cast, embedder: Embedder) -> None:
+        self._cast = cast
+        self._embedder = embedder
+        self._vectors: dict[str, Vectors] = {}  # A text is embedded once, in however many files it stands.
+
+    def analyze(self, file: Path, lines: Sequence[Line]) -> tuple[Digest, dict[str, Any]]:
+        """The file as one dialogue: its digest, and its JSON. A quotation's `source` is its line."""
+        turns: list[Turn] = []
+        notes: list[Injection] = []
+        for line in lines:
+            if line.is_turn:
+                persona = line.kind == "persona" or (
+                    not line.kind and self._cast.find(line.speaker) is not None
+                )
+                turns.append(Turn(line.speaker, line.text, persona, line.link, line.number))
+            elif line.kind == "injection":
+                notes.append(Injection(line.text, len(turns), line.link, line.number))
+        injections = list(zip(notes, self._embed([note.text for note in notes]), strict=True))
+        story = tell(
+            turns, self._embed([turn.text for turn in turns]), self._embedder.name, injections=injections
+        )
+        totals = tally([(story.turns, story.analysis.to_json(windows=False))])
+        digest = Digest(
+            storable(file.name), [story], totals, {persona.name: persona.colour for persona in self._cast}
+        )
+        each = zip(turns, story.analysis.stances, strict=True)
+        by_turn = [{"speaker": turn.speaker, "stance": stance} for turn, stance in each]
+        return digest, {"file": str(file)} | story.to_json() | {"turns": by_turn}
+
+    def _embed(self, texts: Sequence[str]) -> Vectors:
+        missing = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        for start in range(0, len(missing), BATCH):
+            batch = missing[start : start + BATCH]
+            self._vectors |= zip(batch, self._embedder.embed(batch), strict=True)
+        return np.array([self._vectors[text] for text in texts])

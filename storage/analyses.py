@@ -1,0 +1,88 @@
+"""Stored results of analysis, and the reads that feed it. Long reads go page by page."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from datetime import datetime
+from typing import Any
+
+from numpy.typing import NDArray
+
+from storage.database import Database
+from storage.messages import AMONG, IS_TURN, PAGE, message_from
+from storage.records import Message, timestamp
+
+
+@dataclass(frozen=True)
+class Span:
+    """A run of one dialogue's turns."""
+
+    dialogue: int
+    first_message: int
+    last_message: int
+    turns: int
+
+
+class Analyses:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def save(self, span: Span, method: int, model: str, result: dict[str, Any]) -> None:
+        sql = "REPLACE INTO analyses VALUES (?, ?, ?, ?, ?, ?, ?)"
+        await self._database.write(sql, *astuple(span), method, model, json.dumps(result))
+
+    async def get(self, span: Span, method: int, model: str) -> dict[str, Any] | None:
+        """A result for just these turns, by this method and model."""
+        result = await self._database.value(
+            "SELECT result FROM analyses WHERE (dialogue, first_message, last_message, turns, method, model) "
+            "= (?, ?, ?, ?, ?, ?)",
+            *(*astuple(span), method, model),
+        )
+        return json.loads(result) if result else None
+
+    async def spans(self, room: str, since: datetime, until: datetime) -> list[Span]:
+        """The part of each dialogue from `since` up to but not including `until`, the earliest first."""
+        rows = await self._database.rows(
+            "SELECT dialogue, min(id), max(id), count(*) FROM messages "
+            f"WHERE room = ? AND time >= ? AND time < ? AND {IS_TURN} AND dialogue NOT NULL AND NOT erased "
+            "GROUP BY dialogue ORDER BY min(time), dialogue",
+            *(room, timestamp(since), timestamp(until)),
+        )
+        return [Span(*row) for row in rows]
+
+    async def recent_turns(self, dialogue: int, count: int) -> list[Message]:
+        sql = (
+            f"SELECT * FROM messages WHERE dialogue = ? AND {IS_TURN} AND NOT erased ORDER BY id DESC LIMIT ?"
+        )
+        return [message_from(row) for row in reversed(await self._database.rows(sql, dialogue, count))]
+
+    async def tokens(self, messages: Sequence[int]) -> tuple[int, int]:
+        """Prompt and reply tokens."""
+        sql = f"SELECT total(prompt_tokens), total(reply_tokens) FROM generations WHERE message {AMONG}"
+        read = written = 0
+        for start in range(0, len(messages), PAGE):
+            [row] = await self._database.rows(sql, json.dumps(messages[start : start + PAGE]))
+            read, written = read + int(row[0]), written + int(row[1])
+        return read, written
+
+    async def orbits(self, messages: Sequence[int]) -> dict[str, list[list[float]]]:
+        """Where each persona was as these turns were made. On a line, tone is the second coordinate."""
+        sql = f"SELECT bodies FROM generations WHERE message {AMONG} ORDER BY message"
+        orbits: dict[str, list[list[float]]] = {}
+        dimensions = 0
+        for (bodies,) in await self._database.rows(sql, json.dumps(messages)):
+            for name, body in json.loads(bodies).get("personas", {}).items():
+                place = [body["topic_interest"], *(body.get("position", [])[1:] or [body["tone"]])]
+                if len(place) != dimensions:  # The cast was changed, and the space with it.
+                    orbits, dimensions = {}, len(place)
+                orbits.setdefault(name, []).append(place)
+        return orbits
+
+    async def keep_embeddings(self, model: str, embedded: Sequence[tuple[Message, NDArray[Any]]]) -> None:
+        """Not for a message that was edited or erased while its old words were being embedded."""
+        sql = "REPLACE INTO embeddings SELECT id, ?, ? FROM messages WHERE id = ? AND text = ? AND NOT erased"
+        async with self._database.transaction():
+            for message, vector in embedded:
+                await self._database.write(
+                    sql, model, vector.astype("<f4").tobytes(), message.id, message.text
+                )

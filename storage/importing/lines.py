@@ -1,0 +1,67 @@
+"""What every format is read into."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from storage.records import Kind
+
+
+class TranscriptError(Exception):
+    """A file cannot be read. The message names the file, the line and the fault."""
+
+
+class Broken(Exception):
+    """A fault at a line. Whoever knows the file's name turns it into a TranscriptError."""
+
+    def __init__(self, number: int, fault: str) -> None:
+        super().__init__(f"line {number}: {fault}")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int  # Where it starts in its file.
+    speaker: str
+    text: str
+    kind: Kind | None = None  # None: a turn, and the file does not say whether by a persona or a person.
+    time: str | None = None  # As written. Only importing needs it, so only importing can fail on it.
+    room: str | None = None
+    room_name: str | None = None
+    dialogue: str | None = None
+    post: str | None = None  # Its id on the platform.
+    author: str | None = None
+    link: str | None = None
+    topic_interest: float | None = None
+    tone: float | None = None
+
+    @property
+    def is_turn(self) -> bool:
+        return self.kind not in ("injection", "notice")
+
+
+def storable(text: str) -> str:
+    """JSON can hold half an emoji or a NUL, and neither SQLite nor a tokenizer can."""
+    return (
+        text.encode("utf-16", "surrogatepass")
+        .decode("utf-16", "replace")
+        .replace("\0", "")
+        .replace("\r\n", "\n")
+    )
+
+
+def optional(value: Any) -> str | None:
+    return None if value is None else storable(str(value)).strip() or None
+
+
+def number(value: Any, name: str, line: int) -> float | None:
+    if not (written := optional(value)):
+        return None
+    # These lie near -1 to 1, so a comma can only be the decimal sign.
+    text = written.lstrip("'").replace(",", ".").replace("−", "-").replace("(", "-").rstrip(")")
+    try:
+        found = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        found = math.nan
+    if not math.isfinite(found):
+        raise Broken(line, f"{name} should be a number or empty, not {written[:40]!r}")
+    return found

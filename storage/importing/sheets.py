@@ -1,0 +1,81 @@
+"""Our CSV, also as a spreadsheet saves it: other separators, a title on top, columns moved or removed."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from storage.importing.lines import Broken, Line, number, optional, storable
+
+_COLUMNS = {
+    "speaker": ("agent", "speaker", "agentname", "author", "name"),
+    "text": ("utterance", "text", "content", "message"),
+    "time": ("timestamp", "time", "date"),
+    "turn": ("turn",),
+    "topic_interest": ("topicinterest",),
+    "tone": ("tone",),
+}
+_HEADER_WITHIN = 30
+# The export puts an apostrophe before what a spreadsheet would run as a formula.
+_GUARD = re.compile(r"\A'(?=\s*[=+\-@'\t\r\n])")
+
+
+def read_sheet(text: str) -> Iterator[Line]:
+    rows = text.replace("\0", "").split("\n")
+    skipped, separator, header, columns = _find_header(rows)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    # Set to skip spaces, a reader takes `a, "b, c"` for two cells, as it was meant.
+    spaced = f"{separator} " in rows[skipped - 1]
+    body = io.StringIO("\n".join(rows[skipped:]))
+    reader = csv.reader(body, delimiter=separator, strict=True, skipinitialspace=spaced)
+    dialogue = 0
+    while True:
+        line = skipped + reader.line_num + 1
+        try:
+            row = next(reader, None)
+        except csv.Error as error:
+            raise Broken(line, f"a quotation mark in this row is stray or never closed ({error})") from None
+        if row is None:
+            return
+        if not "".join(row).strip() or _columns(row) == columns:  # Joined files repeat the header.
+            continue
+        if "".join(row[len(header) :]).strip():
+            raise Broken(
+                line, f"this row has more cells than the header; put quotes round text with {separator!r}"
+            )
+        cells = {name: _GUARD.sub("", row[at]) for name, at in columns.items() if at < len(row)}
+        if not (speaker := optional(cells.get("speaker"))) or "text" not in cells:
+            wanted = " or ".join(header[columns[name]].strip() for name in ("speaker", "text"))
+            raise Broken(line, f"this row lacks its {wanted}")
+        dialogue += number(cells.get("turn"), "Turn", line) == 1
+        interest = number(cells.get("topic_interest"), "TopicInterest", line)
+        yield Line(
+            line,
+            speaker,
+            storable(cells["text"]),
+            kind=None if interest is None else "persona",
+            time=optional(cells.get("time")),
+            dialogue=str(dialogue) if "turn" in columns else None,
+            topic_interest=interest,
+            tone=number(cells.get("tone"), "Tone", line),
+        )
+
+
+def _find_header(rows: list[str]) -> tuple[int, str, list[str], dict[str, int]]:
+    for count, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
+        for separator in ",;\t|":
+            cells = next(csv.reader([row[:10_000]], delimiter=separator), [])
+            if {"speaker", "text"} <= (columns := _columns(cells)).keys():
+                return count, separator, cells, columns
+    raise Broken(
+        1,
+        "this is no transcript that Circle knows. It reads CSV with the columns Agent and Utterance, JSON "
+        "Lines with speaker and text, its own logs, and the JSON of MASE, DiscordChatExporter and Element",
+    )
+
+
+def _columns(cells: list[str]) -> dict[str, int]:
+    names = [re.sub("[^a-z]", "", cell[:40].lower()) for cell in cells]
+    found = {column: [names.index(n) for n in known if n in names] for column, known in _COLUMNS.items()}
+    return {column: places[0] for column, places in found.items() if places}
