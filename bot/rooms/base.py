@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Protocol
 
 from personas import Persona
 from storage import Message, Post
 
 CIRCLE = "Circle"  # The speaker of notices.
+AVATAR = Path(__file__).parent / "circle.png"
 
 
 @dataclass(frozen=True)

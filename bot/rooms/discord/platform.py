@@ -10,7 +10,7 @@ from discord.backoff import ExponentialBackoff
 
 from bot.circle import Circle
 from bot.errors import SetupError
-from bot.rooms.base import Room
+from bot.rooms.base import AVATAR, Room
 from bot.rooms.discord import access
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.listener import Listener
@@ -18,7 +18,6 @@ from bot.rooms.discord.slash import SlashCommands
 from bot.tasks import until_one_ends
 from personas import Cast
 
-AVATAR = Path(__file__).parent / "circle.png"
 ACCOUNTS_WAIT_SECONDS = 30
 _BAD_TOKEN = 4004
 
