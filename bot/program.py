@@ -18,6 +18,7 @@ from bot.config.loading import assemble_cast
 from bot.config.secrets import secret
 from bot.errors import CircleError, NoUsableDraft, SetupError
 from bot.nightly import Nightly
+from bot.rooms.matrix.saved import Folder
 from bot.rooms.terminal import TerminalChat
 from bot.services import open_services
 from bot.tasks import until_one_ends
@@ -32,6 +33,10 @@ def configured_platforms(config: Config, cast: Cast) -> list[Platform]:
         from bot.rooms.discord import DiscordPlatform
 
         platforms.append(DiscordPlatform(token, cast))
+    if (saved := (folder := Folder(config.data_dir)).read()) and saved.logins:
+        from bot.rooms.matrix.platform import MatrixPlatform
+
+        platforms.append(MatrixPlatform(folder, saved, cast))
     return platforms
 
 
@@ -41,7 +46,8 @@ async def run(config: Config) -> None:
     if not platforms:
         log.info(
             "No chat platform is set up, so the circle opens here. "
-            "To bring it to Discord, run `circle setup discord` or set DISCORD_TOKEN."
+            "To bring it to Discord, run `circle setup discord` or set DISCORD_TOKEN. "
+            "For Matrix, run `circle setup matrix`."
         )
         await chat(config, nightly=True)
         return

@@ -11,6 +11,7 @@ from storage import Store
 from tests.fakes.model_server import FakeModelServer
 from tests.support import network, ollama
 from tests.support.harness import Harness
+from tests.support.synapse import CHEAP_PASSWORDS, NO_RATE_LIMITS, Synapse
 
 network.refuse_outside_connections()
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # As the command line does.
@@ -79,3 +80,10 @@ def real_ollama(tmp_path_factory):
     with ollama.serve(tmp_path_factory.mktemp("ollama") / "server.log") as url:
         ollama.import_model(url, ollama.TEST_MODEL)
         yield url
+
+
+@pytest.fixture(scope="module")
+def synapse(tmp_path_factory):
+    """A real homeserver, with its rate limits lifted."""
+    with Synapse(tmp_path_factory.mktemp("synapse"), **NO_RATE_LIMITS, **CHEAP_PASSWORDS) as server:
+        yield server

@@ -3,6 +3,7 @@
 import asyncio
 import getpass
 import sys
+from typing import Annotated
 
 import typer
 
@@ -65,6 +66,29 @@ def discord(context: typer.Context) -> None:
         own = identify(own_token, access.token_variable(persona))
         print(f"Invite {persona}'s own bot too:\n{own.invite_link(access.SPEAKING)}")
     _say("Then start Circle with ./run, and type /enable in a channel.")
+
+
+@setup.command()
+def matrix(
+    context: typer.Context,
+    homeserver: Annotated[str, typer.Option(metavar="URL", help="Such as https://matrix.example.org.")],
+    invite: Annotated[list[str], typer.Option(metavar="USER", help="You, as in @you:example.org.")],
+    encrypted: Annotated[bool, typer.Option("--encrypted", help="Encrypt the room end to end.")] = False,
+) -> None:
+    """Make the accounts and a room, and invite you to it.
+
+    Set MATRIX_SHARED_SECRET or MATRIX_REGISTRATION_TOKEN, or MATRIX_PASSWORD for accounts that exist.
+    It can be stopped at any time: the next run goes on from there.
+    """
+    from bot.config.loading import assemble_cast
+    from bot.rooms.matrix.saved import Folder
+    from bot.rooms.matrix.setup import set_up
+
+    config = configure(context)
+    saved = asyncio.run(set_up(config, assemble_cast(config.cast), homeserver, invite, encrypted=encrypted))
+    print(f"The room {saved.room} is ready for {', '.join(saved.moderators)}.")
+    _say(f"The tokens and keys are kept in {Folder(config.data_dir).path}, owner only.")
+    _say("Accept the invitation in your Matrix client, and start Circle with ./run.")
 
 
 def _ask_for_token() -> str:

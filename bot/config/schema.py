@@ -162,6 +162,18 @@ class CommandSettings(Section):
     open_to_members: Phrases = Field((), description="Moderators' commands that anyone may use: [inject].")
 
 
+class MatrixSettings(Section):
+    inviters: Phrases = Field(
+        (),
+        description='Who else may invite the circle to a room, as in ["@ada:example.org", "*:example.org"].',
+    )
+    moderator_level: int = Field(50, description="The power level from which a member counts as a moderator.")
+    accounts: dict[str, str] = Field(
+        {},
+        description="For set-up: account names other than the persona's, as in {Luma: luma9, Circle: bot}.",
+    )
+
+
 class LogSettings(Section):
     full: bool = Field(False, description="full.log: each prompt, raw reply and cleaned reply.")
     chat: bool = Field(False, description="chat.log: only what was said.")
@@ -175,6 +187,7 @@ class Config(Section):
     cast: CastSettings = Field(CastSettings(), description="Who takes part.")
     room: RoomSettings = Field(RoomSettings(), description="Defaults for every room; /settings changes one.")
     commands: CommandSettings = Field(CommandSettings(), description="Who may use which chat command.")
+    matrix: MatrixSettings = Field(MatrixSettings(), description="Matrix: see docs/matrix.md.")
     logs: LogSettings = Field(LogSettings(), description="Files in data_dir/logs, appended as people talk.")
     forces: ForceSettings = Field(ForceSettings(), description="The force model: see docs/forces.md.")
     embedding: EmbeddingSettings = Field(EmbeddingSettings(), description="Places messages by meaning.")

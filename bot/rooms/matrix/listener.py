@@ -1,0 +1,144 @@
+"""Hands what people do in one room to its coordinator: messages, commands, edits and redactions."""
+
+import asyncio
+import logging
+import re
+
+from bot.circle import Circle
+from bot.commands import COMMANDS, Call, Reply, run_typed
+from bot.conversation.coordinator import Coordinator
+from bot.errors import RoomError
+from bot.rooms.base import CIRCLE, Notice, Person
+from bot.rooms.matrix import translate
+from bot.rooms.matrix.decryption import Decryption, Undecryptable, session_of
+from bot.rooms.matrix.events import Event, field
+from bot.rooms.matrix.room import MatrixRoom
+from bot.tasks import Background
+
+KEY_PATIENCE_SECONDS = 5
+# What follows a command waits for it, but not for a slow one: `!pause` must get past an analysis.
+COMMAND_PATIENCE_SECONDS = 5
+NEVER_TOO_LATE = ("forget", "optout", "optin")
+
+_COMMAND = re.compile(rf"(?:@{CIRCLE}:?\s+)?!(?P<line>(?P<name>[^\W\d]+)(?:\s+(?P<rest>.*))?)", re.DOTALL)
+
+log = logging.getLogger(__name__)
+
+
+class Listener:
+    def __init__(
+        self,
+        room: MatrixRoom,
+        circle: Circle,
+        coordinator: Coordinator,
+        decryption: Decryption,
+        background: Background,
+    ) -> None:
+        self.room = room
+        self.circle = circle
+        self.coordinator = coordinator
+        self.cursor = f"cursor {room.id}"
+        self._services = circle.services
+        self._store = circle.services.store
+        self._decryption = decryption
+        self._background = background
+
+    async def mark_read(self, event: Event) -> None:
+        await self._store.rooms.remember(self.cursor, event.id)
+
+    async def arrive(self, joining: Event) -> None:
+        """Being brought into a room counts as `!enable` from whoever did it."""
+        inviter = await self._store.rooms.recall(f"inviter {self.room.id}")
+        person = await self._person(inviter) if inviter else Person("", CIRCLE, moderator=True)
+        reply = await run_typed(Call(self.circle, self.coordinator, person), "enable")
+        if reply.refused:
+            log.warning("The circle is off in %s. %s", self.room.name, reply.text)
+        text = f"The circle is off here. {reply.text}" if reply.refused else reply.text
+        await self._notify(Notice(text, key=joining.id))
+        await self.mark_read(joining)
+
+    async def handle(self, event: Event, *, late: bool) -> None:
+        """An event that is `late` gets no answer, but can still change what is stored."""
+        if event.type == "m.room.redaction":
+            await self.coordinator.deleted([event.redacts])
+        elif event.type == "m.room.encrypted" and event.content:  # Redaction empties it.
+            await self._decrypt(event, late)
+        elif event.type == "m.room.message" and event.replaces:
+            await self._edit(event, event.replaces)
+        elif event.type == "m.room.message":
+            await self._message(event, late)
+
+    async def _message(self, event: Event, late: bool) -> None:
+        text, enabled = translate.text_of(event.content, self.room), self.coordinator.state.record.enabled
+        if command := _COMMAND.fullmatch(text):
+            name = command["name"].casefold()
+            if name in NEVER_TOO_LATE or (not late and (enabled or name in COMMANDS)):
+                await self._command(event, command["line"])
+        elif text and enabled and not late:
+            incoming = await translate.incoming_of(event, text, self.room, self._services.clock())
+            dialogue = self.coordinator.state.dialogue
+            # Talk follows a person into a thread, unless it was bought for everyone.
+            if await self.coordinator.hear(incoming) and not (dialogue and dialogue.bought):
+                self.room.thread = event.thread
+
+    async def _command(self, event: Event, line: str) -> None:
+        call = Call(self.circle, self.coordinator, await self._person(event.sender))
+        await self.mark_read(event)  # First, since a command must not run again after a crash.
+        running = self._background.start(self._run(call, line, event))
+        await asyncio.wait([running], timeout=COMMAND_PATIENCE_SECONDS)
+
+    async def _run(self, call: Call, line: str, event: Event) -> None:
+        reply, post = await run_typed(call, line), self.room.post_of(event.id)
+        if said := reply.repeats:  # Everyone has seen the command, so there is no need to repeat it.
+            await self.coordinator.posted(said, post)
+            if said.turn == 1:
+                self.room.thread = event.thread
+            if said.is_turn:
+                return
+            reply = Reply("Noted. It steers from the next turn on.")
+        self._background.start(self._notify(Notice(reply.text, reply.attachments, post, key=event.id)))
+
+    async def _edit(self, event: Event, original: str) -> None:
+        """Homeservers pass on anyone's edit of anyone's message. Only the author's counts."""
+        stored = await self._store.messages.by_post(self.room.id, original)
+        changed = field(event.content, "m.new_content", kind=dict)
+        if not (stored and changed and stored.author == translate.person_id(event.sender)):
+            return
+        text = translate.text_of(changed, self.room)
+        if command := _COMMAND.fullmatch(text):  # What is stored of a command is the words after it.
+            text = command["rest"] or ""
+            if text and command["name"].casefold() == "ask":
+                text = f"@{text.removeprefix('@')}"
+        await self.coordinator.edited(original, text)
+        await self.coordinator.posted(stored, self.room.post_of(event.id))  # An edit can be redacted too.
+
+    async def _decrypt(self, event: Event, late: bool) -> None:
+        """One key opens many messages, so a sender is told once for each key."""
+        told_key = f"undecryptable {self.room.id} {event.sender}"
+        session = session_of(event) or "unknown"
+        told = await self._store.rooms.recall(told_key) == session
+        try:
+            patience = 0 if late or told else KEY_PATIENCE_SECONDS
+            decrypted = await self._decryption.open(event, self.room.address, patience)
+        except Undecryptable as reason:
+            if not (late or told):
+                log.warning("%s: cannot decrypt a message from %s. %s", self.room.name, event.sender, reason)
+                if self.coordinator.state.record.enabled:
+                    post = self.room.post_of(event.id)
+                    await self._notify(Notice(f"I cannot decrypt this message. {reason}", (), post, event.id))
+                await self._store.rooms.remember(told_key, session)
+        else:
+            if decrypted.type == "m.room.message":
+                await self.handle(decrypted, late=late)
+
+    async def _person(self, user: str) -> Person:
+        level = (await self.room.powers()).of(user)
+        return translate.person_of(
+            user, self.room, moderator=level >= self._services.config.matrix.moderator_level
+        )
+
+    async def _notify(self, notice: Notice) -> None:
+        try:
+            await self.room.notify(notice)
+        except RoomError as error:
+            log.error("%s: a notice was lost. %s", self.room.name, error)

@@ -1,0 +1,192 @@
+"""A Matrix room: everything that is sent to it, and what must be looked up in it."""
+
+import asyncio
+import hashlib
+import secrets
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from cachetools import LRUCache
+
+from bot.conversation.addressing import Addressing
+from bot.errors import Refusal, RoomError
+from bot.rooms.base import Attachment, Notice
+from bot.rooms.markdown import plain, split
+from bot.rooms.matrix import content, members
+from bot.rooms.matrix.account import SENDING_PATIENCE_SECONDS, Account
+from bot.rooms.matrix.client import Json, Refused, api, persevere
+from bot.rooms.matrix.events import Event
+from bot.rooms.matrix.identities import Identities
+from bot.tasks import Background
+from personas import Persona
+from storage import Message, Post
+
+TYPING_LASTS_SECONDS = 30
+TYPING_EVERY_SECONDS = 20
+
+
+class Origin(NamedTuple):
+    sender: str
+    thread: str | None
+
+
+def room_id(address: str) -> str:
+    return f"matrix:{address}"
+
+
+class MatrixRoom:
+    command_prefix = "!"
+    direct = False
+
+    def __init__(
+        self, address: str, identities: Identities, addressing: Addressing, background: Background
+    ) -> None:
+        self.id = room_id(address)
+        self.address = address  # Matrix's own id for it.
+        self.identities = identities
+        self.addressing = addressing
+        self.thread: str | None = None  # Where turns go that answer nobody.
+        self._main = identities.main
+        self._background = background
+        self._origins: LRUCache[str, Origin] = LRUCache(2000)
+        self._creation: Json | None = None
+        self._typing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._notifying = asyncio.Lock()
+
+    @property
+    def name(self) -> str:
+        known = self._main.rooms.get(self.address)
+        return (known and known.named_room_name()) or self.address
+
+    def member_name(self, user: str) -> str:
+        known = self._main.rooms.get(self.address)
+        member = known and known.users.get(user)
+        return (member and member.display_name) or user.removeprefix("@").partition(":")[0]
+
+    def post_of(self, event: str) -> Post:
+        server = self._main.user_id.partition(":")[2]
+        return Post(event, f"https://matrix.to/#/{quote(self.address)}/{quote(event, safe='')}?via={server}")
+
+    def note(self, event: Event) -> None:
+        self._origins[event.id] = Origin(event.sender, event.thread)
+
+    async def origin(self, event: str) -> Origin:
+        """Who sent an event, and in which thread. Neither is ever encrypted."""
+        if event not in self._origins:
+            fetch = partial(self._main.request, "GET", api("rooms", self.address, "event", event))
+            with suppress(Refused):
+                self.note(Event(await persevere(fetch, for_seconds=SENDING_PATIENCE_SECONDS)))
+        return self._origins.get(event) or Origin("", None)
+
+    async def powers(self) -> members.Powers:
+        self._creation = self._creation or await members.creation_of(self._main, self.address)
+        return members.Powers(self._creation, await members.levels_of(self._main, self.address))
+
+    async def prepare(self) -> Sequence[str]:
+        personas = self.identities.personas.values()
+        if left_out := await members.bring_in(self._main, self.address, personas):
+            raise RoomError(
+                f"Circle cannot bring in {plain(', '.join(left_out))}. Invite them, or let Circle invite "
+                "people, and lift any ban. Then write `!enable`."
+            )
+        powers = await self.powers()
+        needed = powers.to_send(
+            "m.room.encrypted" if self.address in self._main.encrypted_rooms else "m.room.message"
+        )
+        if mute := [each.user_id for each in (self._main, *personas) if powers.of(each.user_id) < needed]:
+            raise RoomError(
+                f"Writing here takes power level {needed}. Give that to {plain(', '.join(mute))}. "
+                "Then write `!enable`."
+            )
+        return []
+
+    async def neighbour(self, reference: str) -> str:
+        wanted = unquote(reference.strip()).removeprefix("matrix:").removeprefix("https://matrix.to/#/")
+        wanted = wanted.partition("?via=")[0]
+        found = [
+            address
+            for address, known in self._main.rooms.items()
+            if wanted in (address, known.canonical_alias, known.name)
+        ]
+        if len(found) != 1:
+            problem = "several rooms of that name" if found else "no such room"
+            raise Refusal(f"Circle is in {problem}. Invite it there, and give the room's address or id.")
+        return room_id(found[0])
+
+    @asynccontextmanager
+    async def composing(self, persona: Persona) -> AsyncIterator[Callable[[str], None]]:
+        done = asyncio.Event()
+        self._background.start(self._type(self.identities.personas[persona.name], done))
+        try:
+            yield lambda draft: None
+        finally:
+            done.set()
+
+    def heard(self, message: Message) -> None:
+        """Matrix has shown it already."""
+
+    async def post(
+        self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
+    ) -> Sequence[Post]:
+        parts = [content.text(part, "m.text") for part in split(message.text, content.PART_LIMIT)]
+        thread = (await self.origin(answering.id)).thread if answering else self.thread
+        account, key = self.identities.personas[persona.name], f"{message.id} {message.time.timestamp()}"
+        try:
+            return await self._send(account, key, parts, answering, thread, again)
+        except Refused as refusal:
+            if refusal.status == 403:
+                raise RoomError(f"{refusal} `!enable` brings back a persona who was removed.") from None
+            raise
+
+    async def notify(self, notice: Notice, *, again: bool = False) -> None:
+        """As `m.notice`, which other bots do not answer."""
+        parts = [content.text(part, "m.notice") for part in split(notice.text, content.PART_LIMIT)]
+        async with self._notifying:
+            thread = (await self.origin(notice.reply_to.id)).thread if notice.reply_to else None
+            key = notice.key or secrets.token_hex(16)
+            await self._send(self._main, key, [*parts, *notice.attachments], notice.reply_to, thread, again)
+
+    async def _send(
+        self,
+        account: Account,
+        key: str,
+        parts: Sequence[Json | Attachment],
+        reply_to: Post | None,
+        thread: str | None,
+        again: bool,
+    ) -> list[Post]:
+        said = await account.said(self.address) if again else {}
+        posts: list[Post] = []
+        for number, part in enumerate(parts):
+            transaction = hashlib.sha256(f"{self.id} {key} {number}".encode()).hexdigest()[:32]
+            relation = content.relation(reply_to.id if reply_to and not number else None, thread)
+            compose = partial(_compose, account, part, relation)
+            posts.append(
+                self.post_of(said.get(transaction) or await account.say(self.address, transaction, compose))
+            )
+        return posts
+
+    async def _type(self, account: Account, done: asyncio.Event) -> None:
+        """Sending a message does not clear this, so we do."""
+        path = api("rooms", self.address, "typing", account.user_id)
+        async with self._typing[account.user_id]:
+            with suppress(RoomError):
+                while not done.is_set():
+                    body = {"typing": True, "timeout": 1000 * TYPING_LASTS_SECONDS}
+                    await account.request("PUT", path, body, wait=False)
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(done.wait(), TYPING_EVERY_SECONDS)
+                await account.request("PUT", path, {"typing": False}, wait=False)
+
+
+async def _compose(account: Account, part: Json | Attachment, relation: Json, encrypted: bool) -> Json:
+    if not isinstance(part, Attachment):
+        return part | relation
+    try:
+        return await content.file(account, part, encrypted) | relation
+    except Refused as refusal:
+        return content.text(f"{plain(part.name)} is left out. {refusal}", "m.notice") | relation
