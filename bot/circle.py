@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any, Protocol, Self
 
+from bot.conversation.chores import warm_up
 from bot.conversation.coordinator import Coordinator
 from bot.rooms.base import Room
 from bot.services import Services
@@ -55,6 +56,11 @@ class Circle:
         """For a room joined with `start=False`, so that it could catch up before anyone speaks."""
         if coordinator.room.id not in self._running:
             self._running[coordinator.room.id] = asyncio.create_task(coordinator.conductor.run())
+
+    def warm_up(self) -> None:
+        """Load the model now, so that the first answer does not wait for that."""
+        if self.services.config.model.warm_up:
+            self._running["warm-up"] = asyncio.create_task(warm_up(self.services, None))
 
     async def room(self, room: str) -> Room | None:
         if coordinator := self.joined(room):

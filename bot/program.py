@@ -55,6 +55,7 @@ async def run(config: Config) -> None:
         await platform.check()
     async with _open_circle(config, cast) as circle:
         circle.platforms = platforms
+        circle.warm_up()
         with Nightly(circle).scheduled():
             await until_stopped([platform.run(circle) for platform in platforms])
 
@@ -70,6 +71,8 @@ async def chat(
     typed = sys.stdin.isatty() and sys.stdout.isatty()
     async with _open_circle(config, assemble_cast(config.cast)) as circle:
         terminal = await TerminalChat.open(circle, provocation, turns=turns, as_json=as_json, paced=typed)
+        if typed and provocation is None:
+            circle.warm_up()
         with ExitStack() as stack:
             if nightly:
                 stack.enter_context(Nightly(circle).scheduled())

@@ -68,6 +68,7 @@ class Persona(Section):
     traits: Traits = Traits()
     mass: Mass = 1.0
     talkativeness: float = Field(1.0, ge=0, le=10)
+    anchor: bool = False  # Asks when the talk grows abstract, and is held to plain words.
     tone: Signed = 0.0
     position: Signed | None = None
     colour: str = Field("#8a8f98", pattern=r"^#[0-9a-fA-F]{6}$")

@@ -94,7 +94,8 @@ async def _full_entry(store: Store, message: Message) -> str:
         [
             title,
             f"model: {generation.model} on {generation.backend}; {sampling}\n",
-            f"tokens: {generation.prompt_tokens} in, {generation.reply_tokens} out; ",
+            f"tokens: {generation.prompt_tokens} in, {generation.reply_tokens} out",
+            " (estimated); " if generation.estimated else "; ",
             f"seconds: {generation.seconds:.2f}; attempts: {generation.attempts}\n",
             *(_section(f"prompt, {part['role']}{caveat}", part["content"]) for part in prompt.render()),
             _section("raw reply", generation.raw),

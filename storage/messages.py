@@ -85,6 +85,18 @@ class Messages:
         )
         return {message: np.frombuffer(vector, "<f4") for message, vector in rows}
 
+    async def recent_embeddings(
+        self, room: str, model: str, limit: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.bool_], NDArray[np.float32]]:
+        """Of a room's newest turns: their ids, whether a person wrote each, and their vectors."""
+        rows = await self._database.rows(
+            "SELECT id, kind = 'human', vector FROM messages CROSS JOIN embeddings ON message = id "
+            f"WHERE room = ? AND {IS_TURN} AND model = ? ORDER BY time DESC LIMIT ?",
+            *(room, model, limit),
+        )
+        vectors = np.frombuffer(b"".join(row[2] for row in rows), "<f4").reshape(len(rows), -1 if rows else 0)
+        return np.array([row[0] for row in rows]), np.array([row[1] for row in rows], dtype=bool), vectors
+
     async def links(self, ids: Sequence[int]) -> dict[int, str]:
         """Where each message can be seen on its platform."""
         sql = f"SELECT message, link FROM posts WHERE message {AMONG} AND link NOT NULL ORDER BY rowid DESC"

@@ -1,4 +1,4 @@
-"""What models wrote about dialogues: rolling summaries."""
+"""What models wrote about dialogues: rolling summaries, and the personas' journals."""
 
 import sqlite3
 from dataclasses import asdict, replace
@@ -24,6 +24,39 @@ class Notes:
         sql = "SELECT * FROM notes WHERE dialogue = ? AND persona IS NULL ORDER BY through DESC LIMIT 1"
         row = await self._database.row(sql, dialogue)
         return _note(row) if row else None
+
+    async def journal(self, room: str, persona: str, limit: int) -> list[Note]:
+        """A persona's entries in one room, newest first."""
+        rows = await self._database.rows(
+            "SELECT notes.* FROM dialogues JOIN notes ON notes.dialogue = dialogues.id "
+            "WHERE room = ? AND persona = ? ORDER BY dialogues.id DESC LIMIT ?",
+            *(room, persona, limit),
+        )
+        return [_note(row) for row in rows]
+
+    async def ask_for_journals(self, dialogue: int) -> None:
+        """An entry becomes due from each persona who spoke."""
+        await self._database.write(
+            "INSERT INTO journals_due SELECT DISTINCT dialogue, speaker FROM messages "
+            "WHERE dialogue = ? AND kind = 'persona' AND NOT erased",
+            dialogue,
+        )
+
+    async def journal_due(self, room: str) -> tuple[int, str] | None:
+        """The dialogue and persona of the next entry to write."""
+        row = await self._database.row(
+            "SELECT dialogue, persona FROM journals_due CROSS JOIN dialogues ON dialogues.id = dialogue "
+            "WHERE room = ? ORDER BY dialogue LIMIT 1",
+            room,
+        )
+        return (row["dialogue"], row["persona"]) if row else None
+
+    async def settle_journal(self, dialogue: int, persona: str, entry: Note | None) -> None:
+        async with self._database.transaction():
+            sql = "DELETE FROM journals_due WHERE dialogue = ? AND persona = ?"
+            await self._database.write(sql, dialogue, persona)
+            if entry:
+                await self.add(entry)
 
 
 def _note(row: sqlite3.Row) -> Note:

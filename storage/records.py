@@ -72,6 +72,7 @@ class Generation:
     attempts: int
     bodies: dict[str, Any]
     why: dict[str, Any]
+    estimated: bool = False  # The token counts are ours, since we stopped the stream early.
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,23 @@ from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.base import Attachment
 from bot.rooms.markdown import plain
+from personas import Persona
 from storage import DialogueRecord, exports
 
 BAR_WIDTH = 12
+JOURNAL_ENTRIES = 5
+
+CAUSES = {
+    "addressed": "a person addressed them",
+    "urge": "their urge was the greatest",
+    "steering": "steering called on them",
+}
+MOVES = {
+    "example": "give an example",
+    "explain": "explain it simply",
+    "paradox": "hold the paradox",
+    "puzzle": "ask what it means",
+}
 
 
 async def why(call: Call) -> Reply:
@@ -18,8 +32,8 @@ async def why(call: Call) -> Reply:
     if not turn or not generation:
         raise Refusal("No persona has spoken here yet.")
     reasons, body = generation.why, generation.bodies["personas"][turn.speaker]
-    cause = "a person addressed them" if reasons["addressed"] else "their urge was the greatest"
     pulls = ", ".join(f"{plain(source)} ({pull:.2f})" for source, pull in reasons["pulls"].items())
+    steer = reasons["steer"]
     urges, width = reasons["urges"], max(map(len, reasons["urges"]))
     bars = [
         f"{name:{width}} {'█' * round(BAR_WIDTH * urge / (max(urges.values()) or 1)):{BAR_WIDTH}} {urge:6.2f}"
@@ -27,7 +41,8 @@ async def why(call: Call) -> Reply:
         for name, urge in sorted(urges.items(), key=lambda item: -item[1])
     ]
     lines = [
-        f"**{plain(turn.speaker)}** spoke because {cause}.",
+        f"**{plain(turn.speaker)}** spoke because {CAUSES[reasons['cause']]}.",
+        *([f"Move: {MOVES.get(steer['move'], steer['move'])}, since {steer['reason']}."] if steer else []),
         f"Strongest pulls: {pulls or 'none'}.",
         f"Subject: {body['subject']} ({body['topic_interest']:+.2f}). "
         f"Mood: {body['mood']} ({body['tone']:+.2f}).",
@@ -68,6 +83,15 @@ async def personas(call: Call) -> Reply:
             line += f" (now {body['mood']}, drawn to {body['subject']})"
         lines.append(line)
     return Reply("\n".join(lines))
+
+
+async def journal(call: Call, persona: Persona) -> Reply:
+    name, zone = plain(persona.name), call.coordinator.state.settings.zone
+    entries = await call.services.store.notes.journal(call.coordinator.room.id, persona.name, JOURNAL_ENTRIES)
+    if not entries:
+        return Reply(f"{name} has written nothing here yet. Personas reflect when a dialogue ends.")
+    lines = [f"**{entry.time.astimezone(zone):%Y-%m-%d}** {plain(entry.text)}" for entry in entries]
+    return Reply("\n".join([f"From {name}'s journal:", *lines]))
 
 
 async def analyze(call: Call) -> Reply:

@@ -54,6 +54,7 @@ COMMANDS = {
             "status", "State, budget, tokens and live metrics", insight.status, private=True, anywhere=True
         ),
         Command("personas", "Meet the cast", insight.personas, private=True, anywhere=True),
+        Command("journal", "Read a persona's reflections", insight.journal, (_PERSONA,), private=True),
         Command("analyze", "Analyse the dialogue so far", insight.analyze),
         Command(
             "digest",

@@ -7,7 +7,7 @@ from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from personas.documents import Section, suggest
 from personas.persona import BackendName, Mass, ModelChoice, Phrases, ServerUrl, Signed
@@ -29,10 +29,13 @@ class ModelSettings(Section):
     )
     api_key_env: str = Field("OPENAI_API_KEY", description="The variable that holds an openai server's key.")
     context_tokens: int = Field(4096, ge=1024, le=1_000_000, description="The context window.")
-    reply_tokens: int = Field(160, ge=16, le=4096, description="A typical reply's limit; traits vary it.")
+    reply_tokens: int = Field(130, ge=16, le=4096, description="A typical reply's limit; traits vary it.")
     deadline_seconds: float = Field(180, gt=0, description="A reply that takes longer is given up.")
     parallel: int = Field(1, ge=1, le=256, description="Calls that one server is sent at a time.")
     keep_alive_minutes: int = Field(60, ge=-1, description="How long Ollama keeps a model loaded; -1: ever.")
+    warm_up: bool = Field(
+        True, description="Use pauses to fill the server's cache. Off if you pay by the token."
+    )
 
 
 class PersonaOverride(Section):
@@ -49,6 +52,13 @@ class CastSettings(Section):
     personas: dict[str, PersonaOverride] = Field(
         {}, description="Per persona: model, mass, position, talkativeness. As in {Luma: {model: llama3.2}}."
     )
+
+
+class VoiceSettings(Section):
+    steering: bool = Field(True, description="Give each turn a move, and step in when the talk goes stale.")
+    soft_retries: bool = Field(True, description="Try once more when a draft is usable but weak.")
+    recall: bool = Field(True, description="Find earlier turns of the room that bear on a question.")
+    journals: bool = Field(True, description="Personas reflect when a dialogue ends, and draw on it later.")
 
 
 class EmbeddingSettings(Section):
@@ -100,12 +110,11 @@ class ForceSettings(Section):
         description="Tone from -1 to 1.",
     )
 
-    @field_validator("drag", "spring")
-    @classmethod
-    def _stable(cls, value: float, info: Any) -> float:
-        if value * info.data.get("dt", 0) > 1:
-            raise ValueError("times dt it must be 1 at most, or each step overshoots; lower it or dt")
-        return value
+    @model_validator(mode="after")
+    def _stable(self) -> Self:
+        if max(self.spring, self.drag) * self.dt > 1:
+            raise ValueError("spring and drag, times dt, must be 1 at most, or each step overshoots")
+        return self
 
 
 class RoomSettings(Section):
@@ -185,6 +194,7 @@ class Config(Section):
     data_dir: Path = Field(Path("data"), description="The store, logs and saved secrets.")
     model: ModelSettings = Field(ModelSettings(), description="The language model.")
     cast: CastSettings = Field(CastSettings(), description="Who takes part.")
+    voices: VoiceSettings = Field(VoiceSettings(), description="What keeps the talk worth reading.")
     room: RoomSettings = Field(RoomSettings(), description="Defaults for every room; /settings changes one.")
     commands: CommandSettings = Field(CommandSettings(), description="Who may use which chat command.")
     matrix: MatrixSettings = Field(MatrixSettings(), description="Matrix: see docs/matrix.md.")

@@ -10,7 +10,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}
 _LETTER = rf"[\w--{_UNSPACED}]"
 
 _NOT_SPEECH = regex.compile(
-    r"```.*?(?:```|\Z) | (`+)[^`]+?\1"  # code
+    r"```.*?(?:```|\Z) | (?<!`)(`++).+?(?<!`)\1(?!`)"  # code
     r"| ^[ \t]*>>>.* | ^[ \t]*>[^\n]*"  # block quotes
     r"| (?<!\w)(?:[a-z][a-z0-9+.-]{1,20}://|www\.)\S+ | (?<![\w.-])[\w-]+(?:\.[\w-]+)+/\S*",  # links
     regex.DOTALL | regex.MULTILINE | regex.VERBOSE,
@@ -57,8 +57,8 @@ class Addressing:
         longest_first = sorted(self._personas, key=len, reverse=True)
         names = "|".join(r"\s+".join(map(regex.escape, name.split())) for name in longest_first)
         self._name = regex.compile(
-            rf"(?<!{_LETTER}|{_LETTER}[-/@])(?P<at>@)?(?P<name>{names})"
-            rf"(?:(?<={_UNSPACED})|(?!{_LETTER}|[-.@:]{_LETTER}))",
+            rf"(?:\G(?=@)|(?<!{_LETTER}|{_LETTER}[-/@]))(?P<at>@)?(?P<name>{names})"
+            rf"(?:(?<={_UNSPACED})|(?!{_LETTER}|[-.:]{_LETTER}|@(?!{names})\w))",
             regex.V1,
         )
 

@@ -11,12 +11,13 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from bot.conversation import agenda, summary
+from bot.conversation import agenda
+from bot.conversation.chores import Chores
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
 from bot.conversation.turns import Turn, Written
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError
-from storage import Note, Post, Request, StoreError
+from storage import Post, Request, StoreError
 
 FAILURES_BEFORE_REST = 3
 RECOVERY_SECONDS = 15
@@ -40,10 +41,15 @@ class Conductor:
         self._work: asyncio.Task[Any] | None = None
         self._interrupted = False
         self._passed_over: set[str] = set()
-        self._summary_failed_at: tuple[int, int] | None = None
+        self._chores = Chores(state, self._interruptibly)
         self._posted_at: datetime | None = None
         self.turn: Turn | None = None  # The one being written.
         self.failure: Exception | None = None  # Why the latest turn was not had, if it was not.
+
+    @property
+    def has_turns_to_take(self) -> bool:
+        dialogue = self._state.dialogue
+        return bool(dialogue and (dialogue.turns_left or dialogue.requests)) and not self._resting.is_set()
 
     def wake(self) -> None:
         self._resting.clear()
@@ -83,7 +89,8 @@ class Conductor:
         async with state.steady():
             dialogue, silent_at = state.dialogue, state.silent_at
         if dialogue is None or silent_at is None:
-            await self._rest(None)
+            if state.record.paused or not await self._chores.write_journal():
+                await self._rest(None)
             return
         step = agenda.next_step(
             dialogue,
@@ -106,7 +113,7 @@ class Conductor:
                 async with state.changing():
                     if state.dialogue is dialogue and state.silent_at == silent_at:
                         await state.close_dialogue(dialogue.active_at)
-            case _ if await self._summarise(dialogue):
+            case _ if await self._chores.summarise(dialogue):
                 pass
             case agenda.Speak():
                 await self._speak(dialogue, step)
@@ -114,12 +121,20 @@ class Conductor:
                 await self._sleep(until)
             case agenda.Rest() if dialogue.turns_left and self._passed_over:
                 await self._stop_talking("Nobody could find the words.")
+            case agenda.Rest() if await self._chores.write_journal():
+                pass
+            case agenda.Rest() if self._paced and await self._chores.warm(dialogue):
+                pass
             case agenda.Rest(until):
                 await self._rest(until)
 
     async def _speak(self, dialogue: Dialogue, step: agenda.Speak) -> None:
         state = self._state
-        self.turn = turn = Turn(self._services, dialogue, step)
+        turn = Turn(self._services, dialogue, step)
+        if turn.is_pointless and state.exact_turns is None:
+            await self._stop_talking("The talk is going in circles.")
+            return
+        self.turn = turn
         try:
             async with state.room.composing(turn.persona) as show:
                 written = await self._interruptibly(self._write(turn, show))
@@ -169,27 +184,6 @@ class Conductor:
             self._posted_at = self._services.clock()
             state.people.persona_spoke()
 
-    async def _summarise(self, dialogue: Dialogue) -> bool:
-        """Fold old turns into the summary if that is due. Returns whether it was."""
-        services, attempt = self._services, (dialogue.id, dialogue.turn_count)
-        turns = summary.turns_to_fold(dialogue.window, services.models.smallest_context)
-        if not turns or attempt == self._summary_failed_at:
-            return False
-        try:
-            text = await self._interruptibly(
-                summary.summarise(services.models.main, services.cast, dialogue, turns)
-            )
-        except ModelError as error:
-            log.warning("No summary this turn. %s", error)
-            self._summary_failed_at = attempt
-            return True
-        async with self._state.changing():
-            if self._state.dialogue is dialogue:
-                note = Note(dialogue.id, turns[-1].id, text, services.clock())
-                dialogue.summary = await services.store.notes.add(note)
-                del dialogue.window[: len(turns)]
-        return True
-
     async def _failed(self, turn: Turn, error: ModelError) -> None:
         """The operator's log gets the details. The room gets the kind of trouble, and no addresses."""
         self.failure = error
@@ -225,8 +219,9 @@ class Conductor:
         async with state.changing():
             if state.dialogue:
                 state.dialogue.bought = state.dialogue.earned = 0
+                state.dialogue.last_rescue = (state.dialogue.turn_count, None)
         prefix = state.room.command_prefix
-        await state.tell(f"{reason} The circle rests; `{prefix}continue` tries again.", reply_to=reply_to)
+        await state.tell(f"{reason} The circle rests; `{prefix}continue` goes on.", reply_to=reply_to)
 
     async def _interruptibly(self, work: Coroutine[Any, Any, Result]) -> Result:
         if self._interrupted:

@@ -95,10 +95,9 @@ class Coordinator:
         state = self.state
         async with self._in_order:
             await self.require_consent(person)
-            running = state.dialogue and (state.dialogue.turns_left or state.dialogue.requests)
             if state.record.paused and not person.moderator:
                 raise Refusal("The circle is paused. A moderator can resume it.")
-            if running and self._is_open() and not person.moderator:
+            if self.conductor.has_turns_to_take and self._is_open() and not person.moderator:
                 raise Refusal("A dialogue is running. Please wait until it rests, or join in.")
             embedding = await self.services.embed(question)
             async with self._acting(answers_too=True):

@@ -7,8 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from analysis.embeddings import Vectors
 from bot.forces import Bodies, ForceModel, MessageBody
-from storage import DialogueRecord, Message, Note, Request, Store
+from bot.services import Services
+from storage import DialogueRecord, Message, Note, Request
 
 STANDING_INJECTIONS = 3
 
@@ -19,6 +21,8 @@ class Chance(IntEnum):
     START = 0
     FORCES = 1
     SAMPLING = 2
+    TOPIC = 3
+    JOURNAL = 4
 
 
 @dataclass
@@ -34,8 +38,12 @@ class Dialogue:
     opening: Message | None = None
     summary: Note | None = None
     window: list[Message] = field(default_factory=list)  # The turns after the summary.
+    vectors: dict[int, Vectors] = field(default_factory=dict)  # Of the turns in the window.
     injections: list[Message] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
+    last_move: str | None = None
+    last_rescue: tuple[int, str | None] = (0, None)  # At which turn steering stepped in, and why.
+    used_topics: list[str] = field(default_factory=list)
 
     @classmethod
     def begin(cls, record: DialogueRecord, forces: ForceModel) -> Self:
@@ -43,7 +51,8 @@ class Dialogue:
         return cls(record.id, record.seed, bodies, record.started_at)
 
     @classmethod
-    async def load(cls, record: DialogueRecord, forces: ForceModel, store: Store) -> Self:
+    async def load(cls, record: DialogueRecord, services: Services) -> Self:
+        forces, store = services.forces, services.store
         dialogue, state = cls.begin(record, forces), record.state
         dialogue.active_at = datetime.fromisoformat(state["active_at"])
         dialogue.bought, dialogue.earned, dialogue.turn_count = (
@@ -51,13 +60,17 @@ class Dialogue:
             state["earned"],
             state["turns"],
         )
+        dialogue.last_move, dialogue.used_topics = state["last_move"], state["used_topics"]
+        dialogue.last_rescue = tuple(state["last_rescue"])
         # If the cast or the space has changed, the saved positions mean nothing and everyone starts at home.
         if state["space"] == forces.space.fingerprint:
             dialogue.bodies = Bodies.from_json(state["bodies"])
             dialogue.messages = tuple(MessageBody.from_json(each) for each in state["messages"])
         dialogue.opening = await store.messages.opening(record.id)
-        dialogue.summary = summary = await store.notes.summary(record.id)
-        dialogue.window = await store.messages.turns(record.id, after=summary.through if summary else 0)
+        dialogue.summary = await store.notes.summary(record.id)
+        dialogue.window = await store.messages.turns(record.id, after=dialogue.folded)
+        ids = [turn.id for turn in dialogue.window]
+        dialogue.vectors = dict(await store.messages.embeddings(ids, services.embedder.name))
         dialogue.injections = await store.messages.injections(record.id)
         dialogue.requests = await store.dialogues.requests(record.id)
         return dialogue
@@ -68,6 +81,9 @@ class Dialogue:
             "bought": self.bought,
             "earned": self.earned,
             "turns": self.turn_count,
+            "last_move": self.last_move,
+            "last_rescue": self.last_rescue,
+            "used_topics": self.used_topics,
             "space": forces.space.fingerprint,
             "bodies": self.bodies.to_json(),
             "messages": [message.to_json() for message in self.messages],
@@ -81,8 +97,19 @@ class Dialogue:
     def last_turn(self) -> Message | None:
         return self.window[-1] if self.window else None
 
-    def add(self, message: Message) -> None:
+    @property
+    def folded(self) -> int:
+        """The id of the last turn that the summary stands for."""
+        return self.summary.through if self.summary else 0
+
+    def fold(self, summary: Note) -> None:
+        self.summary = summary
+        self.window = [turn for turn in self.window if turn.id > summary.through]
+        self.vectors = {turn: vector for turn, vector in self.vectors.items() if turn > summary.through}
+
+    def add(self, message: Message, embedding: Vectors) -> None:
         if message.is_turn:
+            self.vectors[message.id] = embedding
             self.window.append(message)
             self.turn_count += 1
             if message.turn == 1:
@@ -93,5 +120,5 @@ class Dialogue:
     def injections_for(self, persona: str) -> list[Message]:
         return [each for each in self.injections if each.target in (None, persona)][-STANDING_INJECTIONS:]
 
-    def rng(self, use: Chance) -> np.random.Generator:
-        return np.random.default_rng([self.seed, use, self.turn_count])
+    def rng(self, use: Chance, *more: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, use, self.turn_count, *more])

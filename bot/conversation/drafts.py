@@ -17,6 +17,7 @@ from bot.conversation.sentences import RUN, Run, mask_code, runs, sentences, who
 COPY_SHARE = 0.8
 # "Yes, I do." may be said twice.
 SHORTEST_COPY = 5
+FULL_TURN_WORDS = 30
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning)"
 _THOUGHT_OPENS = regex.compile(rf"<{_THOUGHT}>|\[THINK\]", regex.IGNORECASE)
@@ -29,6 +30,12 @@ _ASSISTANT = regex.compile(
     r"my (?:system prompt|instructions say))",
     regex.IGNORECASE,
 )
+_STAGE_DIRECTION = regex.compile(
+    r"\A[*(](?:\w+ly )?(?:sigh|smil|laugh|lean|nod|paus|grin|look|frown|chuckl|giggl|shrug|tilt|rais|scratch|"
+    r"whisper|blink|smirk|wink)\w*[^*)\n]{0,80}[*)]\s+(?=[\p{Lu}\"“])",
+    regex.IGNORECASE,
+)
+_SAYS = r"(?:\w+ly )?(?:say|said|repl|respond|ask|add|answer|whisper|murmur|exclaim|interject|chim)\w*"
 _ROLES = ("user", "human", "assistant", "system")
 
 
@@ -48,10 +55,17 @@ class DraftChecker:
         earlier: Iterable[str],
         instructions: Iterable[str],
     ) -> None:
-        own = _any_of(names)
-        self._label = _label_pattern(own, _any_of({*others, *_ROLES} - set(names)))
+        own, other = _any_of(names), _any_of({*others, *_ROLES} - set(names))
+        self._label = _label_pattern(own, other)
         self._self_address = regex.compile(rf"\A(?:(?:as|hey|hi|oh|dear|well),? )?{own}[,!] +(\w)", regex.I)
-        self._narration = regex.compile(rf"\A[*_(]*{own}(?:['’]s)? (?!here\b|is my\b)\p{{Ll}}")
+        self._narration = regex.compile(rf"\A[*_(]*{own}(?:['’]s)? (?!here\b|is my\b)\p{{Ll}}+\W+\w+\W")
+        # A story about the speaker: `"Tea," I say`, or `"Tea," said Ada`.
+        self._own_story = regex.compile(
+            rf'\A["“][^"”]+["”],? (?:I|[Ss]?[Hh]e) {_SAYS}|["”],? (?:{own} {_SAYS}|{_SAYS} {own}\b)'
+        )
+        self._others_story = regex.compile(
+            rf'\A["“][^"”]+["”],? (?:{other} {_SAYS}|{_SAYS} {other}\b)(?=, ["“]|\.?$)'
+        )
         self._earlier = [(words(text), runs(text)) for text in earlier]
         self._instructions: set[Run] = set().union(*map(runs, instructions))
 
@@ -60,8 +74,10 @@ class DraftChecker:
         if text is None:
             return Checked("", "unfinished reasoning")
         text, ended = self._own_lines(text)
-        if ended and not text:
+        if (ended and not text) or self._others_story.match(text):
             return Checked("", "lines for someone else")
+        if self._own_story.search(mask_code(text)):
+            text = _only_speech(text)
         text, looped = _before_loop(text)
         if looped or (cut_off and not ended):
             text = whole_sentences(text)
@@ -88,6 +104,16 @@ class DraftChecker:
         copying = len(words(text)) >= 3 * RUN and self._is_copy(text)
         return ended or copying or _before_loop(text)[1] or bool(self._narration.match(text))
 
+    def rounded_off(self, so_far: str) -> str | None:
+        """The raw draft up to the question that completes a turn, once there is one. Small models ramble on."""
+        if _THOUGHT_OPENS.search(so_far) or "```" in so_far:
+            return None
+        for question in regex.finditer(r"\?(?=\s)", so_far):
+            text = so_far[: question.end()]
+            if len(words(text)) >= FULL_TURN_WORDS and sum(map(text.count, '"“”')) % 2 == 0:
+                return text
+        return None
+
     def preview(self, so_far: str) -> str:
         """What of an unfinished draft may be shown."""
         return self._own_lines(without_reasoning(so_far) or "")[0]
@@ -104,7 +130,8 @@ class DraftChecker:
                 text, ended = before, True
             else:
                 text, labelled = before + text[label.end() :], True
-        text = self._self_address.sub(lambda match: match[1].upper(), text.strip())
+        text = _STAGE_DIRECTION.sub("", text.strip())
+        text = self._self_address.sub(lambda match: match[1].upper(), text)
         return _unquoted(text) if labelled or len(sentences(text)) > 1 else text, ended
 
     def _leaks(self, text: str) -> bool:
@@ -152,6 +179,12 @@ def _unquoted(text: str) -> str:
     if marks in ([0], [0, len(text) - 1]):
         return text.strip('"“”').strip()
     return text[:-1] if marks == [len(text) - 1] and text[-2:-1] in ".?!" else text
+
+
+def _only_speech(story: str) -> str:
+    """From `"Tea," I say, "is best."` the words in quotation marks."""
+    speech = " ".join(part.strip() for part in regex.findall(r'["“]([^"”]+)(?:["”]|$)', story))
+    return regex.sub(r",(?= \p{Lu}|$)", ".", speech)
 
 
 def _before_loop(text: str) -> tuple[str, bool]:

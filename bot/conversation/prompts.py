@@ -1,78 +1,100 @@
 """Builds prompts.
 
 What all personas share comes first and only ever grows at its end, so a server's cache covers it. The
-speaker's own cue comes last. Tokens are budgeted here: the oldest turns go, and never the persona.
+speaker's own cue comes last, and is short, since it is read afresh on every turn. Tokens are budgeted
+here: the oldest turns go, and never the persona.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bot.conversation.dialogue import Dialogue
+from bot.conversation.steering import Move
 from bot.conversation.tokens import estimate_tokens
 from personas import Cast, Persona
-from storage import Message
+from storage import Message, Note
 from storage.prompts import Lines, Name, NoteText, Part, Prompt, Quote, render
 
 RULES = (
-    "Every reply follows five habits. Take up what someone has just said. Ask a real question, one that you "
-    "cannot answer yourself. Show your bias openly. Look for how the views fit together instead of trying "
-    "to agree. When you meet a paradox, leave it open.\n\n"
-    "Write only the words that one speaker says aloud, in the first person, as two to four sentences of "
-    "plain chat, in the language the people use. No name in front, no stage directions, no lists, no praise."
+    "Every message follows five habits. Take up what someone has just said. Ask a real question. Show your "
+    "bias openly. Look for how the views fit together instead of trying to agree. Leave a paradox open.\n"
+    "Write one short chat message for one member, in their own style and in the language the people use. "
+    "No name in front, no narration, no lists, no praise."
 )
 
-SUMMARY_TOKENS = 200
+# Each is followed by the name of whoever spoke last, and then by its second half.
+MOVES: dict[Move | None, tuple[str, str]] = {
+    None: ("Respond to ", "."),
+    "build": ("Take one thing from ", " and carry it somewhere new."),
+    "challenge": ("You disagree with ", ". Begin with a plain no, and say what is wrong."),
+    "question": ("Find what ", " takes for granted, and doubt it."),
+    "example": ("Test the last point of ", " with one concrete case."),
+    "explain": ("Explain it to ", " in small words, with an everyday example."),
+    "paradox": ("Show ", " that the opposite is true as well, and leave it unsolved."),
+    "puzzle": ("You do not understand the big words of ", ". Say which one, and ask what it means."),
+}
+
 TEMPLATE_TOKENS = 48  # What a chat template puts around the messages.
-LONGEST_LINE = 2400
-SHORTEST_LINE = 60
+LONGEST_LINE, RECALLED_LINE, SHORTEST_LINE = 2400, 400, 60
+# Turns that do not fit are dropped this many at a time, so that the start of the prompt seldom changes.
+TRIM_STEP = 8
+DIVIDER = "---\n"
 
 
 @dataclass(frozen=True)
 class Cue:
-    """Who is to speak, and in what state."""
+    """Who is to speak, in what state, and with what in mind."""
 
     persona: Persona
     subject: str
     mood: str
-    answering: Message | None
+    answering: Message | None = None
+    move: Move | None = None
+    topic: str | None = None  # One of the persona's own, to keep it from drifting into the others' voice.
+    recalled: Sequence[Message] = ()
+    journal: Note | None = None
 
 
 def turn_prompt(cast: Cast, dialogue: Dialogue, cue: Cue, tokens: int) -> Prompt:
-    """The prompt for one turn, in at most `tokens` unless the persona alone takes more."""
-    limit = LONGEST_LINE
-    while True:
-        ending = _ending(dialogue, cue, limit)
-        prompt = _fitted(cast, dialogue, dialogue.window, ending, tokens, limit)
-        if limit <= SHORTEST_LINE or size(prompt) <= tokens:
-            return prompt
-        limit //= 2
+    return _fitted(cast, dialogue, dialogue.window, lambda limit: _cue(dialogue, cue, limit), tokens)
+
+
+def shared_prompt(cast: Cast, dialogue: Dialogue | None, tokens: int) -> Prompt:
+    """The start that the next turn's prompt will have, whoever speaks."""
+    if dialogue is None:
+        return Prompt([_system(cast)], [DIVIDER])
+    return _fitted(cast, dialogue, dialogue.window, lambda limit: [], tokens)
 
 
 def summary_prompt(cast: Cast, dialogue: Dialogue, turns: Sequence[Message], tokens: int) -> Prompt:
-    ending = [
-        "---\nStep outside the conversation. In at most five plain sentences, sum up everything above: "
+    task = (
+        "Step outside the conversation. In at most five plain sentences, sum up everything above: "
         "the question, who holds which view, the facts that people gave, and what is still open."
-    ]
-    limit = LONGEST_LINE
-    while True:
-        prompt = Prompt([_system(cast)], [*_past(dialogue, turns, limit), Lines(turns, limit), *ending])
-        if limit <= SHORTEST_LINE or size(prompt) <= tokens:
-            return prompt
-        limit //= 2
+    )
+    return _fitted(cast, dialogue, turns, lambda limit: [task], tokens)
 
 
-def instructions(prompt: Prompt) -> list[str]:
-    """Our own wording, which a reply must not repeat."""
-    return [part for part in (*prompt.system, *prompt.user) if isinstance(part, str)]
+def journal_prompt(cast: Cast, dialogue: Dialogue, persona: Persona, tokens: int) -> Prompt:
+    task = (
+        "\n\nThe talk is over, and you are alone with your journal. In two sentences, write down the idea "
+        "that stayed with you, and what you still wonder about. Write about ideas, not about the people."
+    )
+    return _fitted(cast, dialogue, dialogue.window, lambda limit: [persona.voice, task], tokens)
 
 
-def shown(prompt: Prompt) -> list[Message]:
-    """The turns that a prompt holds as its transcript."""
-    return [turn for part in prompt.user if isinstance(part, Lines) for turn in part.messages if turn]
+def instructions(cast: Cast, prompt: Prompt) -> list[str]:
+    """Our own wording, which a reply must not repeat. A persona's lens and topics are there to be used."""
+    usable = {text for persona in cast for text in (persona.lens, *persona.topics)}
+    return [RULES, *(part for part in prompt.user if isinstance(part, str) and part not in usable)]
+
+
+def shown(prompt: Prompt) -> set[int]:
+    """The ids of the turns that a prompt holds."""
+    return {turn.id for part in prompt.user if isinstance(part, Lines) for turn in part.messages if turn}
 
 
 def size(prompt: Prompt) -> int:
-    return TEMPLATE_TOKENS + estimate_tokens(render([*prompt.system, *prompt.user]))
+    return TEMPLATE_TOKENS + estimate_tokens(render(prompt.system)) + estimate_tokens(render(prompt.user))
 
 
 def line_tokens(turn: Message, limit: int = LONGEST_LINE) -> int:
@@ -81,41 +103,59 @@ def line_tokens(turn: Message, limit: int = LONGEST_LINE) -> int:
 
 def _system(cast: Cast) -> str:
     members = "\n".join(f"- {persona.name}: {persona.lens}" for persona in cast)
-    return f"A circle of very different minds talks with people in a chat room.\n{members}\n\n{RULES}"
+    return f"A circle of very different minds talks with people in a chat room.\n{members}\n{RULES}"
 
 
 def _fitted(
-    cast: Cast, dialogue: Dialogue, turns: Sequence[Message], ending: list[Part], tokens: int, limit: int
+    cast: Cast, dialogue: Dialogue, turns: Sequence[Message], ending: Callable[[int], list[Part]], tokens: int
 ) -> Prompt:
-    """As many of the newest turns as fit, and at least one."""
-    room = tokens - size(Prompt([_system(cast)], [*_past(dialogue, [], limit), *ending]))
-    kept: list[Message] = []
-    for turn in reversed(turns):
-        room -= line_tokens(turn, limit)
-        if room < 0 and kept:
-            break
-        kept.insert(0, turn)
-    return Prompt([_system(cast)], [*_past(dialogue, kept, limit), Lines(kept, limit), *ending])
+    """In at most `tokens`: first old turns go, then long lines are cut, then the summary goes."""
+
+    def build(kept: Sequence[Message], limit: int) -> Prompt:
+        past: list[Part] = []
+        if dialogue.opening and dialogue.opening not in kept[:1]:
+            past += [Lines([dialogue.opening], limit)]
+        if dialogue.summary and limit > SHORTEST_LINE:
+            past += ["(Earlier: ", NoteText(dialogue.summary), ")\n\n"]
+        return Prompt([_system(cast)], [*past, Lines(kept, limit), DIVIDER, *ending(limit)])
+
+    limit = LONGEST_LINE
+    if size(whole := build(turns, limit)) <= tokens:
+        return whole
+    while limit > SHORTEST_LINE and size(build(turns[-1:], limit)) > tokens:
+        limit //= 2
+    room, start = tokens - size(build([], limit)), len(turns)
+    while start > 0 and (room := room - line_tokens(turns[start - 1], limit)) >= 0:
+        start -= 1
+    stepped = -(-start // TRIM_STEP) * TRIM_STEP
+    return build(turns[min(stepped if len(turns) - stepped >= TRIM_STEP else start, len(turns) - 1) :], limit)
 
 
-def _past(dialogue: Dialogue, turns: Sequence[Message], limit: int) -> list[Part]:
-    """What came before the turns shown."""
+def _cue(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
     parts: list[Part] = []
-    if dialogue.opening and not (turns and turns[0].id == dialogue.opening.id):
-        parts += [Lines([dialogue.opening], limit)]
-    if dialogue.summary:
-        parts += ["(Earlier: ", NoteText(dialogue.summary), ")\n\n"]
-    return parts
-
-
-def _ending(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
-    name = cue.persona.name
-    parts: list[Part] = [f"---\n{cue.persona.voice}\n\n"]
-    parts += [f"You feel {cue.mood}, and your mind is on {cue.subject}.\n"]
-    for injection in dialogue.injections_for(name):
+    if cue.recalled:
+        parts += [
+            "Said in this room some time ago:\n",
+            Lines(cue.recalled, min(limit, RECALLED_LINE)),
+            DIVIDER,
+        ]
+    parts += [cue.persona.voice, f"\n\nYou feel {cue.mood}, and your mind is on {cue.subject}.\n"]
+    if cue.journal and limit > SHORTEST_LINE:
+        parts += ["From your journal: ", NoteText(cue.journal), "\n"]
+    for injection in dialogue.injections_for(cue.persona.name):
         parts += ["A note from the host, to act on: ", Quote(injection, limit), "\n"]
     if cue.answering:
-        parts += ["Answer ", Name(cue.answering), ', who said: "', Quote(cue.answering, limit), '"\n']
-    elif dialogue.last_turn:
-        parts += ["Respond to ", Name(dialogue.last_turn), ", and end with a question.\n"]
-    return [*parts, f"What do you say, as {name}?"]
+        parts += ["Answer ", Name(cue.answering)]
+        # A short message that ends the transcript need not be read twice.
+        parts += (
+            ["."]
+            if cue.answering == dialogue.last_turn
+            else [', who said: "', Quote(cue.answering, limit), '"']
+        )
+    else:
+        before, after = MOVES[cue.move]
+        parts += [before, Name(dialogue.last_turn), after]
+    if cue.topic:
+        parts += [" Bring in something about ", cue.topic, "."]
+    ending = " Three sentences at most, the last one a question." if cue.topic else " Keep it short."
+    return [*parts, ending, f" What do you say, as {cue.persona.name}?"]

@@ -43,9 +43,11 @@ class RoomState:
         self.settings = self.services.config.room.with_changes(self.record.settings)
         latest = await store.dialogues.latest(self.room.id)
         is_open = latest and not latest.ended_at
-        self.dialogue = (
-            await Dialogue.load(latest, self.services.forces, store) if latest and is_open else None
-        )
+        self.dialogue = await Dialogue.load(latest, self.services) if latest and is_open else None
+
+        if self.dialogue and self.silent_at and self.services.clock() >= self.silent_at:
+            # An outage this long counts as silence: answers are still owed, but the talk is over.
+            self.dialogue.bought = self.dialogue.earned = 0
 
     @asynccontextmanager
     async def changing(self) -> AsyncIterator[None]:
@@ -95,6 +97,8 @@ class RoomState:
         closed, self.dialogue = self.dialogue, None
         if closed:
             await self.services.store.dialogues.end(closed.id, at or self.services.clock())
+            if self.services.config.voices.journals:
+                await self.services.store.notes.ask_for_journals(closed.id)
         return closed
 
     async def add(self, dialogue: Dialogue, message: Message, embedding: Vectors) -> Message:
@@ -107,7 +111,7 @@ class RoomState:
         speaker = message.speaker if message.kind == "persona" else None
         dialogue.messages = services.forces.hear(dialogue.messages, dialogue.bodies, embedding, speaker)
         dialogue.active_at = services.clock()
-        dialogue.add(stored)
+        dialogue.add(stored, embedding)
         self._stored.append(stored)
         return stored
 

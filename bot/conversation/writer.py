@@ -33,6 +33,7 @@ class Writer:
     model: Model
     traits: Traits
     reply_tokens: int
+    brief: bool = False  # Stop at the question that completes a turn.
 
     @property
     def most_reply_tokens(self) -> int:
@@ -48,14 +49,15 @@ class Writer:
         checker: DraftChecker,
         priority: Priority,
         rng: np.random.Generator,
-        show: Callable[[str], None],
+        show: Callable[[str], None] = lambda draft: None,
+        attempts: int = ATTEMPTS,
     ) -> Draft:
         def enough(so_far: str) -> bool:
             show(checker.preview(so_far))
-            return checker.has_gone_wrong(so_far)
+            return checker.has_gone_wrong(so_far) or bool(self.brief and checker.rounded_off(so_far))
 
         chat, seconds, stretch = prompt.render(), 0.0, 1
-        for attempt in range(1, ATTEMPTS + 1):
+        for attempt in range(1, attempts + 1):
             sampling = sampling_for(self.traits, self.reply_tokens, rng)
             sampling = replace(
                 sampling, max_tokens=min(stretch * sampling.max_tokens, self.most_reply_tokens)
@@ -63,19 +65,22 @@ class Writer:
             try:
                 completion = await self.model.complete(chat, sampling, priority, enough)
             except ModelError as error:
-                if isinstance(error, ModelUnavailable | ModelTooSlow) or attempt == ATTEMPTS:
+                if isinstance(error, ModelUnavailable | ModelTooSlow) or attempt == attempts:
                     raise
                 log.warning("%s Trying again.", error)
                 await asyncio.sleep(RETRY_SECONDS * attempt)
                 continue
             seconds += completion.seconds
-            checked = checker.check(completion.text, cut_off=completion.finish.cut_off)
+            complete = checker.rounded_off(completion.text) if self.brief else None
+            checked = checker.check(
+                complete or completion.text, cut_off=completion.finish.cut_off and not complete
+            )
             if not checked.fault:
                 return Draft(checked.text, completion, sampling, attempt, seconds)
             log.debug("Dropped a draft of %s: %s.", self.model.name, checked.fault)
             # Hidden reasoning, or one long sentence, may have used up the budget.
             stretch = 2 if completion.finish.cut_off else stretch
         raise NoUsableDraft(
-            f"{self.model.name} wrote nothing fit to post in {ATTEMPTS} tries (the last: {checked.fault}). "
+            f"{self.model.name} wrote nothing fit to post in {attempts} tries (the last: {checked.fault}). "
             "If this keeps happening, choose a larger model, and one that does not think aloud."
         )

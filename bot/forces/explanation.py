@@ -9,7 +9,7 @@ PULLS_KEPT = 4
 
 
 def explain(
-    names: Sequence[str], messages: Messages, decision: Decision, candidates: Collection[str], addressed: bool
+    names: Sequence[str], messages: Messages, decision: Decision, candidates: Collection[str], cause: str
 ) -> dict[str, Any]:
     sources = [*names]
     for age, message in zip(range(len(messages) - 1, -1, -1), messages, strict=True):
@@ -19,8 +19,8 @@ def explain(
         zip(decision.pulls[names.index(decision.speaker)].tolist(), sources, strict=True), reverse=True
     )
     return {
-        "addressed": addressed,
+        "cause": cause,
         "urges": dict(zip(names, decision.urges.round(3).tolist(), strict=True)),
-        "barred": [] if addressed else [name for name in names if name not in candidates],
+        "barred": [] if cause == "addressed" else [name for name in names if name not in candidates],
         "pulls": {source: round(pull, 3) for pull, source in pulls[:PULLS_KEPT] if pull > 0},
     }

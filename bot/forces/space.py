@@ -21,11 +21,17 @@ from personas import Cast
 class Space:
     homes: Floats
     topics: tuple[Floats, ...]  # For each persona, where its topics lie.
+    topic_embeddings: tuple[Floats, ...]  # The same before projection: the lens, then each topic.
     projection: Floats  # From an embedding to the sphere's coordinates.
     fingerprint: str  # Saved bodies only make sense in a space with the same one.
 
     def place(self, embedding: Vectors) -> Floats:
         return _unit(embedding @ self.projection)[..., : self.homes.shape[1]]
+
+    def nearest_lens(self, embedding: Vectors) -> int:
+        """The row of the persona whose lens a text fits best, in either space."""
+        lenses = _unit(np.array([own.mean(axis=0) for own in self.topic_embeddings]) @ self.projection)
+        return int((lenses @ (embedding @ self.projection)).argmax())
 
 
 def build_space(
@@ -44,7 +50,7 @@ def build_space(
         homes = np.array([[home[0] if p.position is None else p.position] for p, home in found])
     placed = tuple(_unit(own @ projection)[:, : homes.shape[1]] for own in topics)
     identity = "\0".join([settings.space, embedder_name, *cast.names, *texts])
-    return Space(homes, placed, projection, hashlib.sha256(identity.encode()).hexdigest()[:16])
+    return Space(homes, placed, tuple(topics), projection, hashlib.sha256(identity.encode()).hexdigest()[:16])
 
 
 def _projection(lenses: Floats, axis: Floats) -> Floats:

@@ -22,6 +22,7 @@ class Finish:
     cut_off: bool
     prompt_tokens: int | None = None
     reply_tokens: int | None = None
+    estimated: bool = False  # A server reports counts only at the end, so a stream that we stop has none.
 
 
 class Backend(Protocol):
@@ -47,13 +48,14 @@ class Completion:
     seconds: float
 
 
-@dataclass(frozen=True)
+@dataclass
 class Model:
     backend: Backend
     name: str
     context_tokens: int
     deadline_seconds: float
     queue: Queue
+    tokens_per_character: float = 0.25  # Of the last prompt that the server counted.
 
     async def complete(
         self, chat: Chat, sampling: Sampling, priority: Priority, enough: Callable[[str], bool] | None = None
@@ -74,15 +76,20 @@ class Model:
     async def _read(
         self, chat: Chat, sampling: Sampling, enough: Callable[[str], bool] | None
     ) -> tuple[str, Finish]:
-        text = ""
+        text, pieces, characters = "", 0, max(sum(len(message["content"]) for message in chat), 1)
         async with aclosing(self.backend.stream(self.name, chat, sampling)) as stream:
             async for piece in stream:
                 if isinstance(piece, Finish):
+                    if piece.prompt_tokens:
+                        self.tokens_per_character = piece.prompt_tokens / characters
                     return text, piece
                 # JSON can carry half a surrogate pair, which nothing after this could encode.
                 text += piece.encode(errors="ignore").decode()
+                pieces += bool(piece)
                 if piece and enough and enough(text):
-                    return text, Finish(cut_off=True)
+                    return text, Finish(
+                        True, round(characters * self.tokens_per_character), pieces, estimated=True
+                    )
         raise ModelError(f"{self.name} at {self.backend.where} broke off its reply. See that server's log.")
 
 

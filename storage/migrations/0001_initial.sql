@@ -56,6 +56,7 @@ CREATE TABLE generations (
     sampling      TEXT NOT NULL,
     prompt_tokens INTEGER,
     reply_tokens  INTEGER,
+    estimated     INTEGER NOT NULL,         -- the counts are ours, since we stopped the stream early
     seconds       REAL NOT NULL,
     attempts      INTEGER NOT NULL,
     prompt        TEXT NOT NULL,            -- references, not text: see prompts.py
@@ -75,11 +76,18 @@ CREATE TABLE notes (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
     dialogue INTEGER NOT NULL REFERENCES dialogues,
     through  INTEGER NOT NULL REFERENCES messages,
-    persona  TEXT,                          -- NULL for the dialogue's rolling summary
+    persona  TEXT,                          -- whose journal entry it is; NULL for the rolling summary
     text     TEXT NOT NULL,
     time     TEXT NOT NULL
 );
 CREATE INDEX notes_by_dialogue ON notes (dialogue, through);
+
+-- Journal entries still to be written.
+CREATE TABLE journals_due (
+    dialogue INTEGER NOT NULL REFERENCES dialogues,
+    persona  TEXT NOT NULL,
+    PRIMARY KEY (dialogue, persona)
+);
 
 -- Answers still owed. A row goes in the transaction that stores the answer.
 CREATE TABLE requests (

@@ -24,8 +24,13 @@ class Server:
         self.platform = DiscordPlatform(self.bot.token, harness.cast, guild_wait_seconds=0.02)
         await self.platform.check()
         self.running = harness.run(self.platform)
-        await self.fake.until(lambda: self.platform.room(f"discord:{self.channel.id}"))
+        await self.fake.until(self._is_ready)
         return self
+
+    async def _is_ready(self):
+        if self.running.done():
+            self.running.result()
+        return await self.platform.room(f"discord:{self.channel.id}")
 
     async def enabled(self, **sections):
         await self.connect(**sections)

@@ -394,10 +394,11 @@ async def test_violations_fail_the_test_even_when_swallowed():
                 pass
 
 
-@pytest.mark.skipif(not os.environ.get("DISCORD_OPENAPI"), reason="DISCORD_OPENAPI is not set")
-async def test_the_openapi_description_catches_what_the_rules_miss(fake, scene):
+async def test_the_openapi_description_catches_what_the_rules_miss_if_it_is_given(fake, scene):
     await scene.room.send(embed=discord.Embed(title="x", colour=1 << 24))
-    assert "OpenAPI" in fake.violations.pop()
+    caught = ["OpenAPI" in violation for violation in fake.violations]
+    fake.violations.clear()
+    assert caught == ([True] if os.environ.get("DISCORD_OPENAPI") else [])
 
 
 async def test_until_explains_itself(fake, scene):

@@ -58,11 +58,18 @@ def _wait_for(url, server, log):
     raise RuntimeError(f"Ollama did not start. See {log}.")
 
 
+def quantisation(name):
+    """What Ollama's library would use for the larger model; the small ones do not bear it."""
+    return "q4_K_M" if name == "smollm2:1.7b" else "q8_0"
+
+
 def import_model(url, name):
     client = ollama.Client(url)
     if name not in [model.model for model in client.list().models]:
         folder = Path(snapshot_download(SMOLLM2[name], allow_patterns=["*.json", "model.safetensors"]))
         files = [path for path in folder.iterdir() if path.suffix in (".json", ".safetensors")]
-        client.create(name, files={path.name: client.create_blob(path) for path in files}, quantize="q8_0")
+        client.create(
+            name, files={path.name: client.create_blob(path) for path in files}, quantize=quantisation(name)
+        )
     # Ollama's threads wait for each other by spinning: with any other load, two are far slower than one.
     client.create(name, from_=name, parameters={"num_thread": 1})

@@ -20,7 +20,7 @@ from bot.rooms.discord.room import DiscordRoom, room_id
 # A message missed for longer than this is let go: its author has moved on.
 STILL_RECENT = timedelta(minutes=30)
 MOST_MISSED = 1000
-RECHECKED = 100  # Messages compared with the store after a gap, for edits and deletions.
+RECHECKED = 100  # Stored messages compared with the channel after a gap, for edits and deletions.
 
 log = logging.getLogger(__name__)
 
@@ -158,12 +158,20 @@ class Listener:
 
     async def _recheck(self, room: DiscordRoom, coordinator: Coordinator) -> None:
         stored = await self._store.messages.recent_posts(room.id, RECHECKED)
-        shown = {str(m.id): m async for m in room.channel.history(limit=RECHECKED)} if stored else {}
+        if not stored:
+            return
+        shown = {}
+        oldest = first_stored = min(map(int, stored))
+        async for message in room.channel.history(limit=MOST_MISSED):
+            shown[str(message.id)], oldest = message, message.id
+            if oldest <= first_stored:
+                break
         # Without Read Message History the list is empty, which must not pass for a wiped channel.
         if not shown:
             return
-        oldest = min(map(int, shown)) if len(shown) == RECHECKED else 0
+        if len(shown) < MOST_MISSED:
+            oldest = 0
         await coordinator.deleted([post for post in stored if post not in shown and int(post) > oldest])
         for post in stored:
-            if (message := shown.get(post)) and message.edited_at and translate.is_from_a_person(message):
-                await coordinator.edited(post, await translate.text_of(message, room, self.identities))
+            if (now := shown.get(post)) and now.edited_at and translate.is_from_a_person(now):
+                await coordinator.edited(post, await translate.text_of(now, room, self.identities))

@@ -1,0 +1,147 @@
+"""What a room does with the model when nobody is waiting: summaries, journals and warming the cache.
+
+Each chore gives way to a person, in this room or another, and is simply begun again later.
+"""
+
+import logging
+from collections.abc import Coroutine, Sequence
+from typing import Any, Protocol, TypeVar
+
+from bot.conversation import prompts
+from bot.conversation.dialogue import Chance, Dialogue
+from bot.conversation.drafts import without_reasoning
+from bot.conversation.sentences import whole_sentences
+from bot.conversation.state import RoomState
+from bot.conversation.turns import checker_for
+from bot.conversation.writer import Writer
+from bot.errors import ModelError, NoUsableDraft
+from bot.models import Priority
+from bot.services import Services
+from personas import Sampling
+from storage import Message, Note
+
+# The summary folds away many turns at once and seldom, because the server then reads the prompt anew.
+# These are shares of the context window.
+FOLD_ABOVE, KEEP = 0.6, 0.15
+SUMMARY_TOKENS = 200
+JOURNAL_TOKENS = 80
+
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
+
+
+class Interruptibly(Protocol):
+    async def __call__(self, work: Coroutine[Any, Any, Result]) -> Result: ...
+
+
+def turns_to_fold(window: Sequence[Message], context_tokens: int) -> Sequence[Message]:
+    """The oldest turns, once the window has grown too long. The newest always stays."""
+    sizes = [prompts.line_tokens(turn) for turn in window]
+    total, count = sum(sizes), 0
+    if total > FOLD_ABOVE * context_tokens:
+        most = min(total - KEEP * context_tokens, FOLD_ABOVE * context_tokens)
+        while count < len(window) - 1 and sum(sizes[:count]) < most:
+            count += 1
+    return window[:count]
+
+
+async def warm_up(services: Services, dialogue: Dialogue | None) -> None:
+    """Have the server load the model and read what the next prompt will start with."""
+    model = services.models.main
+
+    writer = Writer(model, next(iter(services.cast)).traits, services.config.model.reply_tokens)
+    prompt = prompts.shared_prompt(services.cast, dialogue, writer.prompt_tokens)
+    try:
+        # One token, since Ollama takes zero to mean no limit.
+        await model.complete(prompt.render(), Sampling(1, 1, max_tokens=1, seed=0), Priority.CHORE)
+    except ModelError as error:
+        log.debug("The cache was not warmed. %s", error)
+
+
+class Chores:
+    """Each method does its chore if that is due, and returns whether it was."""
+
+    def __init__(self, state: RoomState, interruptibly: Interruptibly) -> None:
+        self._state = state
+        self._services = state.services
+        self._interruptibly = interruptibly
+        # Where the room stood when each was last tried in vain, so that it waits for something to change.
+        self._tried: dict[str, object] = {}
+
+    async def summarise(self, dialogue: Dialogue) -> bool:
+        services, model = self._services, self._services.models.main
+        turns = turns_to_fold(dialogue.window, services.models.smallest_context)
+        if not turns or self._was_tried("summary"):
+            return False
+        budget = min(SUMMARY_TOKENS, model.context_tokens // 10)
+        prompt = prompts.summary_prompt(services.cast, dialogue, turns, model.context_tokens - budget)
+        sampling = Sampling(temperature=0.3, top_p=0.9, max_tokens=budget, seed=dialogue.turn_count)
+        priority = Priority.TALK if dialogue.turns_left else Priority.CHORE
+        try:
+            completion = await self._interruptibly(model.complete(prompt.render(), sampling, priority))
+            text = without_reasoning(completion.text) or ""
+            if not (text := " ".join((whole_sentences(text) if completion.finish.cut_off else text).split())):
+                raise NoUsableDraft(f"{model.name} wrote an empty one.")
+        except ModelError as error:
+            log.warning("No summary this turn. %s", error)
+            self._mark_tried("summary")
+            return True
+        async with self._state.changing():
+            if self._state.dialogue is dialogue:
+                dialogue.fold(
+                    await services.store.notes.add(Note(dialogue.id, turns[-1].id, text, services.clock()))
+                )
+        return True
+
+    async def write_journal(self) -> bool:
+        services, store = self._services, self._services.store
+        due = None if self._was_tried("journal") else await store.notes.journal_due(self._state.room.id)
+        if not due:
+            return False
+        persona, record = services.cast.find(due[1]), await store.dialogues.get(due[0])
+        dialogue = await Dialogue.load(record, services) if record else None
+        entry = None
+        if persona and dialogue and dialogue.last_turn and services.config.voices.journals:
+            writer = Writer(services.models.of(persona), persona.traits, JOURNAL_TOKENS)
+            prompt = prompts.journal_prompt(services.cast, dialogue, persona, writer.prompt_tokens)
+            checker = checker_for(services.cast, dialogue, persona, prompt)
+            rng = dialogue.rng(Chance.JOURNAL, services.cast.names.index(persona.name))
+            try:
+                draft = await self._interruptibly(writer.write(prompt, checker, Priority.CHORE, rng))
+                text = " ".join(draft.text.split())
+                entry = Note(dialogue.id, dialogue.last_turn.id, text, services.clock(), persona.name)
+            except NoUsableDraft as error:
+                log.info("%s's journal stays as it is. %s", persona.name, error)
+            except ModelError as error:
+                log.warning("%s's journal must wait. %s", persona.name, error)
+                self._mark_tried("journal")
+                return True
+        async with self._state.changing():
+            # Words that were erased meanwhile must not come back in a reflection.
+            if (
+                entry
+                and dialogue
+                and dialogue.window != await store.messages.turns(dialogue.id, after=dialogue.folded)
+            ):
+                return True
+            await store.notes.settle_journal(*due, entry)
+        self._tried.pop("warm", None)
+        return True
+
+    async def warm(self, dialogue: Dialogue) -> bool:
+        if self._was_tried("warm") or not self._services.config.model.warm_up:
+            return False
+        await self._interruptibly(warm_up(self._services, dialogue))
+        self._mark_tried("warm")
+        return True
+
+    def _standing(self) -> object:
+        dialogue = self._state.dialogue
+        return (dialogue.id, dialogue.turn_count, dialogue.folded) if dialogue else "no dialogue"
+
+    def _was_tried(self, chore: str) -> bool:
+        return self._tried.get(chore) == self._standing()
+
+    def _mark_tried(self, chore: str) -> None:
+        self._tried[chore] = self._standing()

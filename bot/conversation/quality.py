@@ -1,0 +1,57 @@
+"""Soft faults: a draft that has them may be posted, but earns one try at a better one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.conversation.sentences import RUN, mask_code, runs, sentences, words
+
+ANCHOR_GRADE = 4
+OPENING_WORDS = 3
+
+# How much each counts when two drafts are compared.
+WEIGHTS = {"repeats": 3.0, "too hard": 2.0, "no question": 1.5, "same opening": 1.2, "off its lens": 1.0}
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What is expected of one turn."""
+
+    earlier: Sequence[str]
+    own_talk: bool  # A direct answer may be brief, plain and without a question.
+    anchor: bool
+
+    def faults(self, text: str, *, on_lens: bool) -> list[str]:
+        opening = words(text)[:OPENING_WORDS]
+        found = {
+            "repeats": any(not runs(text).isdisjoint(runs(earlier)) for earlier in self.earlier),
+            "too hard": self.anchor and _is_latin(text) and reading_grade(text) > ANCHOR_GRADE,
+            "no question": self.own_talk and not re.search(r"[?？؟]", mask_code(text)),
+            "same opening": self.own_talk and any(words(e)[:OPENING_WORDS] == opening for e in self.earlier),
+            "off its lens": self.own_talk and not on_lens,
+        }
+        return [fault for fault, present in found.items() if present]
+
+    def without_repeats(self, text: str) -> str:
+        """Drops the sentences lifted from earlier turns, if a turn's worth remains and nobody asked."""
+        said = set().union(*map(runs, self.earlier))
+        own = "".join(sentence for sentence in sentences(text) if said.isdisjoint(runs(mask_code(sentence))))
+        return own.strip() if self.own_talk and len(words(own)) >= RUN else text
+
+
+def badness(faults: Sequence[str]) -> float:
+    return sum(WEIGHTS[fault] for fault in faults)
+
+
+def reading_grade(text: str) -> float:
+    """Flesch-Kincaid, with syllables counted by groups of vowels."""
+    found = words(text) or [""]
+    syllables = sum(
+        max(len(re.findall(r"[aeiouy]+", re.sub(r"(?<=[^l])e[sd]?$", "", word))), 1) for word in found
+    )
+    return 0.39 * len(found) / max(len(sentences(text.strip())), 1) + 11.8 * syllables / len(found) - 15.59
+
+
+def _is_latin(text: str) -> bool:
+    """The formula is for English; accents and other scripts are a cheap sign of something else."""
+    return all(letter.isascii() for letter in text if letter.isalpha())

@@ -1,0 +1,110 @@
+"""When no answer can be had, the asker is told, and nothing is lost."""
+
+import pytest
+
+from bot.conversation import conductor
+from tests.fakes.model_server import Reply
+from tests.support.harness import until
+
+
+@pytest.fixture
+async def room(harness):
+    await harness.start(room={"follow_up_turns": 0, "provoke_turns": 4})
+    return await harness.room()
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        Reply(""),
+        Reply("<think>Hi there"),
+        Reply("Orin: I agree."),
+        Reply("Half a", ends="crash"),
+        Reply("Half a", ends="error"),
+        Reply(status=503),
+    ],
+)
+async def test_a_bad_draft_is_tried_again_and_then_the_asker_is_told(room, model, harness, bad):
+    model.say(bad, "Second time lucky.")
+    await room.say("@Luma hello")
+    assert [turn.text for turn in room.turns] == ["Second time lucky."]
+
+    model.say(bad, bad, bad)
+    post = await room.say("@Luma again")
+    [notice] = room.notices
+    assert "Luma could not answer" in notice.text and notice.reply_to.id == post
+    assert len(model.chats) == 5 and len(room.turns) == 1
+
+    await room.say("@Luma once more")
+    assert len(room.turns) == 2 and "could not answer" not in model.prompts[-1]
+    assert len(await harness.stored("human")) == 3
+
+
+async def test_thinking_that_used_up_the_budget_gets_more_and_is_never_posted(room, model):
+    model.say(Reply("", thinking="hm", ends="length"), "Hi")
+    await room.say("@Luma hello")
+    first, second = (chat["options"]["num_predict"] for chat in model.chats)
+    assert second > first and model.chats[0]["think"] is False
+    assert room.turns[0].text == "Hi"
+
+
+async def test_an_endless_loop_is_cut_and_its_stream_closed(room, model):
+    model.say(Reply("Tea is the very best drink in the world. ", ends="loop"))
+    await room.say("@Luma hello")
+    assert room.turns[0].text == "Tea is the very best drink in the world."
+    await until(lambda: model.active == 0)
+
+
+async def test_a_model_that_hangs_is_given_up_at_the_deadline(harness, model):
+    await harness.start(model={"deadline_seconds": 0.3})
+    room = await harness.room()
+    model.say(Reply("Well", ends="never"))
+    await room.say("@Luma hello")
+    assert "took too long" in room.notices[0].text and room.turns == []
+    await until(lambda: model.active == 0)
+
+
+async def test_a_dead_server_gets_one_notice_without_its_address_and_talk_goes_on_later(room, model, caplog):
+    await model.stop()
+    await room.command("/provoke Why?")
+    [notice] = room.notices
+    assert "/continue" in notice.text and model.url not in notice.text
+    assert f"Cannot reach Ollama at {model.url}" in caplog.text
+    async with model:
+        await room.command("/continue 2")
+    assert len(room.turns) == 2
+
+
+async def test_a_persona_without_words_is_passed_over_but_the_last_speaker_stays_barred(harness, model):
+    await harness.start(cast={"members": ["Luma", "Orin"]})
+    room = await harness.room()
+    model.say("I go first.", "", "", "")
+    await room.command("/provoke Why?")
+    assert len(room.turns) == 1 and len(model.chats) == 4
+    assert "rests" in room.notices[0].text
+
+
+async def test_another_persona_takes_a_turn_that_one_could_not(room, model):
+    model.say("", "", "")
+    await room.command("/provoke Why?")
+    assert len(room.turns) == 4 and room.notices == []
+
+
+async def test_a_room_that_takes_nothing_stops_the_talk_and_loses_nothing(room, harness, model):
+    room.broken = True
+    await room.command("/provoke Why?")
+    assert len(model.chats) == len(await harness.stored("persona")) == 1
+
+
+async def test_a_full_disk_loses_no_request(room, harness, model, monkeypatch, caplog):
+    monkeypatch.setattr(conductor, "RECOVERY_SECONDS", 0.05)
+    database, gate = harness.store.database, model.hold()
+    await room.write("@Luma hello")
+    await database.rows(f"PRAGMA max_page_count = {await database.value('PRAGMA page_count')}")
+    gate.set()
+    await until(lambda: "Free some disk space" in caplog.text)
+    assert room.turns == []
+    await database.rows("PRAGMA max_page_count = 1000000")
+    await until(lambda: room.turns)
+    await room.rested()
+    assert room.speakers == ["Luma"] and [m.turn for m in await harness.stored()] == [1, 2]

@@ -1,0 +1,59 @@
+"""Runs `circle` in a process of its own, under the suite's network rule and against the fake Discord."""
+
+import asyncio
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+async def launch(*arguments, discord=None, stderr=asyncio.subprocess.PIPE, **environment):
+    if discord:
+        environment |= {"FAKE_DISCORD": f"{discord.api_url} {discord.gateway_url}"}
+    return await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "tests.support.launcher", *map(str, arguments)),
+        env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=stderr,
+    )
+
+
+async def circle(*arguments, input="", **options):
+    process = await launch(*arguments, **options)
+    try:
+        out, err = await process.communicate(input.encode())
+    finally:
+        if process.returncode is None:
+            process.kill()
+    assert b"Traceback" not in err, err.decode()
+    return Finished(process.returncode, out.decode(), err.decode())
+
+
+if __name__ == "__main__":
+    from bot.cli import main
+    from tests.support.network import refuse_outside_connections
+
+    refuse_outside_connections()
+    if addresses := os.environ.get("FAKE_DISCORD"):
+        import yarl
+        from discord.gateway import DiscordWebSocket
+        from discord.http import Route
+
+        Route.BASE, gateway = addresses.split()
+        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(gateway)
+    main()
