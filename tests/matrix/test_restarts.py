@@ -1,0 +1,156 @@
+"""Stops, crashes and a homeserver in trouble: nothing is lost, and nothing is said twice."""
+
+import asyncio
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from bot.errors import SetupError
+from bot.rooms.base import Attachment, Notice
+from bot.rooms.matrix.saved import MAIN
+from storage import StoreError
+from tests.matrix.conftest import QUIET, answered, bodies, edit_of
+from tests.support.harness import until
+
+
+def revoke(home, name):
+    token = home.saved.logins[name].token
+    home.synapse.call("POST", "/_matrix/client/v3/logout", {}, token)
+    return token
+
+
+def pauses(caplog):
+    return [int(seconds) for seconds in re.findall(r"Trying again in (\d+) s", caplog.text)]
+
+
+async def test_a_mention_between_set_up_and_the_first_start_is_answered(home):
+    await home.set_up()
+    asked = await home.write("@Luma is anyone here?")
+    await home.connect(room=QUIET)
+    assert [answered(turn) for turn in await home.turns(1)] == [asked]
+
+
+async def test_a_missed_mention_is_answered_once_even_behind_150_messages(quiet):
+    await quiet.say("@Orin before the stop")
+    await quiet.command("!mute Tala")
+    ada = await quiet.member("Ada")
+    await quiet.command("!optout", ada)  # Spares the test 150 embeddings.
+    await quiet.harness.stop()
+    asked = await quiet.write("@Luma while you were away")
+    for number in range(150):
+        last = ada.send_raw(quiet.room, {"msgtype": "m.text", "body": f"chatter {number}"})
+    await quiet.connect()
+    await quiet.heard(last)
+    assert answered((await quiet.turns(2))[1]) == asked
+
+    await quiet.connect()
+    await quiet.say("@Orin after another stop")
+    assert await quiet.speakers() == ["Orin", "Luma", "Orin"]
+    assert len(await quiet.notices()) == 3  # The greeting, and each command once.
+
+
+async def test_what_is_no_longer_recent_gets_no_answer_but_still_protects_its_author(quiet):
+    kept, deleted = await quiet.say("@Luma first"), await quiet.say("@Luma second")
+    await quiet.harness.stop()
+    await quiet.write("@Orin too long ago")
+    await quiet.write("!provoke too long ago")
+    await quiet.write(**edit_of(kept, "@Luma the first"))
+    quiet.mod.redact(quiet.room, deleted)
+    last = await quiet.write("!optout")
+    quiet.harness.clock.advance(minutes=31)
+    await quiet.connect()
+    await quiet.heard(last)
+    await until(lambda: quiet.harness.store.people.has_opted_out(f"matrix:{quiet.mod.id}"))
+    assert await quiet.stored() == ["@Luma the first"]
+    assert await quiet.speakers() == ["Luma", "Luma"]
+
+
+async def test_a_crash_between_sending_and_recording_posts_nothing_twice(secret):
+    await secret.say("@Luma hello")
+    [turn] = await secret.harness.stored("persona")
+    posts = await secret.harness.store.messages.posts(turn.id)
+    # The transaction id alone is enough.
+    assert await secret.coordinator.room.post(secret.harness.cast["Luma"], turn) == posts
+
+    # And so is the look at the room, once the homeserver has forgotten the transaction.
+    await secret.harness.store.messages.queue(turn)
+    await secret.harness.stop()
+    secret.synapse.stop()
+    with closing(sqlite3.connect(secret.synapse.database)) as database, database:
+        assert database.execute("DELETE FROM event_txn_id_device_id").rowcount
+    secret.synapse.start()
+    await secret.connect()
+    await secret.say("@Orin hello")
+    assert await secret.speakers() == ["Luma", "Orin"]
+
+
+async def test_lost_answers_and_rate_limits_cost_nothing(proxy, quiet, caplog):
+    caplog.set_level("INFO", "bot")
+    proxy.lose_answer("/send/")
+    proxy.answer("/send/", 429, **{"Retry-After": "2"})
+    await quiet.say("@Luma hello")
+    assert await quiet.speakers() == ["Luma"]
+    assert proxy.count("/send/") == 4  # With the greeting.
+    assert "wait 2 s" in caplog.text
+
+
+async def test_a_file_that_the_homeserver_refuses_is_named_and_the_text_goes(proxy, quiet):
+    proxy.answer("/media/v3/upload", 413, {"errcode": "M_TOO_LARGE", "error": "Too large"})
+    await quiet.coordinator.room.notify(Notice("Your export.", (Attachment("all.csv", b"a,b"),)))
+    assert bodies(await quiet.notices())[1:] == [
+        "Your export.",
+        "all.csv is left out. The homeserver refused: Too large (413).",
+    ]
+
+
+async def test_a_message_that_could_not_be_stored_is_read_again(quiet):
+    messages = quiet.harness.store.messages
+
+    async def full_disk(message):
+        del messages.add
+        raise StoreError("The disk is full.")
+
+    messages.add = full_disk
+    await quiet.say("@Luma hello")
+    assert await quiet.speakers(1) == ["Luma"]
+
+
+async def test_a_dead_homeserver_is_waited_for_with_growing_pauses(quiet, model, caplog):
+    gate = model.hold("Worth the wait.")
+    await quiet.write("@Luma hello")
+    await until(lambda: model.chats)
+    quiet.synapse.stop()
+    try:
+        await until(lambda: len(pauses(caplog)) >= 2)
+        assert pauses(caplog)[0] < pauses(caplog)[1]
+        assert "The homeserver cannot be reached" in caplog.text
+        gate.set()
+        await quiet.platform.check()  # Nor would it stop a start.
+        assert f"The homeserver at {quiet.synapse.url} does not answer" in caplog.text
+    finally:
+        await asyncio.to_thread(quiet.synapse.start)
+    await quiet.say("@Orin are you back?")
+    assert await quiet.speakers() == ["Luma", "Orin"]
+    assert bodies(await quiet.turns())[0] == "Worth the wait."
+
+
+async def test_a_revoked_token_is_named_and_backed_off_from_and_set_up_mends_it(proxy, secret, caplog):
+    tokens = [revoke(secret, "Luma")]
+    assert "no longer accepts the token" in await secret.command("@Luma hello")
+    tokens.append(revoke(secret, MAIN))
+    await secret.write("anyone?")
+    await until(lambda: f"token of {secret.circle_id}" in caplog.text, 60)
+    assert pauses(caplog)[-1] == 300
+    assert not secret.running.done()
+    with pytest.raises(
+        SetupError, match=f"token of {secret.circle_id}. Run `circle setup matrix --homeserver"
+    ):
+        await secret.launch()
+    assert not any(token in caplog.text for token in tokens)
+
+    await secret.set_up(encrypted=True)
+    await secret.connect()
+    await secret.say("@Luma are you back?")
+    assert await secret.speakers() == ["Luma"]
