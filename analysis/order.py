@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import isotonic_regression
 
 from analysis.series import Floats, Indices, blocks, spread
 
@@ -75,11 +76,16 @@ def _uptake(gram: Floats, speakers: Indices, rng: np.random.Generator) -> tuple[
 
 
 def _voice(gram: Floats, speakers: Indices, rng: np.random.Generator) -> tuple[Floats, float]:
-    # Without the mean at each lag taken out, talking in bursts would pass for having a voice.
-    lags = abs(np.subtract.outer(np.arange(len(gram)), np.arange(len(gram))))
-    means = np.bincount(lags.ravel(), gram.ravel()) / np.bincount(lags.ravel())
-    residual = np.where(lags > 0, gram - means[lags], 0).astype(np.float32)
-    names = _shuffled(speakers, rng)
+    # Near turns are alike anyway. Unless that is taken out, talking in bursts passes for having a voice.
+    # What is taken out may only fall with distance, or it would also erase the voices of a fixed rotation.
+    lags = np.abs(np.arange(len(gram))[:, None] - np.arange(len(gram))).astype(np.intp)
+    pairs_at = np.bincount(lags.ravel())
+    means = np.bincount(lags.ravel(), gram.ravel()) / pairs_at
+    nearness = isotonic_regression(means, weights=pairs_at, increasing=False).x
+    residual = np.where(lags > 0, gram - nearness[lags], 0).astype(np.float32)
+    # For the same reason a burst changes owner as a whole.
+    starts = np.diff(speakers, prepend=-1) != 0
+    names = _shuffled(speakers[starts], rng)[:, starts.cumsum() - 1]
     totals, pairs = np.zeros(SHUFFLES + 1), 0.0
     turns_each = np.bincount(speakers)
     for speaker in np.argsort(-turns_each, kind="stable")[: min(MOST_VOICES, (turns_each > 1).sum())]:

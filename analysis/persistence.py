@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from analysis.series import Floats
 
@@ -16,8 +17,8 @@ BLOCK_STEPS = 500  # The recursion is quadratic, so longer series are taken as i
 
 _EDGES = np.linspace(0, 1, 1001)
 _FINE = (_EDGES[:-1] + _EDGES[1:]) / 2
-# The log-likelihood is smooth, so it is worked out at a few exponents and a polynomial gives the rest.
-_GRID = 0.5 + 0.4995 * np.polynomial.chebyshev.chebpts2(25)
+# The log-likelihood is smooth, so it is worked out at these exponents and a spline gives the rest.
+_GRID = 0.5 + 0.4995 * np.polynomial.chebyshev.chebpts2(49)
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def persistence(series: Floats) -> Persistence | None:
     rows = rows[rows.std(axis=1) > 1e-6]
     if not len(rows):
         return None
-    log = np.polynomial.Chebyshev.fit(_GRID, _log_likelihood(rows), len(_GRID) - 1)(_FINE)
+    log = CubicSpline(_GRID, _log_likelihood(rows))(_FINE)
     weights = np.exp(log - log.max())
     weights /= weights.sum()
     low, high = _EDGES[1:][np.searchsorted(weights.cumsum(), [0.025, 0.975])].tolist()

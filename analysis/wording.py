@@ -65,19 +65,21 @@ def read_wording(texts: Sequence[str]) -> Wording:
         questions=np.array([text.count("?") for text in prose], float),
         exclamations=np.array([text.count("!") for text in prose], float),
         sentiment=np.array([_sentiment(text) for text in prose], float),
-        english=_english(prose, length, by_kind["english"]),
+        english=_english(prose, length, by_kind["english"], by_kind["foreign"]),
     )
 
 
-def _english(prose: Sequence[str], length: Floats, markers: Floats) -> Flags:
+def _english(prose: Sequence[str], length: Floats, markers: Floats, foreign: Floats) -> Flags:
     """A short turn says little about its language, so it takes that of the turns around it."""
     other_script = np.array(
         [not t.isascii() and len(_OTHER_SCRIPT.findall(t)) > 0.5 * sum(map(str.isalpha, t)) for t in prose],
         bool,
     )
-    around = moving_sum(np.pad(markers, 3), 7) >= 0.12 * moving_sum(np.pad(length, 3), 7)
-    clearly = (markers >= 0.25 * length) & (markers >= 2)
-    clearly_not = (length >= 12) & (markers < 0.04 * length)
+    words, ours, theirs = (moving_sum(np.pad(each, 3), 7) for each in (length, markers, foreign))
+    # A few words with no sign of any language are given the benefit of the doubt.
+    around = (ours >= theirs) & ((ours >= 0.12 * words) | ((words < 25) & (theirs == 0)))
+    clearly = (markers >= 0.25 * length) & (markers >= foreign + 2)
+    clearly_not = ((foreign >= markers + 2) & (foreign >= 0.2 * length)) | ((length >= 25) & (markers == 0))
     english: Flags = ~other_script & ~clearly_not & (clearly | around)
     return english
 

@@ -27,11 +27,16 @@ from benchmarks import analysis_cost
 from benchmarks.analysis_cache import MPNET, RememberingEmbedder
 from benchmarks.basins import corpus
 
-SHUFFLES = 5
+SHUFFLES = 25
 
 
 def rows(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def read_disputes(arguments):
+    found = rows(arguments.disputes) if arguments.disputes else []
+    return [[Turn(turn["speaker"], turn["text"]) for turn in row["turns"]] for row in found]
 
 
 def embedded(turns, embedder):
@@ -59,6 +64,13 @@ def basins(arguments, embedder):
             print("   ", ", ".join(f"{basin} {right[basin]}/{totals[basin]}" for basin in SCORED))
 
 
+def disputes(arguments, embedder):
+    """Real quarrels have no basin labels, but a sound scorer should mostly call them conflict."""
+    labels = Counter(analyze(t, embedded(t, embedder), embedder.name).basin for t in read_disputes(arguments))
+    del labels[None]
+    print(f"Basins of the {labels.total()} disputes that are long enough: {dict(labels.most_common())}")
+
+
 def borders(arguments, embedder):
     """Two held-out dialogues of one setting are joined, to see whether the change is found, and where."""
     examples = corpus.held_out()
@@ -79,9 +91,7 @@ def borders(arguments, embedder):
 def shuffles(arguments, embedder):
     sets = {"held out": [example.turns for example in corpus.held_out()]}
     if arguments.disputes:
-        sets["disputes"] = [
-            [Turn(t["speaker"], t["text"]) for t in row["turns"]] for row in rows(arguments.disputes)
-        ]
+        sets["disputes"] = read_disputes(arguments)
     rng = np.random.default_rng(0)
     for name, dialogues in sets.items():
         real, shuffled, alarms = [], [], {"uptake": [], "drift": [], "voice": []}
@@ -143,7 +153,9 @@ def hurst(arguments, embedder):
         )
 
 
-PARTS = {part.__name__: part for part in (basins, borders, shuffles, stance, hurst, *analysis_cost.PARTS)}
+PARTS = {
+    part.__name__: part for part in (basins, disputes, borders, shuffles, stance, hurst, *analysis_cost.PARTS)
+}
 
 
 def main():

@@ -68,4 +68,14 @@ def _closeness(talk: Talk) -> dict[str, Floats]:
         "staying on one subject": np.nanmean(cosines, axis=1),
         "answering the last turn above others": cosines[:, 0] - np.nanmax(cosines, axis=1),
     }
+    found["following oneself rather than others"] = _own_thread(talk)[1:]
     return {name: np.concatenate([values[:1], values]) for name, values in found.items()}
+
+
+def _own_thread(talk: Talk) -> Floats:
+    """How much nearer a turn is to its speaker's recent turns than to anyone else's."""
+    earlier = np.arange(len(talk.turns))[:, None] - np.arange(1, WINDOW)
+    own = talk.speakers[np.maximum(earlier, 0)] == talk.speakers[:, None]
+    cosines = np.nan_to_num(talk.cosines[:, : WINDOW - 1], nan=-1)
+    mine, theirs = (np.where(whose, cosines, -1).max(axis=1) for whose in (own, ~own))
+    return np.where(np.minimum(mine, theirs) > -1, mine - theirs, 0)

@@ -11,7 +11,7 @@ from analysis.series import Floats, moving_mean
 from analysis.talk import ENGLISH_SHARE, WINDOW, Talk
 
 STRIDE = 3
-MIN_LEAD = 0.15  # A best basin that leads the next by less probability than this is Transitional.
+MIN_LEAD = 0.1  # A best basin that leads the next by less probability than this is Transitional.
 SHOWN = 3
 
 

@@ -32,6 +32,7 @@ BASIN_COLOURS = dict(
     )
 )
 SPARE_COLOURS = ["#56b4e9", "#e69f00", "#3fc49a", "#cc79a7", "#f0d848", "#f2704e", "#b48cf2"]
+AGREES, DISAGREES = "#56b4e9", "#f2704e"
 SMALL, LARGE = 12.5, 16
 LEFT, WIDTH = 0.05, 0.9
 
@@ -54,6 +55,8 @@ def draw_chart(digest: Digest) -> bytes:
         height = 0.395 - 0.028 * min(-(-basins // 2), 3)  # What the legend of basins leaves.
         if digest.orbits:
             _orbits(_panel(figure, "Orbits: how the personas drew each other", 0.025, height), digest)
+        elif _shows_stance(digest):
+            _stance(_panel(figure, f"Agreement, turn by turn{longest}", 0.025, height), digest)
         else:
             _shares(_panel(figure, "Speaking shares", 0.025, height), digest, colours)
         png = io.BytesIO()
@@ -63,7 +66,13 @@ def draw_chart(digest: Digest) -> bytes:
 
 def describe_chart(digest: Digest) -> str:
     basins = ", ".join(digest.tally.residence) or "none named"
-    last = "the personas' orbits" if digest.orbits else "speaking shares"
+    last = (
+        "the personas' orbits"
+        if digest.orbits
+        else "agreement"
+        if _shows_stance(digest)
+        else "speaking shares"
+    )
     return f"Chart of the talk's path through meaning, its basins ({basins}), and {last}."
 
 
@@ -184,6 +193,21 @@ def _shares(axes: Axes, digest: Digest, colours: dict[str | None, str]) -> None:
             parse_math=False,
         )
         axes.text(share / widest + 0.03, row, f"{share:.0%}", color=FAINT, size=SMALL, va="center")
+
+
+def _shows_stance(digest: Digest) -> bool:
+    """People share one bar, so where only they spoke, speaking shares would show nothing."""
+    return digest.main.analysis.english and not any(name for name, _ in digest.shares)
+
+
+def _stance(axes: Axes, digest: Digest) -> None:
+    stances = np.array([stance or 0 for stance in digest.main.analysis.stances])
+    bars = np.array([part.mean() for part in np.array_split(stances, min(len(stances), 48))])
+    reach = 1.4 * max(float(abs(bars).max()), 1)
+    axes.set(xlim=(-1, max(len(bars), WINDOW)), ylim=(-reach, reach))
+    axes.bar(range(len(bars)), bars, color=[AGREES if bar > 0 else DISAGREES for bar in bars])
+    for height, word, colour in ((0.92, "agrees", AGREES), (0.08, "disagrees", DISAGREES)):
+        axes.text(0.02, height, word, color=colour, size=SMALL, va="center", transform=axes.transAxes)
 
 
 def _filling(points: Floats, *ranges: tuple[float, float]) -> Floats:

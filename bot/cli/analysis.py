@@ -1,15 +1,20 @@
 """`digest`, `analyze` and `import`."""
 
 import asyncio
+import io
 import json
+import sys
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from bot.cli.options import configure, find_room
 from bot.errors import SetupError
+
+if TYPE_CHECKING:
+    from bot.rooms.base import Notice
 
 app = typer.Typer()
 
@@ -36,7 +41,7 @@ def digest(
     from analysis.embeddings import Embedder
     from bot.config.loading import assemble_cast
     from bot.reports import Reports
-    from bot.reports.files import show, write_files
+    from bot.reports.files import write_files
     from storage import Store
 
     config = configure(context)
@@ -57,7 +62,7 @@ def digest(
                     name = f"{each.id}-{'week-to-' if week else ''}{last}"
                     data = {"room": each.id, "date": last.isoformat()} | contents.to_json()
                     write_files(out or config.data_dir / "digests", name, notice, data, names)
-                    print(show(notice, brief))
+                    _print(_markdown(notice, brief))
             if not names:
                 print(f"No digest: there was no talk {'in the week to' if week else 'on'} {wanted}.")
 
@@ -85,7 +90,7 @@ def analyze(
 
     from analysis.embeddings import Embedder
     from bot.config.loading import assemble_cast
-    from bot.reports.files import show, write_files
+    from bot.reports.files import write_files
     from bot.reports.reports import notice_of
     from bot.reports.transcripts import TranscriptAnalyst
 
@@ -96,7 +101,7 @@ def analyze(
         notice = notice_of(contents, file.stem) if out or not as_json else None
         if notice and out:
             write_files(out, f"{file.stem}-analysis", notice, data, names)
-        print(show(notice, brief) if notice and not as_json else json.dumps(data), flush=True)
+        _print(_markdown(notice, brief) if notice and not as_json else json.dumps(data))
 
 
 @app.command("import")
@@ -129,7 +134,17 @@ def import_(
                 dates=dates,
             )
 
-    print(asyncio.run(save()).describe(config.room.zone))
+    _print(asyncio.run(save()).describe(config.room.zone))
+
+
+def _markdown(notice: "Notice", brief: bool) -> str:
+    return f"{notice.text}\n" if brief else notice.attachments[1].content.decode()
+
+
+def _print(text: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, since talk comes in any script.
+    print(text, flush=True)
 
 
 def _date(text: str, today: date) -> date:

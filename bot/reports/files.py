@@ -1,4 +1,4 @@
-"""A digest on disk and on standard output."""
+"""A digest on disk."""
 
 import json
 import logging
@@ -10,10 +10,6 @@ from typing import Any
 from bot.rooms.base import Notice
 
 log = logging.getLogger(__name__)
-
-
-def show(notice: Notice, brief: bool) -> str:
-    return f"{notice.text}\n" if brief else notice.attachments[1].content.decode()
 
 
 def write_files(folder: Path, name: str, notice: Notice, data: dict[str, Any], taken: set[str]) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 
 from storage.records import Kind
 
+_MISSING = ("na", "n/a", "#n/a", "nan", "null", "none")  # As R, pandas and spreadsheets write it.
+
 
 class TranscriptError(Exception):
     """A file cannot be read. The message names the file, the line and the fault."""
@@ -54,7 +56,7 @@ def optional(value: Any) -> str | None:
 
 
 def number(value: Any, name: str, line: int) -> float | None:
-    if not (written := optional(value)):
+    if not (written := optional(value)) or written.lower() in _MISSING:
         return None
     # These lie near -1 to 1, so a comma can only be the decimal sign.
     text = written.lstrip("'").replace(",", ".").replace("−", "-").replace("(", "-").rstrip(")")

@@ -10,7 +10,7 @@ from storage.records import Kind
 
 Entries = Sequence[tuple[int, Any]]  # Each message, with its line.
 
-_SPOKEN_ON_DISCORD = ("Default", "Reply", "0", "19")
+_SPOKEN_ON_DISCORD = ("default", "reply", "0", "19")
 _MATRIX_KINDS: dict[str | None, Kind | None] = {"m.text": None, "m.emote": None, "m.notice": "notice"}
 _REPLY_FALLBACK = re.compile(r"\A(?:>.*\n)+\n")
 
@@ -21,7 +21,8 @@ def read_discord(export: dict[str, Any], entries: Entries) -> Iterator[Line]:
         name = _field(message, "author", "nickname") or _field(message, "author", "name")
         if not name or not isinstance(message.get("content"), str):
             raise Broken(line, 'this message lacks its "author" or its "content"')
-        if (_field(message, "type") or "Default") not in _SPOKEN_ON_DISCORD or not message["content"].strip():
+        spoken = (_field(message, "type") or "default").lower() in _SPOKEN_ON_DISCORD
+        if not spoken or not message["content"].strip():
             continue
         post, author = _field(message, "id"), _field(message, "author", "id")
         kind: Kind = "human"

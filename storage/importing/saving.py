@@ -129,7 +129,8 @@ async def _unknown(store: Store, entries: Sequence[_Entry]) -> list[_Entry]:
     sql = f"SELECT fingerprint FROM imported WHERE fingerprint {AMONG}"
     known = {row[0] for row in await database.rows(sql, json.dumps([e.fingerprint for e in entries]))}
     stored = await database.rows(
-        "SELECT time, speaker, text FROM messages WHERE room IN (SELECT id FROM rooms) AND time BETWEEN ? AND ?",
+        "SELECT time, speaker, text FROM messages "
+        "WHERE room IN (SELECT id FROM rooms) AND time BETWEEN ? AND ?",
         *(timestamp(min(times) - minute), timestamp(max(times) + minute)),
     )
     known.update(

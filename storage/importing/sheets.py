@@ -45,7 +45,7 @@ def read_sheet(text: str) -> Iterator[Line]:
                 line, f"this row has more cells than the header; put quotes round text with {separator!r}"
             )
         cells = {name: _GUARD.sub("", row[at]) for name, at in columns.items() if at < len(row)}
-        if not (speaker := optional(cells.get("speaker"))) or "text" not in cells:
+        if not (speaker := optional(cells.get("speaker"))) or not cells.get("text", "").strip():
             wanted = " or ".join(header[columns[name]].strip() for name in ("speaker", "text"))
             raise Broken(line, f"this row lacks its {wanted}")
         dialogue += number(cells.get("turn"), "Turn", line) == 1

@@ -64,7 +64,7 @@ def _parse(text: str, day_first: bool) -> datetime:
     except ValueError:
         short = _SHORT_DATE.search(text)
     one, other = (
-        parser.parse(text, default, dayfirst=day_first and bool(short), tzinfos=_offset)
+        parser.parse(text, default=default, dayfirst=day_first and bool(short), tzinfos=_offset)
         for default in _FILLERS
     )
     # dateutil swaps day and month by itself when the order that it is given does not fit.
