@@ -18,7 +18,7 @@ Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value,
 
 
 class ModelSettings(Section):
-    backend: Annotated[Literal["auto"] | BackendName, Lower] = Field(
+    backend: Annotated[Literal["auto", BackendName], Lower] = Field(
         "auto", description="ollama, openai or embedded. auto: Ollama if it answers, else embedded."
     )
     name: str | None = Field(

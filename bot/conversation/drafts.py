@@ -31,9 +31,8 @@ _ASSISTANT = regex.compile(
     regex.IGNORECASE,
 )
 _STAGE_DIRECTION = regex.compile(
-    r"\A[*(](?:\w+ly )?(?:sigh|smil|laugh|lean|nod|paus|grin|look|frown|chuckl|giggl|shrug|tilt|rais|scratch|"
-    r"whisper|blink|smirk|wink)\w*[^*)\n]{0,80}[*)]\s+(?=[\p{Lu}\"“])",
-    regex.IGNORECASE,
+    r"\A[*(](?i:(?:\w+ly )?(?:sigh|(?:sigh|smil|laugh|lean|nodd?|paus|grinn?|look|frown|chuckl|giggl|shrug|"
+    r"tilt|rais|scratch|whisper|blink|smirk|wink)(?:e?s|ing)))\b[^*)\n]{0,80}[*)]\s+(?=[\p{Lu}\"“])"
 )
 _SAYS = r"(?:\w+ly )?(?:say|said|repl|respond|ask|add|answer|whisper|murmur|exclaim|interject|chim)\w*"
 _ROLES = ("user", "human", "assistant", "system")
@@ -105,7 +104,7 @@ class DraftChecker:
         return ended or copying or _before_loop(text)[1] or bool(self._narration.match(text))
 
     def rounded_off(self, so_far: str) -> str | None:
-        """The raw draft up to the question that completes a turn, once there is one. Small models ramble on."""
+        """The raw draft up to the question that completes a turn, if any. Small models ramble on."""
         if _THOUGHT_OPENS.search(so_far) or "```" in so_far:
             return None
         for question in regex.finditer(r"\?(?=\s)", so_far):

@@ -1,0 +1,40 @@
+import random
+
+import pytest
+
+from bot.rooms.markdown import plain, split, units
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```py\n" + "x = 1\n" * 420 + "```",
+        "a" * 1995 + "```\n" + "b" * 50 + "\n```",
+        "```" + "c" * 2500 + "```",
+    ],
+)
+def test_a_code_block_is_closed_and_reopened_within_the_limit(text):
+    parts = split(text, 2000)
+    assert len(parts) == 2 and all(units(part) <= 2000 and part.count("```") % 2 == 0 for part in parts)
+
+
+def test_a_reopened_block_keeps_its_language():
+    assert all(part.startswith("```py\nx") for part in split("```py\n" + "x = 1\n" * 420 + "```", 2000))
+
+
+def test_prose_is_cut_between_sentences():
+    assert all(part.endswith("end.") for part in split("This one has an end. " * 200, 2000))
+
+
+def test_any_text_fits_and_loses_nothing():
+    rng = random.Random(0)
+    pieces = ["word", " ", "\n", "\n\n", ". ", "🙂", "猫" * 70, "👩‍👩‍👧", "\n```\n", "x" * 150]
+    for _ in range(300):
+        text = "".join(rng.choices(pieces, k=rng.randrange(1, 120)))
+        parts = split(text, 200)
+        assert all(0 < units(part) <= 200 for part in parts)
+        assert "".join("".join(parts).replace("`", "").split()) == "".join(text.replace("`", "").split())
+
+
+def test_markup_is_escaped():
+    assert plain("*a* [b](c) <@1>") == r"\*a\* \[b\](c) \<@1\>"
