@@ -52,11 +52,12 @@ class DraftChecker:
         names: Collection[str],
         others: Iterable[str],
         earlier: Iterable[str],
-        instructions: Iterable[str],
+        instructions: Collection[str],
     ) -> None:
         own, other = _any_of(names), _any_of({*others, *_ROLES} - set(names))
         self._label = _label_pattern(own, other)
         self._self_address = regex.compile(rf"\A(?:(?:as|hey|hi|oh|dear|well),? )?{own}[,!] +(\w)", regex.I)
+        self._asks_itself = regex.compile(rf", {own}(?=\?)")
         self._narration = regex.compile(rf"\A[*_(]*{own}(?:['’]s)? (?!here\b|is my\b)\p{{Ll}}+\W+\w+\W")
         # A story about the speaker: `"Tea," I say`, or `"Tea," said Ada`.
         self._own_story = regex.compile(
@@ -67,6 +68,8 @@ class DraftChecker:
         )
         self._earlier = [(words(text), runs(text)) for text in earlier]
         self._instructions: set[Run] = set().union(*map(runs, instructions))
+        # Those too short for a run count when a whole sentence is repeated.
+        self._orders = {tuple(words(each)) for text in instructions for each in sentences(text)}
 
     def check(self, raw: str, *, cut_off: bool) -> Checked:
         text = without_reasoning(raw)
@@ -131,10 +134,13 @@ class DraftChecker:
                 text, labelled = before + text[label.end() :], True
         text = _STAGE_DIRECTION.sub("", text.strip())
         text = self._self_address.sub(lambda match: match[1].upper(), text)
+        text = text if "`" in text else self._asks_itself.sub("", text)
         return _unquoted(text) if labelled or len(sentences(text)) > 1 else text, ended
 
     def _leaks(self, text: str) -> bool:
         prose = mask_code(text)
+        if len(said := tuple(words(prose))) >= SHORTEST_COPY and said in self._orders:
+            return True
         return bool(_ASSISTANT.search(prose)) or not self._instructions.isdisjoint(runs(prose))
 
     def _is_copy(self, text: str) -> bool:

@@ -13,7 +13,9 @@ from bot.models import Completion, Model, Priority
 from personas import Sampling, Traits, sampling_for
 from storage.prompts import Prompt
 
-ATTEMPTS = 3
+# A bad draft mostly shows in its first words and is stopped there, so another try costs little.
+ATTEMPTS = 5
+SERVER_ERRORS = 3
 RETRY_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
@@ -65,7 +67,9 @@ class Writer:
             try:
                 completion = await self.model.complete(chat, sampling, priority, enough)
             except ModelError as error:
-                if isinstance(error, ModelUnavailable | ModelTooSlow) or attempt == attempts:
+                if isinstance(error, ModelUnavailable | ModelTooSlow) or attempt >= min(
+                    attempts, SERVER_ERRORS
+                ):
                     raise
                 log.warning("%s Trying again.", error)
                 await asyncio.sleep(RETRY_SECONDS * attempt)

@@ -1,6 +1,7 @@
 """Draws a simulation: the orbits, and each body's subject and mood over time."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -37,9 +38,9 @@ def draw_orbits(forces: ForceModel, cast: Cast, decisions: Sequence[Decision]) -
         orbits.scatter(*home, s=90, facecolors="none", edgecolors=colour)
         orbits.scatter(topic[-1], heights[-1, row], s=70 * persona.mass**0.5, color=colour, zorder=3)
         label = persona.name.replace("$", r"\$")
-        orbits.annotate(
-            label, home, xytext=(0, 9), textcoords="offset points", color=colour, ha="center", weight="bold"
-        )
+        top = heights[:, row].argmax()
+        place: dict[str, Any] = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
+        orbits.annotate(label, (topic[top], heights[top, row]), color=colour, weight="bold", **place)
         for axes, values in ((subjects, topic), (moods, tones[:, row])):
             axes.plot(turns, values, color=colour, linewidth=1.2)
             axes.scatter(turns[spoke], values[spoke], s=14, color=colour, zorder=3)

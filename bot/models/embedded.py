@@ -20,8 +20,7 @@ from personas import Sampling
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 PROMPT_SLICE = 128
-# As Ollama does by default.
-TOP_K, REPEAT_PENALTY, REPEAT_WINDOW = 40, 1.1, 64
+TOP_K = 40  # As Ollama does by default.
 
 log = logging.getLogger(__name__)
 
@@ -118,7 +117,7 @@ class _Transformer:
         reply: list[int] = []
         sent = ""
         while not stopped():
-            token = choose(self._cached[-REPEAT_WINDOW:], logits)
+            token = choose(logits)
             if token == self._tokenizer.eos_token_id:
                 yield Finish(False, len(prompt), len(reply))
                 return
@@ -157,22 +156,21 @@ class _Transformer:
         return output.logits[:, -1].clone()
 
 
-def _sampler(sampling: Sampling) -> Callable[[list[int], Any], int]:
+def _sampler(sampling: Sampling) -> Callable[[Any], int]:
     import torch
     import transformers
 
     generator = torch.Generator().manual_seed(sampling.seed)
     shape = transformers.LogitsProcessorList(
         [
-            transformers.RepetitionPenaltyLogitsProcessor(REPEAT_PENALTY),
             transformers.TemperatureLogitsWarper(float(sampling.temperature)),
             transformers.TopKLogitsWarper(TOP_K),
             transformers.TopPLogitsWarper(sampling.top_p),
         ]
     )
 
-    def choose(recent: list[int], logits: Any) -> int:
-        chances = shape(torch.tensor([recent]), logits).softmax(dim=-1)
+    def choose(logits: Any) -> int:
+        chances = shape(None, logits).softmax(dim=-1)
         return int(torch.multinomial(chances, 1, generator=generator))
 
     return choose

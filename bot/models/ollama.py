@@ -65,6 +65,9 @@ class OllamaBackend:
             "temperature": sampling.temperature,
             "top_p": sampling.top_p,
             "seed": sampling.seed,
+            # The penalty covers the end of the prompt, so it would steer a reply away from its own cue
+            # and garble the names in it. Loops are caught in the draft instead.
+            "repeat_penalty": 1.0,
         }
         keep_alive = self._settings.keep_alive_minutes * 60
         with self._explained(model):

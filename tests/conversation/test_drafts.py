@@ -4,7 +4,12 @@ from bot.conversation.drafts import DraftChecker
 
 EARLIER = "The river does not hurry and yet it arrives at the sea every single day, so why do we run so hard?"
 INSTRUCTION = "Write only the words that one speaker says aloud, in the first person."
-checker = DraftChecker(["Ada"], ["Ada", "Bo", "Cy", "Sam Lee"], [EARLIER, "Yes, I do."], [INSTRUCTION])
+checker = DraftChecker(
+    ["Ada"],
+    ["Ada", "Bo", "Cy", "Sam Lee"],
+    [EARLIER, "Yes, I do."],
+    [INSTRUCTION, "Go. Say it, and be brief."],
+)
 
 
 @pytest.mark.parametrize(
@@ -55,6 +60,11 @@ def test_ordinary_text_survives_untouched(text):
         ('[ada]: "Tea is best."', "Tea is best."),
         ("Assistant: Tea is best.", "Tea is best."),
         ("As Ada, tea is best.", "Tea is best."),
+        ("Tea is best. What do you think, Ada?", "Tea is best. What do you think?"),
+        (
+            "Tea is the best drink that anyone has made. Say it, and be brief.",
+            "Tea is the best drink that anyone has made.",
+        ),
         ("Ada, tea is best.", "Tea is best."),
         ('"Tea is best. Is it not?"', "Tea is best. Is it not?"),
         ('"Tea is best," I reply firmly. I pause. "Is it not?"', "Tea is best. Is it not?"),

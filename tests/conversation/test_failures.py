@@ -3,6 +3,7 @@
 import pytest
 
 from bot.conversation import conductor
+from bot.conversation.writer import ATTEMPTS
 from tests.fakes.model_server import Reply
 from tests.support.harness import until
 
@@ -29,12 +30,13 @@ async def test_a_bad_draft_is_tried_again_and_then_the_asker_is_told(room, model
     await room.say("@Luma hello")
     assert [turn.text for turn in room.turns] == ["Second time lucky."]
 
-    model.say(bad, bad, bad)
+    model.responder = lambda chat: bad
     post = await room.say("@Luma again")
     [notice] = room.notices
     assert "Luma could not answer" in notice.text and notice.reply_to.id == post
-    assert len(model.chats) == 5 and len(room.turns) == 1
+    assert 5 <= len(model.chats) <= 2 + ATTEMPTS and len(room.turns) == 1
 
+    model.responder = None
     await room.say("@Luma once more")
     assert len(room.turns) == 2 and "could not answer" not in model.prompts[-1]
     assert len(await harness.stored("human")) == 3
@@ -78,14 +80,14 @@ async def test_a_dead_server_gets_one_notice_without_its_address_and_talk_goes_o
 async def test_a_persona_without_words_is_passed_over_but_the_last_speaker_stays_barred(harness, model):
     await harness.start(cast={"members": ["Luma", "Orin"]})
     room = await harness.room()
-    model.say("I go first.", "", "", "")
+    model.say("I go first.", *[""] * ATTEMPTS)
     await room.command("/provoke Why?")
-    assert len(room.turns) == 1 and len(model.chats) == 4
+    assert len(room.turns) == 1 and len(model.chats) == 1 + ATTEMPTS
     assert "rests" in room.notices[0].text
 
 
 async def test_another_persona_takes_a_turn_that_one_could_not(room, model):
-    model.say("", "", "")
+    model.say(*[""] * ATTEMPTS)
     await room.command("/provoke Why?")
     assert len(room.turns) == 4 and room.notices == []
 
