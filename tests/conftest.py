@@ -11,7 +11,7 @@ from storage import Store
 from tests.fakes.model_server import FakeModelServer
 from tests.support import network, ollama
 from tests.support.harness import Harness
-from tests.support.synapse import CHEAP_PASSWORDS, NO_RATE_LIMITS, Synapse
+from tests.support.synapse import NO_RATE_LIMITS, QUICK, Synapse
 
 network.refuse_outside_connections()
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # As the command line does.
@@ -85,5 +85,5 @@ def real_ollama(tmp_path_factory):
 @pytest.fixture(scope="module")
 def synapse(tmp_path_factory):
     """A real homeserver, with its rate limits lifted."""
-    with Synapse(tmp_path_factory.mktemp("synapse"), **NO_RATE_LIMITS, **CHEAP_PASSWORDS) as server:
+    with Synapse(tmp_path_factory.mktemp("synapse"), **NO_RATE_LIMITS, **QUICK) as server:
         yield server

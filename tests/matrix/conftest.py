@@ -69,7 +69,7 @@ class Home:
         os.environ["MATRIX_SHARED_SECRET"] = self.synapse.secret
         if not self._members:
             self.mod = await self.member("Mo", joins=False)
-        self.cast_settings = {"members": cast}
+        self.cast_settings = {"members": list(cast)}
         names = {name: f"{name.lower()}{self.number}" for name in ("Circle", *cast)}
         config = Config(data_dir=self.folder.data_dir, cast=self.cast_settings, matrix={"accounts": names})
         await set_up(config, assemble_cast(config.cast), self.address, [self.mod.id], encrypted=encrypted)
@@ -83,15 +83,15 @@ class Home:
         self.mod.call("POST", "rooms", self.room, "join", body={})
         return self
 
-    async def launch(self, **sections):
-        """Start Circle, or start it again, without waiting for the homeserver."""
-        harness = await self.harness.start(cast=self.cast_settings, **sections)
-        self.platform = MatrixPlatform(self.folder, self.folder.read(), harness.cast)
-        await self.platform.check()
-        self.running = harness.run(self.platform)
-
     async def connect(self, **sections):
-        await self.launch(**sections)
+        """Start Circle, or start it again."""
+        await self.harness.start(cast=self.cast_settings, **sections)
+        return await self.attach()
+
+    async def attach(self):
+        self.platform = MatrixPlatform(self.folder, self.folder.read(), self.harness.cast)
+        await self.platform.check()
+        self.running = self.harness.run(self.platform)
         await self.arrived()
         return self
 
@@ -150,14 +150,14 @@ class Home:
 
         return bodies(await eventually(answer))[0]
 
-    async def turns(self, count=0, reader=None, timeout=60):
+    async def turns(self, count=0, reader=None):
         """With a count, once there are that many."""
 
         async def enough():
             turns = await (reader or self.mod).messages(self.room, self.ids.values())
             return len(turns) >= count and [turns]
 
-        return (await eventually(enough, timeout))[0]
+        return (await eventually(enough))[0]
 
     async def speakers(self, count=0):
         names = {user: name for name, user in self.ids.items()}
@@ -193,8 +193,8 @@ async def quiet(home):
 
 @pytest.fixture
 async def secret(home):
-    """The same in an encrypted room."""
-    return await (await home.set_up(encrypted=True)).connect(room=QUIET)
+    """The same in an encrypted room, without Tala."""
+    return await (await home.set_up(encrypted=True, cast=SMALL_CAST[:2])).connect(room=QUIET)
 
 
 @pytest.fixture

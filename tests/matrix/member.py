@@ -6,6 +6,7 @@ import time
 from urllib.parse import quote
 
 import nio
+from nio.crypto import decrypt_attachment
 from nio.store import SqliteMemoryStore
 
 
@@ -59,6 +60,11 @@ class Member:
 
     def membership(self, room, user):
         return self.call("GET", "rooms", room, "state", "m.room.member", user)["membership"]
+
+    async def open(self, file):
+        """An encrypted attachment's content."""
+        sealed = (await self.client.download(file["url"])).body
+        return decrypt_attachment(sealed, file["key"]["k"], file["hashes"]["sha256"], file["iv"])
 
     def wire(self, room):
         """The room's latest events as the homeserver holds them, oldest first."""

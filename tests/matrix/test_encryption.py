@@ -4,7 +4,6 @@ import json
 
 import vodozemac
 from aiohttp import web
-from nio.crypto import decrypt_attachment
 
 from bot.rooms.base import AVATAR, Attachment, Notice
 from bot.rooms.matrix import listener
@@ -53,6 +52,11 @@ async def test_personas_read_and_write_across_a_restart_and_for_new_members_and_
     phone = await secret.device(ada.call("POST", "login", body=login | {"password": "secret"}))
     await secret.say("@Orin and now?", phone)
     assert bodies(await secret.turns(reader=phone)) == ["Still fair."]
+
+    secret.mod.call("POST", "rooms", secret.room, "kick", body={"user_id": ada.id})
+    await secret.say("@Orin she has gone")
+    keys = [event["content"].get("session_id") for event in secret.mod.wire(secret.room)]
+    assert keys[-1] not in keys[:-1]
     assert plain_text(secret) == []
 
 
@@ -78,10 +82,8 @@ async def test_a_chart_is_sent_as_an_encrypted_attachment(secret):
     content = (await secret.notices())[-1]["content"]
     assert (content["msgtype"], content["filename"], content["body"]) == ("m.image", "chart.png", "A chart")
     assert "url" not in content
-    file = content["file"]
-    sealed = (await secret.mod.client.download(file["url"])).body
-    assert picture[:64] not in sealed
-    assert decrypt_attachment(sealed, file["key"]["k"], file["hashes"]["sha256"], file["iv"]) == picture
+    assert picture[:64] not in (await secret.mod.client.download(content["file"]["url"])).body
+    assert await secret.mod.open(content["file"]) == picture
     assert plain_text(secret) == []
 
 
@@ -169,6 +171,25 @@ async def test_what_only_encryption_can_carry_past_the_homeserver_does_no_harm(s
     await secret.say("half an emoji \ud83d", **odd)
     assert await secret.stored() == ["@Luma hello", "half an emoji ?"]
     assert "passed over" not in caplog.text
+
+
+async def test_a_garbled_key_does_not_cost_the_keys_behind_it(secret):
+    await secret.say("hello")
+    content, send_key = await sealed_without_sharing(secret, "@Luma behind rubbish")
+    await secret.harness.stop()
+    [device] = secret.mod.client.device_store.active_user_devices(secret.circle_id)
+    rubbish = {
+        "algorithm": "m.olm.v1.curve25519-aes-sha2",
+        "sender_key": device.curve25519,
+        "ciphertext": {device.curve25519: {"type": 0, "body": "rubbish"}},
+    }
+    to_circle = {"messages": {secret.circle_id: {"*": rubbish}}}
+    secret.mod.call("PUT", "sendToDevice", "m.room.encrypted", "1", body=to_circle)
+    send_key()
+    event = secret.mod.send_raw(secret.room, content, "m.room.encrypted")
+    await secret.connect()
+    await secret.heard(event)
+    assert await secret.speakers() == ["Luma"]
 
 
 async def test_one_time_keys_are_published_again_when_all_are_used_up(secret):

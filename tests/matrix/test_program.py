@@ -3,19 +3,20 @@
 import asyncio
 import os
 import sys
-from dataclasses import replace
 
+import httpx
 import pytest
 
 from tests.matrix.conftest import QUIET, answered, bodies
 from tests.matrix.member import eventually
 from tests.support import ollama
-from tests.support.synapse import CHEAP_PASSWORDS, Synapse
+from tests.support.harness import until
+from tests.support.synapse import QUICK, Synapse
 
 
 @pytest.fixture(scope="module")
 def synapse(tmp_path_factory):
-    with Synapse(tmp_path_factory.mktemp("synapse"), **CHEAP_PASSWORDS) as server:
+    with Synapse(tmp_path_factory.mktemp("synapse"), **QUICK) as server:
         yield server
 
 
@@ -63,6 +64,10 @@ async def test_from_nothing_to_an_encrypted_answer_by_real_ollama(home, synapse,
         assert running.returncode is None, await running.stdout.read()
         return await home.notices()
 
+    async def answer():
+        messages = await home.mod.messages(home.room, [home.circle_id, *home.ids.values()])
+        return [message for message in messages if answered(message) == asked]
+
     (tmp_path / "config.yaml").write_text(
         f"model: {{name: '{ollama.TEST_MODEL}', reply_tokens: 40}}\nroom: {{mode: mentions}}"
     )
@@ -70,13 +75,16 @@ async def test_from_nothing_to_an_encrypted_answer_by_real_ollama(home, synapse,
     try:
         await eventually(greeted, 200)
         assert "muted" in await home.command("!mute Tala")
-        asked = await home.write(**home.pill(home.ids["Luma"], "Luma", ": what is fair?"))
-        [turn] = await home.turns(1, timeout=200)
+        for question in ("what is fair?", "what is your favourite game?", "why do we share?"):
+            asked = await home.write(**home.pill(home.ids["Luma"], "Luma", f": {question}"))
+            [turn] = await eventually(answer, 200)
+            if turn["sender"] != home.circle_id:  # So small a model may write nothing fit to post.
+                break
     finally:
         if running.returncode is None:
             running.terminate()
         output += (await running.communicate())[0].decode()
-    assert (turn["sender"], answered(turn)) == (home.ids["Luma"], asked)
+    assert turn["sender"] == home.ids["Luma"]
     assert len(turn["content"]["body"].split()) > 1
     assert running.returncode == 0
     assert "Traceback" not in output
@@ -85,12 +93,17 @@ async def test_from_nothing_to_an_encrypted_answer_by_real_ollama(home, synapse,
     assert not any(secret in output for secret in (*secrets, synapse.secret, home.saved.pickle_key))
 
 
-async def test_a_turn_longer_than_the_burst_limit_waits_and_arrives_whole(home, caplog):
+async def test_a_persona_that_has_used_up_its_rate_limit_waits_and_answers_once(home, model, caplog):
     caplog.set_level("DEBUG", "bot")
     await (await home.set_up(cast=("Luma",))).connect(room=QUIET)
-    await home.say("@Luma hello")
-    [turn] = await home.harness.stored("persona")
-    parts = [f"Part {number}. {'word ' * 700}".strip() for number in range(11)]
-    await home.coordinator.room.post(home.harness.cast["Luma"], replace(turn, id=99, text="\n\n".join(parts)))
-    assert "rate limit" in caplog.text
-    assert bodies(await home.turns())[1:] == parts
+    gate = model.hold("Worth the wait.")
+    asked = await home.write("@Luma hello")
+    await until(lambda: model.chats)
+    url = f"{home.synapse.url}/_matrix/client/v3/rooms/{home.room}/send/org.example.filler"
+    with httpx.Client(headers={"Authorization": f"Bearer {home.saved.logins['Luma'].token}"}) as luma:
+        while luma.post(url, json={}).json().get("retry_after_ms", 0) < 4000:
+            pass
+    gate.set()
+    await home.heard(asked)
+    assert f"rate limit makes {home.ids['Luma']} wait" in caplog.text
+    assert bodies(await home.turns()) == ["Worth the wait."]

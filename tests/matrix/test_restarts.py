@@ -5,6 +5,7 @@ import re
 import sqlite3
 from contextlib import closing
 
+import nio
 import pytest
 
 from bot.errors import SetupError
@@ -13,6 +14,14 @@ from bot.rooms.matrix.saved import MAIN
 from storage import StoreError
 from tests.matrix.conftest import QUIET, answered, bodies, edit_of
 from tests.support.harness import until
+from tests.support.synapse import CHEAP_PASSWORDS, NO_RATE_LIMITS, Synapse
+
+
+@pytest.fixture(scope="module")
+def synapse(tmp_path_factory):
+    """It keeps its data on disk, so that it can be stopped."""
+    with Synapse(tmp_path_factory.mktemp("synapse"), **NO_RATE_LIMITS, **CHEAP_PASSWORDS) as server:
+        yield server
 
 
 def revoke(home, name):
@@ -117,6 +126,35 @@ async def test_a_message_that_could_not_be_stored_is_read_again(quiet):
     assert await quiet.speakers(1) == ["Luma"]
 
 
+async def test_a_sync_that_breaks_inside_nio_loses_nothing(quiet):
+    async def break_once(client, response):
+        if client.user_id == quiet.circle_id:
+            monkeypatch.undo()
+            raise KeyError("a field that nio expected")
+
+    await quiet.harness.stop()
+    asked = await quiet.write("@Luma hello")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(nio.AsyncClient, "_handle_to_device", break_once)
+        await quiet.connect()
+        await quiet.heard(asked)
+    assert await quiet.speakers(1) == ["Luma"]
+
+
+async def test_a_room_that_was_left_while_circle_was_down_is_switched_off(quiet):
+    first = quiet.room
+    await quiet.move_to()
+    await quiet.harness.stop()
+    quiet.mod.call("POST", "rooms", quiet.room, "kick", body={"user_id": quiet.circle_id})
+    quiet.room = first
+    await quiet.connect()
+
+    async def enabled_only_here():
+        return [room.enabled for room in await quiet.harness.store.rooms.all()] == [True, False]
+
+    await until(enabled_only_here)
+
+
 async def test_a_dead_homeserver_is_waited_for_with_growing_pauses(quiet, model, caplog):
     gate = model.hold("Worth the wait.")
     await quiet.write("@Luma hello")
@@ -147,10 +185,10 @@ async def test_a_revoked_token_is_named_and_backed_off_from_and_set_up_mends_it(
     with pytest.raises(
         SetupError, match=f"token of {secret.circle_id}. Run `circle setup matrix --homeserver"
     ):
-        await secret.launch()
+        await secret.connect()
     assert not any(token in caplog.text for token in tokens)
 
-    await secret.set_up(encrypted=True)
+    await secret.set_up(cast=secret.ids)
     await secret.connect()
     await secret.say("@Luma are you back?")
     assert await secret.speakers() == ["Luma"]

@@ -16,16 +16,14 @@ from tests.matrix.proxy import Proxy
 from tests.matrix.test_encryption import signed_devices
 from tests.support.harness import until
 from tests.support.ollama import free_port
-from tests.support.synapse import CHEAP_PASSWORDS, NO_RATE_LIMITS, Synapse
+from tests.support.synapse import NO_RATE_LIMITS, QUICK, Synapse
 
 
 @pytest.fixture(scope="module")
 def synapse(tmp_path_factory):
     """It takes registration tokens."""
     settings = {"enable_registration": True, "registration_requires_token": True}
-    with Synapse(
-        tmp_path_factory.mktemp("synapse"), **settings, **NO_RATE_LIMITS, **CHEAP_PASSWORDS
-    ) as server:
+    with Synapse(tmp_path_factory.mktemp("synapse"), **settings, **NO_RATE_LIMITS, **QUICK) as server:
         yield server
 
 
@@ -112,8 +110,9 @@ async def test_an_identity_from_another_client_is_replaced_with_the_password(adm
 async def test_answers_lost_on_the_way_leave_no_second_account_or_room(proxy, admin, synapse):
     proxy.once("/admin/v1/register", lambda forward: forward())  # The nonce.
     proxy.lose_answer("/admin/v1/register")
+    proxy.lose_answer("/keys/upload")
     proxy.lose_answer("/createRoom")
-    for _ in range(2):
+    for _ in range(3):
         with pytest.raises(Unreachable):
             await admin.set_up(shared_secret=synapse.secret)
     home = await admin.set_up()

@@ -1,5 +1,8 @@
 """People talk with the circle on a real Synapse."""
 
+import asyncio
+
+from bot.rooms.matrix import content, listener
 from tests.matrix.conftest import answered, bodies, edit_of, in_thread, reply_to
 from tests.matrix.member import eventually
 from tests.support.harness import until
@@ -40,6 +43,7 @@ async def test_links_code_notices_files_and_namesakes_address_nobody(quiet):
     await quiet.write("https://example.org/luma/x and `@Orin`")
     await quiet.write("@Luma are you a bot too?", msgtype="m.notice")
     await quiet.write(**quiet.pill(namesake.id, "Luma", ": lunch?"))
+    await quiet.write(**content.text("@Luma says another circle's persona", "m.text") | {"by": namesake})
     await quiet.write("@Luma.png", msgtype="m.image", url="mxc://localhost/cat")
     await quiet.say("!!! what a day")
     assert await quiet.turns() == []
@@ -78,6 +82,9 @@ async def test_a_thread_addresses_its_persona_and_is_answered_in_place(quiet):
     await quiet.say("go on", **in_thread(root, added["event_id"]))
     await quiet.say("@Luma and you?", **in_thread(root, answer["event_id"]))
     assert [turn["sender"] for turn in (await quiet.turns())[3:]] == [added["sender"], quiet.ids["Luma"]]
+
+    await quiet.command("!continue 1")  # Not in the thread.
+    assert "m.relates_to" not in (await quiet.turns(6))[5]["content"]
 
 
 async def test_people_who_reply_to_each_other_are_left_alone(quiet):
@@ -155,6 +162,14 @@ async def test_commands_follow_power_levels_as_they_change(quiet):
     assert "Resumed" in await quiet.command(**quiet.pill(quiet.circle_id, "Circle", ": !resume"))
     assert "There is no command !halp" in await quiet.command("!halp", ada)
     assert {notice["content"]["msgtype"] for notice in await quiet.notices()} == {"m.notice"}
+
+
+async def test_a_slow_command_does_not_hold_up_the_room(quiet, monkeypatch):
+    await quiet.say("@Luma hello")
+    monkeypatch.setattr(listener, "COMMAND_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(quiet.harness.services.reports, "dialogue", lambda *_: asyncio.Event().wait())
+    await quiet.write("!analyze")
+    assert "Paused" in await quiet.command("!pause")
 
 
 async def test_an_invitation_brings_the_circle_to_a_version_12_room_without_its_history(quiet):

@@ -24,6 +24,8 @@ NO_RATE_LIMITS = {
     "rc_invites": {"per_room": _HIGH, "per_user": _HIGH, "per_issuer": _HIGH},
 }
 CHEAP_PASSWORDS = {"bcrypt_rounds": 4}
+# For a server that is never restarted. Waiting for the disk is most of what it would do.
+QUICK = CHEAP_PASSWORDS | {"database": {"name": "sqlite3", "args": {"database": ":memory:"}}}
 
 
 class Synapse:
@@ -47,6 +49,7 @@ class Synapse:
             "signing_key": f"ed25519 a_test {base64.b64encode(secrets.token_bytes(32)).decode().rstrip('=')}",
             "macaroon_secret_key": secrets.token_hex(16),
             "registration_shared_secret": self.secret,
+            "log_config": str(folder / "logging.yaml"),
             "report_stats": False,
             "trusted_key_servers": [],
             "federation_domain_whitelist": [],
@@ -63,6 +66,7 @@ class Synapse:
     def start(self):
         """After `stop`, it starts again with the data that it had."""
         (self.folder / "homeserver.yaml").write_text(json.dumps(self._settings))
+        (self.folder / "logging.yaml").write_text(json.dumps({"version": 1, "root": {"level": "WARNING"}}))
         command = [sys.executable, "-m", "synapse.app.homeserver", "--config-path", "homeserver.yaml"]
         with self.log.open("a") as log:
             self._process = subprocess.Popen(

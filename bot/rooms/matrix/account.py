@@ -4,14 +4,13 @@ Every message leaves through `say`, which asks the homeserver about encryption b
 """
 
 import asyncio
+import logging
 import secrets
 import sqlite3
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import Self
+from contextlib import closing, suppress
 
 import nio
-import peewee
 import vodozemac
 from nio.store import SqliteStore
 
@@ -24,6 +23,8 @@ TIMELINE_LIMIT = 50
 
 Composer = Callable[[bool], Awaitable[Json]]  # From whether the room is encrypted to a message's content.
 
+log = logging.getLogger(__name__)
+
 
 class Account(Client):
     """One that `listens` is kept in sync by its owner. The others sync before they encrypt."""
@@ -34,8 +35,11 @@ class Account(Client):
         config = nio.AsyncClientConfig(store=SqliteStore, store_name=store.name, pickle_key=saved.pickle_key)
         super().__init__(saved.homeserver, login.user, store_path=str(store.parent), config=config)
         try:
+            # nio writes to it on the event loop, where the default journal costs several waits for the disk.
+            with closing(sqlite3.connect(store)) as database:
+                database.execute("PRAGMA journal_mode = WAL")
             self.restore_login(login.user, login.device, login.token)
-        except (peewee.PeeweeException, sqlite3.Error, vodozemac.LibolmPickleException):
+        except (sqlite3.Error, vodozemac.LibolmPickleException):
             raise SetupError(
                 f"The keys in {store} are damaged. Delete that file and run {saved.command}."
             ) from None
@@ -44,17 +48,12 @@ class Account(Client):
         self._syncing = asyncio.Lock()
         self._using_keys = asyncio.Lock()
 
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
-        assert self.store
-        self.store.database.close()
-
     async def update(self, wait_seconds: int = 0, *, full_state: bool = False) -> nio.SyncResponse:
         async with self._syncing:
-            response = await self.sync(1000 * wait_seconds, self._filter, full_state=full_state or None)
+            since = self.next_batch
+            if full_state:
+                self.next_batch = ""  # Or nio ignores a response that has the state but no news.
+            response = await self.sync(1000 * wait_seconds, self._filter, since, full_state or None)
         if not isinstance(response, nio.SyncResponse):
             raise Unreachable("Something other than the homeserver answers at its address.")
         for room in response.rooms.leave:
@@ -91,6 +90,22 @@ class Account(Client):
             for event in page.get("chunk", [])
             if (transaction := event.get("unsigned", {}).get("transaction_id"))
         }
+
+    async def publish_keys(self) -> None:
+        """nio saves new keys only once the answer is in. If that is lost, the published ones are useless."""
+        assert self.olm
+        keys = self.olm.share_keys()
+        self.olm.save_account()
+        answer = await self.request("POST", api("keys", "upload"), keys)
+        self.olm.handle_response(nio.KeysUploadResponse.from_dict(answer))
+
+    def _handle_decrypt_to_device(self, to_device_event: nio.ToDeviceEvent) -> nio.ToDeviceEvent | None:
+        """Anyone can send a device anything. On rubbish nio raises, and drops the rest of the sync."""
+        try:
+            return super()._handle_decrypt_to_device(to_device_event)
+        except Exception as error:
+            log.warning("%s was sent a key that cannot be read (%s).", self.user_id, type(error).__name__)
+            return None
 
     async def _is_encrypted(self, room: str) -> bool:
         """Encryption is never switched off, so only a "no" can be out of date."""
@@ -135,7 +150,7 @@ class Account(Client):
     async def _tend_keys(self) -> None:
         async with self._using_keys:
             if self.should_upload_keys:
-                await self.keys_upload()
+                await self.publish_keys()
             if self.should_query_keys:
                 await self.keys_query()
             if self.should_claim_keys:

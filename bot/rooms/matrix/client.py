@@ -7,7 +7,7 @@ import math
 import random
 import time
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
 import aiohttp
@@ -57,6 +57,14 @@ def api(*segments: str) -> str:
 
 
 class Client(nio.AsyncClient):
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+        if self.store:
+            self.store.database.close()
+
     async def request(self, method: str, path: str, body: Json | None = None, *, wait: bool = True) -> Any:
         """Without `wait`, a rate limit raises Limited."""
         data = None if body is None else json.dumps(body)

@@ -15,6 +15,8 @@ from bot.rooms.matrix.client import Client, Json
 # An encrypted event holds about 48,000 bytes, and JSON may spend six on one character.
 PART_LIMIT = 4000
 CONTENT_LIMIT_BYTES = 45_000
+# Personas write as people do. This proposed mark (MSC3955) keeps two circles from answering each other.
+AUTOMATED = "org.matrix.msc1767.automated"
 _PNG = b"\x89PNG\r\n\x1a\n"
 
 
@@ -31,7 +33,7 @@ _markdown = _Markdown("commonmark", {"html": False, "breaks": True}).enable("str
 def text(markdown: str, kind: str) -> Json:
     """Without `m.mentions`, a name or `@room` in the text would notify people."""
     body = markdown.encode(errors="replace").decode()
-    plain = {"msgtype": kind, "body": body, "m.mentions": {}}
+    plain = {"msgtype": kind, "body": body, "m.mentions": {}, AUTOMATED: True}
     html = _markdown.render(body).strip()
     if html.count("<p>") == 1 and html.startswith("<p>") and html.endswith("</p>"):
         html = html[len("<p>") : -len("</p>")]

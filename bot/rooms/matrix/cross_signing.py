@@ -28,7 +28,7 @@ async def sign_device(account: Account, pickled: dict[str, str], pickle_key: str
     keys = {usage: vodozemac.Account.from_pickle(pickled[usage], _secret(pickle_key)) for usage in USAGES}
     user = account.user_id
     if not account.olm_account_shared:
-        await account.keys_upload()
+        await account.publish_keys()
     known = await account.request("POST", api("keys", "query"), {"device_keys": {user: []}})
     if _name(keys["master"]) not in known.get("master_keys", {}).get(user, {}).get("keys", {}):
         try:

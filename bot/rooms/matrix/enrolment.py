@@ -3,6 +3,7 @@
 The file is written before and after each step that cannot be repeated, so set-up can be stopped at any time.
 """
 
+import asyncio
 import hashlib
 import hmac
 import logging
@@ -48,6 +49,7 @@ class Enrolment:
         self._folder = folder
         self._saved = saved
         self._chosen_names = chosen_names
+        self._one_by_one = asyncio.Lock()  # A homeserver limits these requests by address.
 
     def password(self, persona: str) -> str:
         login = self._saved.logins.get(persona)
@@ -55,8 +57,7 @@ class Enrolment:
         return given or (login and login.password) or secret(PASSWORD) or ""
 
     async def sign_in(self, persona: str) -> Login:
-        client = Client(self._saved.homeserver)
-        try:
+        async with self._one_by_one, Client(self._saved.homeserver) as client:
             login = self._saved.logins.get(persona)
             if login and login.token:
                 return await self._renew(client, persona, login)
@@ -68,8 +69,6 @@ class Enrolment:
             if self.password(persona):
                 return await self._log_in(client, persona, Login(user=name))
             return await self._register(client, persona, name)
-        finally:
-            await client.close()
 
     async def _renew(self, client: Client, persona: str, login: Login) -> Login:
         """A device is of use only while both the homeserver and we still have its keys."""

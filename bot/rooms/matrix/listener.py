@@ -73,27 +73,31 @@ class Listener:
         if command := _COMMAND.fullmatch(text):
             name = command["name"].casefold()
             if name in NEVER_TOO_LATE or (not late and (enabled or name in COMMANDS)):
-                await self._command(event, command["line"])
+                await self._command(event, name, command["line"])
         elif text and enabled and not late:
             incoming = await translate.incoming_of(event, text, self.room, self._services.clock())
-            dialogue = self.coordinator.state.dialogue
-            # Talk follows a person into a thread, unless it was bought for everyone.
-            if await self.coordinator.hear(incoming) and not (dialogue and dialogue.bought):
-                self.room.thread = event.thread
+            if await self.coordinator.hear(incoming):
+                self._follow(event)
 
-    async def _command(self, event: Event, line: str) -> None:
+    def _follow(self, event: Event) -> None:
+        """Talk follows a person into a thread and out of it, but bought turns stay where they were bought."""
+        if not ((dialogue := self.coordinator.state.dialogue) and dialogue.bought):
+            self.room.thread = event.thread
+
+    async def _command(self, event: Event, name: str, line: str) -> None:
         call = Call(self.circle, self.coordinator, await self._person(event.sender))
         await self.mark_read(event)  # First, since a command must not run again after a crash.
-        running = self._background.start(self._run(call, line, event))
+        running = self._background.start(self._run(call, name, line, event))
         await asyncio.wait([running], timeout=COMMAND_PATIENCE_SECONDS)
 
-    async def _run(self, call: Call, line: str, event: Event) -> None:
+    async def _run(self, call: Call, name: str, line: str, event: Event) -> None:
         reply, post = await run_typed(call, line), self.room.post_of(event.id)
+        if name in ("provoke", "continue") and not reply.refused:
+            self.room.thread = event.thread
         if said := reply.repeats:  # Everyone has seen the command, so there is no need to repeat it.
             await self.coordinator.posted(said, post)
-            if said.turn == 1:
-                self.room.thread = event.thread
             if said.is_turn:
+                self._follow(event)
                 return
             reply = Reply("Noted. It steers from the next turn on.")
         self._background.start(self._notify(Notice(reply.text, reply.attachments, post, key=event.id)))

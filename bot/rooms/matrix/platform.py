@@ -38,9 +38,8 @@ class MatrixPlatform:
                 raise SetupError(f"The encryption keys of {login.user} are gone. Run {saved.command}.")
         if not saved.room:
             raise SetupError(f"Matrix set-up was not finished. Run {saved.command}.")
-        client = Client(saved.homeserver)
         try:
-            async with asyncio.timeout(CHECK_SECONDS):
+            async with Client(saved.homeserver) as client, asyncio.timeout(CHECK_SECONDS):
                 for login in (saved.logins[name] for name in (MAIN, *self._cast.names)):
                     client.user_id, client.access_token = login.user, login.token
                     await client.request("GET", api("account", "whoami"))
@@ -50,8 +49,6 @@ class MatrixPlatform:
             ) from None
         except (RoomError, TimeoutError):  # It may only be slower to start than we are.
             log.warning("The homeserver at %s does not answer. Circle will keep trying.", saved.homeserver)
-        finally:
-            await client.close()
 
     async def run(self, circle: Circle) -> None:
         async with AsyncExitStack() as stack:

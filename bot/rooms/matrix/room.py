@@ -27,6 +27,7 @@ from storage import Message, Post
 
 TYPING_LASTS_SECONDS = 30
 TYPING_EVERY_SECONDS = 20
+TYPING_LINGERS_SECONDS = 0.2  # So that the message arrives first.
 
 
 class Origin(NamedTuple):
@@ -180,6 +181,7 @@ class MatrixRoom:
                     await account.request("PUT", path, body, wait=False)
                     with suppress(TimeoutError):
                         await asyncio.wait_for(done.wait(), TYPING_EVERY_SECONDS)
+                await asyncio.sleep(TYPING_LINGERS_SECONDS)
                 await account.request("PUT", path, {"typing": False}, wait=False)
 
 

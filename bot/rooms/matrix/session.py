@@ -70,13 +70,7 @@ class Session:
             await self._pass_on(
                 address, response.next_batch, None if afresh else response.rooms.join[address]
             )
-        left = set(response.rooms.leave)
-        if afresh:
-            enabled = [room.id.partition(":") for room in await self._store.rooms.all() if room.enabled]
-            left |= {
-                address for platform, _, address in enabled if platform == "matrix"
-            } - self._main.rooms.keys()
-        for address in left:
+        for address in {*response.rooms.leave, *(await self._left_unseen() if afresh else ())}:
             await self._removed_from(address)
         if not connected:
             names = ", ".join(self._rooms[address].name for address in self._readers) or "no room"
@@ -122,6 +116,12 @@ class Session:
             await persevere(answer, for_seconds=JOINING_PATIENCE_SECONDS)
         except RoomError as error:
             log.error("The invitation to %s could not be answered. %s", address, error)
+
+    async def _left_unseen(self) -> set[str]:
+        enabled = {room.id for room in await self._store.rooms.all() if room.enabled}
+        joined = (await self._main.request("GET", api("joined_rooms")))["joined_rooms"]
+        ours = {room.removeprefix(room_id("")) for room in enabled if room.startswith(room_id(""))}
+        return ours.difference(joined)
 
     async def _removed_from(self, address: str) -> None:
         """The circle goes off there, and the personas leave too: without it they are deaf."""

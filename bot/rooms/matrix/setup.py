@@ -4,9 +4,10 @@ import asyncio
 import logging
 import mimetypes
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
@@ -18,6 +19,7 @@ from bot.rooms.matrix import cross_signing, home
 from bot.rooms.matrix.account import Account
 from bot.rooms.matrix.client import Client, Refused, Unreachable, api
 from bot.rooms.matrix.enrolment import Enrolment
+from bot.rooms.matrix.events import field
 from bot.rooms.matrix.saved import MAIN, Folder, Saved
 from personas import Cast
 from personas.documents import suggest
@@ -58,7 +60,7 @@ async def set_up(
 
         main = await ready(MAIN, AVATAR)
         people = [await _find_person(main, user) for user in invited]
-        personas = [await ready(persona.name, persona.avatar) for persona in cast]
+        personas = await _together(ready(persona.name, persona.avatar) for persona in cast)
         if ours := {account.user_id for account in (main, *personas)}.intersection(people):
             raise SetupError(f"{ours.pop()} is one of Circle's own accounts. Give --invite your own.")
 
@@ -71,16 +73,26 @@ async def set_up(
     return saved
 
 
+async def _together(jobs: Iterable[Coroutine[Any, Any, Account]]) -> list[Account]:
+    """The first failure stops the others, and is the one reported."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job) for job in jobs]
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+    return [task.result() for task in tasks]
+
+
 def _saved_for(folder: Folder, homeserver: str) -> Saved:
     saved = folder.read()
-    if not (saved and saved.logins):
-        return Saved(homeserver=homeserver)
-    if saved.homeserver != homeserver:  # Another server must not be sent this one's tokens.
+    if saved and saved.homeserver == homeserver:
+        return saved
+    if saved and any(login.token for login in saved.logins.values()):  # Never to be sent to another server.
         raise SetupError(
             f"This data directory has accounts on {saved.homeserver}. If that server has moved, change its "
             f"address in {folder.file}. To use another, move {folder.path} away or give another --data-dir."
         )
-    return saved
+    return Saved(homeserver=homeserver)
 
 
 def _chosen_names(accounts: Mapping[str, str], cast: Cast) -> dict[str, str]:
@@ -98,22 +110,19 @@ def _chosen_names(accounts: Mapping[str, str], cast: Cast) -> dict[str, str]:
 async def _find_homeserver(address: str) -> str:
     """People know their server by the name in their user id, which may only point to it."""
     url = _checked_url(address)
-    client = Client(url)
-    try:
-        if not await _speaks_matrix(client):
-            pointer = await client.lookup("/.well-known/matrix/client") or {}
-            client.homeserver = _checked_url(pointer.get("m.homeserver", {}).get("base_url", url))
-            if not await _speaks_matrix(client):
-                raise SetupError(
-                    f"{url} is no Matrix homeserver. Give the address that your Matrix client uses."
-                )
-    except (Unreachable, Refused) as error:
-        raise SetupError(
-            f"No Matrix homeserver answers at {client.homeserver}. {error} Check --homeserver."
-        ) from None
-    finally:
-        await client.close()
-    return client.homeserver
+    async with Client(url) as client:
+        try:
+            if await _speaks_matrix(client):
+                return url
+            pointer = await client.lookup("/.well-known/matrix/client")
+            client.homeserver = _checked_url(field(pointer, "m.homeserver", "base_url", kind=str) or url)
+            if await _speaks_matrix(client):
+                return client.homeserver
+        except (Unreachable, Refused) as error:
+            raise SetupError(
+                f"No Matrix homeserver answers at {client.homeserver}. {error} Check --homeserver."
+            ) from None
+    raise SetupError(f"{url} is no Matrix homeserver. Give the address that your Matrix client uses.")
 
 
 async def _speaks_matrix(client: Client) -> bool:

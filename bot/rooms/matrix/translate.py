@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from bot.conversation.addressing import spoken
 from bot.rooms.base import CIRCLE, Incoming, Person
 from bot.rooms.matrix.client import Json
+from bot.rooms.matrix.content import AUTOMATED
 from bot.rooms.matrix.events import Event, field
 from bot.rooms.matrix.room import MatrixRoom
 
@@ -32,10 +33,10 @@ def person_of(user: str, room: MatrixRoom, *, moderator: bool = False) -> Person
 
 
 def text_of(content: Json, room: MatrixRoom) -> str:
-    """What a person wrote, with each mention as `@Name`. Empty for a bot's notice or a bare file."""
+    """What a person wrote, with each mention as `@Name`. Empty for a bot's message or a bare file."""
     kind, body = content.get("msgtype"), field(content, "body", kind=str)
     is_caption = kind in ("m.image", "m.file", "m.video", "m.audio") and content.get("filename", body) != body
-    if kind not in ("m.text", "m.emote") and not is_caption:
+    if content.get(AUTOMATED) or not (kind in ("m.text", "m.emote") or is_caption):
         return ""
     body = _QUOTED_REPLY.sub("", body.encode(errors="replace").decode())
     body = _LINK_OR_ID.sub(lambda link: _mention(unquote(link["user"] or link["id"]), room), body)
