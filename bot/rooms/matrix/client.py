@@ -61,7 +61,7 @@ class Client(nio.AsyncClient):
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.close()
+        await self.close()  # type: ignore[no-untyped-call]
         if self.store:
             self.store.database.close()
 
