@@ -29,5 +29,9 @@ class RoomError(CircleError):
     """The chat platform would not take a message."""
 
 
+class RoomUnreachable(RoomError):
+    """The platform is down or out of reach. The same message may get through later."""
+
+
 class Refusal(CircleError):
     """A chat command cannot be carried out. Shown to the person who gave it."""

@@ -79,7 +79,7 @@ def _text(part: Part) -> str:
         case str():
             return part
         case Lines(messages, limit):
-            return "".join(f"{_line(message, limit)}\n\n" for message in messages)
+            return "".join(f"{_line(message, limit)}\n" for message in messages)
         case Quote(message, limit):
             return " ".join(_cut(message.text, limit).split()) if message else ERASED
         case Name(message):
@@ -93,7 +93,8 @@ def _line(message: Message | None, limit: int) -> str:
         return ERASED
     # Further lines are indented, so that nobody can start a line under someone else's name.
     lines = [line for line in _cut(message.text, limit).splitlines() if line.strip()]
-    return f"{message.speaker}: " + "\n  ".join(lines)
+    # Not "Name: text": small models go on in that pattern, and write everybody's lines.
+    return f"- ({message.speaker}) " + "\n    ".join(lines)
 
 
 def _cut(text: str, limit: int) -> str:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from bot.errors import RoomError
 from bot.nightly import Nightly
 from bot.rooms.base import Notice
 from storage import Message
@@ -93,7 +94,7 @@ async def test_a_digest_that_could_not_be_posted_is_tried_again(harness, dates_o
     broken, working = await harness.room("broken"), await harness.room("working")
     for room in (broken, working):
         await talked(harness, room, "2026-01-01T12:00")
-    broken.broken = True
+    broken.broken = RoomError
     assert await posted_at(harness, working, "2026-01-02T12:00Z") == ["2026-01-01"]
     broken.broken = False
     assert await posted_at(harness, broken, "2026-01-02T13:00Z") == ["2026-01-01"]

@@ -40,10 +40,10 @@ def hard_fault(turn, earlier, cast):
         "empty": not words(text),
         "cut off": not re.search(r"[.!?…][\"'”’)*]*\W*$", text),
         "reasoning": re.search(r"</?think", text),
-        "name label": re.search(rf"^\W*(?:{names})\W{{0,2}}:", text, re.MULTILINE),
+        "name label": re.search(rf"^\W*(?:{names})(?:\W{{0,2}}:|\))", text, re.MULTILINE),
         "loop": len(set(sentences)) < len(sentences),
         "leaked instructions": re.search(
-            rf"You are {turn['speaker']}\b|five habits|What do you say, as|^---", text, re.M
+            rf"You are {turn['speaker']}\b|five habits|End of chat|two short sentences", text, re.M
         ),
         "copy": any(words(text) == words(each["text"]) for each in earlier),
     }

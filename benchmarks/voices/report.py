@@ -24,13 +24,9 @@ def report(cast, results, first_token, folder):
         print(f"Seconds a turn: {ratio:.1f} times faster than AutoGen's SelectorGroupChat")
     if early := first_token.get(20):
         ours, baseline = early["ours"], early["card first"]
-        print(
-            f"First token at turn 20: {ours:.2f} s, {baseline / ours:.1f} times faster than card first"
-        )
+        print(f"First token at turn 20: {ours:.2f} s, {baseline / ours:.1f} times faster than card first")
         if late := first_token.get(200):
-            print(
-                f"First token at turn 200: {late['ours']:.2f} s, {late['ours'] / ours:.2f} times turn 20's"
-            )
+            print(f"First token at turn 200: {late['ours']:.2f} s, {late['ours'] / ours:.2f} times turn 20's")
 
     for name, dialogues in results.items():
         lines = [

@@ -7,7 +7,8 @@ async def forget(call: Call) -> Reply:
     count = await call.circle.forget(call.person.id)
     return Reply(
         f"Erased {count} of your messages from Circle's store and logs, with the summaries made from them. "
-        f"What the personas said in reply is kept. `{call.prefix}optout` stops new ones being stored."
+        f"Personas' replies and files already exported are kept. "
+        f"`{call.prefix}optout` stops new ones being stored."
     )
 
 

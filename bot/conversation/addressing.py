@@ -10,7 +10,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}
 _LETTER = rf"[\w--{_UNSPACED}]"
 
 _NOT_SPEECH = regex.compile(
-    r"```.*?(?:```|\Z) | (?<!`)(`++).+?(?<!`)\1(?!`)"  # code
+    r"```.*?(?:```|\Z) | ^~~~.*?(?:^~~~|\Z) | (?<!`)(`++).+?(?<!`)\1(?!`)"  # code
     r"| ^[ \t]*>>>.* | ^[ \t]*>[^\n]*"  # block quotes
     r"| (?<!\w)(?:[a-z][a-z0-9+.-]{1,20}://|www\.)\S+ | (?<![\w.-])[\w-]+(?:\.[\w-]+)+/\S*",  # links
     regex.DOTALL | regex.MULTILINE | regex.VERBOSE,
@@ -18,10 +18,14 @@ _NOT_SPEECH = regex.compile(
 _EMPHASIS = regex.compile(r"[*~|]+|(?<![^\W_])_+|_+(?![^\W_])")
 
 _GREETING = (
-    r"(?:hey+|hi+|hiya|hello|yo|dear|thanks|thank you|thx|ty|sorry|please|good (?:morning|evening|night)|"
-    r"morning|bye|hola|hallo|salut|bonjour|ciao|привет|你好|您好|请问|谢谢|こんにちは|ねえ)"
+    r"(?:(?:hey+|hi+|hello)(?: there)?|hiya|yo|dear|thanks|thank you|thx|ty|"
+    r"good (?:morning|evening|night)|morning|bye|hola|hallo|salut|bonjour|ciao|"
+    r"привет|你好|您好|请问|谢谢|こんにちは|ねえ)"
 )
-_FILLER = r"(?:ok(?:ay)?|so|and|but|well|now|also|oh|yes|yeah|no|wait|um+|hm+|lol|right|alright)"
+_FILLER = (
+    r"(?:(?:good|great|fair) point|sorry|please|ok(?:ay)?|so|"
+    r"and|but|well|now|also|oh|yes|yeah|no|wait|um+|hm+|lol|right|alright)"
+)
 _SENTENCE_START = r"(?:^|[.!?…。\n¿¡(])[^\w\n@]*"
 _AND = r"(?:and|&|\+|or|und|et|y|и|和)"
 # What follows a name when it is spoken to: a pause, or words meant for "you".
@@ -35,14 +39,16 @@ _TO_YOU = regex.compile(
 )
 _SENTENCE_END = regex.compile(r"[ \t]*(?:[.?!…。؟]|[^\w\n]*(?:\n|$))")
 _ASKED_BEFORE = regex.compile(
-    r"(?:[,、،]|\b(?:(?:about|and) you|you (?:think|say|reckon|agree)|your (?:take|view|thoughts)))\s*$"
+    r"(?:[,、،]|\b(?:(?:about|and) you|you (?:think|say|reckon|agree)|your (?:take|view|thoughts)|"
+    r"(?:can|could|would) you (?:explain|say|repeat|answer) (?:that|this|it|more)))\s*$"
 )
 _ASIDE_ABOUT = regex.compile(
-    r"\s*,\s*(?:who|whose|is|was|has|had|said|says|and|or)\b(?! (?:it|that|this|there)\b)"
+    r"\s*,\s*(?:who(?= is| was| has)|whose|is|was|has|had|said|says|and|or|however,|too,|for one,)"
+    r"(?!\w)(?![^.!\n]*\?)"
 )
 _OPENING = regex.compile(rf"{_SENTENCE_START}(?:(?:{_FILLER}|{_GREETING})[\s,!]*)*$")
 _GREETED = regex.compile(rf"(?<!{_LETTER}){_GREETING}[\s,!]*$", regex.V1)
-_LIST_GAP = regex.compile(rf"\s*(?:[,、]\s*)?(?:(?P<and>{_AND})\s*)?")
+_LIST_GAP = regex.compile(rf"\s*+(?:[,、]\s*+)?(?:(?P<and>{_AND})\s*+)?")
 _LOOK_BACK = 80
 
 
@@ -57,7 +63,7 @@ class Addressing:
         longest_first = sorted(self._personas, key=len, reverse=True)
         names = "|".join(r"\s+".join(map(regex.escape, name.split())) for name in longest_first)
         self._name = regex.compile(
-            rf"(?:\G(?=@)|(?<!{_LETTER}|{_LETTER}[-/@]))(?P<at>@)?(?P<name>{names})"
+            rf"(?:\G/?(?=@)|(?<!{_LETTER}|{_LETTER}[-/@]))(?P<at>@)?(?P<name>{names})"
             rf"(?:(?<={_UNSPACED})|(?!{_LETTER}|[-.:]{_LETTER}|@(?!{names})\w))",
             regex.V1,
         )
@@ -85,18 +91,18 @@ def _addressed(speech: str, run: list[regex.Match[str]]) -> list[regex.Match[str
     before = speech[:start] if start <= _LOOK_BACK else "x" + speech[start - _LOOK_BACK : start]
     opens = bool(_OPENING.search(before))
     alone = start == 0 and speech[end:].strip() == "."
-    if (
+    aside = _ASIDE_ABOUT.match(speech, end) or speech.startswith(("'s", "’s"), end)
+    if not aside and (
         (opens and (alone or _PAUSE.match(speech, end) or _TO_YOU.match(speech, end)))
         or (_GREETED.search(before) and (opens or _SENTENCE_END.match(speech, end)))
         or (_ASKED_BEFORE.search(before) and _SENTENCE_END.match(speech, end))
-        or (
-            before.rstrip().endswith(",")
-            and speech.startswith(",", end)
-            and not _ASIDE_ABOUT.match(speech, end)
-        )
-    ) and not speech.startswith(("'s", "’s"), end):
+        or (before.rstrip().endswith(",") and speech.startswith(",", end))
+    ):
         return run
     # In "Luma, Orin is wrong" the last name starts the sentence, and those before it are addressed.
     gap = _LIST_GAP.fullmatch(speech, run[-2].end(), run[-1].start()) if len(run) > 1 else None
-    called = run[:-1] if opens and gap and "," in gap[0] and not gap["and"] else []
+    called = []
+    if gap and "," in gap[0] and not gap["and"]:
+        # In "I agree with Tala, Orin" it is the other way round.
+        called = run[:-1] if opens else run[1:] if len(run) == 2 and _SENTENCE_END.match(speech, end) else []
     return [match for match in run if match["at"] or match in called]

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from bot.conversation import prompts
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.conversation.drafts import without_reasoning
+from bot.conversation.reasoning import without_reasoning
 from bot.conversation.sentences import whole_sentences
 from bot.conversation.state import RoomState
 from bot.conversation.turns import checker_for
@@ -138,10 +138,10 @@ class Chores:
 
     def _standing(self) -> object:
         dialogue = self._state.dialogue
-        return (dialogue.id, dialogue.turn_count, dialogue.folded) if dialogue else "no dialogue"
+        return (dialogue.id, dialogue.turn_count, dialogue.folded) if dialogue else self._state.last_closed
 
     def _was_tried(self, chore: str) -> bool:
-        return self._tried.get(chore) == self._standing()
+        return chore in self._tried and self._tried[chore] == self._standing()
 
     def _mark_tried(self, chore: str) -> None:
         self._tried[chore] = self._standing()

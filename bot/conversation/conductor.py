@@ -16,7 +16,7 @@ from bot.conversation.chores import Chores
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
 from bot.conversation.turns import Turn, Written
-from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError
+from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError, RoomUnreachable
 from storage import Post, Request, StoreError
 
 FAILURES_BEFORE_REST = 3
@@ -79,7 +79,12 @@ class Conductor:
                 continue
             except Exception as error:
                 # One room's trouble must not end the others' talk, and a full disk may be cleared.
-                log.error("%s: %s", self._state.room.name, error, exc_info=not isinstance(error, StoreError))
+                log.error(
+                    "%s: %s",
+                    self._state.room.name,
+                    error,
+                    exc_info=not isinstance(error, StoreError | RoomError),
+                )
                 self.failure, again = error, True
                 self._resting.set()
                 await asyncio.sleep(RECOVERY_SECONDS)
@@ -113,7 +118,7 @@ class Conductor:
                 async with state.changing():
                     if state.dialogue is dialogue and state.silent_at == silent_at:
                         await state.close_dialogue(dialogue.active_at)
-            case _ if await self._chores.summarise(dialogue):
+            case _ if not _person_waits(dialogue) and await self._chores.summarise(dialogue):
                 pass
             case agenda.Speak():
                 await self._speak(dialogue, step)
@@ -175,6 +180,8 @@ class Conductor:
                     if persona
                     else []
                 )
+            except RoomUnreachable:
+                raise  # It stays in the outbox, and `run` tries again.
             except RoomError as error:
                 log.error("%s", error)
                 await messages.mark_posted(message, [])
@@ -211,7 +218,9 @@ class Conductor:
             await self._services.store.dialogues.settle(request)
             if dialogue := state.dialogue:
                 dialogue.requests = [each for each in dialogue.requests if each.id != request.id]
-                dialogue.earned = 0  # There is no answer to add anything to.
+                # With no answer there is nothing to add to, unless the number of turns was promised.
+                promised = state.exact_turns and not isinstance(self.failure, ModelUnavailable | ModelTooSlow)
+                dialogue.earned = min(dialogue.earned + 1, state.exact_turns or 0) if promised else 0
 
     async def _stop_talking(self, reason: str, reply_to: Post | None = None) -> None:
         state = self._state
@@ -250,3 +259,7 @@ class Conductor:
             async with asyncio.timeout(seconds):
                 await self._woken.wait()
         self._woken.clear()
+
+
+def _person_waits(dialogue: Dialogue) -> bool:
+    return bool(dialogue.turns_left and dialogue.last_turn and dialogue.last_turn.kind == "human")

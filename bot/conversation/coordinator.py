@@ -95,6 +95,8 @@ class Coordinator:
         state = self.state
         async with self._in_order:
             await self.require_consent(person)
+            if not state.record.enabled:
+                raise Refusal("The circle is off here.")
             if state.record.paused and not person.moderator:
                 raise Refusal("The circle is paused. A moderator can resume it.")
             if self.conductor.has_turns_to_take and self._is_open() and not person.moderator:
@@ -131,7 +133,11 @@ class Coordinator:
         most = settings.member_turns
         if turns and turns > most and not person.moderator:
             raise Refusal(f"Members may ask for {most} turns at most.")
-        self.require_dialogue()
+        last = self.require_dialogue().last_turn
+        muted, barred = self.state.record.muted, last and last.kind == "persona" and last.speaker
+        free = [p.name for p in self.services.cast if p.talkativeness > 0 and p.name not in muted]
+        if not free or (free == [barred] and self.state.exact_turns is None):
+            raise Refusal("Nobody is free to speak: no persona takes two turns running, or one while muted.")
         async with self.state.changing():
             dialogue = self.require_dialogue()
             wanted = dialogue.turns_left + (turns or settings.continue_turns)
@@ -149,6 +155,9 @@ class Coordinator:
 
     async def update_room(self, **changes: Any) -> None:
         """Change the room's record: `enabled`, `paused`, `muted` or `settings`."""
+        if changes.get("enabled") is False:
+            async with self._in_order, self.state.changing():  # After any message that is on its way in.
+                await self.state.update_room(enabled=False)
         turn = self.conductor.turn
         silenced = changes.get("paused") or (turn and turn.persona.name in changes.get("muted", ()))
         async with self.state.changing():

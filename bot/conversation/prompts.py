@@ -7,6 +7,7 @@ here: the oldest turns go, and never the persona.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.steering import Move
@@ -26,7 +27,7 @@ RULES = (
 MOVES: dict[Move | None, tuple[str, str]] = {
     None: ("Respond to ", "."),
     "build": ("Take one thing from ", " and carry it somewhere new."),
-    "challenge": ("You disagree with ", ". Begin with a plain no, and say what is wrong."),
+    "challenge": ("You disagree with ", ", and say what is wrong."),
     "question": ("Find what ", " takes for granted, and doubt it."),
     "example": ("Test the last point of ", " with one concrete case."),
     "explain": ("Explain it to ", " in small words, with an everyday example."),
@@ -34,11 +35,15 @@ MOVES: dict[Move | None, tuple[str, str]] = {
     "puzzle": ("You do not understand the big words of ", ". Say which one, and ask what it means."),
 }
 
+# Told only to disagree, a small model agrees. Given its first words it does not, and these take turns.
+OBJECTIONS = ("No,", "I disagree", "Not so.", "That is wrong", "I doubt", "But", "I do not accept", "Wrong.")
+INTRODUCTION = "A circle of very different minds talks with people in a chat room."
+
 TEMPLATE_TOKENS = 48  # What a chat template puts around the messages.
-LONGEST_LINE, RECALLED_LINE, SHORTEST_LINE = 2400, 400, 60
+LONGEST_LINE, RECALLED_LINE, SHORTEST_LINE = 7680, 400, 60
 # Turns that do not fit are dropped this many at a time, so that the start of the prompt seldom changes.
 TRIM_STEP = 8
-DIVIDER = "---\n"
+HEADING, DIVIDER = "The chat so far:\n\n", "\nEnd of chat.\n\n"
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ def turn_prompt(cast: Cast, dialogue: Dialogue, cue: Cue, tokens: int) -> Prompt
 def shared_prompt(cast: Cast, dialogue: Dialogue | None, tokens: int) -> Prompt:
     """The start that the next turn's prompt will have, whoever speaks."""
     if dialogue is None:
-        return Prompt([_system(cast)], [DIVIDER])
+        return Prompt([_system(cast)], [HEADING])
     return _fitted(cast, dialogue, dialogue.window, lambda limit: [], tokens)
 
 
@@ -84,8 +89,23 @@ def journal_prompt(cast: Cast, dialogue: Dialogue, persona: Persona, tokens: int
 
 def instructions(cast: Cast, prompt: Prompt) -> list[str]:
     """Our own wording, which a reply must not repeat. A persona's lens and topics are there to be used."""
-    usable = {text for persona in cast for text in (persona.lens, *persona.topics)}
-    return [RULES, *(part for part in prompt.user if isinstance(part, str) and part not in usable)]
+    usable = {text for persona in cast for text in persona.topics}
+    members = _system(cast).splitlines()[1 : len(cast) + 1]
+    across = [
+        f"{' '.join(first.split()[-4:])} {' '.join(then.split()[:4])}" for first, then in pairwise(members)
+    ]
+    own = [part for part in prompt.user if isinstance(part, str) and part not in usable]
+    return [INTRODUCTION, RULES, *across, *own]
+
+
+def orders(prompt: Prompt) -> str:
+    """The task at the end of a prompt, without what people wrote."""
+    return render([part for part in prompt.user if isinstance(part, str | Name)]).rpartition("\n\n")[2]
+
+
+def longest_line(prompt: Prompt) -> int:
+    """The length to which a prompt's turns were cut."""
+    return next(part.limit for part in prompt.user if isinstance(part, Lines))
 
 
 def shown(prompt: Prompt) -> set[int]:
@@ -103,7 +123,7 @@ def line_tokens(turn: Message, limit: int = LONGEST_LINE) -> int:
 
 def _system(cast: Cast) -> str:
     members = "\n".join(f"- {persona.name}: {persona.lens}" for persona in cast)
-    return f"A circle of very different minds talks with people in a chat room.\n{members}\n{RULES}"
+    return f"{INTRODUCTION}\n{members}\n{RULES}"
 
 
 def _fitted(
@@ -112,12 +132,12 @@ def _fitted(
     """In at most `tokens`: first old turns go, then long lines are cut, then the summary goes."""
 
     def build(kept: Sequence[Message], limit: int) -> Prompt:
-        past: list[Part] = []
+        past: list[Part] = [HEADING]
         if dialogue.opening and dialogue.opening not in kept[:1]:
             past += [Lines([dialogue.opening], limit)]
         if dialogue.summary and limit > SHORTEST_LINE:
-            past += ["(Earlier: ", NoteText(dialogue.summary), ")\n\n"]
-        return Prompt([_system(cast)], [*past, Lines(kept, limit), DIVIDER, *ending(limit)])
+            past += ["- [Earlier: ", NoteText(dialogue.summary), "]\n"]
+        return Prompt([_system(cast)], [*past, Lines(tuple(kept), limit), DIVIDER, *ending(limit)])
 
     limit = LONGEST_LINE
     if size(whole := build(turns, limit)) <= tokens:
@@ -134,28 +154,26 @@ def _fitted(
 def _cue(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
     parts: list[Part] = []
     if cue.recalled:
-        parts += [
-            "Said in this room some time ago:\n",
-            Lines(cue.recalled, min(limit, RECALLED_LINE)),
-            DIVIDER,
-        ]
+        parts += ["Said in this room some time ago:\n", Lines(cue.recalled, min(limit, RECALLED_LINE)), "\n"]
     parts += [cue.persona.voice, f"\n\nYou feel {cue.mood}, and your mind is on {cue.subject}.\n"]
     if cue.journal and limit > SHORTEST_LINE:
         parts += ["From your journal: ", NoteText(cue.journal), "\n"]
     for injection in dialogue.injections_for(cue.persona.name):
         parts += ["A note from the host, to act on: ", Quote(injection, limit), "\n"]
     if cue.answering:
-        parts += ["Answer ", Name(cue.answering)]
-        # A short message that ends the transcript need not be read twice.
-        parts += (
-            ["."]
-            if cue.answering == dialogue.last_turn
-            else [', who said: "', Quote(cue.answering, limit), '"']
-        )
-    else:
-        before, after = MOVES[cue.move]
-        parts += [before, Name(dialogue.last_turn), after]
+        # A message that ends the transcript need not be read twice.
+        quoted: list[Part] = [', who said: "', Quote(cue.answering, limit), '"']
+        parts += [
+            f"{cue.persona.name}, in a few sentences and in your own style, answer ",
+            Name(cue.answering),
+        ]
+        return [*parts, *(["."] if cue.answering == dialogue.last_turn else quoted)]
+
+    before, after = MOVES[cue.move]
+    parts += [before, Name(dialogue.last_turn), after]
     if cue.topic:
-        parts += [" Bring in something about ", cue.topic, "."]
-    ending = " Three sentences at most, the last one a question." if cue.topic else " Keep it short."
-    return [*parts, ending, f" What do you say, as {cue.persona.name}?"]
+        parts += [f" {cue.persona.name}, what has this got to do with ", cue.topic, "?"]
+    parts += [" Answer in two short sentences, then ask ", Name(dialogue.last_turn), " a question."]
+    if cue.move == "challenge":
+        parts += [f' Begin with the words "{OBJECTIONS[dialogue.turn_count % len(OBJECTIONS)]}"']
+    return parts

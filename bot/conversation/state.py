@@ -32,6 +32,7 @@ class RoomState:
         self.record = RoomRecord(room.id, room.name, enabled=room.direct)
         self.settings = services.config.room
         self.dialogue: Dialogue | None = None
+        self.last_closed: int | None = None
         self.people = PeopleWatch()
         self._lock = asyncio.Lock()
         self._stored: list[Message] = []
@@ -96,6 +97,7 @@ class RoomState:
     async def close_dialogue(self, at: datetime | None = None) -> Dialogue | None:
         closed, self.dialogue = self.dialogue, None
         if closed:
+            self.last_closed = closed.id
             await self.services.store.dialogues.end(closed.id, at or self.services.clock())
             if self.services.config.voices.journals:
                 await self.services.store.notes.ask_for_journals(closed.id)

@@ -41,6 +41,7 @@ def checker_for(cast: Cast, dialogue: Dialogue, persona: Persona, prompt: Prompt
         ],
         earlier=[turn.text for turn in dialogue.window],
         instructions=prompts.instructions(cast, prompt),
+        orders=prompts.orders(prompt),
     )
 
 
@@ -82,7 +83,7 @@ class Turn:
             self._steer = steering.move_for(
                 bodies, self._row, last_row, dialogue.last_move, anchor=self.persona.anchor
             )
-        self._topic = None if step.request else self._choose_topic()
+        self._topic = None if self.answering else self._choose_topic()
         cause = (
             "addressed" if step.request and step.request.persona else "steering" if self._rescue else "urge"
         )
@@ -101,7 +102,7 @@ class Turn:
         services, dialogue = self._services, self.dialogue
         prompt = await self._prompt()
         checker = checker_for(services.cast, dialogue, self.persona, prompt)
-        standard = Standard([turn.text for turn in dialogue.window], not self.request, self.persona.anchor)
+        standard = Standard([turn.text for turn in dialogue.window], not self.answering, self.persona.anchor)
         priority, rng = Priority.ANSWER if self.answering else Priority.TALK, dialogue.rng(Chance.SAMPLING)
 
         async def judged(draft: Draft) -> Written:
@@ -163,6 +164,8 @@ class Turn:
                 prompt = prompts.turn_prompt(services.cast, dialogue, replace(cue, recalled=found), tokens)
         if left_out := len({turn.id for turn in dialogue.window} - prompts.shown(prompt)):
             log.info("%d earlier turns did not fit in %s's prompt and were left out.", left_out, name)
+        if self.answering and len(self.answering.text) > (limit := prompts.longest_line(prompt)):
+            log.warning("A message was too long for %s's prompt and was cut to %d characters.", name, limit)
         return prompt
 
     async def store(self, state: RoomState, written: Written) -> None:

@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bot.conversation.drafts import DraftChecker
+from bot.conversation.drafts import DraftChecker, is_looping, rounded_off
+from bot.conversation.reasoning import has_closing_tag, may_be_thinking
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft
 from bot.models import Completion, Model, Priority
 from personas import Sampling, Traits, sampling_for
@@ -17,6 +19,7 @@ from storage.prompts import Prompt
 ATTEMPTS = 5
 SERVER_ERRORS = 3
 RETRY_SECONDS = 0.5
+LOOK_EVERY = 8  # Characters, and more as a draft grows.
 
 log = logging.getLogger(__name__)
 
@@ -54,9 +57,23 @@ class Writer:
         show: Callable[[str], None] = lambda draft: None,
         attempts: int = ATTEMPTS,
     ) -> Draft:
+        looked_at = 0
+
         def enough(so_far: str) -> bool:
+            # Faults show at punctuation, so between marks a look now and then will do.
+            nonlocal looked_at
+            if (
+                looked_at
+                and len(so_far) - looked_at < LOOK_EVERY + looked_at / 20
+                and not re.search(r"[:：\n?)>]", so_far[looked_at - 1 :])
+            ):
+                return False
+            looked_at = len(so_far)
+            if may_be_thinking(so_far, habitually=self.model.thinks_aloud):
+                show("")
+                return is_looping(so_far)
             show(checker.preview(so_far))
-            return checker.has_gone_wrong(so_far) or bool(self.brief and checker.rounded_off(so_far))
+            return checker.has_gone_wrong(so_far) or bool(self.brief and rounded_off(so_far))
 
         chat, seconds, stretch = prompt.render(), 0.0, 1
         for attempt in range(1, attempts + 1):
@@ -64,6 +81,7 @@ class Writer:
             sampling = replace(
                 sampling, max_tokens=min(stretch * sampling.max_tokens, self.most_reply_tokens)
             )
+            looked_at = 0
             try:
                 completion = await self.model.complete(chat, sampling, priority, enough)
             except ModelError as error:
@@ -75,7 +93,8 @@ class Writer:
                 await asyncio.sleep(RETRY_SECONDS * attempt)
                 continue
             seconds += completion.seconds
-            complete = checker.rounded_off(completion.text) if self.brief else None
+            self.model.thinks_aloud |= has_closing_tag(completion.text)
+            complete = rounded_off(completion.text) if self.brief else None
             checked = checker.check(
                 complete or completion.text, cut_off=completion.finish.cut_off and not complete
             )

@@ -12,6 +12,8 @@ from bot.errors import ModelError, ModelTooSlow
 from bot.models.queue import Priority, Queue
 from personas import Sampling
 
+RUNAWAY = 16  # A server that sends this many times what was asked for is not going to stop.
+
 Chat = Sequence[dict[str, str]]
 
 
@@ -55,6 +57,7 @@ class Model:
     context_tokens: int
     deadline_seconds: float
     queue: Queue
+    thinks_aloud: bool = False  # It has been seen to put its reasoning in a reply.
     tokens_per_character: float = 0.25  # Of the last prompt that the server counted.
 
     async def complete(
@@ -86,7 +89,7 @@ class Model:
                 # JSON can carry half a surrogate pair, which nothing after this could encode.
                 text += piece.encode(errors="ignore").decode()
                 pieces += bool(piece)
-                if piece and enough and enough(text):
+                if pieces > RUNAWAY * sampling.max_tokens or (piece and enough and enough(text)):
                     return text, Finish(
                         True, round(characters * self.tokens_per_character), pieces, estimated=True
                     )

@@ -31,7 +31,7 @@ async def test_each_persona_addressed_answers_once_in_order_and_sees_the_answer_
     model.say("Prices never lie.", "That is not fair.")
     post = await room.say("@Tala @Luma @tala your views?")
     assert room.speakers[:2] == ["Tala", "Luma"] and room.answered[:2] == [post, post]
-    assert "Tala: Prices never lie." in model.prompts[1]
+    assert "(Tala) Prices never lie." in model.prompts[1]
     [added] = room.speakers[2:]
     assert added not in ("Tala", "Luma")
 
@@ -261,4 +261,4 @@ async def test_a_dialogue_survives_a_change_of_cast(quiet, harness, model):
 
 async def test_a_person_with_a_personas_name_is_not_taken_for_it(quiet, model):
     await quiet.say("@Luma hello", Person("test:fake", "orin"))
-    assert "orin (human): @Luma hello" in model.prompts[0]
+    assert "(orin (human)) @Luma hello" in model.prompts[0]

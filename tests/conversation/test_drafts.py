@@ -8,7 +8,8 @@ checker = DraftChecker(
     ["Ada"],
     ["Ada", "Bo", "Cy", "Sam Lee"],
     [EARLIER, "Yes, I do."],
-    [INSTRUCTION, "Go. Say it, and be brief."],
+    [INSTRUCTION],
+    "Go. Say it, and be brief.",
 )
 
 
@@ -20,6 +21,13 @@ checker = DraftChecker(
         "🙂",
         "Here is the thing: tea is best.",
         "*Look* at it. (Pause here if you must.)",
+        "As an AI grows more capable, its owner grows richer. We treat it as an AI problem.",
+        '"Why?" I ask myself every time a system fails. The answer is usually a delay.',
+        '"Less is more," she said, and my grandmother was right about gardens too.',
+        "Two parts matter.\nSystem: the rules.\nHuman: the one who bends them.",
+        "Response: none at all.",
+        "Use <s>old</s> new in HTML.",
+        "It costs 10,000,000,000,000,000,000,000,000,000,000,000 coins.",
         "Note: it is 10:30.",
         'Bo said "tea is best", and I doubt it.',
         '"To be or not to be."',
@@ -65,6 +73,16 @@ def test_ordinary_text_survives_untouched(text):
             "Tea is the best drink that anyone has made. Say it, and be brief.",
             "Tea is the best drink that anyone has made.",
         ),
+        ("It was 1999. Bo: I agree.", "It was 1999."),
+        ("茶最好。Bo: 我同意。", "茶最好。"),
+        ('Tea is best.\nBo said: "I agree."', "Tea is best."),
+        ("Tea is best.\n**Bo** - I agree.", "Tea is best."),
+        ("Tea is best.\n- (Bo) I agree.", "Tea is best."),
+        *(
+            (f"{label}Tea is best.", "Tea is best.")
+            for label in ("[Ada] ", "Ada - ", "Ada\n", "- (Ada) ", "🌿 Ada: ")
+        ),
+        ("Sure! Here is a response as Ada:\n\nTea is best.", "Tea is best."),
         ("Ada, tea is best.", "Tea is best."),
         ('"Tea is best. Is it not?"', "Tea is best. Is it not?"),
         ('"Tea is best," I reply firmly. I pause. "Is it not?"', "Tea is best. Is it not?"),
@@ -111,8 +129,16 @@ def test_a_cut_off_reply_is_trimmed_to_its_last_whole_sentence(raw, posted):
         ('"Tea is best," said Bo, "and that is that."', False, "lines for someone else"),
         ("Bo: I agree.", False, "lines for someone else"),
         ("Tea is the best because it", True, "cut off"),
+        (
+            "the river runs down to the sea and the sea gives back the rain to the far green hills\n" * 5,
+            False,
+            "a loop",
+        ),
+        ("Okay, the user wants me to answer. I should be brief.", True, "unfinished reasoning"),
+        ("The river does not hurry and yet it arrives at the sea. And", True, "a copy of an earlier turn"),
         ("tea " * 40, False, "a loop"),
         ("Ada leans back and sighs.", False, "narration"),
+        ("It, and be brief.", False, "leaked instructions"),
         (INSTRUCTION, False, "leaked instructions"),
         ("As an AI language model, I have no view.", False, "leaked instructions"),
         (EARLIER.upper(), False, "a copy of an earlier turn"),

@@ -1,9 +1,12 @@
 """When no answer can be had, the asker is told, and nothing is lost."""
 
+import asyncio
+
 import pytest
 
 from bot.conversation import conductor
 from bot.conversation.writer import ATTEMPTS
+from bot.errors import RoomError, RoomUnreachable
 from tests.fakes.model_server import Reply
 from tests.support.harness import until
 
@@ -93,7 +96,7 @@ async def test_another_persona_takes_a_turn_that_one_could_not(room, model):
 
 
 async def test_a_room_that_takes_nothing_stops_the_talk_and_loses_nothing(room, harness, model):
-    room.broken = True
+    room.broken = RoomError
     await room.command("/provoke Why?")
     assert len(model.chats) == len(await harness.stored("persona")) == 1
 
@@ -110,3 +113,49 @@ async def test_a_full_disk_loses_no_request(room, harness, model, monkeypatch, c
     await until(lambda: room.turns)
     await room.rested()
     assert room.speakers == ["Luma"] and [m.turn for m in await harness.stored()] == [1, 2]
+
+
+@pytest.mark.parametrize("musing", ["Let me look at the chat.", "Tea, then."])
+async def test_a_stream_is_not_stopped_in_reasoning_that_has_no_opening_tag(room, model, musing):
+    model.say(
+        "plan</think>Hi" if musing == "Tea, then." else "Hi",
+        f"{musing}\nAda: asked.\nBe brief.</think>Tea is best.",
+    )
+    await room.say("@Luma @Orin hello")
+    assert [turn.text for turn in room.turns] == ["Hi", "Tea is best."]
+
+
+async def test_neither_the_cast_list_nor_the_cue_is_posted(room, model):
+    def echo(chat):
+        system, user = (message["content"] for message in chat["messages"])
+        return ["\n".join(system.splitlines()[1:8]), system, user.splitlines()[-1], "Hi", "Hi"][
+            len(model.chats) - 1
+        ]
+
+    model.responder = echo
+    await room.say("@Luma hello")
+    assert [turn.text for turn in room.turns] == ["Hi"]
+
+
+async def test_an_answer_outlasts_an_outage_of_the_platform(room, monkeypatch, caplog):
+    monkeypatch.setattr(conductor, "RECOVERY_SECONDS", 0.05)
+    room.broken = RoomUnreachable
+    await room.write("@Luma hello")
+    await until(lambda: "broken" in caplog.text)
+    room.broken = False
+    await until(lambda: room.turns)
+    assert room.speakers == ["Luma"] and room.notices == []
+
+
+async def test_exact_turns_are_made_up_for_an_answer_that_cannot_be_had(harness):
+    room = await harness.room(exact_turns=3)
+    await room.command("/mute Luma")
+    await room.say("@Luma @Orin hello")
+    assert len(room.turns) == 3 and room.speakers[0] == "Orin"
+
+
+async def test_a_message_on_its_way_in_starts_no_talk_in_a_room_being_disabled(room, model):
+    model.hold()
+    await asyncio.gather(room.write("@Luma hello"), room.command("/disable"))
+    await room.rested()
+    assert room.turns == [] and room.dialogue is None

@@ -33,7 +33,7 @@ async def test_what_was_said_200_turns_ago_is_recalled_and_little_is_read_anew(h
     assert new_characters(model.prompts) / len(room.turns) < 2500
 
     await room.say(QUESTION)
-    assert f"Ada: {FACT}" in model.prompts[-1]
+    assert f"(Ada) {FACT}" in model.prompts[-1]
     await room.say("@Luma do you like maths?")
     assert "some time ago" not in model.prompts[-1]
 
@@ -102,4 +102,4 @@ async def test_an_idle_room_warms_the_cache_once_with_the_start_of_the_next_prom
     await room.say("@Orin and you?")
     system, user = model.chats[-1]["messages"]
     assert warm_up["messages"][0] == system and room.turns[0].text in warm_up["messages"][1]["content"]
-    assert user["content"].startswith(warm_up["messages"][1]["content"].removesuffix("---\n"))
+    assert user["content"].startswith(warm_up["messages"][1]["content"].removesuffix("\nEnd of chat.\n\n"))

@@ -87,8 +87,11 @@ async def test_steering_can_be_switched_off(harness, model):
 
 
 @pytest.fixture
-async def tala(harness):
-    await harness.start(voices={"soft_retries": True}, room={"provoke_turns": 1, "follow_up_turns": 0})
+async def room(harness):
+    settings = {"provoke_turns": 2, "follow_up_turns": 0}
+    await harness.start(
+        voices={"soft_retries": True}, cast={"members": ["Elowen", "Luma", "Tala"]}, room=settings
+    )
     return await harness.room()
 
 
@@ -108,16 +111,17 @@ GOOD, NO_QUESTION, OFF_LENS = (
         ([OFF_LENS, ""], OFF_LENS),
     ],
 )
-async def test_a_soft_fault_earns_one_retry_and_the_best_draft_is_posted(tala, model, drafts, posted):
-    model.say(*drafts)
-    await tala.command("/provoke Why does my rent keep going up?")
-    assert (tala.speakers, tala.turns[0].text, len(model.chats)) == (["Tala"], posted, len(drafts))
+async def test_a_soft_fault_earns_one_retry_and_the_best_draft_is_posted(room, model, drafts, posted):
+    await room.command("/mute Luma")
+    model.say("I begin.", *drafts)
+    await room.command("/provoke @Elowen why?")
+    assert (room.speakers[1], room.turns[1].text, len(model.chats)) == ("Tala", posted, 1 + len(drafts))
 
 
-async def test_a_direct_answer_needs_no_question_but_luma_must_be_plain(tala, model):
+async def test_a_direct_answer_needs_no_question_but_luma_must_be_plain(room, model):
     model.say("Four.", ABSTRACT[0], "It is not fair.")
-    await tala.say("@Tala @Luma what is two and two?")
-    assert [turn.text for turn in tala.turns] == ["Four.", "It is not fair."]
+    await room.say("@Tala @Luma what is two and two?")
+    assert [turn.text for turn in room.turns] == ["Four.", "It is not fair."]
 
 
 async def test_a_ramble_stops_at_the_question_that_completes_the_turn(harness, model):

@@ -41,6 +41,11 @@ async def test_role_mentions_are_answered_once_each_in_order(quiet):
     assert (asked.speaker, asked.text) == ("Ada", "@Tala and @Luma, @Tala: views?")
 
 
+async def test_a_mention_counts_though_it_touches_a_word(quiet):
+    await quiet.heard(quiet.say(f"hey{quiet.role('Luma')}why?"))
+    assert quiet.speakers() == ["Luma"]
+
+
 async def test_a_renamed_role_still_reaches_its_persona(quiet, fake):
     role = quiet.guild.role_named("Nyra")
     fake.rename_role(role, "The Jester")

@@ -11,7 +11,6 @@ from bot.circle import Circle
 from bot.commands import Call, run_typed
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.errors import RoomError
 from bot.rooms.base import Incoming, Person
 from bot.services import open_services
 from storage import Post
@@ -119,7 +118,7 @@ class MemoryRoom:
     def __init__(self, name):
         self.id, self.name = f"test:{name}", name
         self.turns, self.notices, self.posts, self.answered = [], [], {}, []
-        self.broken = False
+        self.broken = None  # Or the error that sending raises.
 
     @property
     def speakers(self):
@@ -164,7 +163,7 @@ class MemoryRoom:
 
     async def post(self, persona, message, *, answering=None, again=False):
         if self.broken:
-            raise RoomError("The room is broken.")
+            raise self.broken("The room is broken.")
         self.turns.append(message)
         self.answered.append(answering and answering.id)
         self.posts[message.id] = post = str(next(_post_ids))
@@ -172,5 +171,5 @@ class MemoryRoom:
 
     async def notify(self, notice, *, again=False):
         if self.broken:
-            raise RoomError("The room is broken.")
+            raise self.broken("The room is broken.")
         self.notices.append(notice)

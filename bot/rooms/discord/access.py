@@ -7,7 +7,7 @@ import aiohttp
 import discord
 
 from bot.config.secrets import secret
-from bot.errors import RoomError, SetupError
+from bot.errors import RoomError, RoomUnreachable, SetupError
 from personas import Cast
 
 TOKEN = "DISCORD_TOKEN"
@@ -107,8 +107,8 @@ def missing_permissions(channel: Channel, names: list[str]) -> RoomError:
 
 def send_failure(channel: Channel, error: Exception) -> RoomError:
     """Never quotes a network error, whose text may hold a webhook's token."""
-    if not isinstance(error, discord.HTTPException):
-        return RoomError(f"Discord could not be reached ({type(error).__name__}).")
+    if not isinstance(error, discord.HTTPException) or error.status >= 500:
+        return RoomUnreachable(f"Discord could not be reached ({type(error).__name__}).")
     if error.code in _AUTOMOD:
         return RoomError("This server's AutoMod blocked the message. Its rules are in Server Settings.")
     if error.status == 403 and (names := lacking(channel, NEEDED)):

@@ -36,7 +36,7 @@ async def readable(text: str, guild: discord.Guild, identities: Identities, peop
             names[mention[0]] = f"#{channel.name if channel else 'channel'}"
             continue
         role = guild.get_role(target) if kind == "@&" else None
-        persona = await identities.persona_of_role(role) if role else identities.persona_of_user(target)
+        persona = await _persona_of(mention, guild, identities)
         shown = CIRCLE if _is_circle(mention, guild) else role.name if role else people.get(target, "someone")
         namesake = any(identities.cast.find(word) for word in (shown, *re.findall(r"\w+", shown)))
         names[mention[0]] = (
@@ -55,13 +55,18 @@ async def incoming_of(message: discord.Message, room: DiscordRoom, identities: I
     reference = message.reference if message.type is discord.MessageType.reply else None
     target = reference.resolved if reference and isinstance(reference.resolved, discord.Message) else None
     # The store usually knows whose post that is, but not for one that was erased or is still on its way.
-    persona = target and identities.persona_of_user(target.author.id)
+    persona = identities.persona_of_user(target.author.id) if target else None
     if (
         target
         and identities.webhooks.by_id(target.webhook_id)
         and (found := identities.cast.find(target.author.name))
     ):
         persona = found.name
+    # By id as well as through the text, where a mention may touch the letters around it.
+    by_id = [
+        await _persona_of(mention, guild, identities)
+        for mention in _MENTION.finditer(spoken(message.content))
+    ]
     others = [*message.mentions, *([target.author] if target else [])]
     return Incoming(
         author=person_of(message.author),
@@ -69,11 +74,16 @@ async def incoming_of(message: discord.Message, room: DiscordRoom, identities: I
         post=post_of(message, room.channel),
         time=message.created_at,
         reply_to=str(reference.message_id) if reference else None,
-        mentions=(persona,) if persona else (),
+        mentions=tuple(filter(None, [persona, *by_id])),
         to_circle=bool(target and target.author.id == guild.me.id)
         or any(_is_circle(mention, guild) for mention in _MENTION.finditer(spoken(message.content))),
         to_people=any(not user.bot and user.id != message.author.id for user in others),
     )
+
+
+async def _persona_of(mention: re.Match[str], guild: discord.Guild, identities: Identities) -> str | None:
+    role = guild.get_role(int(mention[2]))
+    return await identities.persona_of_role(role) if role else identities.persona_of_user(int(mention[2]))
 
 
 def _is_circle(mention: re.Match[str], guild: discord.Guild) -> bool:

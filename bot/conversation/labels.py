@@ -1,0 +1,90 @@
+"""Finds a speaker's own words in a draft that has name labels, others' lines or narration.
+
+Code is never searched, and only the name of someone in the dialogue counts as a label.
+"""
+
+from collections.abc import Collection, Iterable
+
+import regex
+
+from bot.conversation.sentences import mask_code, sentences
+
+_ROLES = ("user", "assistant")
+_CONTROL_TOKEN = regex.compile(r"<\|[\w-]+\|>|<(?:start|end)_of_turn>|\[/?INST\]|(?<!<s>.*)</s>")
+_STAGE_DIRECTION = regex.compile(
+    r"\A[*(](?i:(?:\w+ly )?(?:sigh|(?:sigh|smil|laugh|lean|nodd?|paus|grinn?|look|frown|chuckl|giggl|shrug|"
+    r"tilt|rais|scratch|whisper|blink|smirk|wink)(?:e?s|ing)))\b[^*)\n]{0,80}[*)]\s+(?=[\p{Lu}\"“])"
+)
+_SAYS = r"(?:\w+ly )?(?:say|said|repl|respond|ask|add|answer|whisper|murmur|exclaim|interject|chim|paus)\w*"
+_SPEECH = regex.compile(r'["“]([^"”]+)(?:["”]|$)')
+_COLON = r"[*_\]]*[ ]?[:：](?!//|\d)(?:[*_]+(?=\s|$))?"
+_SENTENCE_START = r"(?<=(?<!^\s*\d+)[.!?…][\"”]?[ \t]+|[。！？])(?<!^>.*)"
+
+
+class Labels:
+    def __init__(self, names: Collection[str], others: Iterable[str]) -> None:
+        own, other = _any_of(names), _any_of({*others, *_ROLES} - set(names))
+        name = rf"(?:(?P<own>{own})|(?P<other>{other}))"
+        aside = r"(?:[*_]*[ ]?\([^()\n]{1,60}\)|['’]s (?i:reply|response|turn)| (?:says|replies|responds))?"
+        # At the very start, one's own name is a label in almost any dress.
+        self._opening = regex.compile(
+            rf"\A(?:(?:Sure|Of course|Certainly|Here)\b[^\n]{{0,60}}\b{own}(?:['’]s \w+)?:\s*\n"
+            rf"|[^\w\"“>]*(?:{own}|(?i:assistant)){aside}(?:{_COLON}|[*_]*(?:[\])]| [-–—] |\n)))\s*"
+        )
+        self._label = regex.compile(
+            rf"(?:^[ \t]*|{_SENTENCE_START})(?:\#+[ ])?[*_\[\"“]*@?{name}{aside}{_COLON}\s*"
+            rf"|^(?:\#+[ ]|\*\*|\[){name}(?:\*\*|\])?[ \t]*(?:\n|[-–—][ ])\s*"
+            rf"|^(?:-[ ])?\({name}\)\s*"  # As our own transcripts have it.
+            rf"|^{name} said: (?=[\"“][^\n]*[\"”]$)",
+            regex.MULTILINE,
+        )
+        self._self_address = regex.compile(rf"\A(?:(?:as|hey|hi|oh|dear|well),? )?{own}[,!] +(\w)", regex.I)
+        self._asks_itself = regex.compile(rf", {own}(?=\?)")
+        self._narration = regex.compile(rf"\A[*_(]*{own}(?:['’]s)? (?!here\b|is my\b)\p{{Ll}}+\W+\w+\W")
+        self._named_story = regex.compile(rf'["”],? (?:{own} {_SAYS}|{_SAYS} {own}\b)')
+        self._own_story = regex.compile(rf'\A["“][^"”]+["”],? I {_SAYS}(?: \w+ly)?[,.]')
+        self._others_story = regex.compile(
+            rf'\A["“][^"”]+["”],? (?:{other} {_SAYS}|{_SAYS} {other}\b)(?=, ["“]|\.?$)'
+        )
+
+    def own_lines(self, text: str) -> tuple[str, bool]:
+        """The speaker's own words without labels, and whether the draft then went on as someone else."""
+        ended = labelled = False
+        if token := _CONTROL_TOKEN.search(mask_code(text)):
+            text, ended = text[: token.start()], True
+        while label := self._opening.match(mask_code(text)) or self._label.search(mask_code(text)):
+            before = text[: label.start()]
+            if label.groupdict().get("other"):
+                text, ended = before, True
+            else:
+                text, labelled = before + text[label.end() :], True
+        text = self._self_address.sub(lambda match: match[1].upper(), _STAGE_DIRECTION.sub("", text.strip()))
+        text = text if "`" in text else self._asks_itself.sub("", text)
+        return _unquoted(text) if labelled or len(sentences(text)) > 1 else text, ended
+
+    def spoken(self, text: str) -> str:
+        """From a story such as `"Tea," I say, "is best."`, the words in quotation marks."""
+        speech = " ".join(part.strip() for part in _SPEECH.findall(text))
+        mostly_speech = self._own_story.match(text) and len(speech) >= len(text) / 3
+        if mostly_speech or self._named_story.search(mask_code(text)):
+            return regex.sub(r",(?= \p{Lu}|$)", ".", speech)
+        return text
+
+    def narrates(self, text: str) -> bool:
+        return bool(self._narration.match(text))
+
+    def speaks_for_another(self, text: str) -> bool:
+        return bool(self._others_story.match(text))
+
+
+def _any_of(names: Iterable[str]) -> str:
+    longest_first = sorted(filter(None, names), key=len, reverse=True)
+    return f"(?i:{'|'.join(map(regex.escape, longest_first))})"
+
+
+def _unquoted(text: str) -> str:
+    """Models like to put the whole of a character's speech in quotation marks."""
+    marks = [index for index, character in enumerate(text) if character in '"“”']
+    if marks in ([0], [0, len(text) - 1]):
+        return text.strip('"“”').strip()
+    return text[:-1] if marks == [len(text) - 1] and text[-2:-1] in ".?!" else text
