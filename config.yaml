@@ -20,7 +20,7 @@ model:
   ## The context window.
   # context_tokens: 4096
   ## A typical reply's limit; traits vary it.
-  # reply_tokens: 160
+  # reply_tokens: 130
   ## A reply that takes longer is given up.
   # deadline_seconds: 180.0
   ## Calls that one server is sent at a time.

@@ -25,15 +25,14 @@ def read_questions(path):
     return [tuple(line.split("\t")) for line in path.read_text(encoding="utf-8").splitlines()[1:]]
 
 
-def routing(forces, questions, embedder, replies=None, seed=0):
+def routing(forces, questions, embeddings, replies=None, shuffled=True):
     """The share of questions that go to the fitting persona.
 
     With `replies`, all are asked in one dialogue, that many turns apart. Without, each opens its own.
     """
-    rng = np.random.default_rng(seed)
-    embeddings = embedder.embed([question for _, question in questions])
+    rng = np.random.default_rng(0)
     bodies, messages, right = forces.start(rng), (), 0
-    for index in rng.permutation(len(questions)):
+    for index in rng.permutation(len(questions)) if shuffled else range(len(questions)):
         if replies is None:
             bodies, messages = forces.start(rng), ()
         messages, last = forces.hear(messages, bodies, embeddings[index], None), None
@@ -91,14 +90,17 @@ def main():
         return ForceModel(cast, config.forces.model_copy(update=changes), space)
 
     forces, questions = model(), read_questions(arguments.questions)
+    embeddings = embedder.embed([question for _, question in questions])
     print(f"Fitting persona answers, {len(questions)} questions, chance {1 / len(cast):.0%}")
-    print(f"  opening a dialogue: {routing(forces, questions, embedder):.1%}")
+    print(f"  opening a dialogue: {routing(forces, questions, embeddings):.1%}")
     for replies in (1, 2, 7):
         print(
-            f"  in one dialogue, {replies} turns apart: {routing(forces, questions, embedder, replies):.1%}"
+            f"  in one dialogue, {replies} turns apart: {routing(forces, questions, embeddings, replies):.1%}"
         )
+    in_order = routing(forces, questions, embeddings, 1, shuffled=False)
+    print(f"  1 turn apart, subject by subject: {in_order:.1%}")
     for gravity in (0.01, 0.3, 1.0):
-        print(f"  2 turns apart, G = {gravity}: {routing(model(G=gravity), questions, embedder, 2):.1%}")
+        print(f"  2 turns apart, G = {gravity}: {routing(model(G=gravity), questions, embeddings, 2):.1%}")
 
     for seed in range(arguments.seeds):
         figures = long_run(forces, cast, arguments.turns, seed)

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from bot.rooms.markdown import plain, split, units
+from analysis.digest.markup import units
+from bot.rooms.markdown import plain, split
 
 
 @pytest.mark.parametrize(

@@ -75,17 +75,22 @@ class ForceModel:
         gain = RESTLESSNESS + pulls.sum(axis=1)
         urges = built_up = bodies.urge + self._talkativeness * gain
         if messages:
-            urges = built_up + gain.mean() * self._head_start(pulls[:, -1], messages[-1].speaker)
+            urges = built_up + gain.mean() * self._head_start(bodies, pulls[:, -1], messages[-1])
         speaker = max((name for name in self.names if name in candidates), key=lambda n: urges[self._rows[n]])
         spent = built_up.copy()
         spent[self._rows[speaker]] = 0
         return Decision(speaker, self._move(bodies, acceleration, spent, rng), urges, pulls)
 
-    def _head_start(self, pull: Floats, speaker: str | None) -> Floats:
-        listeners = np.array([name != speaker for name in self.names])
+    def _head_start(self, bodies: Bodies, pull: Floats, newest: MessageBody) -> Floats:
+        if newest.speaker is None:
+            # A run of questions on one subject draws every body there. Judged from halfway home, the
+            # persona whose subject it is still stands out.
+            squared = (((bodies.position + self.space.homes) / 2 - newest.position) ** 2).sum(axis=1)
+            pull = self.settings.G * newest.mass / (squared + self.settings.epsilon)
+        listeners = np.array([name != newest.speaker for name in self.names])
         weakest = pull.min(where=listeners, initial=pull.max())
         nearness: Floats = np.maximum(pull - weakest, 0) / max(pull.max() - weakest, 1e-12)
-        if speaker is None:
+        if newest.speaker is None:
             return HEAD_START_AFTER_PERSON * nearness
         eagerness: Floats = np.minimum(self._talkativeness, 1)
         return HEAD_START_AFTER_PERSONA * nearness * eagerness

@@ -2,6 +2,8 @@
 
 import re
 
+from analysis.digest.markup import units
+
 _MARKUP = re.compile(r"[\\*_~`|\[\]<>]")
 _FENCE = re.compile(r"```([\w+#.-]{0,20}(?=\n))?")
 _BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
@@ -10,11 +12,6 @@ _BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
 def plain(text: str) -> str:
     """A person's words, escaped so that they show as they were typed."""
     return _MARKUP.sub(r"\\\g<0>", text)
-
-
-def units(text: str) -> int:
-    """UTF-16 code units, which is never fewer than the characters that a platform counts."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def split(text: str, limit: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.rooms.markdown import units
+from analysis.digest.markup import units
 from tests.fakes.discord import SPEAK_ONLY, Permission
 
 

@@ -14,11 +14,6 @@ from personas import Cast, Persona
 BARE_LAW = {"space": "line", "spring": 0, "drag": 0, "position_noise": 0, "tone_noise": 0}
 
 
-class Cached:
-    def __init__(self, embedder):
-        self.embed = embedder.embed_cached
-
-
 @pytest.fixture(scope="module")
 def forces(cast, embedder):
     return force_model(Config(), cast, embedder)
@@ -62,11 +57,12 @@ def test_on_the_line_a_message_sits_at_its_speaker_or_where_its_words_lie(embedd
     )
 
 
-@pytest.mark.parametrize("replies", [None, 1, 2])
-def test_an_unaddressed_question_goes_to_the_fitting_persona(forces, embedder, replies):
+@pytest.mark.parametrize(("replies", "shuffled"), [(None, True), (1, True), (2, True), (1, False)])
+def test_an_unaddressed_question_goes_to_the_fitting_persona(forces, embedder, replies, shuffled):
     questions = measure.read_questions(measure.QUESTIONS / "held_out.tsv")
     assert len(questions) >= 70
-    assert measure.routing(forces, questions, Cached(embedder), replies) >= 0.85
+    embeddings = embedder.embed_cached([question for _, question in questions])
+    assert measure.routing(forces, questions, embeddings, replies, shuffled) >= 0.85
 
 
 def test_100_000_turns_stay_fair_bounded_apart_and_free_of_cycles(forces, cast):
