@@ -13,7 +13,7 @@ from urllib.parse import quote
 import aiohttp
 import nio
 
-from bot.errors import RoomError
+from bot.errors import RoomError, RoomUnreachable
 
 REQUEST_SECONDS = 90
 LONGEST_PAUSE_SECONDS = 30
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 logging.getLogger("nio").setLevel(logging.CRITICAL)
 
 
-class Unreachable(RoomError):
+class Unreachable(RoomUnreachable):
     """The homeserver is down, or the way to it."""
 
 
