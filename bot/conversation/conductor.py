@@ -136,7 +136,7 @@ class Conductor:
     async def _speak(self, dialogue: Dialogue, step: agenda.Speak) -> None:
         state = self._state
         turn = Turn(self._services, dialogue, step)
-        if turn.is_pointless and state.exact_turns is None:
+        if turn.choice.is_pointless and state.exact_turns is None:
             await self._stop_talking("The talk is going in circles.")
             return
         self.turn = turn
@@ -170,22 +170,18 @@ class Conductor:
     async def _post_stored(self, again: bool) -> None:
         state, messages = self._state, self._services.store.messages
         for message in await messages.unposted(state.room.id):
-            persona, answering = (
-                self._services.cast.find(message.speaker),
-                await state.post_of(message.reply_to),
-            )
+            if not (persona := self._services.cast.find(message.speaker)):
+                await messages.mark_posted(message, [])  # It has left the cast, and has no face to post with.
+                continue
+            answering = await state.post_of(message.reply_to)
             try:
-                posts = (
-                    await state.room.post(persona, message, answering=answering, again=again)
-                    if persona
-                    else []
-                )
+                posts = await state.room.post(persona, message, answering=answering, again=again)
             except RoomUnreachable:
                 raise  # It stays in the outbox, and `run` tries again.
             except RoomError as error:
                 log.error("%s", error)
                 await messages.mark_posted(message, [])
-                await self._stop_talking(f"{message.speaker}'s turn could not be posted. {error}", answering)
+                await self._stop_talking(f"{persona.name}'s turn could not be posted. {error}", answering)
                 continue
             await messages.mark_posted(message, posts)
             self._posted_at = self._services.clock()

@@ -172,8 +172,12 @@ def _cue(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
     before, after = MOVES[cue.move]
     parts += [before, Name(dialogue.last_turn), after]
     if cue.topic:
-        parts += [f" {cue.persona.name}, what has this got to do with ", cue.topic, "?"]
-    parts += [" Answer in two short sentences, then ask ", Name(dialogue.last_turn), " a question."]
+        parts += [" It makes you think of ", cue.topic, "."]
+    parts += [
+        " Tell ",
+        Name(dialogue.last_turn),
+        " about that in two short sentences, and end with a question.",
+    ]
     if cue.move == "challenge":
         parts += [f' Begin with the words "{OBJECTIONS[dialogue.turn_count % len(OBJECTIONS)]}"']
     return parts

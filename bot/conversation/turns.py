@@ -6,12 +6,10 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from analysis.embeddings import Vectors
-from analysis.live import recent_signals
-from bot.conversation import prompts, steering
+from bot.conversation import prompts
 from bot.conversation.agenda import Speak
+from bot.conversation.choice import choose
 from bot.conversation.dialogue import Chance, Dialogue
 from bot.conversation.drafts import DraftChecker
 from bot.conversation.quality import Standard, badness
@@ -19,14 +17,12 @@ from bot.conversation.recall import recall
 from bot.conversation.state import RoomState
 from bot.conversation.writer import Draft, Writer
 from bot.errors import ModelError
-from bot.forces.explanation import explain
 from bot.models import Priority
 from bot.services import Services
 from personas import Cast, Persona
 from storage import Generation, Message
 from storage.prompts import Prompt
 
-NEAREST_TOPICS = 3
 TOPICS_REMEMBERED = 40
 
 log = logging.getLogger(__name__)
@@ -60,43 +56,12 @@ class Turn:
         self._services = services
         self.dialogue = dialogue
         self.request = step.request
-        forces, last = services.forces, dialogue.last_turn
-        self.answering = (
-            step.request.message if step.request else last if last and last.kind == "human" else None
-        )
-        steered = (
-            services.config.voices.steering and not self.answering and last and last.speaker in forces.names
-        )
-
-        self._rescue = self._find_rescue(step.candidates) if steered else None
-        candidates = [self._rescue.speaker] if self._rescue and self._rescue.speaker else step.candidates
-        self._decision = forces.decide(
-            dialogue.bodies, dialogue.messages, candidates, dialogue.rng(Chance.FORCES)
-        )
-        self.persona = services.cast[self._decision.speaker]
-        self._row = forces.names.index(self.persona.name)
-        self._bodies = forces.describe(self._decision.bodies)
-
-        self._steer = self._rescue.steer if self._rescue else None
-        if steered and last and not self._steer:
-            bodies, last_row = self._decision.bodies, forces.names.index(last.speaker)
-            self._steer = steering.move_for(
-                bodies, self._row, last_row, dialogue.last_move, anchor=self.persona.anchor
-            )
-        self._topic = None if self.answering else self._choose_topic()
-        cause = (
-            "addressed" if step.request and step.request.persona else "steering" if self._rescue else "urge"
-        )
-        self._why = explain(forces.names, dialogue.messages, self._decision, step.candidates, cause)
-        model = services.models.of(self.persona)
-        self._writer = Writer(
-            model, self.persona.traits, services.config.model.reply_tokens, brief=not self.answering
-        )
-
-    @property
-    def is_pointless(self) -> bool:
-        """Steering has stepped in already, and the talk still goes in circles."""
-        return bool(self._rescue and not self._rescue.speaker)
+        steered = services.config.voices.steering
+        self.choice = choice = choose(services.cast, services.forces, dialogue, step, steered=steered)
+        self.persona, self.answering = choice.persona, choice.answering
+        self._bodies = services.forces.describe(choice.decision.bodies)
+        model, reply_tokens = services.models.of(self.persona), services.config.model.reply_tokens
+        self._writer = Writer(model, self.persona.traits, reply_tokens, brief=not self.answering)
 
     async def write(self, show: Callable[[str], None]) -> Written:
         services, dialogue = self._services, self.dialogue
@@ -107,7 +72,7 @@ class Turn:
 
         async def judged(draft: Draft) -> Written:
             embedding = await services.embed(draft.text)
-            on_lens = services.forces.space.nearest_lens(embedding) == self._row
+            on_lens = services.cast.names[services.forces.space.nearest_lens(embedding)] == self.persona.name
             return Written(prompt, draft, embedding, standard.faults(draft.text, on_lens=on_lens))
 
         best = await judged(await self._writer.write(prompt, checker, priority, rng, show))
@@ -122,33 +87,11 @@ class Turn:
             best = await judged(replace(best.draft, text=standard.without_repeats(best.draft.text)))
         return best
 
-    def _find_rescue(self, candidates: tuple[str, ...]) -> steering.Rescue | None:
-        dialogue, names = self.dialogue, self._services.forces.names
-        turns = [turn for turn in dialogue.window if turn.id in dialogue.vectors]
-        if not dialogue.messages:
-            return None
-        signals = recent_signals([turn.text for turn in turns], [dialogue.vectors[turn.id] for turn in turns])
-        distances = np.linalg.norm(dialogue.bodies.position - dialogue.messages[-1].position, axis=1)
-        anchor = next((persona.name for persona in self._services.cast if persona.anchor), None)
-        at, reason = dialogue.last_rescue
-        able = {name: float(distances[names.index(name)]) for name in candidates}
-        return steering.rescue(signals, able, anchor, dialogue.turn_count - at, reason)
-
-    def _choose_topic(self) -> str | None:
-        """One of the speaker's own topics that lies near the last turn and has not been used lately."""
-        dialogue, topics = self.dialogue, self.persona.topics
-        vector = dialogue.vectors.get(dialogue.last_turn.id) if dialogue.last_turn else None
-        if vector is None:
-            return None
-        nearness = self._services.forces.space.topic_embeddings[self._row][1:] @ vector
-        fresh = [topics[i] for i in np.argsort(-nearness).tolist() if topics[i] not in dialogue.used_topics]
-        return str(dialogue.rng(Chance.TOPIC).choice(fresh[:NEAREST_TOPICS])) if fresh else None
-
     async def _prompt(self) -> Prompt:
         services, dialogue, name = self._services, self.dialogue, self.persona.name
         own, voices, tokens = self._bodies[name], services.config.voices, self._writer.prompt_tokens
-        move = self._steer.move if self._steer else None
-        cue = prompts.Cue(self.persona, own["subject"], own["mood"], self.answering, move, self._topic)
+        move = self.choice.steer.move if self.choice.steer else None
+        cue = prompts.Cue(self.persona, own["subject"], own["mood"], self.answering, move, self.choice.topic)
         # Once in a dialogue is enough: from then on its own turns carry the thought.
         if voices.journals and dialogue.last_turn and all(turn.speaker != name for turn in dialogue.window):
             entries = await services.store.notes.journal(dialogue.last_turn.room, name, 1)
@@ -171,12 +114,12 @@ class Turn:
     async def store(self, state: RoomState, written: Written) -> None:
         """Inside `state.changing()`."""
         dialogue, store, own = self.dialogue, self._services.store, self._bodies[self.persona.name]
-        dialogue.bodies = self._decision.bodies
-        dialogue.last_move = self._steer.move if self._steer else None
-        if self._rescue:
-            dialogue.last_rescue = (dialogue.turn_count, self._rescue.steer.reason)
-        if self._topic:
-            dialogue.used_topics = [*dialogue.used_topics, self._topic][-TOPICS_REMEMBERED:]
+        dialogue.bodies = self.choice.decision.bodies
+        dialogue.last_move = self.choice.steer.move if self.choice.steer else None
+        if self.choice.rescue:
+            dialogue.last_rescue = (dialogue.turn_count, self.choice.rescue.steer.reason)
+        if self.choice.topic:
+            dialogue.used_topics = [*dialogue.used_topics, self.choice.topic][-TOPICS_REMEMBERED:]
         message = Message(
             room=state.room.id,
             dialogue=dialogue.id,
@@ -198,7 +141,7 @@ class Turn:
             dialogue.bought, dialogue.earned = max(dialogue.bought - 1, 0), max(dialogue.earned - 1, 0)
 
     def _generation(self, written: Written) -> Generation:
-        draft, model, bodies = written.draft, self._writer.model, self._decision.bodies
+        draft, model, bodies = written.draft, self._writer.model, self.choice.decision.bodies
         personas: dict[str, Any] = {
             name: labels
             | {
@@ -219,6 +162,5 @@ class Turn:
             seconds=draft.seconds,
             attempts=draft.attempts,
             bodies={"personas": personas},
-            why=self._why
-            | {"steer": self._steer and asdict(self._steer), "soft_faults": written.soft_faults},
+            why=self.choice.why | {"soft_faults": written.soft_faults},
         )
