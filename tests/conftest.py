@@ -42,10 +42,25 @@ def pytest_runtest_makereport():
     return report
 
 
+class RememberingEmbedder(Embedder):
+    """Tests say the same things again and again, and embedding them is most of the suite's time."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self._known = {}
+
+    def embed(self, texts):
+        if len(texts) != 1:
+            return super().embed(texts)
+        if texts[0] not in self._known:
+            self._known[texts[0]] = super().embed(texts)
+        return self._known[texts[0]].copy()
+
+
 @pytest.fixture(scope="session")
 def embedder(pytestconfig):
     """The real embedding model."""
-    return Embedder(Config().embedding.model, pytestconfig.cache.mkdir("embeddings"))
+    return RememberingEmbedder(Config().embedding.model, pytestconfig.cache.mkdir("embeddings"))
 
 
 @pytest.fixture(scope="session")

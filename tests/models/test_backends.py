@@ -173,6 +173,7 @@ async def test_with_nothing_configured_local_ollama_wins_and_else_the_stand_in(
 async def test_each_persona_may_have_its_own_model_and_server(harness, model):
     model.models.append("other:1b")
     async with FakeModelServer(["big"]) as second:
+        second.say("I run elsewhere.")
         own = {"Orin": {"model": "other:1b"}, "Tala": {"model": {"url": f"{second.url}/v1"}}}
         await harness.start(cast={"personas": own}, room={"follow_up_turns": 0})
         await (await harness.room()).say("@Luma @Orin @Tala hello")
