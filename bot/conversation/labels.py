@@ -11,9 +11,9 @@ from bot.conversation.sentences import mask_code, sentences
 
 _ROLES = ("user", "assistant")
 _CONTROL_TOKEN = regex.compile(r"<\|[\w-]+\|>|<(?:start|end)_of_turn>|\[/?INST\]|(?<!<s>.*)</s>")
+# `*sighs*` or `(leaning back)` before a sentence. Emphasis is not followed by a capital.
 _STAGE_DIRECTION = regex.compile(
-    r"\A[*(](?i:(?:\w+ly )?(?:sigh|(?:sigh|smil|laugh|lean|nodd?|paus|grinn?|look|frown|chuckl|giggl|shrug|"
-    r"tilt|rais|scratch|whisper|blink|smirk|wink)(?:e?s|ing)))\b[^*)\n]{0,80}[*)]\s+(?=[\p{Lu}\"“])"
+    r"^[*(](?:\w+ly )?(?:sigh|\p{Ll}+(?:s|ing))\b[^*)\n]{0,80}[*)][ \t]+(?=[\p{Lu}\"“])", regex.MULTILINE
 )
 _SAYS = r"(?:\w+ly )?(?:say|said|repl|respond|ask|add|answer|whisper|murmur|exclaim|interject|chim|paus)\w*"
 _SPEECH = regex.compile(r'["“]([^"”]+)(?:["”]|$)')
@@ -35,6 +35,7 @@ class Labels:
             rf"(?:^[ \t]*|{_SENTENCE_START})(?:\#+[ ])?[*_\[\"“]*@?{name}{aside}{_COLON}\s*"
             rf"|^(?:\#+[ ]|\*\*|\[){name}(?:\*\*|\])?[ \t]*(?:\n|[-–—][ ])\s*"
             rf"|^(?:-[ ])?\({name}\)\s*"  # As our own transcripts have it.
+            rf"|\A-[ ]{name}{_COLON}\s*"  # A script in bullets, as opposed to a list that is led up to.
             rf"|^{name} said: (?=[\"“][^\n]*[\"”]$)",
             regex.MULTILINE,
         )

@@ -94,8 +94,8 @@ def instructions(cast: Cast, prompt: Prompt) -> list[str]:
     across = [
         f"{' '.join(first.split()[-4:])} {' '.join(then.split()[:4])}" for first, then in pairwise(members)
     ]
-    own = [part for part in prompt.user if isinstance(part, str) and part not in usable]
-    return [INTRODUCTION, RULES, *across, *own]
+    own = render([part for part in prompt.user if isinstance(part, str | Name) and part not in usable])
+    return [INTRODUCTION, RULES, *across, own]
 
 
 def orders(prompt: Prompt) -> str:

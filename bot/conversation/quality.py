@@ -10,7 +10,14 @@ ANCHOR_GRADE = 4
 OPENING_WORDS = 3
 
 # How much each counts when two drafts are compared.
-WEIGHTS = {"repeats": 3.0, "too hard": 2.0, "no question": 1.5, "same opening": 1.2, "off its lens": 1.0}
+WEIGHTS = {
+    "a fragment": 4.0,
+    "repeats": 3.0,
+    "too hard": 2.0,
+    "no question": 1.5,
+    "same opening": 1.2,
+    "off its lens": 1.0,
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,7 @@ class Standard:
     def faults(self, text: str, *, on_lens: bool) -> list[str]:
         opening = words(text)[:OPENING_WORDS]
         found = {
+            "a fragment": self.own_talk and len(words(text)) < OPENING_WORDS,
             "repeats": any(not runs(text).isdisjoint(runs(earlier)) for earlier in self.earlier),
             "too hard": self.anchor and _is_latin(text) and reading_grade(text) > ANCHOR_GRADE,
             "no question": self.own_talk and not re.search(r"[?？؟]", mask_code(text)),

@@ -28,6 +28,7 @@ checker = DraftChecker(
         "Response: none at all.",
         "Use <s>old</s> new in HTML.",
         "It costs 10,000,000,000,000,000,000,000,000,000,000,000 coins.",
+        "*things* change, and *Markets* Matter.",
         "Note: it is 10:30.",
         'Bo said "tea is best", and I doubt it.',
         '"To be or not to be."',
@@ -87,6 +88,7 @@ def test_ordinary_text_survives_untouched(text):
         ('"Tea is best. Is it not?"', "Tea is best. Is it not?"),
         ('"Tea is best," I reply firmly. I pause. "Is it not?"', "Tea is best. Is it not?"),
         ('*sighs* "Tea is best," said Ada. "Is it not?"', "Tea is best. Is it not?"),
+        ("*squeals* Tea is best.\n*twirls about* Is it not?", "Tea is best.\nIs it not?"),
         ("(leans back slowly) Tea is best.", "Tea is best."),
         ("<think>plan</think>Hi", "Hi"),
         ("<think>Bo: said\n</think>\n\nHi<THINK>more</THINK>", "Hi"),
@@ -127,6 +129,7 @@ def test_a_cut_off_reply_is_trimmed_to_its_last_whole_sentence(raw, posted):
         ("<think>plan</think>", False, "empty"),
         ("<think>Hi there", False, "unfinished reasoning"),
         ('"Tea is best," said Bo, "and that is that."', False, "lines for someone else"),
+        ("- Bo: I agree.\n- Ada: So do I.", False, "lines for someone else"),
         ("Bo: I agree.", False, "lines for someone else"),
         ("Tea is the best because it", True, "cut off"),
         (

@@ -132,6 +132,20 @@ async def test_a_ramble_stops_at_the_question_that_completes_the_turn(harness, m
     assert made.estimated and made.prompt_tokens > 100 and made.reply_tokens == len(made.raw.split())
 
 
+async def test_a_move_said_back_in_the_first_person_is_a_leak(harness, model):
+    def echo(chat):
+        task = chat["messages"][1]["content"].splitlines()[-1]
+        return (
+            f"Well, {task[0].lower()}{task[1:].partition('.')[0]}, I think."
+            if len(model.chats) == 2
+            else None
+        )
+
+    model.responder = echo
+    room, _ = await steered(harness, model, [], 2)
+    assert len(model.chats) == 3 and not room.turns[1].text.startswith("Well")
+
+
 def test_lifted_sentences_are_a_fault_and_can_be_dropped():
     standard = Standard([VARIED[0]], own_talk=True, anchor=False)
     draft = f"{VARIED[0]} {VARIED[1]} Why?"
