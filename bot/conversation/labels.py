@@ -15,6 +15,8 @@ _CONTROL_TOKEN = regex.compile(r"<\|[\w-]+\|>|<(?:start|end)_of_turn>|\[/?INST\]
 _STAGE_DIRECTION = regex.compile(
     r"^[*(](?:\w+ly )?(?:sigh|\p{Ll}+(?:s|ing))\b[^*)\n]{0,80}[*)][ \t]+(?=[\p{Lu}\"“])", regex.MULTILINE
 )
+# A bracket that stands before the speech, or in its place: `(Writing as Ada) Tea is best.`
+_PREAMBLE = regex.compile(r"\A\(\p{Lu}[^()\n]{8,160}\)(?:\s+(?=[\p{Lu}\"“-])|\s*\Z)")
 _SAYS = r"(?:\w+ly )?(?:say|said|repl|respond|ask|add|answer|whisper|murmur|exclaim|interject|chim|paus)\w*"
 _SPEECH = regex.compile(r'["“]([^"”]+)(?:["”]|$)')
 _COLON = r"[*_\]]*[ ]?[:：](?!//|\d)(?:[*_]+(?=\s|$))?"
@@ -35,7 +37,8 @@ class Labels:
             rf"(?:^[ \t]*|{_SENTENCE_START})(?:\#+[ ])?[*_\[\"“]*@?{name}{aside}{_COLON}\s*"
             rf"|^(?:\#+[ ]|\*\*|\[){name}(?:\*\*|\])?[ \t]*(?:\n|[-–—][ ])\s*"
             rf"|^(?:-[ ])?\({name}\)\s*"  # As our own transcripts have it.
-            rf"|\A-[ ]{name}{_COLON}\s*"  # A script in bullets, as opposed to a list that is led up to.
+            # A script in bullets, as opposed to a list that is led up to.
+            rf"|^(?<!(?:[:：]|^\s*(?:[-*]|\d+\.) .*)\s*\n)-[ ]{name}{_COLON}\s*"
             rf"|^{name} said: (?=[\"“][^\n]*[\"”]$)",
             regex.MULTILINE,
         )
@@ -50,7 +53,9 @@ class Labels:
 
     def own_lines(self, text: str) -> tuple[str, bool]:
         """The speaker's own words without labels, and whether the draft then went on as someone else."""
-        ended = labelled = False
+        ended = False
+        labelled = bool(_PREAMBLE.match(text))
+        text = _PREAMBLE.sub("", text)
         if token := _CONTROL_TOKEN.search(mask_code(text)):
             text, ended = text[: token.start()], True
         while label := self._opening.match(mask_code(text)) or self._label.search(mask_code(text)):
@@ -59,9 +64,10 @@ class Labels:
                 text, ended = before, True
             else:
                 text, labelled = before + text[label.end() :], True
-        text = self._self_address.sub(lambda match: match[1].upper(), _STAGE_DIRECTION.sub("", text.strip()))
-        text = text if "`" in text else self._asks_itself.sub("", text)
-        return _unquoted(text) if labelled or len(sentences(text)) > 1 else text, ended
+        text = _STAGE_DIRECTION.sub("", text.strip())
+        text = _unquoted(text) if labelled or len(sentences(text)) > 1 else text
+        text = self._self_address.sub(lambda match: match[1].upper(), text)
+        return text if "`" in text else self._asks_itself.sub("", text), ended
 
     def spoken(self, text: str) -> str:
         """From a story such as `"Tea," I say, "is best."`, the words in quotation marks."""
