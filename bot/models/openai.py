@@ -26,7 +26,8 @@ class OpenAIBackend:
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
             timeout=aiohttp.ClientTimeout(sock_connect=5, sock_read=max(settings.deadline_seconds, 60) + 5),
-            connector=aiohttp.TCPConnector(limit=0),  # Our queue sets the limit.
+            # Our queue sets the limit. llama.cpp hangs up after a stream, so no connection is reused.
+            connector=aiohttp.TCPConnector(limit=0, force_close=True),
         )
 
     async def installed(self) -> list[str]:
