@@ -40,9 +40,10 @@ def configured_platforms(config: Config, cast: Cast) -> list[Platform]:
     return platforms
 
 
-async def run(config: Config) -> None:
+async def run(config: Config, beside: Sequence[Platform] = ()) -> None:
+    """Join every configured platform, and those given `beside` them."""
     cast = assemble_cast(config.cast)
-    platforms = configured_platforms(config, cast)
+    platforms = [*configured_platforms(config, cast), *beside]
     if not platforms:
         log.info(
             "No chat platform is set up, so the circle opens here. "
@@ -51,6 +52,10 @@ async def run(config: Config) -> None:
         )
         await chat(config, nightly=True)
         return
+    await serve(config, cast, platforms)
+
+
+async def serve(config: Config, cast: Cast, platforms: list[Platform]) -> None:
     for platform in platforms:
         await platform.check()
     async with _open_circle(config, cast) as circle:

@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import analysis, export, housekeeping, setup, simulate, talk
+from bot.cli import (
+    analysis,
+    backup,
+    console,
+    council,
+    doctor,
+    experiment,
+    export,
+    housekeeping,
+    setup,
+    simulate,
+    talk,
+)
 from bot.cli.options import Options
 
 app = typer.Typer(
@@ -19,7 +31,19 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (talk, simulate, analysis, export, setup, housekeeping):
+for commands in (
+    talk,
+    council,
+    console,
+    experiment,
+    simulate,
+    analysis,
+    export,
+    backup,
+    setup,
+    doctor,
+    housekeeping,
+):
     app.add_typer(commands.app)
 
 

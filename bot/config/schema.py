@@ -7,14 +7,17 @@ from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from bot.config.console import ConsoleSettings
+from bot.config.council import CouncilSettings
+from bot.config.fields import Lower
+from bot.config.limits import LimitSettings
+from bot.config.privacy import PrivacySettings
 from personas.documents import Section, suggest
 from personas.persona import BackendName, Mass, ModelChoice, Phrases, ServerUrl, Signed
 
 MAX_TURNS = 1000
-
-Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
 class ModelSettings(Section):
@@ -70,6 +73,9 @@ class EmbeddingSettings(Section):
 class ForceSettings(Section):
     space: Annotated[Literal["meaning", "line"], Lower] = Field(
         "meaning", description="meaning: homes are embeddings. line: positions are numbers."
+    )
+    scheduler: Annotated[Literal["forces", "round_robin", "weighted"], Lower] = Field(
+        "forces", description="Who speaks: forces, or for comparison round_robin or weighted (by chance)."
     )
     G: float = Field(0.1, ge=0, le=1000, description="Gravity: the dial from distinct voices to groupthink.")
     epsilon: float = Field(1.0, ge=1e-9, description="Softens the pull between close bodies.")
@@ -197,6 +203,16 @@ class Config(Section):
     voices: VoiceSettings = Field(VoiceSettings(), description="What keeps the talk worth reading.")
     room: RoomSettings = Field(RoomSettings(), description="Defaults for every room; /settings changes one.")
     commands: CommandSettings = Field(CommandSettings(), description="Who may use which chat command.")
+    council: CouncilSettings = Field(CouncilSettings(), description="Councils: see docs/council.md.")
+    limits: LimitSettings = Field(
+        LimitSettings(), description="What one person, one room and one day may use."
+    )
+    privacy: PrivacySettings = Field(
+        PrivacySettings(), description="How long words are kept: see docs/privacy.md."
+    )
+    console: ConsoleSettings = Field(
+        ConsoleSettings(), description="The research console: see docs/console.md."
+    )
     matrix: MatrixSettings = Field(MatrixSettings(), description="Matrix: see docs/matrix.md.")
     logs: LogSettings = Field(LogSettings(), description="Files in data_dir/logs, appended as people talk.")
     forces: ForceSettings = Field(ForceSettings(), description="The force model: see docs/forces.md.")

@@ -1,0 +1,5 @@
+"""`circle backup`."""
+
+import typer
+
+app = typer.Typer()

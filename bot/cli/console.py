@@ -1,0 +1,5 @@
+"""`circle console`."""
+
+import typer
+
+app = typer.Typer()

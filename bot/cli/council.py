@@ -1,0 +1,5 @@
+"""`circle council`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`circle doctor`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`circle experiment`."""
+
+import typer
+
+app = typer.Typer()

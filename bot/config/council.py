@@ -1,0 +1,7 @@
+"""The `council` section of the config."""
+
+from personas.documents import Section
+
+
+class CouncilSettings(Section):
+    pass
