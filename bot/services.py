@@ -1,9 +1,13 @@
-"""What all rooms share, opened once."""
+"""What all rooms share.
+
+An edit to the config or a persona replaces `config`, `cast` and what is made from them (see bot/reloading),
+all in one step. So read them from here when they are needed, and keep no copy.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from analysis.embeddings import Embedder, Vectors
@@ -23,7 +27,7 @@ def utc_now() -> datetime:
     return datetime.now(UTC)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Services:
     config: Config
     cast: Cast
@@ -35,6 +39,20 @@ class Services:
     addressing: Addressing
     reports: Reports
     clock: Clock
+    refused_edit: str | None = None  # Why the files on disk are not the ones in force.
+    _changed: asyncio.Event = field(default_factory=asyncio.Event, init=False)
+
+    def announce_change(self) -> None:
+        changed, self._changed = self._changed, asyncio.Event()
+        changed.set()
+
+    async def changes(self) -> AsyncIterator[None]:
+        """Yields after each applied edit. Those that come while the caller is busy count as one."""
+        changed = self._changed
+        while True:
+            await changed.wait()
+            changed = self._changed
+            yield
 
     async def embed(self, text: str) -> Vectors:
         vector: Vectors = (await asyncio.to_thread(self.embedder.embed, [text]))[0]
