@@ -36,6 +36,7 @@ class Decision:
     bodies: Bodies  # After the step, with the speaker's urge spent.
     urges: Floats  # As they were compared.
     pulls: Floats  # On each persona (rows) from each persona and then each message (columns).
+    rule: str = "urge"  # Or round_robin, where urges are turns waited, or weighted, where they are lots.
 
 
 class ForceModel:
@@ -72,14 +73,28 @@ class ForceModel:
     ) -> Decision:
         """Choose among `candidates`, of which there must be at least one, and move everyone one step."""
         pulls, acceleration = self._gravity(bodies, messages)
-        gain = RESTLESSNESS + pulls.sum(axis=1)
-        urges = built_up = bodies.urge + self._talkativeness * gain
-        if messages:
-            urges = built_up + gain.mean() * self._head_start(bodies, pulls[:, -1], messages[-1])
+        urges, built_up = self._urges(bodies, messages, pulls, rng)
         speaker = max((name for name in self.names if name in candidates), key=lambda n: urges[self._rows[n]])
         spent = built_up.copy()
         spent[self._rows[speaker]] = 0
-        return Decision(speaker, self._move(bodies, acceleration, spent, rng), urges, pulls)
+        rule = "urge" if self.settings.scheduler == "forces" else self.settings.scheduler
+        return Decision(speaker, self._move(bodies, acceleration, spent, rng), urges, pulls, rule)
+
+    def _urges(
+        self, bodies: Bodies, messages: Messages, pulls: Floats, rng: np.random.Generator
+    ) -> tuple[Floats, Floats]:
+        """Those to compare now, and those to carry over."""
+        if self.settings.scheduler == "round_robin":
+            return bodies.urge + 1, bodies.urge + 1
+        if self.settings.scheduler == "weighted":
+            # The greatest u^(1/w) falls to each in proportion to w. Its own stream leaves the noise as it is.
+            lots = rng.spawn(1)[0].random(len(self.names)) ** (1 / np.maximum(self._talkativeness, 1e-12))
+            return lots, bodies.urge
+        gain = RESTLESSNESS + pulls.sum(axis=1)
+        built_up = bodies.urge + self._talkativeness * gain
+        if not messages:
+            return built_up, built_up
+        return built_up + gain.mean() * self._head_start(bodies, pulls[:, -1], messages[-1]), built_up
 
     def _head_start(self, bodies: Bodies, pull: Floats, newest: MessageBody) -> Floats:
         if newest.speaker is None:

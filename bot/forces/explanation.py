@@ -19,7 +19,8 @@ def explain(
         zip(decision.pulls[names.index(decision.speaker)].tolist(), sources, strict=True), reverse=True
     )
     return {
-        "cause": cause,
+        "cause": decision.rule if cause == "urge" else cause,
+        **({} if decision.rule == "urge" else {"scheduler": decision.rule}),
         "urges": dict(zip(names, decision.urges.round(3).tolist(), strict=True)),
         "barred": [] if cause == "addressed" else [name for name in names if name not in candidates],
         "pulls": {source: round(pull, 3) for pull, source in pulls[:PULLS_KEPT] if pull > 0},

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bot.forces.engine import Decision, ForceModel
-from bot.forces.state import Floats
 from personas import Cast
 
 PAPER, INK, FAINT = "#14162b", "#e8e8f0", "#3a3d5c"
@@ -27,7 +26,7 @@ def draw_orbits(forces: ForceModel, cast: Cast, decisions: Sequence[Decision]) -
         heights = np.array([decision.bodies.velocity[:, 0] for decision in decisions])
         home_heights = np.zeros(len(cast))
     else:
-        across = _clearest_direction(forces.space.homes)
+        across = forces.space.across
         heights, home_heights = positions[:, :, 1:] @ across, forces.space.homes[:, 1:] @ across
 
     for row, persona in enumerate(cast):
@@ -61,16 +60,6 @@ def draw_orbits(forces: ForceModel, cast: Cast, decisions: Sequence[Decision]) -
         _label_bands(subjects, settings.subjects)
     _label_bands(moods, settings.moods)
     return figure
-
-
-def _clearest_direction(homes: Floats) -> Floats:
-    """Of many directions across the topic axis, the one that keeps the closest two homes furthest apart."""
-    directions = np.random.default_rng(0).normal(size=(2000, homes.shape[1] - 1))
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    first, second = np.triu_indices(len(homes), 1)
-    gaps = homes[first] - homes[second]
-    closest = np.hypot(gaps[:, :1], gaps[:, 1:] @ directions.T).min(axis=0, initial=np.inf)
-    return np.asarray(directions[closest.argmax()], dtype=float)
 
 
 def _styled(axes: Axes) -> Axes:

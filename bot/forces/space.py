@@ -8,6 +8,7 @@ unit sphere there. The `line` space is coordinate 0 alone.
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,15 @@ class Space:
     topic_embeddings: tuple[Floats, ...]  # The same before projection: the lens, then each topic.
     projection: Floats  # From an embedding to the sphere's coordinates.
     fingerprint: str  # Saved bodies only make sense in a space with the same one.
+
+    @cached_property
+    def across(self) -> Floats:
+        """For drawing `meaning`: a direction across the topic axis that keeps the closest homes apart."""
+        directions = _unit(np.random.default_rng(0).normal(size=(2000, self.homes.shape[1] - 1)))
+        first, second = np.triu_indices(len(self.homes), 1)
+        gaps = self.homes[first] - self.homes[second]
+        closest = np.hypot(gaps[:, :1], gaps[:, 1:] @ directions.T).min(axis=0, initial=np.inf)
+        return np.asarray(directions[closest.argmax()], dtype=float)
 
     def place(self, embedding: Vectors) -> Floats:
         return _unit(embedding @ self.projection)[..., : self.homes.shape[1]]
