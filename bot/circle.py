@@ -1,6 +1,8 @@
 """The running circle: a coordinator for each room, and the platforms that feed them."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, Protocol, Self
 
 from bot.conversation.chores import warm_up
@@ -56,6 +58,15 @@ class Circle:
         """For a room joined with `start=False`, so that it could catch up before anyone speaks."""
         if coordinator.room.id not in self._running:
             self._running[coordinator.room.id] = asyncio.create_task(coordinator.conductor.run())
+
+    @asynccontextmanager
+    async def standing_still(self) -> AsyncIterator[list[Coordinator]]:
+        """Every room, while none is joining or changing."""
+        async with self._joining, AsyncExitStack() as locks:
+            coordinators = list(self._coordinators.values())
+            for coordinator in coordinators:
+                await locks.enter_async_context(coordinator.state.steady())
+            yield coordinators
 
     def warm_up(self) -> None:
         """Load the model now, so that the first answer does not wait for that."""

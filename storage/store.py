@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from storage.analyses import Analyses
+from storage.councils import Councils
 from storage.database import Database
 from storage.dialogues import Dialogues
 from storage.generations import Generations
@@ -28,6 +29,7 @@ class Store:
         self.notes = Notes(database)
         self.people = People(database)
         self.analyses = Analyses(database)
+        self.councils = Councils(database)
 
     @classmethod
     @asynccontextmanager

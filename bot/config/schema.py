@@ -13,6 +13,7 @@ from bot.config.console import ConsoleSettings
 from bot.config.council import CouncilSettings
 from bot.config.fields import Lower
 from bot.config.limits import LimitSettings
+from bot.config.origin import Traceable
 from bot.config.privacy import PrivacySettings
 from personas.documents import Section, suggest
 from personas.persona import BackendName, Mass, ModelChoice, Phrases, ServerUrl, Signed
@@ -48,7 +49,7 @@ class PersonaOverride(Section):
     talkativeness: float | None = Field(None, ge=0, le=10)
 
 
-class CastSettings(Section):
+class CastSettings(Traceable):
     folder: str = Field("seven", description="seven, classic, or a folder of your own persona files.")
     members: Phrases = Field((), description="Names of the personas who take part. Empty: all.")
     personality: bool = Field(True, description="Whether the Big Five traits set sampling.")
@@ -195,7 +196,7 @@ class LogSettings(Section):
     csv: bool = Field(False, description="turns.csv: Agent, Turn, Timestamp, Utterance, TopicInterest, Tone.")
 
 
-class Config(Section):
+class Config(Traceable):
     preset: str | None = Field(None, description="ensemble or classic. Settings in this file override it.")
     data_dir: Path = Field(Path("data"), description="The store, logs and saved secrets.")
     model: ModelSettings = Field(ModelSettings(), description="The language model.")

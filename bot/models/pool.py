@@ -1,6 +1,7 @@
 """Decides which model each persona uses, and opens each server once."""
 
 import asyncio
+import copy
 import logging
 import os
 from collections.abc import AsyncIterator
@@ -35,6 +36,8 @@ class Models:
         self._settings = settings
         self._backends: dict[tuple[str, str | None, str | None], Backend] = {}
         self._ready: dict[Assignment, Model] = {}
+        self._queues: dict[Backend, Queue] = {}
+        self._kind = ""  # The back end of personas that name none.
         self.assignments: dict[str, Assignment] = {}
 
     @classmethod
@@ -42,17 +45,32 @@ class Models:
     async def open(cls, settings: ModelSettings, cast: Cast) -> AsyncIterator[Self]:
         models = cls(settings)
         try:
-            kind = await models._default_kind(cast)
+            models._kind = await models._default_kind(cast)
             for persona in cast:
-                models.assignments[persona.name] = await models._assign(persona, kind)
+                models.assignments[persona.name] = await models._assign(persona, models._kind)
             yield models
         finally:
-            for backend in models._backends.values():
-                await backend.close()
+            await models.close()
+
+    async def for_cast(self, cast: Cast) -> Self:
+        """The same servers and queues, with the models of another cast made ready."""
+        other = copy.copy(self)
+        other.assignments = {persona.name: await self._assign(persona, self._kind) for persona in cast}
+        await other.prepare()
+        return other
+
+    async def close(self) -> None:
+        backends = list(self._backends.values())
+        for held in (self._backends, self._ready, self._queues, self.assignments):
+            held.clear()  # An embedded model's memory goes with them.
+        for backend in backends:
+            await backend.close()
 
     async def prepare(self) -> None:
-        queues: dict[Backend, Queue] = {}
+        queues = self._queues
         for assignment in dict.fromkeys(self.assignments.values()):
+            if assignment in self._ready:
+                continue
             backend, name = assignment.backend, assignment.name
             if backend not in queues:
                 await self.installed(backend)
@@ -79,7 +97,7 @@ class Models:
 
     @property
     def smallest_context(self) -> int:
-        return min(model.context_tokens for model in self._ready.values())
+        return min(self._ready[each].context_tokens for each in self.assignments.values())
 
     @staticmethod
     async def installed(backend: Backend, seconds: float = START_SECONDS) -> list[str]:
