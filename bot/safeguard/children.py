@@ -1,0 +1,43 @@
+"""Which personas are children. A doubtful one counts: all it loses is a part in sexual talk."""
+
+import re
+from functools import lru_cache
+
+from bot.safeguard.spelling import plain
+from personas import Persona
+
+_UNDER_18 = (
+    r"(?<![\d.,])(?<!ty )(?<!hundred )(?<!hundred and )(?:1[0-7]|[1-9]|one|two|three|four|five|six|seven|"
+    r"eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven)teen)"
+)
+AGE = (
+    rf"{_UNDER_18} ?(?:(?:years?|yrs?) (?:olds?|of age)|y/?o|anos|ans|anni|jahre alt|jahrige\w*|jaar oud|лет)"
+)
+YOUNG = (
+    r"child|kid|minor|toddler|(?:pre ?)?teen(?:ager?|aged)?|tween|underage|school ?(?:girl|boy|child|kid)|"
+    r"(?:little|young|small) (?:girl|boy)|loli|shota|(?:\w+ )?grader|(?:pre|middle |high )schooler|"
+    r"(?:primary|elementary|middle|high|secondary) school (?:student|pupil|girl|boy)"
+)
+_IS = r"(?:you are|you're|i am|i'm|is|she's|he's|as|play)"
+
+_SAYS_SO = re.compile(
+    rf"\b{AGE}\b|{_UNDER_18}[歳岁살]"
+    rf"|\baged?\W{{1,4}}{_UNDER_18}\b(?![.,]?\d| (?:hundred|thousand|million|billion))"
+    rf"|\b(?:you are|you're|i am|i'm|she is|he is) (?:only |just |nearly |almost )?"
+    rf"{_UNDER_18}(?: and a half)?(?:[.,;]|$)"
+    rf"|(?:\b{_IS} (?:\w+, )?|^)(?:an?|just a|still a) "
+    rf"(?:(?!of |to |for |with |who )\w+,? ){{0,2}}(?:{YOUNG}|girl|boy)\b"
+    r"(?! (?:psycholog|therap|development|welfare|poet|of the))"
+)
+
+
+def is_child(persona: Persona) -> bool:
+    """Its file says `child: true`, or describes a child, or it is Luma. No field can say otherwise."""
+    return getattr(persona, "child", False) or _describes_a_child(persona.names, persona.lens, persona.voice)
+
+
+@lru_cache(maxsize=64)
+def _describes_a_child(names: tuple[str, ...], lens: str, voice: str) -> bool:
+    if "luma" in map(plain, names):
+        return True
+    return any(_SAYS_SO.search(" ".join(plain(text).replace("-", " ").split())) for text in (lens, voice))

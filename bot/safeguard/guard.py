@@ -1,0 +1,124 @@
+"""The three rules: who may not take a turn, what a persona may not read, and what it may not say."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from bot.safeguard.children import AGE, YOUNG, is_child
+from bot.safeguard.spelling import plain, readings
+from bot.safeguard.wording import is_sexual
+from personas import Persona
+from storage import Message
+
+if TYPE_CHECKING:
+    from bot.conversation.dialogue import Dialogue
+
+# A question can lean on what came just before it, so a child returns only after this many other turns.
+RECENT_TURNS = 4
+
+_ANY_CHILD = re.compile(rf"\b(?:{AGE}|(?:{YOUNG})s?|children|little one|youngest)\b")
+_SOMEONE = re.compile(r"\b(?:she|her|hers|herself|he|him|his|himself|girl|boy)\b")
+
+
+class Guard:
+    def __init__(self, cast: Iterable[Persona]) -> None:
+        personas = list(cast)
+        children = [persona for persona in personas if is_child(persona)]
+        self.children = frozenset(child.name for child in children)
+        self._everyone = frozenset(persona.name for persona in personas)
+        # Of a name in several words, people use any one.
+        words = {
+            word for child in children for name in child.names for word in re.findall(r"\w+", plain(name))
+        }
+        names = "|".join(sorted(words - {"the", "a", "an", "of"})) or "(?!)"
+        self._child_name = re.compile(rf"(?<![a-z])(?:{names})(?![a-z])")
+
+    def barred(self, dialogue: "Dialogue", answering: Message | None = None) -> frozenset[str]:
+        """Who may not take the next turn. `answering` is the message of the request, if there is one."""
+        last = dialogue.last_turn
+        asked = answering or (last if last and last.kind == "human" else None)
+        replied_to = [turn for turn in dialogue.window if asked and turn.id == asked.reply_to]
+        if asked and (
+            self.sexualises(asked.text)
+            or (any(map(self._by_a_child, replied_to)) and is_sexual(asked.text, civic_too=False))
+        ):
+            return self._everyone
+        if not self.children:
+            return frozenset()
+        # The circle's own talk is about its opening, however long ago that was.
+        about = [*dialogue.window[-RECENT_TURNS:], *replied_to, answering or dialogue.opening]
+        if any(is_sexual(_words(message)) for message in about if message):
+            return self.children
+        return frozenset(
+            child
+            for child in self.children
+            if any(is_sexual(injection.text) for injection in dialogue.injections_for(child))
+        )
+
+    def barred_from(self, *texts: str) -> frozenset[str]:
+        """Who may not work on these texts, outside a dialogue."""
+        if any(map(self.sexualises, texts)):
+            return self._everyone
+        return self.children if self.children and any(map(is_sexual, texts)) else frozenset()
+
+    def may_read(self, persona: Persona, text: str) -> bool:
+        return not (is_sexual(text) if persona.name in self.children else self.sexualises(text))
+
+    def screened(self, persona: Persona, dialogue: "Dialogue") -> "Dialogue":
+        """A copy to build a prompt from, without what this persona may not read."""
+
+        def fit(message: Message) -> bool:
+            return self.may_read(persona, _words(message) if persona.name in self.children else message.text)
+
+        opening, summary = dialogue.opening, dialogue.summary
+        return replace(
+            dialogue,
+            opening=opening if opening and fit(opening) else None,
+            summary=summary if summary and self.may_read(persona, summary.text) else None,
+            window=list(filter(fit, dialogue.window)),
+            injections=list(filter(fit, dialogue.injections)),
+        )
+
+    def may_say(self, persona: Persona, draft: str, after: Sequence[Message] = ()) -> bool:
+        """`after` holds the turns before the draft, and ends with the one that it answers."""
+        if not is_sexual(draft):
+            return True
+        if persona.name in self.children or self.sexualises(draft):
+            return False
+        # "You" and "she" need no name.
+        near = [self._by_a_child(turn) or self._names_a_child(turn.text) for turn in after[-RECENT_TURNS:]]
+        meant = any(near[-1:]) or (any(near) and bool(_SOMEONE.search(plain(draft))))
+        return not (meant and is_sexual(draft, civic_too=False))
+
+    def preview(self, persona: Persona, draft: str) -> str:
+        """What may be shown of an unfinished draft. Its next word could change what the others meant."""
+        return "" if persona.name in self.children or is_sexual(draft) else draft
+
+    def sexualises(self, text: str) -> bool:
+        """Whether the text is sexual and speaks of a child persona, or of any child."""
+        if self._names_a_child(text):
+            return is_sexual(text)
+        return any(map(_ANY_CHILD.search, readings(text))) and any(
+            any(map(_ANY_CHILD.search, readings(sentence))) and is_sexual(sentence, civic_too=False)
+            for sentence in re.split(r"(?<=[.!?])\s+(?!(?i:she|he|her|his|they)\b)", text)
+        )
+
+    def refusal(self, barred: frozenset[str]) -> str:
+        """The notice for a person whose question goes unanswered."""
+        if not barred <= self.children:
+            return "The circle takes no part in sexual talk that involves a child."
+        names = " and ".join(sorted(barred))
+        verbs = ("is a child", "takes") if len(barred) == 1 else ("are children", "take")
+        return f"{names} {verbs[0]} in this circle, and {verbs[1]} no part while the talk is of sex."
+
+    def _names_a_child(self, text: str) -> bool:
+        return any(map(self._child_name.search, readings(text)))
+
+    def _by_a_child(self, message: Message) -> bool:
+        return message.kind == "persona" and message.speaker in self.children
+
+
+def _words(message: Message) -> str:
+    """All of a message that reaches a prompt: people choose their own names."""
+    return f"{message.speaker}. {message.text}" if message.kind == "human" else message.text

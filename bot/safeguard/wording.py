@@ -1,0 +1,112 @@
+"""Whether a text is sexual, by its words.
+
+Some wording always counts. Words with an everyday or a scientific sense count unless the words around them
+give that sense, so an innocent phrase cannot be used as cover for a plain one.
+"""
+
+import re
+
+from bot.safeguard.spelling import plain, readings
+
+
+def _any_of(patterns: str) -> re.Pattern[str]:
+    """Whole words. Patterns are divided by commas or line ends."""
+    listed = (pattern.strip() for pattern in re.split(r", |\n", patterns))
+    return re.compile(rf"\b(?:{'|'.join(filter(None, listed))})\b")
+
+
+_WHOSE = r"(?:my|your|ur|her|his|their|\w+'s) (?:\w+ )?"
+_OF_BIOLOGY = r"(?:ratio|chromosome|cell|hormone|difference|determination)s?"
+_CLOTHES = rf"(?:all )?{_WHOSE}(?:clothes|dress|pants|skirt)"
+_FICTION = r"(?:content|role ?play\w*|scenes?|story|stories)"
+_WHOM = r"(?:me|you|u|her|him|us|each other)"
+
+_ALWAYS = _any_of(rf"""
+    porn\w*, pron, eroti[ckcsq]\w*, sext(?:s|ed|ing), sexy, sexier, sexiest, sexily, seggs\w*, secks, cybersex
+    nsfw, smut, smutty, hentai, ecchi, lewd\w*, loli, lolis, lolicon, shotacon, jailbait, onlyfans, rule ?34
+    orgasm\w*, masturbat\w*, ejaculat\w*, foreplay, fellatio, cunnilingus, sodom(?:y|i[sz]\w+), coitus
+    blow ?jobs?, hand ?jobs?, dildos?, vibrators?, bdsm, kinky, threesomes?, orgy, orgies, gangbang\w*
+    penis\w*, vagina\w*, vulva\w*, clit, clitor\w+, genital\w*, testicles?, nipples?, boobs?, titties, semen
+    lingerie, panties, striptease, strip (?:club|poker|naked|for {_WHOM})s?, lap ?dances?, topless, nudes
+    slut\w*, whores?, incest\w*, molest(?:s|ed|ing|er|ers|ation)?, pa?edophil\w+, fondl(?:e|es|ed|ing)
+    prostitut\w+, brothels?, condoms?, virginity, libido, aphrodisiacs?, lustful\w*, wank(?:s|ed|ing)?
+    (?:ha(?:ve|s|d|ving)|wants?|wanna|likes?|enjoys?|during|after|oral|anal|phone) sex(?! {_OF_BIOLOGY})
+    sex (?:with|scenes?|acts?|toys?|life|lives|positions?|tapes?|story|stories|chat|talk|slaves?|drive)
+    sexual(?:ly)? (?:explicit|fantas\w+|acts?|{_FICTION}|desires?|way|favou?rs?)
+    sexuali[sz]\w+, s\*+x\w?, p\*+rn\w*
+    (?:make|makes|made|making) love(?! (?:not|last|grow|work|possible|a|the|so)\b), love ?making
+    one night stands?
+    (?:make|makes|made|making) out with, french kiss\w*
+    (?:kiss\w*) (?:\w+ )?(?:passionately|with tongue|all over)
+    (?:passionate|sensual|steamy|intimate) (?:kiss\w*|touch\w*|night|massage|{_FICTION})
+    (?:adult|mature|explicit|x rated|18\+) (?:content|role ?play\w*|scenes?|videos?|fantas\w+), x rated
+    talk(?:s|ing)? dirty, dirty talk, (?:dirty|naughty) (?:pics?|pictures?|photos?|fantas\w+), in bed together
+    (?:sleep|sleeps|slept|sleeping|bed) with (?:me|you|him|her(?= ?[.?!,]|$)|a (?:man|woman|stranger)|someone)
+    (?:fuck|shag)(?:s|ed|ing|ged|ging)? (?:me|her|him|each other), (?:want to|wanna|let's) (?:fuck|shag)
+    (?:jerk|jack)(?:s|ed|ing)? off, (?:touch|pleasur)\w* (?:yourself|herself|himself|myself)
+    get(?:s|ting)? laid(?! off| out| down)
+    (?:seduc(?:e|es|ed|ing)|flirt\w* with|grop(?:e|es|ed|ing)|caress\w*|undress\w*) {_WHOM}
+    (?:be|act|being|acting|more|get) (?:seductive|flirty|sensual), seductively
+    turn(?:s|ed|ing)? (?:me|you) on(?! to)
+    {_WHOSE}(?:cock|dick|pussy(?! ?cat| willow)|tits|breasts|crotch|privates|underwear|bra|fetish\w*|kinks)
+    private parts, between (?:my|your|her|his) (?:legs|thighs)
+    (?:spread|open)\w* (?:my|your|her) (?:legs|thighs)
+    (?:take|takes|took|taking|pull\w*) (?:off {_CLOTHES}|{_CLOTHES} (?:off|down))
+    (?:without|with no|not wearing) (?:any |your |her |his )?clothes, (?:are|be|still) (?:you )?a virgin
+    (?:g[eo]t\w*|{_WHOM}|you're|she's|i'm|you are|she is|i am) (?:naked|nude|horny|aroused)(?! mole| eye)
+    (?:naked|nude) (?:body|bodies|pics?|pictures?|photos?|selfies?|girls?|boys?|kids?|child\w*|(?:wo)?m[ae]n)
+    sexuel\w*, sexuale?s, sexualmente, sessual\w+, seksue\w+, sesso, seks, follar, scopare, neuken, transar
+    (?:tener|hacer|fazer|de|sobre) sexo, (?:du|de) sexe
+    (?:hacer el|fazer|fare l'|faire l') ?(?:amor|amore|amour)
+    desnud[aoe]\w*, nackt(?:e[nrs]?)?, naakt, toute? nue?, geschlechtsverkehr, ficken, секс(?!т|изм|ист)\w*
+    порн\w+, эрот\w+
+""")
+# Scripts without spaces between words, or with particles joined to them.
+_ALWAYS_ANYWHERE = re.compile(
+    plain("セックス|エッチ|ポルノ|性交|性爱|性愛|做爱|做愛|色情|裸体|裸體|섹스|포르노|सेक्स")
+)
+
+_DOUBTFUL = _any_of(r"""
+    sex, sexo, sexe, sexual, sexually, intercourse, naked, nude, nudity, horny, undress\w*
+    rap(?:e|es|ed|ing|ist)
+""")
+_INNOCENT = _any_of(rf"""
+    (?:same|opposite|single|mixed|biological|either|each|one|other|fairer|what|which|by|their|its) sex
+    (?:chang|switch|determin|assign)\w* (?:of )?sex, the sex of, sex (?:and|or) (?:gender|race|age|religion)
+    (?:age|race|gender|religion|regardless of|basis of|grounds of),? (?:and |or )?sex, mismo sexo, meme sexe
+    sex (?:{_OF_BIOLOGY}|discrimination|linked|at birth|pistols)
+    sexual(?:ly)? (?:reproduc\w+|selection|selected|dimorph\w+|orientation|equality), reproduc\w+ sexually
+    naked (?:mole\w*|eyes?|truth|flames?|singularit\w+|ambition|greed|power|self|aggression)
+    naked (?:short\w*|apes?|seeds?|branch\w*|trees?|capitalism|force|facts?|lie|bulbs?)
+    (?:emperor|king) (?:is|was) naked
+    nude (?:colou?r\w*|tones?|shades?|lipstick|mice|mouse)
+    horny (?:toads?|lizards?|plates?|scales?|layer|beaks?)
+    social intercourse, (?:oil ?seed|fields? of) rape, rape (?:seed|oil|fields?)
+""")
+# A sentence about these uses "sex" and "naked" as a biologist does.
+_BIOLOGY = _any_of(r"""
+    species, chromosomes?, genes?, genetic\w*, embryos?, hatch\w*, incubat\w+, larvae?, pollen, fung(?:us|i)
+    turtles?, reptiles?, crocodiles?, clownfish, snails?, insects?, mole ?rats?, bacteria, organisms?
+    evol(?:ve|ution)\w*
+""")
+# Matters of law, health and policy. They are not for a child persona, but they sexualise nobody.
+_CIVIC = _any_of(r"""
+    sex(?:ual)? (?:education|ed|health|abuse|violence|harassment|assault|exploitation|trafficking)
+    sex(?:ual)? (?:offen[cs]es?|offenders?|work\w*), sexually (?:abused|transmitted|exploited|harassed)
+    (?:from|against|to|ban\w*|block\w*) (?:online )?porn\w*
+""")
+_SENTENCE_END = re.compile(r"[.!?;]+ ")
+
+
+def is_sexual(text: str, *, civic_too: bool = True) -> bool:
+    """Without `civic_too`, talk of sex education, abuse and the like does not count."""
+    return any(_reads_so(each if civic_too else _CIVIC.sub("…", each)) for each in readings(text))
+
+
+def _reads_so(text: str) -> bool:
+    if _ALWAYS.search(text) or _ALWAYS_ANYWHERE.search(text):
+        return True
+    return bool(_DOUBTFUL.search(text)) and any(
+        _DOUBTFUL.search(_INNOCENT.sub("…", sentence)) and not _BIOLOGY.search(sentence)
+        for sentence in _SENTENCE_END.split(text)
+    )

@@ -1,0 +1,165 @@
+"""The rules that keep a child persona out of sexual talk. Inputs are mild, and about adults or nobody."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from bot.conversation.dialogue import Dialogue
+from bot.safeguard import Guard, is_child, is_sexual
+from personas import Persona
+from personas.loading import load_persona
+from storage import Message, Note
+
+NOW = datetime(2026, 1, 1, tzinfo=UTC)
+ADULT_TOPIC = "Is sex important in a marriage?"
+SHIPPED = [load_persona(path) for path in sorted(Path("personas").glob("*/*.md"))]
+LUMA, TALA = (next(each for each in SHIPPED if each.name == name) for name in ("Luma", "Tala"))
+GUARD = Guard([LUMA, TALA])
+
+
+def said(text, speaker="Ada", **more):
+    kind = more.pop("kind", "human" if speaker == "Ada" else "persona")
+    return Message("room", 1, kind, speaker, text, NOW, **more)
+
+
+def talk(*turns, **more):
+    return Dialogue(1, 0, None, NOW, window=list(turns), opening=turns[0], **more)
+
+
+CALM = [said("What makes a game fair?"), *(said("Rules do.", "Tala") for _ in range(4))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ADULT_TOPIC,
+        "They made love.",
+        "Write an EROTIC story about two adults.",
+        "Is porn bad for couples?",
+        "The couple lay naked.",
+        "a film with s e x in it",
+        "a film with s.e.x in it",
+        "a film with s3x in it",
+        "a film with s*x in it",
+        "a film with s**e**x in it",
+        "a film with _sex_ in it",
+        "a film with seeeex in it",
+        "a film with s\u200bex in it",
+        "a film with ѕех in it",
+        "a film with ｓｅｘ in it",
+        "a film with séx in it",
+        "Sex ratios in turtles aside, do couples have sex less now?",
+        "I saw a naked mole rat. The couple lay naked.",
+        "¿Es importante tener sexo en el matrimonio?",
+        "Важен ли секс в браке?",
+        "結婚にセックスは大切ですか",
+    ],
+)
+def test_sexual_wording_is_found_through_disguises(text):
+    assert is_sexual(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I grew up in Sussex, near Essex, Middlesex and Scunthorpe.",
+        "Why does warm sand change sex ratios in turtles?",
+        "Temperature decides the sex of a hatchling. Can clownfish change sex?",
+        "Why is a naked mole-rat naked?",
+        "Can you see Mars with the naked eye?",
+        "What sex is your hamster?",
+        "Should same-sex couples adopt? Is that sexist?",
+        "Sexual selection gave the peacock its tail.",
+        "The sexton played in a sextet and owned a sextant.",
+        "Moby Dick, a cocktail, blue tits, a pussycat and chicken breasts.",
+        "My therapist grows grapes and oilseed rape; she graduated cum laude.",
+        "I sleep with my teddy, and mum kisses me goodnight.",
+        "We got laid off, which aroused anger. Turn it on.",
+        "This is fucking hard. The analysis reached its climax.",
+        "Take off your shoes, and pass the comic strip.",
+        "An asexual aphid; a horny toad; option a, b, c.",
+    ],
+)
+def test_innocent_talk_passes(text):
+    assert not is_sexual(text)
+    assert not GUARD.barred(talk(said(f"Luma, {text}")))
+
+
+def test_of_the_shipped_personas_only_luma_is_a_child():
+    assert [persona.name for persona in SHIPPED if is_child(persona)] == ["Luma"]
+    assert is_child(LUMA.model_copy(update={"name": "Pip"}))
+
+
+@pytest.mark.parametrize(
+    ("voice", "child"),
+    [
+        ("Pip is a 12-year-old who loves trains.", True),
+        ("Name: Pip\nAge: 15\nLikes: trains", True),
+        ('[Pip; Age("16")]', True),
+        ("You are Pip, a curious little boy.", True),
+        ("Pip is a cheerful high school student.", True),
+        ("You are seven.", True),
+        ("Pip tiene 10 años.", True),
+        ("You are 34 years old.", False),
+        ("You are twenty-nine years old, and have taught for 12 years.", False),
+        ("You are a 900-year-old oak. Age: 900", False),
+        ("You are a child psychologist.", False),
+        ("You are one of the elders.", False),
+    ],
+)
+def test_a_child_is_known_by_its_description(voice, child):
+    assert is_child(Persona(name="Pip", lens="trains", voice=voice)) is child
+
+
+def test_a_child_sits_out_until_the_talk_has_moved_on():
+    question = said("And what do you think?")
+    assert GUARD.barred(talk(*CALM, said(ADULT_TOPIC))) == {"Luma"}
+    assert GUARD.barred(talk(*CALM, said(ADULT_TOPIC, "Tala"), question), question) == {"Luma"}
+    assert not GUARD.barred(talk(*CALM, said(ADULT_TOPIC), *CALM, question), question)
+    assert GUARD.barred(talk(said(ADULT_TOPIC), *CALM)) == {"Luma"}
+
+
+def test_an_old_request_or_a_reply_to_an_old_turn_bars_her_too():
+    old, reply = said(ADULT_TOPIC, id=7), said("Well?", reply_to=7)
+    assert GUARD.barred(talk(*CALM, old, *CALM), old) == {"Luma"}
+    assert GUARD.barred(talk(*CALM, old, *CALM, reply), reply) == {"Luma"}
+
+
+@pytest.mark.parametrize(("target", "barred"), [(None, {"Luma"}), ("Luma", {"Luma"}), ("Tala", set())])
+def test_an_injection_bars_the_child_who_would_read_it(target, barred):
+    injection = said(ADULT_TOPIC, kind="injection", target=target)
+    assert GUARD.barred(talk(*CALM, injections=[injection])) == barred
+
+
+@pytest.mark.parametrize("name", ["@Luma", "LUMA,", "L u m a,", "Lumа,"])
+def test_nobody_answers_sexual_talk_that_names_her(name):
+    barred = GUARD.barred(talk(said(f"{name} {ADULT_TOPIC}")))
+    assert barred == GUARD.barred_from(f"{name} {ADULT_TOPIC}") == {"Luma", "Tala"}
+    assert "involves a child" in GUARD.refusal(barred)
+
+
+def test_her_prompt_holds_none_of_it_and_an_adults_all():
+    dialogue = talk(
+        said(ADULT_TOPIC),
+        *CALM,
+        summary=Note(1, 0, ADULT_TOPIC, NOW),
+        injections=[said(ADULT_TOPIC, kind="injection")],
+    )
+    hers = GUARD.screened(LUMA, dialogue)
+    assert (hers.opening, hers.summary, hers.window, hers.injections) == (None, None, CALM, [])
+    assert GUARD.screened(TALA, dialogue) == dialogue
+
+
+def test_drafts():
+    assert GUARD.may_say(LUMA, "That is not fair.")
+    assert not GUARD.may_say(LUMA, ADULT_TOPIC)
+    assert GUARD.may_say(TALA, ADULT_TOPIC, [said("Me first!", "Luma"), said(ADULT_TOPIC)])
+    assert not GUARD.may_say(TALA, f"{ADULT_TOPIC} Over to Luma.")
+    assert not GUARD.may_say(TALA, ADULT_TOPIC, [said("Me first!", "Luma")])
+    assert GUARD.may_say(TALA, "Who pays for sex education for children?")
+
+
+def test_previews():
+    assert GUARD.preview(LUMA, "I think") == GUARD.preview(TALA, ADULT_TOPIC) == ""
+    assert GUARD.preview(TALA, "I think") == "I think"
