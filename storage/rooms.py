@@ -1,7 +1,8 @@
-"""Rooms, their digests, and what their platforms must remember."""
+"""Rooms, their digests and use of tokens, and what their platforms must remember."""
 
 import json
 import sqlite3
+from collections.abc import Mapping
 from datetime import date
 
 from storage.database import Database
@@ -36,6 +37,19 @@ class Rooms:
 
     async def mark_digest(self, room: str, day: date, *, done: bool) -> None:
         await self._database.write("REPLACE INTO digests VALUES (?, ?, ?)", room, day.isoformat(), done)
+
+    async def tokens_used(self, day: date) -> dict[str, int]:
+        rows = await self._database.rows("SELECT room, tokens FROM token_use WHERE date = ?", day.isoformat())
+        return {row["room"]: row["tokens"] for row in rows}
+
+    async def add_tokens(self, used: Mapping[tuple[date, str], int]) -> None:
+        """To what is stored for each day and room."""
+        await self._database.write(
+            "INSERT INTO token_use SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), "
+            "json_extract(value, '$[2]') FROM json_each(?) WHERE TRUE "
+            "ON CONFLICT (date, room) DO UPDATE SET tokens = tokens + excluded.tokens",
+            json.dumps([(day.isoformat(), room, tokens) for (day, room), tokens in used.items()]),
+        )
 
     async def recall(self, key: str) -> str | None:
         value: str | None = await self._database.value("SELECT value FROM platform_state WHERE key = ?", key)
