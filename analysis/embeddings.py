@@ -66,7 +66,9 @@ class Embedder:
             vectors = self.embed(texts)
         try:
             self._cache_folder.mkdir(parents=True, exist_ok=True)
-            np.save(path, vectors)
+            draft = path.with_suffix(f".{os.getpid()}.npy")  # Another process may be reading.
+            np.save(draft, vectors)
+            draft.replace(path)
         except OSError as error:
             log.debug("Embeddings were not cached: %s", error)
         return vectors

@@ -21,6 +21,7 @@ class Usage:
     day: date
     rooms: Counter[str] = field(default_factory=Counter)
     people: Counter[str] = field(default_factory=Counter)
+    told: set[tuple[str, str | None]] = field(default_factory=set)  # Who knows that their tokens are gone.
 
 
 class Ledger:
