@@ -1,7 +1,8 @@
-"""Runs jobs that belong together, and leaves none behind."""
+"""Runs jobs that belong together, leaves none behind, and spaces out retries."""
 
 import asyncio
 import logging
+import random
 from collections.abc import Coroutine, Iterable
 from typing import Any, Self
 
@@ -19,6 +20,21 @@ async def until_one_ends(jobs: Iterable[Coroutine[Any, Any, Any]]) -> None:
         await asyncio.gather(*tasks, return_exceptions=True)
     for task in done:
         task.result()
+
+
+class Backoff:
+    """Pauses that double up to a limit. They vary a little, so that many rooms do not all retry at once."""
+
+    def __init__(self, first_seconds: float = 1, longest_seconds: float = 30) -> None:
+        self._first = self._next = min(first_seconds, longest_seconds)
+        self._longest = longest_seconds
+
+    def pause(self) -> float:
+        seconds, self._next = self._next, min(2 * self._next, self._longest)
+        return seconds * random.uniform(1, 1.25)
+
+    def reset(self) -> None:
+        self._next = self._first
 
 
 class Background:

@@ -22,6 +22,8 @@ _PRAGMAS = (
 )
 _REMEDIES = {
     "SQLITE_FULL": "Free some disk space.",
+    "SQLITE_IOERR_WRITE": "Free some disk space, or check the disk and any quota.",
+    "SQLITE_IOERR_SHMSIZE": "Free some disk space.",
     "SQLITE_NOTADB": "Move that file away, or choose another --data-dir.",
     "SQLITE_CORRUPT": "Restore it from a backup, or choose another --data-dir.",
     "SQLITE_BUSY": "Close the other program that is writing to it.",
@@ -69,6 +71,10 @@ class Database:
     async def write(self, sql: str, *values: Any) -> list[sqlite3.Row]:
         """Run a change, in the caller's transaction if it has one. Returns the rows of RETURNING."""
         async with self.transaction():
+            # On a full disk SQLite may roll back by itself, even for another task's read. What came next
+            # would then be committed alone.
+            if not self._connection.in_transaction:
+                raise StoreError(f"A change to the store {self.path} was rolled back. Free some disk space.")
             return await self.rows(sql, *values)
 
     async def insert(self, table: str, **columns: Any) -> int:
@@ -89,7 +95,8 @@ class Database:
                 yield
                 await self.rows("COMMIT")
             except BaseException:
-                await self._connection.rollback()
+                with _explained(self.path):
+                    await self._connection.rollback()
                 raise
             finally:
                 self._writer = None

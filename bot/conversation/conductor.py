@@ -11,16 +11,19 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from bot.conversation import agenda
+from bot.conversation import agenda, outbox
 from bot.conversation.chores import Chores
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
 from bot.conversation.turns import Turn, Written
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError, RoomUnreachable
-from storage import Post, Request, StoreError
+from bot.tasks import Backoff
+from storage import Message, Request, StoreError
 
 FAILURES_BEFORE_REST = 3
-RECOVERY_SECONDS = 15
+RECOVERY_SECONDS = 15  # The longest pause after a failure.
+SURPRISES_BEFORE_GIVING_UP = 3
+_SEE_LOG = "Something went wrong; Circle's log says what."
 
 Result = TypeVar("Result")
 
@@ -43,6 +46,8 @@ class Conductor:
         self._passed_over: set[str] = set()
         self._chores = Chores(state, self._interruptibly)
         self._posted_at: datetime | None = None
+        self._excuse = outbox.Excuse(state.room)
+        self._surprises = 0  # Errors in a row that are neither the store's, the room's nor the model's.
         self.turn: Turn | None = None  # The one being written.
         self.failure: Exception | None = None  # Why the latest turn was not had, if it was not.
 
@@ -69,25 +74,32 @@ class Conductor:
 
     async def run(self) -> None:
         again = True  # What a crash left unposted may have got through after all.
+        store_failed, backoff = False, Backoff(1, RECOVERY_SECONDS)
         while True:
             try:
-                await self._post_stored(again)
+                if store_failed:  # Reading memory back from it may have failed as well.
+                    async with self._state.steady():
+                        await self._state.load()
                 self._woken.clear()
-                self._interrupted = again = False
+                await self._post_stored(again)
+                self._interrupted = again = store_failed = False
                 await self._step()
             except Interrupted:
                 continue
             except Exception as error:
                 # One room's trouble must not end the others' talk, and a full disk may be cleared.
-                log.error(
-                    "%s: %s",
-                    self._state.room.name,
-                    error,
-                    exc_info=not isinstance(error, StoreError | RoomError),
-                )
-                self.failure, again = error, True
+                explained = isinstance(error, StoreError | RoomError)
+                log.error("%s: %s", self._state.room.name, error, exc_info=not explained)
+                self._surprises += not explained
+                self.failure, again, store_failed = error, True, isinstance(error, StoreError)
                 self._resting.set()
-                await asyncio.sleep(RECOVERY_SECONDS)
+                if store_failed:
+                    await self._excuse_the_wait()
+                await asyncio.sleep(backoff.pause())
+            else:
+                self._surprises = 0
+                self._excuse.store_works()
+                backoff.reset()
 
     async def _step(self) -> None:
         state = self._state
@@ -150,6 +162,11 @@ class Conductor:
         except ModelError as error:
             await self._failed(turn, error)
             return
+        except Exception as error:
+            if not self._is_hopeless(error):
+                raise
+            await self._cannot_speak(turn, _SEE_LOG)
+            return
         finally:
             self.turn = None
         self._passed_over.clear()
@@ -168,24 +185,43 @@ class Conductor:
         return max(filter(None, [read_at, self._state.people.quiet_at]), default=None)
 
     async def _post_stored(self, again: bool) -> None:
-        state, messages = self._state, self._services.store.messages
-        for message in await messages.unposted(state.room.id):
-            if not (persona := self._services.cast.find(message.speaker)):
-                await messages.mark_posted(message, [])  # It has left the cast, and has no face to post with.
-                continue
-            answering = await state.post_of(message.reply_to)
+        while waiting := await outbox.waiting(self._state):
+            message = waiting[0]
             try:
-                posts = await state.room.post(persona, message, answering=answering, again=again)
+                await outbox.deliver(self._state, message, again=again)
             except RoomUnreachable:
                 raise  # It stays in the outbox, and `run` tries again.
             except RoomError as error:
                 log.error("%s", error)
-                await messages.mark_posted(message, [])
-                await self._stop_talking(f"{persona.name}'s turn could not be posted. {error}", answering)
-                continue
-            await messages.mark_posted(message, posts)
-            self._posted_at = self._services.clock()
-            state.people.persona_spoke()
+                await self._cannot_post(message, str(error))
+            except Exception as error:
+                if not self._is_hopeless(error):
+                    raise
+                await self._cannot_post(message, _SEE_LOG)
+            else:
+                if message.kind == "persona":
+                    self._posted_at = self._services.clock()
+                    self._state.people.persona_spoke()
+
+    def _is_hopeless(self, error: Exception) -> bool:
+        """A fault of our own that keeps coming back must not hold up everyone who asked later."""
+        expected = isinstance(error, Interrupted | StoreError | RoomError)
+        if expected or self._surprises < SURPRISES_BEFORE_GIVING_UP - 1:
+            return False
+        log.error("%s: given up. %s", self._state.room.name, error, exc_info=error)
+        self.failure, self._surprises = error, 0
+        return True
+
+    async def _cannot_post(self, message: Message, reason: str) -> None:
+        async with self._state.changing():
+            await self._services.store.messages.mark_posted(message, [])
+            if message.kind == "persona":
+                await self._halt(f"{message.speaker}'s turn could not be posted. {reason}", message.reply_to)
+
+    async def _excuse_the_wait(self) -> None:
+        if (dialogue := self._state.dialogue) and dialogue.requests:
+            with suppress(StoreError):
+                await self._excuse.store_failed(await self._state.post_of(dialogue.requests[0].message.id))
 
     async def _failed(self, turn: Turn, error: ModelError) -> None:
         """The operator's log gets the details. The room gets the kind of trouble, and no addresses."""
@@ -200,6 +236,9 @@ class Conductor:
             ModelTooSlow: "The model took too long.",
             ModelUnavailable: "The model server is down or refusing; Circle's log says why.",
         }.get(type(error), "The model server failed; Circle's log says why.")
+        await self._cannot_speak(turn, cause)
+
+    async def _cannot_speak(self, turn: Turn, cause: str) -> None:
         if turn.request:
             await self._give_up(
                 turn.request, f"{turn.persona.name} could not answer. {cause} Please ask again."
@@ -209,24 +248,30 @@ class Conductor:
 
     async def _give_up(self, request: Request, reason: str) -> None:
         state = self._state
-        await state.tell(reason, reply_to=await state.post_of(request.message.id))
         async with state.changing():
+            dialogue = state.dialogue
+            if not dialogue or all(each.id != request.id for each in dialogue.requests):
+                return  # It was erased, or the dialogue ended with an apology of its own.
+            await outbox.queue_notice(state, reason, request.message.id)
             await self._services.store.dialogues.settle(request)
-            if dialogue := state.dialogue:
-                dialogue.requests = [each for each in dialogue.requests if each.id != request.id]
-                # With no answer there is nothing to add to, unless the number of turns was promised.
-                promised = state.exact_turns and not isinstance(self.failure, ModelUnavailable | ModelTooSlow)
-                dialogue.earned = min(dialogue.earned + 1, state.exact_turns or 0) if promised else 0
+            dialogue.requests = [each for each in dialogue.requests if each.id != request.id]
+            # With no answer there is nothing to add to, unless the number of turns was promised.
+            promised = state.exact_turns and not isinstance(self.failure, ModelUnavailable | ModelTooSlow)
+            dialogue.earned = min(dialogue.earned + 1, state.exact_turns or 0) if promised else 0
 
-    async def _stop_talking(self, reason: str, reply_to: Post | None = None) -> None:
+    async def _stop_talking(self, reason: str) -> None:
+        async with self._state.changing():
+            await self._halt(reason)
+
+    async def _halt(self, reason: str, about: int | None = None) -> None:
+        """Inside `state.changing()`."""
         state = self._state
         self._passed_over.clear()
-        async with state.changing():
-            if state.dialogue:
-                state.dialogue.bought = state.dialogue.earned = 0
-                state.dialogue.last_rescue = (state.dialogue.turn_count, None)
+        if state.dialogue:
+            state.dialogue.bought = state.dialogue.earned = 0
+            state.dialogue.last_rescue = (state.dialogue.turn_count, None)
         prefix = state.room.command_prefix
-        await state.tell(f"{reason} The circle rests; `{prefix}continue` goes on.", reply_to=reply_to)
+        await outbox.queue_notice(state, f"{reason} The circle rests; `{prefix}continue` goes on.", about)
 
     async def _interruptibly(self, work: Coroutine[Any, Any, Result]) -> Result:
         if self._interrupted:
