@@ -33,6 +33,7 @@ class Generations:
                 prompt_hash=prompt.hash(),
                 **columns,
             )
+            await self._note_borrowings(message, prompt)
 
     async def get(self, message: int) -> Generation | None:
         row = await self._database.row("SELECT * FROM generations WHERE message = ?", message)
@@ -61,6 +62,17 @@ class Generations:
         )
         return int(row[0]), int(row[1])
 
+    async def _note_borrowings(self, message: int, prompt: Prompt) -> None:
+        """What the prompt took from other dialogues, so that erasure can follow it here."""
+        dialogue = await self._database.value("SELECT dialogue FROM messages WHERE id = ?", message)
+        for part in (*prompt.system, *prompt.user):
+            for source in _sources(part):
+                if source and source.dialogue != dialogue:
+                    kind = "note" if isinstance(source, Note) else "message"
+                    await self._database.write(
+                        "REPLACE INTO borrowings VALUES (?, ?, ?)", kind, source.id, message
+                    )
+
     async def _refer(self, part: Part) -> Any:
         match part:
             case str():
@@ -87,6 +99,17 @@ class Generations:
             case ["note", note]:
                 return NoteText(await self._notes.get(note))
         return str(await self._database.value("SELECT text FROM wordings WHERE id = ?", reference))
+
+
+def _sources(part: Part) -> Sequence[Message | Note | None]:
+    match part:
+        case Lines(messages, _):
+            return messages
+        case Quote(message, _) | Name(message):
+            return [message]
+        case NoteText(note):
+            return [note]
+    return []
 
 
 def _id(record: Message | Note | None) -> int:

@@ -28,8 +28,7 @@ class Notes:
     async def journal(self, room: str, persona: str, limit: int) -> list[Note]:
         """A persona's entries in one room, newest first."""
         rows = await self._database.rows(
-            "SELECT notes.* FROM dialogues JOIN notes ON notes.dialogue = dialogues.id "
-            "WHERE room = ? AND persona = ? ORDER BY dialogues.id DESC LIMIT ?",
+            "SELECT * FROM notes WHERE room = ? AND persona = ? ORDER BY dialogue DESC LIMIT ?",
             *(room, persona, limit),
         )
         return [_note(row) for row in rows]
