@@ -5,10 +5,14 @@ all in one step. So read them from here when they are needed, and keep no copy.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
 
 from analysis.embeddings import Embedder, Vectors
 from bot.config import Config
@@ -59,14 +63,27 @@ class Services:
         return vector
 
 
+def topics_cache() -> Path:
+    """The cast's topics take longer to embed than all else at a start, so data directories share them."""
+    return user_cache_path("circle") / "topics"
+
+
 def embedder_for(config: Config) -> Embedder:
-    return Embedder(config.embedding.model, config.data_dir / "cache")
+    return Embedder(config.embedding.model, topics_cache())
 
 
 def force_model(config: Config, cast: Cast, embedder: Embedder) -> ForceModel:
-    return ForceModel(
-        cast, config.forces, build_space(cast, config.forces, embedder.embed_cached, embedder.name)
-    )
+    # Cached persona by persona, so that an edit to one does not embed the others again.
+    known: dict[str, Vectors] = {}
+    for phrases in (config.forces.subjects, *((persona.lens, *persona.topics) for persona in cast)):
+        known.update(zip(phrases, embedder.embed_cached(phrases), strict=True))
+
+    def embed(texts: Sequence[str]) -> Vectors:
+        if missing := [text for text in texts if text not in known]:
+            known.update(zip(missing, embedder.embed_cached(missing), strict=True))
+        return np.array([known[text] for text in texts])
+
+    return ForceModel(cast, config.forces, build_space(cast, config.forces, embed, embedder.name))
 
 
 @asynccontextmanager

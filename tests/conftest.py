@@ -3,18 +3,43 @@
 import os
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.config.loading import assemble_cast
+from bot.services import topics_cache
 from storage import Store
 from tests.fakes.model_server import FakeModelServer
-from tests.support import network, ollama
+from tests.support import launcher, network, ollama
 from tests.support.harness import Harness
 from tests.support.synapse import NO_RATE_LIMITS, QUICK, Synapse
 
 network.refuse_outside_connections()
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # As the command line does.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # The other cores have workers of their own.
+
+# The same examples on every run. `--hypothesis-profile thorough` draws many new ones.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
+settings.load_profile("seeded")
+
+SLOW_FIXTURES = {"real_ollama": 3, "synapse": 2, "embedder": 1}
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files first, so that no worker begins one while the others are finishing."""
+    slowness = {}
+    for item in items:
+        launches = any(
+            getattr(each, "__module__", "") == launcher.__name__ for each in vars(item.module).values()
+        )
+        own = 3 if launches else max((SLOW_FIXTURES.get(name, 0) for name in item.fixturenames), default=0)
+        slowness[item.path] = max(own, slowness.get(item.path, 0))
+    items.sort(key=lambda item: -slowness[item.path])
 
 
 @pytest.fixture(autouse=True)
@@ -58,9 +83,9 @@ class RememberingEmbedder(Embedder):
 
 
 @pytest.fixture(scope="session")
-def embedder(pytestconfig):
+def embedder():
     """The real embedding model."""
-    return RememberingEmbedder(Config().embedding.model, pytestconfig.cache.mkdir("embeddings"))
+    return RememberingEmbedder(Config().embedding.model, topics_cache())
 
 
 @pytest.fixture(scope="session")
@@ -97,8 +122,8 @@ def real_ollama(tmp_path_factory):
         yield url
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def synapse(tmp_path_factory):
-    """A real homeserver, with its rate limits lifted."""
+    """A real homeserver, with its rate limits lifted. Tests share it, so each needs names of its own."""
     with Synapse(tmp_path_factory.mktemp("synapse"), **NO_RATE_LIMITS, **QUICK) as server:
         yield server

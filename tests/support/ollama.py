@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import ollama
+from filelock import FileLock
 from huggingface_hub import snapshot_download
 
 # Imported models are kept between runs, apart from the user's own.
@@ -35,6 +36,7 @@ def serve(log, **environment):
     url = f"http://127.0.0.1:{free_port()}"
     MODELS.mkdir(parents=True, exist_ok=True)
     settings = {"OLLAMA_HOST": url, "OLLAMA_MODELS": str(MODELS), "OLLAMA_NO_CLOUD": "1", **environment}
+    settings["OLLAMA_NOPRUNE"] = "1"  # Or it would delete what another server is in the middle of importing.
     with Path(log).open("w") as output:
         server = subprocess.Popen(
             [program(), "serve"], env=os.environ | settings, stdout=output, stderr=output
@@ -63,13 +65,22 @@ def quantisation(name):
     return "q4_K_M" if name == "smollm2:1.7b" else "q8_0"
 
 
+def download(name):
+    return Path(snapshot_download(SMOLLM2[name], allow_patterns=["*.json", "model.safetensors"]))
+
+
 def import_model(url, name):
-    client = ollama.Client(url)
+    with FileLock(MODELS / f"{name.replace(':', '-')}.lock"):
+        _import_model(ollama.Client(url), name)
+
+
+def _import_model(client, name):
     if name not in [model.model for model in client.list().models]:
-        folder = Path(snapshot_download(SMOLLM2[name], allow_patterns=["*.json", "model.safetensors"]))
+        folder = download(name)
         files = [path for path in folder.iterdir() if path.suffix in (".json", ".safetensors")]
         client.create(
             name, files={path.name: client.create_blob(path) for path in files}, quantize=quantisation(name)
         )
     # Ollama's threads wait for each other by spinning: with any other load, two are far slower than one.
-    client.create(name, from_=name, parameters={"num_thread": 1})
+    if "num_thread" not in (client.show(name).parameters or ""):
+        client.create(name, from_=name, parameters={"num_thread": 1})
