@@ -93,8 +93,9 @@ async def chat(
 async def until_stopped(jobs: Sequence[Coroutine[Any, Any, Any]]) -> None:
     """Run until one job ends or fails, or SIGTERM comes."""
     stop = asyncio.Event()
-    with suppress(NotImplementedError):  # Windows has no such signal.
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+    if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:  # The command line has its own handler.
+        with suppress(NotImplementedError):  # Windows has no such signal.
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
     await until_one_ends([*jobs, stop.wait()])
 
 

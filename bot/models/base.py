@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from bot.errors import ModelError, ModelTooSlow
+from bot.models.meter import metered
 from bot.models.queue import Priority, Queue
 from personas import Sampling
 
@@ -66,9 +67,13 @@ class Model:
         """Wait for a slot, then stream a reply. `enough` sees the text so far, and may stop it."""
         async with self.queue.slot(priority):
             started = time.monotonic()
+            prompt_tokens = round(_characters(chat) * self.tokens_per_character)
             try:
-                async with asyncio.timeout(self.deadline_seconds):
-                    text, finish = await self._read(chat, sampling, enough)
+                with metered(prompt_tokens) as bill:
+                    async with asyncio.timeout(self.deadline_seconds):
+                        text, finish = await self._read(chat, sampling, enough)
+                    reply_tokens = finish.reply_tokens or round(len(text) * self.tokens_per_character)
+                    bill.tokens = (finish.prompt_tokens or prompt_tokens) + reply_tokens
             except TimeoutError:
                 raise ModelTooSlow(
                     f"{self.name} at {self.backend.where} did not finish a reply in "
@@ -79,7 +84,7 @@ class Model:
     async def _read(
         self, chat: Chat, sampling: Sampling, enough: Callable[[str], bool] | None
     ) -> tuple[str, Finish]:
-        text, pieces, characters = "", 0, max(sum(len(message["content"]) for message in chat), 1)
+        text, pieces, characters = "", 0, _characters(chat)
         async with aclosing(self.backend.stream(self.name, chat, sampling)) as stream:
             async for piece in stream:
                 if isinstance(piece, Finish):
@@ -94,6 +99,10 @@ class Model:
                         True, round(characters * self.tokens_per_character), pieces, estimated=True
                     )
         raise ModelError(f"{self.name} at {self.backend.where} broke off its reply. See that server's log.")
+
+
+def _characters(chat: Chat) -> int:
+    return max(sum(len(message["content"]) for message in chat), 1)
 
 
 def without_password(url: str) -> str:
