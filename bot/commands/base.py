@@ -8,7 +8,7 @@ from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.rooms.base import Attachment, Notice, Person
 from bot.services import Services
-from storage import Message
+from storage import Message, Post
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Call:
     circle: Circle
     coordinator: Coordinator
     person: Person
+    post: Post | None = None  # The message that gave the command, where commands are messages.
 
     @property
     def services(self) -> Services:
@@ -33,6 +34,7 @@ class Reply:
     refused: bool = False
     # Set if the text only repeats the person's stored words, for platforms that do not show a command.
     repeats: Message | None = None
+    repeated: bool = False  # The person was refused a moment ago. A platform that need not reply stays silent.
 
     @property
     def notice(self) -> Notice:
