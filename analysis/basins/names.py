@@ -2,6 +2,7 @@
 
 INQUIRY = "Collaborative Inquiry"
 MIMICRY = "Cognitive Mimicry"
+SYCOPHANCY = "Sycophantic Convergence"
 TRANSITIONAL = "Transitional"
 
 # Each completes "The talk ...".
@@ -10,7 +11,7 @@ MEANINGS = {
     MIMICRY: "sounded engaged but mostly restated itself",
     "Deep Resonance": "reached something shared and felt",
     "Generative Conflict": "argued in earnest and stayed on the point",
-    "Sycophantic Convergence": "praised and agreed without testing the idea",
+    SYCOPHANCY: "praised and agreed without testing the idea",
     "Creative Dilation": "played and invented",
     "Reflexive Performance": "examined itself more than the question",
     "Dissociation": "did not take up what was said",

@@ -1,0 +1,1 @@
+"""The statistics and charts of matched-pair experiments: numbers in, results out."""
