@@ -14,7 +14,8 @@ def to_markdown(report: Report) -> str:
     blocks = [
         f"# {plain(report['question'] or report['name'])}",
         f"Experiment {plain(report['name'])}, begun {report['started']}: {pairs['finished']} of "
-        f"{counted(pairs['planned'], 'pair')}{length}. Declared measure: `{measure['name']}`. {measure['about']}.",
+        f"{counted(pairs['planned'], 'pair')}{length}. "
+        f"Declared measure: `{measure['name']}`. {measure['about']}.",
         *(plain(comparison["sentence"]) for comparison in report["comparisons"]),
         "\n".join(f"- {plain(note)}" for note in report["notes"]),
         *(f"![{plain(chart['alt'])}]({chart['file']})" for chart in report["charts"]),
@@ -29,7 +30,7 @@ def to_markdown(report: Report) -> str:
     if report["exploratory"]:
         blocks += [
             "## Other measures",
-            "These get no verdict: they suggest what to test next. Holm's p allows for all rows of this table.",
+            "These get no verdict: they suggest what to test next. Holm's p allows for all these rows.",
             _comparisons(report["exploratory"]),
         ]
     return "\n\n".join(filter(None, [*blocks, "## Protocol", *_protocol(report["protocol"])])) + "\n"

@@ -28,7 +28,7 @@ def read_report(data_dir: Path, report: str) -> dict[str, Any] | None:
 
 
 def report_file(data_dir: Path, report: str, name: str) -> Path | None:
-    """A report's JSON, Markdown or chart. Both names may come from a stranger, so no path is built of them."""
+    """A report's JSON, Markdown or chart. The names may be a stranger's, so no path is built of them."""
     for path in (data_dir / FOLDER).glob("*/*"):
         if (path.parent.name, path.name) == (report, name) and path.suffix in (".json", ".md", ".png"):
             return path

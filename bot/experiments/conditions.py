@@ -13,10 +13,11 @@ from personas import ModelChoice
 from personas.documents import Document, DocumentError, KeyPath, suggest
 from personas.loading import BUILT_IN
 
-# Only these bear on a run. The rest stay at their defaults, so a room's limits and logs never apply.
+# Only these bear on a run. The rest stay at their defaults, so a room's pace and logs never apply.
 SECTIONS = ("model", "cast", "voices", "forces", "council", "embedding")
 UNASSISTED = {
     "voices": {"steering": False, "soft_retries": False},
+    "limits": {"enabled": False},
     "room": {"silence_minutes": 525_600},  # A slow turn or a sleeping laptop is no silence.
 }
 

@@ -31,9 +31,9 @@ class Design(Section):
     seeds: Annotated[tuple[Seed, ...], OneOrMore] = Field((), max_length=MAX_PAIRS)
     provocations: Annotated[tuple[Annotated[str, Field(min_length=1)], ...], OneOrMore]
     nudge: float = Field(0.001, ge=-1, le=1)
-    settings: Overrides = {}
+    settings: Overrides = Field({})
     conditions: dict[Name, Overrides]
-    models: dict[Name, Phrases] = {}
+    models: dict[Name, Phrases] = Field({})
     compare: tuple[tuple[Name, Name], ...] = ()
 
     @field_validator("measure")

@@ -1,4 +1,4 @@
-"""All that bears on an experiment's results, gathered before it runs. Two protocols are equal or may not mix."""
+"""All that bears on an experiment's results, gathered before it runs. Runs of two protocols never mix."""
 
 import hashlib
 import json
@@ -37,7 +37,7 @@ async def draw_up(file: DesignFile, configs: dict[str, Config]) -> tuple[Protoco
             known = {
                 each: await _identify(each.backend, each.name) for each in set(pool.assignments.values())
             }
-        models[condition] = {persona: known[each] for persona, each in pool.assignments.items()}
+            models[condition] = {persona: known[each] for persona, each in pool.assignments.items()}
         plain = (persona.name for persona in cast if not (persona.model.backend or persona.model.url))
         kind = next((models[condition][name]["backend"] for name in plain), config.model.backend)
         settled[condition] = config.model_copy(
