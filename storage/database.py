@@ -101,10 +101,20 @@ class Database:
             finally:
                 self._writer = None
 
-    async def flush_log(self) -> None:
-        """Empty the write-ahead log, which still holds old versions of changed rows."""
+    async def flush_log(self) -> bool:
+        """Empty the write-ahead log, which holds old versions of changed rows. False if a reader needs it."""
         async with self._write_lock:
-            await self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+            patience = await self.value("PRAGMA busy_timeout")
+            await self.rows("PRAGMA busy_timeout = 500")
+            try:
+                return not await self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                await self.rows(f"PRAGMA busy_timeout = {patience}")
+
+    async def compact(self) -> None:
+        """Write the file anew. Even with `secure_delete`, moving rows between pages leaves copies behind."""
+        async with self._write_lock:
+            await self.rows("VACUUM")
 
     async def _migrate(self, migrations: Sequence[Path]) -> None:
         version = await self.value("PRAGMA user_version")
