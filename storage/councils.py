@@ -94,6 +94,14 @@ class Councils:
             *(timestamp(time), reason, report and json.dumps(report), council),
         )
 
+    async def cancel(self, council: int, time: datetime) -> None:
+        """It is never taken up again. One that has ended keeps its reason."""
+        await self._database.write(
+            "UPDATE councils SET ended_at = coalesce(ended_at, ?), "
+            "stop_reason = coalesce(stop_reason, 'cancelled'), announced = 1 WHERE id = ?",
+            *(timestamp(time), council),
+        )
+
     async def mark_announced(self, council: int) -> None:
         await self._database.write("UPDATE councils SET announced = 1 WHERE id = ?", council)
 

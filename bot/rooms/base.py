@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from personas import Persona
 from storage import Message, Post
@@ -19,6 +19,10 @@ class Person:
     id: str  # 'PLATFORM:ID'
     name: str
     moderator: bool = False
+
+
+TERMINAL = "terminal"
+YOU = Person("terminal:you", "You", moderator=True)  # Whoever is at the terminal.
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,20 @@ class Notice:
     key: str | None = None  # Names this notice, so that a platform can drop a repeat.
 
 
-class Room(Protocol):
-    """One channel, thread or terminal. Sending raises RoomError once the adapter has given up."""
+class Outlet(Protocol):
+    """Somewhere to post. Sending raises RoomError once the adapter has given up."""
+
+    async def post(
+        self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
+    ) -> Sequence[Post]:
+        """Say a turn as the persona. With `again`, an earlier try that got through is not repeated."""
+
+    async def notify(self, notice: Notice, *, again: bool = False) -> None:
+        """Post a notice as the bot itself."""
+
+
+class Room(Outlet, Protocol):
+    """One channel, thread or terminal."""
 
     id: str
     command_prefix: str
@@ -74,10 +90,13 @@ class Room(Protocol):
     def heard(self, message: Message) -> None:
         """A person's turn or injection has been stored."""
 
-    async def post(
-        self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
-    ) -> Sequence[Post]:
-        """Say a turn as the persona. With `again`, an earlier try that got through is not repeated."""
 
-    async def notify(self, notice: Notice, *, again: bool = False) -> None:
-        """Post a notice as the bot itself."""
+@runtime_checkable
+class Threaded(Protocol):
+    """What a room may offer besides. Without it, a council sits in the room itself."""
+
+    async def open_thread(self, title: str, opening: Notice, *, again: bool = False) -> str | None:
+        """Post the notice, and open a thread on it. Returns the thread's id, or None if there can be none."""
+
+    async def find_thread(self, thread: str) -> Outlet | None:
+        """None if it is gone."""

@@ -20,13 +20,12 @@ from rich.text import Text
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
 from bot.errors import Refusal, RoomError
-from bot.rooms.base import CIRCLE, Incoming, Notice, Person
+from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice
 from bot.services import Services
 from personas import Persona
 from storage import Message, Post
 from storage.exports import as_json
 
-YOU = Person("terminal:you", "You", moderator=True)
 PREVIEW_CHARACTERS = 600
 
 # A model's text must not be able to move the cursor or retitle the window.
@@ -34,8 +33,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class TerminalRoom:
-    id = "terminal"
-    name = "terminal"
+    id = name = TERMINAL
     command_prefix = "/"
     direct = True
 
@@ -57,7 +55,7 @@ class TerminalRoom:
     @asynccontextmanager
     async def composing(self, persona: Persona) -> AsyncIterator[Callable[[str], None]]:
         def show(draft: str) -> None:
-            self.writing = persona, _printable(draft)
+            self.writing = persona, printable(draft)
             self.redraw()
 
         show("")
@@ -86,7 +84,7 @@ class TerminalRoom:
         message = Message(self.id, self.dialogue(), "notice", CIRCLE, text, self._services.clock())
         # In chat a line break is a line break, which Markdown only grants after two spaces.
         self._print(
-            message, Markdown(_printable(text).replace("\n", "  \n"), style="dim", code_theme="ansi_dark")
+            message, Markdown(printable(text).replace("\n", "  \n"), style="dim", code_theme="ansi_dark")
         )
 
     def _print(self, message: Message, shown: Text | Markdown) -> None:
@@ -202,10 +200,10 @@ async def _next_line() -> str:
 
 
 def _speech(label: str, style: str, text: str) -> Text:
-    return Text.assemble((f"{label}: ", style), _printable(text))
+    return Text.assemble((f"{label}: ", style), printable(text))
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("", text)
 
 

@@ -6,6 +6,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -133,8 +134,23 @@ class MatrixRoom:
     async def post(
         self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
     ) -> Sequence[Post]:
-        parts = [content.text(part, "m.text") for part in split(message.text, content.PART_LIMIT)]
         thread = (await self.origin(answering.id)).thread if answering else self.thread
+        return await self.post_in(thread, persona, message, answering, again)
+
+    async def notify(self, notice: Notice, *, again: bool = False) -> None:
+        await self.notify_in(None, notice, again)
+
+    async def open_thread(self, title: str, opening: Notice, *, again: bool = False) -> str | None:
+        """Threads have no title here, and any message outside one can be the root of one."""
+        return (await self.notify_in(None, opening, again))[-1].id
+
+    async def find_thread(self, thread: str) -> "MatrixThread":
+        return MatrixThread(self, thread)
+
+    async def post_in(
+        self, thread: str | None, persona: Persona, message: Message, answering: Post | None, again: bool
+    ) -> Sequence[Post]:
+        parts = [content.text(part, "m.text") for part in split(message.text, content.PART_LIMIT)]
         account, key = self.identities.personas[persona.name], f"{message.id} {message.time.timestamp()}"
         try:
             return await self._send(account, key, parts, answering, thread, again)
@@ -143,13 +159,13 @@ class MatrixRoom:
                 raise RoomError(f"{refusal} `!enable` brings back a persona who was removed.") from None
             raise
 
-    async def notify(self, notice: Notice, *, again: bool = False) -> None:
-        """As `m.notice`, which other bots do not answer."""
+    async def notify_in(self, thread: str | None, notice: Notice, again: bool) -> Sequence[Post]:
+        """As `m.notice`, which other bots do not answer. A reply goes where its question is."""
         parts = [content.text(part, "m.notice") for part in split(notice.text, content.PART_LIMIT)]
         async with self._notifying:
-            thread = (await self.origin(notice.reply_to.id)).thread if notice.reply_to else None
-            key = notice.key or secrets.token_hex(16)
-            await self._send(self._main, key, [*parts, *notice.attachments], notice.reply_to, thread, again)
+            thread = (await self.origin(notice.reply_to.id)).thread if notice.reply_to else thread
+            key, everything = notice.key or secrets.token_hex(16), [*parts, *notice.attachments]
+            return await self._send(self._main, key, everything, notice.reply_to, thread, again)
 
     async def _send(
         self,
@@ -183,6 +199,20 @@ class MatrixRoom:
                         await asyncio.wait_for(done.wait(), TYPING_EVERY_SECONDS)
                 await asyncio.sleep(TYPING_LINGERS_SECONDS)
                 await account.request("PUT", path, {"typing": False}, wait=False)
+
+
+@dataclass(frozen=True)
+class MatrixThread:
+    room: MatrixRoom
+    root: str
+
+    async def post(
+        self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
+    ) -> Sequence[Post]:
+        return await self.room.post_in(self.root, persona, message, answering, again)
+
+    async def notify(self, notice: Notice, *, again: bool = False) -> None:
+        await self.room.notify_in(self.root, notice, again)
 
 
 async def _compose(account: Account, part: Json | Attachment, relation: Json, encrypted: bool) -> Json:

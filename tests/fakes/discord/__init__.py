@@ -41,8 +41,8 @@ discord.py's own waits
     2 s before ready (`guild_ready_timeout`), 5 s before a second identify (`before_identify_hook`), and
     1 s before the first retry of a 5xx. Bot calls do not retry a 503; webhook calls do.
 
-Not modelled: DMs, forums, private threads, creating threads, reactions, clicks, modals, context menus,
-attachment downloads, sharding, and rate limits other than injected ones.
+Not modelled: DMs, forums, private threads, threads on no message, reactions, clicks, modals, context menus,
+attachment downloads, and rate limits other than injected ones.
 """
 
 from .errors import ImpossibleAction

@@ -25,8 +25,9 @@ class Admin(World):
         self.gateway.publish("CHANNEL_CREATE", payloads.channel(channel), guild=guild)
         return channel
 
-    def add_thread(self, parent, name="thread", *, archived=False, locked=False):
-        thread = Channel(self.ids.next(), parent.guild, name, parent, archived, locked)
+    def add_thread(self, parent, name="thread", *, archived=False, locked=False, on=None):
+        """A thread `on` a message has that message's id."""
+        thread = Channel(on.id if on else self.ids.next(), parent.guild, name, parent, archived, locked)
         self.channels[thread.id] = thread
         if not archived:
             data = payloads.channel(thread) | {"newly_created": True}

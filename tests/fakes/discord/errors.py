@@ -23,6 +23,7 @@ CODES = {
     50028: (400, "Invalid Role"),
     50035: (400, "Invalid Form Body"),
     160002: (400, "Cannot reply without permission to read message history"),
+    160004: (400, "A thread has already been created for this message"),
     160005: (403, "Thread is locked"),
     200000: (400, "Message was blocked by automatic moderation"),
 }

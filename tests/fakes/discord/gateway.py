@@ -47,6 +47,10 @@ class Session:
     connection: Connection | None = None
     frames: list = field(default_factory=list, repr=False)
     acknowledged: int = 0
+    shard: tuple = (0, 1)
+
+    def serves(self, guild):
+        return (guild.id >> 22) % self.shard[1] == self.shard[0]
 
     def send(self, event, data):
         frame = json.dumps({"op": DISPATCH, "t": event, "s": len(self.frames) + 1, "d": data})
@@ -113,7 +117,7 @@ class Gateway:
             visible = (
                 permissions.can_view(session.bot, channel) if channel else session.bot.id in guild.members
             )
-            if visible and session.intents & intent:
+            if visible and session.intents & intent and session.serves(guild):
                 session.send(event, data(session) if callable(data) else data)
 
     def send_guild(self, session, guild, **extra):
@@ -171,30 +175,31 @@ class Gateway:
             if bot is None:
                 connection.close(4004)
             elif op == IDENTIFY:
-                self._identify(connection, bot, data.get("intents"))
+                self._identify(connection, bot, data.get("intents"), tuple(data.get("shard") or (0, 1)))
             else:
                 self._resume(connection, bot, data)
         elif op != PRESENCE:
             self.world.violations.append(f"gateway: unknown opcode {op}")
             connection.close(4001)
 
-    def _identify(self, connection, bot, intents):
+    def _identify(self, connection, bot, intents, shard):
         if not isinstance(intents, int):
             connection.close(4013)
             return
         if intents & (MEMBERS | PRESENCES) or (intents & CONTENT and not bot.message_content):
             connection.close(4014)
             return
-        session = Session(bot, intents)
+        session = Session(bot, intents, shard=shard)
         session.attach(connection)
         self.sessions.append(session)
         self.identifies.append(bot)
-        guilds = [guild for guild in self.world.guilds.values() if bot.id in guild.members]
+        guilds = [g for g in self.world.guilds.values() if bot.id in g.members and session.serves(g)]
         application = payloads.application(bot, self.world.owner)
         ready = {
             "v": 10,
             "user": payloads.user(bot),
             "session_id": session.id,
+            "shard": list(shard),
             "resume_gateway_url": self.world.gateway_url,
             "guilds": [{"id": str(guild.id), "unavailable": True} for guild in guilds],
             "application": {"id": application["id"], "flags": application["flags"]},

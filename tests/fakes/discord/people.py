@@ -67,5 +67,6 @@ class People(World):
         self.interactions[interaction.token] = interaction
         # Interactions need neither an intent nor sight of the channel.
         for session in self.gateway.sessions_of(bot):
-            session.send("INTERACTION_CREATE", interaction.payload(data))
+            if session.serves(channel.guild):
+                session.send("INTERACTION_CREATE", interaction.payload(data))
         return interaction

@@ -78,6 +78,18 @@ def delete_message(world, request):
     world.delete(message)
 
 
+@route("POST", MESSAGE + "/threads", fields={"name", "auto_archive_duration", "rate_limit_per_user"})
+def create_thread(world, request):
+    channel = channel_for(world, request, Permission.CREATE_PUBLIC_THREADS)
+    if channel.parent:
+        raise Refusal(50024)
+    message = message_in(channel, request)
+    rules.length(request.body.get("name"), 1, 100, "name")
+    if message.id in world.channels:
+        raise Refusal(160004)
+    return payloads.channel(world.add_thread(channel, request.body["name"], on=message))
+
+
 @route("POST", "/channels/{channel_id}/typing")
 def trigger_typing(world, request):
     channel = channel_for(world, request)

@@ -1,0 +1,16 @@
+"""Commands that convene and stop a council."""
+
+from bot.commands.base import Call, Reply
+from bot.rooms.markdown import plain
+
+
+async def convene(call: Call, task: str) -> Reply:
+    record = await call.circle.councils.convene(call.coordinator, call.person, task)
+    if call.post:
+        await call.coordinator.posted(record.task, call.post)
+    return Reply(f"**{plain(call.person.name)} asks the council:** {plain(task)}", repeats=record.task)
+
+
+async def cancel(call: Call) -> Reply:
+    await call.circle.councils.cancel(call.coordinator, call.person)
+    return Reply("The council is cancelled.")

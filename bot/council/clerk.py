@@ -1,0 +1,238 @@
+"""Gets each reply: from the store if it is there, or else from the model, within the budget."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, get_args
+
+import numpy as np
+
+from bot.config.council import CouncilSettings
+from bot.conversation.drafts import Checked, DraftChecker
+from bot.conversation.tokens import estimate_tokens
+from bot.conversation.writer import Writer
+from bot.council import prompts
+from bot.council.prompts import Brief
+from bot.council.replies import shortened
+from bot.council.seating import Seats, seats_from
+from bot.council.tree import Tree, place
+from bot.errors import CircleError, ModelError, ModelTooSlow, ModelUnavailable, SetupError
+from bot.models import Completion, Model, Priority
+from bot.models.base import Chat
+from bot.models.meter import BudgetSpent
+from bot.safeguard import Guard
+from bot.services import Services
+from personas import Persona, Traits
+from storage.councils import CouncilRecord, CouncilReply, Step
+from storage.prompts import Prompt
+
+DRAFTS = 3
+RETRY_SECONDS = 1
+TOKENS_A_WORD = 2  # Room for languages other than English, and for a model that cannot count.
+SPARE_TOKENS: dict[Step, int] = {"integrate": 60, "reflect": 100}  # For the dissent and the reason.
+PLAIN = Traits(neuroticism=0)  # Temperature 0.7 on every call.
+
+log = logging.getLogger(__name__)
+
+
+class Erased(CircleError):
+    """The council's task was erased while it sat, and the council with it."""
+
+
+class _NoCallsLeft(Exception):
+    """Not a ModelError, which the writer would answer with another try."""
+
+
+def seed_of(record: CouncilRecord) -> int:
+    seed: int | None = record.settings["seed"]
+    return round(record.task.time.timestamp() * 1e6) if seed is None else seed
+
+
+def check_fit(services: Services, task: str, settings: CouncilSettings, seats: Seats) -> None:
+    """Refuse before the first call what would fail for want of context after many."""
+    tree, filler = Tree(settings.depth, settings.children), "word " * settings.words
+    for node, seat in seats.items():
+        persona = services.cast.find(seat.persona or "")
+        others = {seats[each].name: filler for each in tree.children(node) or tree.siblings(node)}
+        briefs = [Brief(1, node, "integrate", settings.words, 0, filler, others, filler)]
+        if settings.passes and tree.role(node) == "integrator":
+            rules = settings.domain_instructions
+            briefs.append(Brief(1, node, "reflect", settings.words, 0, 2 * filler, domain_instructions=rules))
+        for brief in briefs:
+            writer = _writer(_model_of(services, persona), persona, brief)
+            voice = persona.voice if persona else None
+            if not prompts.build(task, brief, seat, tree.role(node), voice, settings, writer.prompt_tokens):
+                raise SetupError(
+                    f"The task and the members' replies would not fit in a context of "
+                    f"{writer.model.context_tokens} tokens. Shorten the task or the instructions, choose "
+                    "fewer children, or raise 'model.context_tokens'."
+                )
+
+
+class Clerk:
+    def __init__(
+        self,
+        services: Services,
+        record: CouncilRecord,
+        settings: CouncilSettings,
+        stored: Sequence[CouncilReply],
+        on_reply: Callable[[CouncilReply], None],
+        may_go_on: Callable[[], Awaitable[object]],
+    ) -> None:
+        self._services = services
+        self._record = record
+        self._settings = settings
+        self._seats = seats_from(record.seats)
+        self._on_reply = on_reply
+        self._may_go_on = may_go_on
+        self._reserved = 0
+        # No more wait in the shared queue than can be served, or a wide tree would hold up every room.
+        self._slots = asyncio.Semaphore(services.config.model.parallel)
+        # Nothing was built on the failures after the last good reply, so those members are asked again.
+        last_good = max((reply.id for reply in stored if reply.text), default=0)
+        self._stored = {(r.round, r.node, r.step): r for r in stored if r.id <= last_good}
+        self.used: list[CouncilReply] = []
+
+    def reserve(self, calls: int) -> bool:
+        if self._reserved + calls > self._settings.max_calls:
+            return False
+        self._reserved += calls
+        return True
+
+    async def ask(self, brief: Brief) -> CouncilReply:
+        """Its first call must have been reserved."""
+        if reply := self._stored.get((brief.round, brief.node, brief.step)):
+            self._reserved += max(reply.calls - 1, 0)
+        else:
+            async with self._slots:
+                await self._may_go_on()
+                reply = await self._write(brief)
+                if not (reply := await self._services.store.councils.add_reply(self._record.id, reply)):
+                    raise Erased("The council's task was erased, and the council with it.")
+            if reply.error:
+                log.warning(
+                    "%s's %s could not be had. %s", self._seats[brief.node].name, brief.step, reply.error
+                )
+        self.used.append(reply)
+        self._on_reply(reply)
+        return reply
+
+    async def _write(self, brief: Brief) -> CouncilReply:
+        services, seat, settings = self._services, self._seats[brief.node], self._settings
+        persona = services.cast.find(seat.persona or "")
+        shared, guard = _model_of(services, persona), Guard(services.cast)
+        model = _Counted(**vars(shared), may_retry=lambda: self.reserve(1))
+        writer = _writer(model, persona, brief)
+        if persona:
+            brief = _screened(brief, lambda text: guard.may_read(persona, text))
+        tree = Tree(settings.depth, settings.children)
+        role = "integrator" if brief.step in ("integrate", "reflect") else tree.role(brief.node)
+        voice = persona.voice if persona else None
+        reply = CouncilReply(brief.round, brief.node, brief.step, None, services.clock(), model=model.name)
+        prompt = prompts.build(
+            self._record.task.text, brief, seat, role, voice, settings, writer.prompt_tokens
+        )
+        if prompt is None:
+            return replace(reply, error="What it had to read did not fit in the model's context.")
+        system, user = (message["content"] for message in prompt.render())
+        orders = prompts.orders(brief, settings)
+        checker = _Checker(
+            (lambda text: guard.may_say(persona, text))
+            if persona
+            else lambda text: not guard.sexualises(text),
+            names=persona.names if persona else [seat.name],
+            others=[each.name for each in self._seats.values()],
+            earlier=(),  # To repeat oneself or another is a finding here, and no fault.
+            instructions=[prompts.ROLES[role], prompts.MANNER, orders, voice or ""],
+            orders=orders,
+        )
+        steps = get_args(Step)
+        rng = np.random.default_rng(
+            [seed_of(self._record), brief.round, *place(brief.node), steps.index(brief.step)]
+        )
+        try:
+            reply = replace(reply, text=await _patiently(writer, prompt, checker, rng, brief))
+        except BudgetSpent:
+            raise
+        except ModelError as error:
+            reply = replace(reply, error=str(error))
+        except _NoCallsLeft:
+            reply = replace(reply, error="Its reply failed, and the budget had no call left for another try.")
+        shared.thinks_aloud |= model.thinks_aloud
+        return replace(reply, time=services.clock(), system=system, prompt=user, **model.costs())
+
+
+async def _patiently(
+    writer: Writer, prompt: Prompt, checker: DraftChecker, rng: np.random.Generator, brief: Brief
+) -> str:
+    """The writer gives up at once on a server that is down or slow, but nobody waits on this one reply."""
+    try:
+        draft = await writer.write(prompt, checker, Priority.TALK, rng, attempts=DRAFTS)
+    except BudgetSpent:
+        raise
+    except (ModelUnavailable, ModelTooSlow):
+        await asyncio.sleep(RETRY_SECONDS)
+        draft = await writer.write(prompt, checker, Priority.TALK, rng, attempts=DRAFTS)
+    return shortened(draft.text, brief.most_words)
+
+
+def _model_of(services: Services, persona: Persona | None) -> Model:
+    return services.models.of(persona) if persona else services.models.main
+
+
+def _writer(model: Model, persona: Persona | None, brief: Brief) -> Writer:
+    tokens = TOKENS_A_WORD * brief.words + SPARE_TOKENS.get(brief.step, 0)
+    return Writer(model, persona.traits if persona else PLAIN, tokens)
+
+
+def _screened(brief: Brief, readable: Callable[[str], bool]) -> Brief:
+    own, signal = (text if text and readable(text) else None for text in (brief.own, brief.signal))
+    others = {name: text for name, text in brief.others.items() if readable(text)}
+    return replace(brief, own=own, signal=signal, others=others)
+
+
+class _Checker(DraftChecker):
+    def __init__(self, permitted: Callable[[str], bool], **details: Any) -> None:
+        super().__init__(**details)
+        self._permitted = permitted
+
+    def check(self, raw: str, *, cut_off: bool) -> Checked:
+        checked = super().check(raw, cut_off=cut_off)
+        return checked if self._permitted(checked.text) else Checked("", "sexual talk near a child")
+
+
+@dataclass(kw_only=True)
+class _Counted(Model):
+    """The model as one reply uses it: every call is counted, also those whose draft is dropped."""
+
+    may_retry: Callable[[], bool]
+
+    def __post_init__(self) -> None:
+        self._calls = 0
+        self._finished: list[tuple[Chat, Completion]] = []
+
+    async def complete(self, chat: Chat, *arguments: Any, **options: Any) -> Completion:
+        if self._calls and not self.may_retry():
+            raise _NoCallsLeft
+        self._calls += 1
+        completion = await super().complete(chat, *arguments, **options)
+        self._finished.append((chat, completion))
+        return completion
+
+    def costs(self) -> dict[str, Any]:
+        prompt_tokens = reply_tokens = 0
+        estimated = len(self._finished) < self._calls  # A call that broke off reports nothing.
+        for chat, completion in self._finished:
+            finish = completion.finish
+            estimated |= finish.estimated or finish.prompt_tokens is None or finish.reply_tokens is None
+            prompt_tokens += finish.prompt_tokens or sum(estimate_tokens(each["content"]) for each in chat)
+            reply_tokens += finish.reply_tokens or estimate_tokens(completion.text)
+        return {
+            "raw": self._finished[-1][1].text if self._finished else "",
+            "calls": self._calls,
+            "prompt_tokens": prompt_tokens,
+            "reply_tokens": reply_tokens,
+            "estimated": estimated,
+            "seconds": sum(completion.seconds for _, completion in self._finished),
+        }

@@ -1,0 +1,66 @@
+"""What a room is told of its council."""
+
+from collections.abc import Iterable
+
+from bot.config.council import CouncilSettings
+from bot.council.phases import Json
+from bot.council.result import answer_in, count, dissent_of, ending_of, failures_of
+from bot.council.seating import Seats
+from bot.council.tree import ROOT, Plan, Tree, place
+from bot.rooms.markdown import plain
+from storage.councils import CouncilRecord, CouncilReply, Step
+
+STEPS: dict[Step, str] = {
+    "answer": "the specialists answer",
+    "exchange": "they revise, having heard their siblings",
+    "observe": "the coordinators look across their groups",
+    "integrate": "the integrator answers",
+    "signal": "advice goes down the tree",
+    "reflect": "the integrator reads the answer again",
+}
+
+
+def title(record: CouncilRecord) -> str:
+    return f"Council: {' '.join(record.task.text.split())}"
+
+
+def opening(record: CouncilRecord, settings: CouncilSettings, seats: Seats, prefix: str) -> str:
+    tree, plan = Tree(settings.depth, settings.children), Plan.of(settings)
+    groups = [
+        _listed(seats[leaf].name for leaf in tree.children(each)) for each in tree.level(tree.depth - 1)
+    ]
+    return (
+        f"**Council {record.id} sits.** Specialists: {'; '.join(groups)}. {plain(seats[ROOT].name)} writes the "
+        f"answer. It takes up to {count(plan.rounds, 'round')} and {count(plan.calls, 'call')} to the model. "
+        f"`{prefix}cancel` stops it."
+    )
+
+
+def stage(reply: CouncilReply) -> tuple[int, Step, int]:
+    """Replies of one stage stand under one heading."""
+    level = place(reply.node)[0] if reply.step in ("observe", "exchange") else 0
+    return reply.round, reply.step, level
+
+
+def when(reply: CouncilReply, plan: Plan) -> str:
+    kind, most = ("Pass", plan.passes) if reply.step == "reflect" else ("Round", plan.rounds)
+    return f"{kind} {reply.round} of {most}"
+
+
+def heading(reply: CouncilReply, plan: Plan, done: int) -> str:
+    filled = min(10 * done // plan.calls, 10)
+    return f"`{'█' * filled}{'░' * (10 - filled)}` **{when(reply, plan)}:** {STEPS[reply.step]}."
+
+
+def outcome(report: Json) -> str:
+    ending = " ".join(filter(None, [ending_of(report), plain(failures_of(report))]))
+    if not report["final_response"]:
+        log = " Circle's log says why." if report["failures"] else ""
+        return f"**The council reached no answer.** {ending}{log}"
+    label, dissent = dissent_of(report)
+    return f"**The council's answer**\n{answer_in(report)}\n\n**{plain(label)}:** {dissent}\n\n*{ending}*"
+
+
+def _listed(names: Iterable[str]) -> str:
+    *first, last = map(plain, names)
+    return f"{', '.join(first)} and {last}" if first else last

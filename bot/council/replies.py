@@ -1,0 +1,59 @@
+"""Reads what members wrote: the dissent under an answer, and the answer inside a self-critique."""
+
+import re
+
+from bot.conversation.sentences import sentence_ends, words
+
+
+def _label(names: str) -> re.Pattern[str]:
+    """At the start of a line or sentence, with a colon, or else alone on its line as a heading."""
+    return re.compile(
+        rf"(?:^|(?<=[.!?] ))[ \t#>-]*[*_]{{0,3}}(?:{names})[*_]{{0,3}}[ \t]*(?:[:：](?:[*_]{{1,3}}(?![*\w]))?|$)",
+        re.IGNORECASE | re.MULTILINE,
+    )
+
+
+_DISSENT = _label(r"(?:remaining )?dissent")
+_FINAL = _label(r"(?:my |the )?final (?:answer|response)")
+_REASON = _label(r"reason(?:s|ing)?|explanation|why")
+_RULE = re.compile(r"^[ \t]*(?:\*{5,}|-{5,}|={5,})[ \t]*$", re.MULTILINE)
+_ABOUT_THE_DRAFT = re.compile(
+    r"\n\s*(?:I(?: have|['’]ve)? (?:kept|changed|revised|improved)|(?:The|My|This) (?:draft|revision))\b"
+)
+_NO_DISSENT = re.compile(
+    r"\W*(?:none|nobody|no one|n/a|no dissent|there is no(?:ne| dissent))\b[^,;]{0,30}", re.I
+)
+
+
+def split_dissent(text: str) -> tuple[str, str | None]:
+    """The answer, and the dissent under it: empty if there is said to be none, None if nothing is said."""
+    label = _DISSENT.search(text)
+    if not label or not (answer := text[: label.start()].strip()):
+        return text, None
+    dissent = text[label.end() :].strip()
+    return answer, "" if _NO_DISSENT.fullmatch(dissent) else dissent or None
+
+
+def final_answer(reply: str) -> str | None:
+    """What a self-critique marks as its answer. Unmarked text may be the critique, so it is never taken."""
+    if labels := list(_FINAL.finditer(reply)):
+        blocks = [block for block in _RULE.split(reply[labels[-1].end() :]) if block.strip()]
+    else:
+        blocks = _RULE.split(reply)[1:-1]
+    answer = _ABOUT_THE_DRAFT.split(_REASON.split(blocks[0])[0].strip())[0].strip() if blocks else ""
+    return answer if words(answer) else None
+
+
+def shortened(text: str, most_words: int) -> str:
+    """The whole sentences that fit, and at least the first. The dissent has an allowance of its own."""
+    answer = split_dissent(text)[0]
+    if answer != text:
+        start = text.index(answer) + len(answer)
+        return _sentences_within(answer, most_words) + _sentences_within(text[start:], most_words)
+    return _sentences_within(text, most_words)
+
+
+def _sentences_within(text: str, most_words: int) -> str:
+    if len(words(text)) <= most_words or not (ends := sentence_ends(text)):
+        return text
+    return text[: max((end for end in ends if len(words(text[:end])) <= most_words), default=ends[0])]

@@ -1,0 +1,92 @@
+"""What a council comes to, and how that is put into words."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.council.phases import NOISE, Json
+from bot.council.replies import split_dissent
+from storage.councils import StopReason
+
+
+@dataclass(frozen=True)
+class Result:
+    report: Json  # As mca_report.json.
+    state: Json  # As final_state.json.
+    folder: Path | None = None  # Where those two were written.
+
+    @property
+    def answer(self) -> str:
+        """Without the dissent. Empty if the council failed before it had one."""
+        return answer_in(self.report)
+
+    @property
+    def dissent(self) -> list[Json]:
+        return list(self.report["dissent"])
+
+    @property
+    def stop_reason(self) -> StopReason:
+        reason: StopReason = self.report["convergence"]["stop_reason"]
+        return reason
+
+    @property
+    def phase(self) -> str:
+        return str(self.report["summary_metrics"]["phase_analysis"]["phase_classification"])
+
+    @property
+    def calls(self) -> int:
+        return int(self.report["summary_metrics"]["total_llm_calls"])
+
+
+def answer_in(report: Json) -> str:
+    return split_dissent(report["final_response"])[0]
+
+
+def dissent_of(report: Json) -> tuple[str, str]:
+    """A label, and the text that goes under it."""
+    if not report["dissent"]:
+        return "Dissent", "none."
+    [dissent] = report["dissent"]
+    label = "Dissent" if dissent["stated"] else f"Dissent ({dissent['member']}, farthest from the answer)"
+    return label, dissent["text"]
+
+
+def ending_of(report: Json) -> str:
+    rounds, calls = report["convergence"]["rounds_used"], report["summary_metrics"]["total_llm_calls"]
+    how = {
+        "converged": f"The answer settled in round {rounds}",
+        "round_limit": f"It stopped at the limit of {count(rounds, 'round')}",
+        "budget": f"The budget ran out in round {rounds}",
+        "error": f"The model failed in round {rounds}",
+    }[report["convergence"]["stop_reason"]]
+    return f"{how}, after {count(calls, 'call')}."
+
+
+def failures_of(report: Json) -> str:
+    """Who failed, without why: that may name a server."""
+    names = [failure["member"] for failure in report["failures"]]
+    listed = ", ".join(f"{name} ({count(names.count(name), 'step')})" for name in dict.fromkeys(names))
+    return f"No reply could be had from {listed}." if names else ""
+
+
+def findings_of(analysis: Json) -> list[str]:
+    """The measured differences come first, since the label rests on thresholds."""
+
+    def signed(value: float) -> str:
+        return f"{value:+.3f}{', within noise' if abs(value) < NOISE else ''}"
+
+    lines, final = [], analysis["final_mean_leaf_sibling_similarity"]
+    if (moved := analysis["final_minus_baseline"]) is not None:
+        baseline = analysis["baseline_sibling_similarity"]
+        lines.append(
+            f"Siblings: {baseline:.3f} alike before any exchange, {final:.3f} at the end ({signed(moved)})"
+        )
+    if (gap := analysis["within_minus_cross"]) is not None:
+        across = analysis["final_cross_group_similarity"]
+        lines.append(f"Groups: {final:.3f} alike within, {across:.3f} across ({signed(gap)})")
+    cycle = "; the answer came back to an earlier one" if analysis["cycle_detected"] else ""
+    method = analysis["similarity_method"]
+    return [*lines, f"Phase: {analysis['phase_classification']} (a heuristic label, by {method}{cycle})"]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,146 @@
+"""A council outside any room: for Python, and so for `circle council`."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from analysis.embeddings import Embedder
+from bot.config import Config, load_config
+from bot.config.council import CouncilSettings
+from bot.config.loading import assemble_cast
+from bot.council import saved, sitting
+from bot.council.clerk import check_fit
+from bot.council.result import Result, count
+from bot.council.tree import Plan
+from bot.rooms.base import TERMINAL, YOU
+from bot.services import Services, open_services
+from personas import Cast, ModelChoice
+from storage import RoomRecord
+from storage.councils import CouncilRecord, CouncilReply
+
+AT_ONCE = 4
+
+log = logging.getLogger(__name__)
+
+
+def convene(
+    task: str,
+    *,
+    config: Config | None = None,
+    model: str | None = None,
+    out: Path | str | None = None,
+    fresh: bool = False,
+    on_reply: Callable[[CouncilReply], None] = lambda reply: None,
+    **settings: Any,
+) -> Result:
+    """Have a council deliberate on `task`, and return its result. Inside an event loop, use `convene_async`.
+
+    `settings` are keys of the config's `council` section, such as `depth=3, children=2`. Without `config`,
+    ./config.yaml is read if there is one. `model` is used for every member. The two JSON files go to `out`,
+    or else to a new folder under the data directory. `on_reply` sees each reply as it arrives.
+
+    An unfinished council with the same task and settings is taken up where it stopped, unless `fresh`.
+    Wrong settings raise SetupError. A model that fails raises nothing: see the result's `stop_reason`.
+    """
+    return asyncio.run(
+        convene_async(task, config=config, model=model, out=out, fresh=fresh, on_reply=on_reply, **settings)
+    )
+
+
+async def convene_async(
+    task: str,
+    *,
+    config: Config | None = None,
+    model: str | None = None,
+    out: Path | str | None = None,
+    fresh: bool = False,
+    on_reply: Callable[[CouncilReply], None] = lambda reply: None,
+    embedder: Embedder | None = None,
+    **changes: Any,
+) -> Result:
+    """As `convene`."""
+    config = config or load_config()
+    config, cast = _tuned(config, assemble_cast(config.cast), model)
+    settings = sitting.settings_for(config, **changes)
+    task = sitting.checked_task(task, settings, cast)
+    Plan.of(settings)  # A budget that covers no round is refused before any model is loaded.
+    given = saved.make_folder(Path(out)) if out else None
+    async with (
+        open_services(config, cast, embedder) as services,
+        _claimed(services, task, settings, fresh) as record,
+    ):
+        name = saved.folder_name(record.task.time, settings, services.models.main.name)
+        folder = given or saved.make_folder(config.data_dir / "councils" / f"{name}_{record.id}")
+        result = await sitting.sit(
+            services, record, on_reply, on_state=lambda state: saved.write(folder / saved.STATE, state)
+        )
+        saved.write(folder / saved.REPORT, result.report)
+        if result.stop_reason != "error":
+            await services.store.councils.mark_announced(record.id)
+        return replace(result, folder=folder)
+
+
+def _tuned(config: Config, cast: Cast, model: str | None) -> tuple[Config, Cast]:
+    changes: dict[str, Any] = {}
+    if model:
+        changes["name"] = model
+        cast = Cast([persona.model_copy(update={"model": ModelChoice()}) for persona in cast])
+    if "parallel" not in config.model.model_fields_set:
+        # No mention waits here. A server that takes one call at a time queues the rest, against the deadline.
+        changes |= {"parallel": AT_ONCE, "deadline_seconds": AT_ONCE * config.model.deadline_seconds}
+    return config.model_copy(update={"model": config.model.model_copy(update=changes)}), cast
+
+
+@asynccontextmanager
+async def _claimed(
+    services: Services, task: str, settings: CouncilSettings, fresh: bool
+) -> AsyncIterator[CouncilRecord]:
+    """The council to run, under a lock that tells one that is still sitting from one that was killed."""
+    councils, locks = services.store.councils, saved.make_folder(services.config.data_dir / "councils")
+    wanted = task, sitting.stored_settings(services, settings)
+
+    def claim(record: CouncilRecord) -> FileLock | None:
+        lock = FileLock(locks / f".{record.id}.lock")
+        with suppress(Timeout):
+            lock.acquire(timeout=0)
+            return lock
+        return None
+
+    seats = await asyncio.to_thread(
+        sitting.choose_seats, task, settings, services.cast, services.forces, services.embedder
+    )
+    check_fit(services, task, settings, seats)
+    # In one transaction, so that no other process finds a new council before it is claimed.
+    async with services.store.transaction():
+        for record in reversed(await councils.unannounced(TERMINAL, in_chat=False)):
+            if (record.task.text, record.settings) != wanted or not (lock := claim(record)):
+                continue
+            if fresh:
+                await councils.cancel(record.id, services.clock())
+                _release(lock)
+            else:
+                done = count(sum(bool(reply.text) for reply in await councils.replies(record.id)), "step")
+                log.info(
+                    "Going on with council %d, which has %s stored. --fresh starts anew.", record.id, done
+                )
+                break
+        else:
+            room = RoomRecord(TERMINAL, TERMINAL, enabled=True)
+            record = await sitting.begin(services, room, YOU, task, settings, seats, in_chat=False)
+            lock = claim(record)
+    try:
+        yield record
+    finally:
+        if lock:
+            _release(lock)
+
+
+def _release(lock: FileLock) -> None:
+    lock.release()
+    Path(lock.lock_file).unlink(missing_ok=True)
