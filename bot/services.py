@@ -18,7 +18,9 @@ from analysis.embeddings import Embedder, Vectors
 from bot.config import Config
 from bot.conversation.addressing import Addressing
 from bot.forces import ForceModel, build_space
+from bot.limits import Limits
 from bot.models import Models
+from bot.models.batches import Batches
 from bot.reports import Reports
 from personas import Cast
 from storage import Store
@@ -44,6 +46,8 @@ class Services:
     reports: Reports
     clock: Clock
     refused_edit: str | None = None  # Why the files on disk are not the ones in force.
+    limits: Limits = field(default_factory=Limits)
+    _batches: Batches = field(default_factory=Batches, init=False)
     _changed: asyncio.Event = field(default_factory=asyncio.Event, init=False)
 
     def announce_change(self) -> None:
@@ -59,8 +63,7 @@ class Services:
             yield
 
     async def embed(self, text: str) -> Vectors:
-        vector: Vectors = (await asyncio.to_thread(self.embedder.embed, [text]))[0]
-        return vector
+        return await self._batches.embed(self.embedder, text)
 
 
 def topics_cache() -> Path:
@@ -70,6 +73,10 @@ def topics_cache() -> Path:
 
 def embedder_for(config: Config) -> Embedder:
     return Embedder(config.embedding.model, topics_cache())
+
+
+def live_logs(config: Config, store: Store) -> LiveLogs:
+    return LiveLogs(store, config.data_dir / "logs", [name for name, on in config.logs if on])
 
 
 def force_model(config: Config, cast: Cast, embedder: Embedder) -> ForceModel:
@@ -92,18 +99,23 @@ async def open_services(
 ) -> AsyncIterator[Services]:
     """The quick checks come first, so that a mistake is reported before any model is loaded."""
     embedder = embedder or embedder_for(config)
-    async with Store.open(config.data_dir) as store, Models.open(config.model, cast) as models:
+    async with (
+        Store.open(config.data_dir) as store,
+        Limits.open(store, config, clock()) as limits,
+        Models.open(config.model, cast) as models,
+    ):
         await models.prepare()
         await asyncio.to_thread(embedder.load)
         yield Services(
             config=config,
             cast=cast,
             store=store,
-            logs=LiveLogs(store, config.data_dir / "logs", [name for name, on in config.logs if on]),
+            logs=live_logs(config, store),
             models=models,
             embedder=embedder,
             forces=await asyncio.to_thread(force_model, config, cast, embedder),
             addressing=Addressing(cast),
             reports=Reports(store, cast, embedder),
             clock=clock,
+            limits=limits,
         )

@@ -1,55 +1,102 @@
 """Loads persona files: Markdown with YAML front matter. The text below the front matter is the voice."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from personas.documents import DocumentError, parse, read_text
-from personas.persona import MAX_VOICE_CHARACTERS, Cast, Persona
+from personas.persona import MAX_VOICE_CHARACTERS, Cast, Persona, fold
 
 BUILT_IN = {"seven": Path(__file__).parent / "cast", "classic": Path(__file__).parent / "classic"}
 MAX_AVATAR_BYTES = 8 * 1024 * 1024
 
-_FRONT_MATTER = re.compile(r"\A(\s*)---[ \t]*(\n.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+_ENDINGS = (".md", ".markdown", ".md.txt")  # Notepad adds the last by itself.
+# Headings and blank lines may stand above it. Word processors turn three hyphens into a dash.
+_FRONT_MATTER = re.compile(
+    r"\A((?:[^\S\n]*+(?:#[^\n]*+)?\n)*+)[^\S\n]*+(?:-{3,}+|—-?)[^\S\n]*+"
+    r"(\n.*?)^(?:-{3,}+|—-?|\.\.\.)[^\S\n]*+$(.*)",
+    re.DOTALL | re.MULTILINE,
+)
 _PICTURE_MARKS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
 
 
 def load_cast(folder: Path) -> Cast:
     """Every persona file in a folder, in the order of their file names."""
+    return Cast(list(load_personas(cast_files(folder)).values()))
+
+
+def cast_files(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise DocumentError(
             f"There is no persona folder {folder}. Set 'cast.folder' to a folder of persona files, "
             f"or to one of: {', '.join(BUILT_IN)}."
         )
-    files = [
+    if not (files := persona_files(folder)):
+        raise DocumentError(
+            f"{folder} holds no persona files. Add one, with a name that ends in .md. "
+            "For a character card, use `circle personas import`."
+        )
+    return files
+
+
+def persona_files(folder: Path) -> list[Path]:
+    """Not the READMEs, nor what editors keep beside an open file."""
+    return [
         path
-        for path in sorted(folder.iterdir())
-        if path.suffix.lower() == ".md" and path.stem.lower() != "readme" and not path.name.startswith(".")
+        for path in (sorted(folder.iterdir()) if folder.is_dir() else [])
+        if path.name.lower().endswith(_ENDINGS)
+        and not path.name.lower().startswith((".", "~$", "readme."))
+        and not path.is_dir()
     ]
-    if not files:
-        raise DocumentError(f"{folder} holds no persona files. Add one, with a name that ends in .md.")
-    return Cast([load_persona(path) for path in files])
+
+
+def load_personas(files: Iterable[Path]) -> dict[Path, Persona]:
+    """No two may answer to one name."""
+    personas: dict[Path, Persona] = {}
+    holders: dict[str, Path] = {}
+    for path in files:
+        personas[path] = persona = load_persona(path)
+        for name in persona.names:
+            if (holder := holders.setdefault(fold(name), path)) != path:
+                raise DocumentError(
+                    f"The personas {personas[holder].name} and {persona.name} both answer to '{name}'. "
+                    f"Change the name or alias in {holder} or in {path}."
+                )
+    return personas
 
 
 def load_persona(path: Path) -> Persona:
-    match = _FRONT_MATTER.match(read_text(path))
-    if not match:
+    text = read_text(path)
+    if not (match := _FRONT_MATTER.match(text)):
         raise DocumentError(
-            f"{path}: a persona file starts with its settings between two lines of '---', "
+            f"{path}, line 1: a persona file starts with its settings between two lines of '---', "
             "followed by a description of its voice."
         )
-    blank_lines, front_matter, voice = match.groups()
+    above, front_matter, voice = match.groups()
     if not 1 <= len(voice.strip()) <= MAX_VOICE_CHARACTERS:
+        line = text.count("\n", 0, match.start(3)) + 1
         raise DocumentError(
-            f"{path}: describe the persona's voice below the second '---', "
-            f"in {MAX_VOICE_CHARACTERS} characters at most."
+            f"{path}, line {line}: describe the persona's voice below the second '---', "
+            f"in {MAX_VOICE_CHARACTERS} characters at most. It has {len(voice.strip())}."
         )
-    document = parse("\n" * blank_lines.count("\n") + front_matter, str(path))
+    document = parse("\n" * above.count("\n") + front_matter, str(path), Persona)
+    if "voice" in document.values:
+        raise DocumentError(f"{document.place(('voice',))}: move the voice below the second '---'.")
     persona = document.validate(Persona, {**document.values, "voice": voice})
     if persona.avatar is None:
         return persona
-    avatar = path.parent / persona.avatar
+    avatar = _as_on_disk(path.parent / str(persona.avatar).replace("\\", "/"))
     _check_avatar(avatar, document.place(("avatar",)))
     return persona.model_copy(update={"avatar": avatar})
+
+
+def _as_on_disk(path: Path) -> Path:
+    """A folder made on Windows or a Mac may call Ada.PNG ada.png."""
+    with suppress(OSError):
+        if not path.exists():
+            return next((each for each in path.parent.iterdir() if fold(each.name) == fold(path.name)), path)
+    return path
 
 
 def _check_avatar(avatar: Path, place: str) -> None:

@@ -1,5 +1,6 @@
 """What a persona and a cast are."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -24,7 +25,11 @@ def fold(name: str) -> str:
 
 
 def _comma_separated(value: Any) -> Any:
-    return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+    """Or separated by lines or semicolons, between which a comma is just a comma."""
+    if not isinstance(value, str):
+        return value
+    separator = next((mark for mark in "\n;" if mark in value.strip()), "[,，、]")
+    return [part for part in re.split(separator, value) if part.strip()]
 
 
 def _with_scheme(url: str) -> str:
@@ -64,14 +69,16 @@ class Persona(Section):
     aliases: Phrases = ()
     lens: str = Field(min_length=1, max_length=200)
     topics: Phrases = ()
+    openers: Phrases = ()  # How it likes to begin a sentence. They hold a small model to its voice.
     voice: str = Field(min_length=1, max_length=MAX_VOICE_CHARACTERS)
     traits: Traits = Traits()
     mass: Mass = 1.0
     talkativeness: float = Field(1.0, ge=0, le=10)
     anchor: bool = False  # Asks when the talk grows abstract, and is held to plain words.
+    child: bool = False  # Kept out of sexual talk. A persona described as under 18 is, whatever this says.
     tone: Signed = 0.0
     position: Signed | None = None
-    colour: str = Field("#8a8f98", pattern=r"^#[0-9a-fA-F]{6}$")
+    colour: str = "#8a8f98"
     avatar: Path | None = None
     model: ModelChoice = ModelChoice()
 
@@ -86,6 +93,13 @@ class Persona(Section):
             raise ValueError("Discord reserves this name; choose another")
         return name
 
+    @field_validator("colour")
+    @classmethod
+    def _hexadecimal(cls, colour: str) -> str:
+        if not re.fullmatch("#?[0-9a-fA-F]{6}", colour):
+            raise ValueError('write it in quotes and in six hexadecimal digits, like "#e9b92e"')
+        return f"#{colour.removeprefix('#')}"
+
     @property
     def names(self) -> tuple[str, ...]:
         return (self.name, *self.aliases)
@@ -98,7 +112,7 @@ class Cast:
         if not 1 <= len(personas) <= MAX_CAST:
             raise DocumentError(
                 f"A cast has 1 to {MAX_CAST} personas, and this one has {len(personas)}. "
-                "Change the persona folder or 'cast.members'."
+                "Remove a persona's file, or choose who takes part with 'cast.members'."
             )
         self._personas = tuple(personas)
         self._by_name: dict[str, Persona] = {}

@@ -13,6 +13,7 @@ class Sampling:
     top_p: float
     max_tokens: int
     seed: int
+    pattern: str | None = None  # A regular expression for the reply, for back ends that can keep to one.
 
 
 def sampling_for(traits: Traits, reply_tokens: int, rng: np.random.Generator) -> Sampling:

@@ -1,15 +1,20 @@
 """Builds the config from a preset and a file, and the cast from the config."""
 
+import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bot.config.origin import Origin
 from bot.config.schema import CastSettings, Config
 from bot.errors import SetupError
-from personas import Cast, Persona, Traits, load_cast
+from personas import Cast, Persona, Traits
 from personas.documents import Document, parse, read_text, suggest
-from personas.loading import BUILT_IN
+from personas.loading import BUILT_IN, cast_files, load_personas, persona_files
+from personas.persona import fold
 
 DEFAULT_FILE = Path("config.yaml")
+IMPORTED = "personas"  # In the data directory.
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
 
 
@@ -17,43 +22,72 @@ def load_config(file: Path | None = None, data_dir: Path | None = None, preset: 
     """Arguments override the file, which overrides the preset, which overrides the defaults."""
     if file is None and DEFAULT_FILE.exists():
         file = DEFAULT_FILE
-    document = _read(file) if file else Document("The settings", {}, {})
+    document = _read(file) if file else Origin().document
     values = document.values
-    if preset := preset or values.get("preset"):
-        if str(preset) not in PRESETS:
-            raise SetupError(f"There is no preset '{preset}'. {suggest(str(preset), list(PRESETS))}")
-        values = _merge(_read(PRESETS[preset]).values, {**values, "preset": preset})
+    if chosen := preset or values.get("preset"):
+        if (name := str(chosen).lower()) not in PRESETS:
+            place = "" if preset else f"{document.place(('preset',))}: "
+            raise SetupError(f"{place}There is no preset '{chosen}'. {suggest(name, list(PRESETS))}")
+        values = _merge(_read(PRESETS[name]).values, {**values, "preset": name})
     config = document.validate(Config, values)
 
     # A path in a file means the same wherever the program is started.
     base = file.parent if file else Path()
-    cast = config.cast
-    if cast.folder not in BUILT_IN:
-        cast = cast.model_copy(update={"folder": str((base / Path(cast.folder).expanduser()).absolute())})
-    if data_dir is None:
-        data_dir = base / config.data_dir.expanduser() if "data_dir" in values else config.data_dir
-    return config.model_copy(update={"cast": cast, "data_dir": data_dir})
+    folder = config.cast.folder
+    if folder not in BUILT_IN:
+        own = _path(base, folder)
+        folder = folder.lower() if folder.lower() in BUILT_IN and not own.is_dir() else str(own.absolute())
+    kept_in = data_dir or (_path(base, config.data_dir) if "data_dir" in values else config.data_dir)
+    cast = config.cast.model_copy(update={"folder": folder})
+    config = config.model_copy(update={"cast": cast, "data_dir": kept_in})
+    origin = Origin(file, document, preset, data_dir, as_read=config.model_copy())
+    config.came_from(origin)
+    cast.came_from(replace(origin, data_dir=kept_in))
+    return config
+
+
+def persona_folders(settings: CastSettings) -> list[Path]:
+    """The cast's own folder, and then that of the personas who were imported into the data directory."""
+    own, data_dir = BUILT_IN.get(settings.folder, Path(settings.folder)), settings.origin.data_dir
+    return (
+        [own, data_dir / IMPORTED] if data_dir and (data_dir / IMPORTED).resolve() != own.resolve() else [own]
+    )
+
+
+def available_personas(settings: CastSettings) -> dict[Path, Persona]:
+    """By their files, and whether or not `cast.members` lets them take part."""
+    own, *imported = persona_folders(settings)
+    return load_personas([*cast_files(own), *(path for folder in imported for path in persona_files(folder))])
 
 
 def assemble_cast(settings: CastSettings) -> Cast:
-    """The personas of the folder, narrowed and adjusted as the config says."""
-    everyone = load_cast(BUILT_IN.get(settings.folder, Path(settings.folder)))
+    """The available personas, narrowed and adjusted as the config says."""
+    everyone = list(available_personas(settings).values())
+    by_name = {fold(name): persona.name for persona in everyone for name in persona.names}
 
-    def named(name: str, key: str) -> Persona:
-        if persona := everyone.find(name):
-            return persona
-        raise SetupError(f"'{key}' names '{name}', who is not in the cast. {suggest(name, everyone.names)}")
+    def named(name: str, key: str, entry: str | int) -> str:
+        if found := by_name.get(fold(name.strip().removeprefix("@"))):
+            return found
+        raise SetupError(
+            f"{settings.origin.document.place(('cast', key, entry))}: 'cast.{key}' names '{name}', who is "
+            f"not in the cast. {suggest(name, [persona.name for persona in everyone])}"
+        )
 
-    members = {named(name, "cast.members").name for name in settings.members} or set(everyone.names)
-    changes: dict[str, dict[str, Any]] = {name: {} for name in everyone.names}
+    members = {named(name, "members", at) for at, name in enumerate(settings.members)} or by_name.values()
+    changes: dict[str, dict[str, Any]] = {persona.name: {} for persona in everyone}
     for name, override in settings.personas.items():
-        changes[named(name, "cast.personas").name] = {key: v for key, v in override if v is not None}
+        changes[named(name, "personas", name)] |= {key: value for key, value in override if value is not None}
     neutral = {} if settings.personality else {"traits": Traits()}
     return Cast([p.model_copy(update=changes[p.name] | neutral) for p in everyone if p.name in members])
 
 
 def _read(path: Path) -> Document:
-    return parse(read_text(path), str(path))
+    return parse(read_text(path), str(path), Config)
+
+
+def _path(base: Path, written: str | Path) -> Path:
+    # Unlike Path.expanduser, this leaves an unknown ~name as it is.
+    return base / os.path.expanduser(written)  # noqa: PTH111
 
 
 def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import PrivateAttr
 
-from personas.documents import Section
+from personas.documents import Document, Section
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,7 @@ class Origin:
     """No field counts in comparisons: equal settings are equal wherever they were read."""
 
     file: Path | None = field(default=None, compare=False)
+    document: Document = field(default=Document("The settings", {}, {}), compare=False)
     preset: str | None = field(default=None, compare=False)  # As the command line gave it.
     data_dir: Path | None = field(default=None, compare=False)
     as_read: Section | None = field(default=None, compare=False)  # Before flags such as --seed.

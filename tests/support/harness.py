@@ -11,6 +11,7 @@ from bot.circle import Circle
 from bot.commands import Call, run_typed
 from bot.config import Config
 from bot.config.loading import assemble_cast
+from bot.reloading import Reloader
 from bot.rooms.base import Incoming, Person
 from bot.services import open_services
 from storage import Post
@@ -80,6 +81,14 @@ class Harness:
         self.store = self.services.store
         self.circle = await self._stack.enter_async_context(Circle(self.services))
         return self
+
+    async def edit(self, **sections):
+        """Change the config as `start` does, but while the circle runs."""
+        for name, values in sections.items():
+            self._settings[name] = self._settings.get(name, {}) | values
+        reloader = await self._stack.enter_async_context(Reloader(self.circle))
+        await reloader.apply(Config.model_validate(self._settings))
+        self.config, self.cast = self.services.config, self.services.cast
 
     async def stop(self):
         await self._stack.aclose()
