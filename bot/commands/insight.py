@@ -16,7 +16,10 @@ CAUSES = {
     "addressed": "a person addressed them",
     "urge": "their urge was the greatest",
     "steering": "steering called on them",
+    "round_robin": "they had waited longest (round robin)",
+    "weighted": "they drew the highest lot (weighted chance)",
 }
+COMPARED = {"round_robin": "Turns waited", "weighted": "Lots"}  # In place of urges, by scheduler.
 MOVES = {
     "example": "give an example",
     "explain": "explain it simply",
@@ -47,7 +50,8 @@ async def why(call: Call) -> Reply:
         f"Subject: {body['subject']} ({body['topic_interest']:+.2f}). "
         f"Mood: {body['mood']} ({body['tone']:+.2f}).",
     ]
-    return Reply("\n".join([*lines, "Urges:", "```", *bars, "```"]))
+    compared = COMPARED.get(reasons.get("scheduler", ""), "Urges")
+    return Reply("\n".join([*lines, f"{compared}:", "```", *bars, "```"]))
 
 
 async def status(call: Call) -> Reply:
@@ -67,6 +71,10 @@ async def status(call: Call) -> Reply:
         lines.append("No dialogue is open.")
     if record.muted:
         lines.append(f"Muted: {plain(', '.join(record.muted))}.")
+    if services.refused_edit:
+        lines.append(
+            "The last edit to Circle's files was refused, so the earlier ones hold. Its log says why."
+        )
     models = {f"{each.name} ({each.backend.kind})" for each in services.models.assignments.values()}
     return Reply("\n".join([*lines, f"Model: {plain(', '.join(sorted(models)))}."]))
 
