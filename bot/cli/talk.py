@@ -1,22 +1,37 @@
 """`run` and `chat`."""
 
-import asyncio
 from typing import Annotated
 
 import typer
 
+from bot import stopping
+from bot.cli.console import Host, Port
 from bot.cli.options import Seed, configure
+from bot.errors import SetupError
 
 app = typer.Typer()
 
 
 @app.command()
-def run(context: typer.Context) -> None:
+def run(
+    context: typer.Context,
+    console: Annotated[bool, typer.Option("--console", help="Serve the research console too.")] = False,
+    port: Port = None,
+    host: Host = None,
+) -> None:
     """Join every configured platform, or else open the chat."""
+    if not console and (port is not None or host is not None):
+        raise SetupError("--port and --host are the console's. Add --console.")
     config = configure(context)
+    stopping.listen()
     from bot import program
 
-    asyncio.run(program.run(config))
+    if not console:
+        stopping.run(program.run(config))
+        return
+    from bot.rooms.web import ConsolePlatform
+
+    stopping.run(program.run(config, beside=[ConsolePlatform(config.console, host, port)]))
 
 
 @app.command()
@@ -34,6 +49,7 @@ def chat(
     With standard input piped, each line is a message or a /command, answered before the next is read.
     """
     config = configure(context, seed)
+    stopping.listen()
     from bot import program
 
-    asyncio.run(program.chat(config, provocation, turns=turns, as_json=as_json))
+    stopping.run(program.chat(config, provocation, turns=turns, as_json=as_json))

@@ -1,7 +1,19 @@
 """The `console` section of the config."""
 
+from pydantic import Field
+
 from personas.documents import Section
+from personas.persona import Phrases
 
 
 class ConsoleSettings(Section):
-    pass
+    host: str = Field(
+        "127.0.0.1",
+        min_length=1,
+        description="Where it listens. Beyond loopback it needs CIRCLE_CONSOLE_TOKEN.",
+    )
+    port: int = Field(8765, ge=0, le=65535, description="0: any free port.")
+    hosts: Phrases = Field(
+        (), description="Other names it is reached by, as behind a proxy. They need the token."
+    )
+    name: str = Field("You", min_length=1, max_length=80, description="What the personas call you there.")

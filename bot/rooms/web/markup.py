@@ -1,0 +1,36 @@
+"""Our own Markdown as a tree that the page builds element by element. No HTML is ever sent."""
+
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+# A string, or [tag, attributes, child, ...].
+Node = str | list[Any]
+
+_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+
+
+def tree(markdown: str) -> list[Node]:
+    return _children(SyntaxTreeNode(_parser.parse(markdown)))
+
+
+def _children(parent: SyntaxTreeNode) -> list[Node]:
+    return [node for child in parent.children for node in _nodes(child)]
+
+
+def _nodes(node: SyntaxTreeNode) -> list[Node]:
+    match node.type:
+        case "text":
+            return [node.content] if node.content else []
+        case "softbreak" | "hardbreak":  # In chat a line break is a line break.
+            return [["br", {}]]
+        case "code_inline":
+            return [["code", {}, node.content]]
+        case "fence" | "code_block":
+            return [["pre", {}, node.content]]
+        case "link" if str(node.attrs["href"]).startswith(("https://", "http://")):
+            return [["a", {"href": node.attrs["href"]}, *_children(node)]]
+        case "link" | "inline":
+            return _children(node)
+    return _children(node) if node.hidden else [[node.tag, {}, *_children(node)]]

@@ -1,0 +1,107 @@
+"""The console's room. Turns reach the page from the store; this holds only what the store does not."""
+
+import asyncio
+import secrets
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+
+from bot.circle import Circle
+from bot.errors import Refusal
+from bot.rooms.base import CIRCLE, Attachment, Notice
+from personas import Persona
+from storage import Message, Post
+from storage.browsing import Browsing
+
+AUTHOR = "console:you"
+ASIDES_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Aside:
+    """A notice, or a council member's reply. It may quote people, so it is kept in memory alone."""
+
+    key: str
+    after: int  # The newest stored message when it came.
+    message: Message
+    attachments: tuple[Attachment, ...] = ()
+
+
+class ConsoleRoom:
+    id = "console"
+    name = "console"
+    command_prefix = "/"
+    direct = True
+
+    def __init__(self, circle: Circle, opened_after: int) -> None:
+        self._circle = circle
+        self.opened_after = opened_after  # A notice stored later than this message is among the asides.
+        self.writing: Persona | None = None
+        self.draft = ""
+        self.changed = asyncio.Event()  # Set, and replaced by a new one, at each change.
+        self._asides: deque[Aside] = deque(maxlen=ASIDES_KEPT)
+        self._words_kept = 0  # How many of the person's messages there were at the newest aside.
+        self._tidying = asyncio.Lock()
+        self.aside_count = 0
+
+    async def prepare(self) -> Sequence[str]:
+        return []
+
+    async def neighbour(self, reference: str) -> str:
+        raise Refusal("The console's digest can only be posted in the console.")
+
+    @asynccontextmanager
+    async def composing(self, persona: Persona) -> AsyncIterator[Callable[[str], None]]:
+        def show(draft: str) -> None:
+            self.draft = draft
+            self.ring()
+
+        self.writing = persona
+        show("")
+        try:
+            yield show
+        finally:
+            self.writing = None
+            self.ring()
+
+    def heard(self, message: Message) -> None:
+        self.ring()
+
+    async def post(
+        self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
+    ) -> Sequence[Post]:
+        if not await self._circle.services.store.messages.get(message.id):
+            await self._add(message)
+        self.ring()
+        return []
+
+    async def notify(self, notice: Notice, *, again: bool = False) -> None:
+        message = Message(self.id, None, "notice", CIRCLE, notice.text, self._circle.services.clock())
+        await self._add(message, notice.attachments)
+        self.ring()
+
+    def ring(self) -> None:
+        """Wake the event streams."""
+        rung, self.changed = self.changed, asyncio.Event()
+        rung.set()
+
+    async def asides(self) -> list[Aside]:
+        async with self._tidying:
+            await self._drop_if_erased()
+            return list(self._asides)
+
+    async def _add(self, message: Message, attachments: tuple[Attachment, ...] = ()) -> None:
+        store = self._circle.services.store
+        async with self._tidying:
+            await self._drop_if_erased()
+            after, latest = await store.messages.newest_id(), await store.dialogues.latest(self.id)
+            self._words_kept = await Browsing(store.database).kept_of(AUTHOR, after)
+            message = replace(message, dialogue=latest.id if latest else None, id=0)
+            self._asides.append(Aside(secrets.token_hex(8), after, message, attachments))
+            self.aside_count += 1
+
+    async def _drop_if_erased(self) -> None:
+        browsing = Browsing(self._circle.services.store.database)
+        if self._asides and await browsing.kept_of(AUTHOR, self._asides[-1].after) < self._words_kept:
+            self._asides.clear()

@@ -1,0 +1,7 @@
+"""The JSON routes. docs/console.md describes each."""
+
+from bot.rooms.web.routes import councils, dialogues, digests, experiments, journals, live
+
+ROUTES = [
+    route for part in (live, dialogues, digests, councils, journals, experiments) for route in part.routes
+]

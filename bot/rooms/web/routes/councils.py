@@ -1,0 +1,48 @@
+"""Councils, sitting or ended."""
+
+from dataclasses import asdict
+
+from aiohttp import web
+
+from bot.rooms.web.desk import DESK
+from bot.rooms.web.wire import PAGE, Json, Problem, excerpt, number, page, reply, search_terms
+from storage.councils import CouncilRecord
+
+routes = web.RouteTableDef()
+
+
+@routes.get("/api/councils")
+async def councils(request: web.Request) -> web.Response:
+    desk, terms, room = request.app[DESK], search_terms(request), request.query.get("room") or None
+    ids = await desk.browsing.councils(terms, room, number(request, "before"), PAGE + 1)
+
+    def shown(record: CouncilRecord) -> Json:
+        whole = _described(record)
+        return whole | {name: excerpt(whole[name], terms) for name in ("task", "answer") if whole[name]}
+
+    found = [record for each in ids if (record := await desk.store.councils.get(each))]
+    return page(found, shown, lambda record: record.id)
+
+
+@routes.get("/api/councils/{id}")
+async def council(request: web.Request) -> web.Response:
+    store, wanted = request.app[DESK].store, number(request, "id") or 0
+    if not (record := await store.councils.get(wanted)):
+        raise Problem(404, f"There is no council {wanted}.")
+    replies = [asdict(each) for each in await store.councils.replies(wanted)]
+    return reply(
+        _described(record) | {"settings": record.settings, "report": record.report, "replies": replies}
+    )
+
+
+def _described(record: CouncilRecord) -> Json:
+    return {
+        "id": record.id,
+        "room": record.task.room,
+        "task": record.task.text,
+        "started_at": record.task.time,
+        "ended_at": record.ended_at,
+        "stop_reason": record.stop_reason,
+        "seats": record.seats,
+        "answer": (record.report or {}).get("final_response"),
+    }

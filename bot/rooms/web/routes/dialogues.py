@@ -1,0 +1,103 @@
+"""Past dialogues, the making of one turn, and exports."""
+
+from dataclasses import asdict
+from typing import cast
+
+from aiohttp import web
+
+from bot.commands.insight import CAUSES, COMPARED, MOVES
+from bot.rooms.web.desk import DESK
+from bot.rooms.web.feed import WINDOW, entry_json
+from bot.rooms.web.routes.digests import report_json
+from bot.rooms.web.wire import PAGE, Json, Problem, excerpt, message_json, number, page, reply, search_terms
+from storage import exports
+from storage.browsing import Listed
+
+routes = web.RouteTableDef()
+
+
+@routes.get("/api/dialogues")
+async def dialogues(request: web.Request) -> web.Response:
+    terms, room, before = search_terms(request), request.query.get("room"), number(request, "before")
+
+    def shown(each: Listed) -> Json:
+        match = each.match and message_json(each.match) | {"text": excerpt(each.match.text, terms)}
+        return vars(each) | {"opening": each.opening and excerpt(each.opening), "match": match}
+
+    found = await request.app[DESK].browsing.dialogues(terms, room, before, PAGE + 1)
+    return page(found, shown, lambda each: each.id)
+
+
+@routes.get("/api/dialogues/{id}")
+async def dialogue(request: web.Request) -> web.Response:
+    """A run of messages: the first, those after one, or those before one."""
+    browsing, listed = request.app[DESK].browsing, await _wanted(request)
+    if before := number(request, "before"):
+        messages = await browsing.last_messages(listed.id, WINDOW, before)
+    else:
+        messages = await browsing.next_messages(listed.id, WINDOW, number(request, "after") or 0)
+    return reply(
+        vars(listed)
+        | {
+            "entries": [entry_json(message) for message in messages],
+            "earlier": bool(messages and await browsing.last_messages(listed.id, 1, messages[0].id)),
+            "later": bool(messages and await browsing.next_messages(listed.id, 1, messages[-1].id)),
+        }
+    )
+
+
+@routes.get("/api/dialogues/{id}/analysis")
+async def analysis(request: web.Request) -> web.Response:
+    desk, listed = request.app[DESK], await _wanted(request)
+    zone = desk.zone(await desk.room(listed.room))
+    return reply(await report_json(await desk.sources.reports.dialogue(listed.id, zone)))
+
+
+@routes.get("/api/turns/{id}")
+async def turn(request: web.Request) -> web.Response:
+    store, wanted = request.app[DESK].store, number(request, "id") or 0
+    if not (message := await store.messages.get(wanted)):
+        raise Problem(404, f"There is no message {wanted}.")
+    generation, rebuilt = await store.generations.get(wanted), await store.generations.prompt(wanted)
+    if not (generation and rebuilt):
+        return reply(message_json(message) | {"generation": None})
+    (prompt, exact), cause, steer = rebuilt, generation.why["cause"], generation.why.get("steer")
+    details = {
+        "prompt": prompt.render(),
+        "prompt_is_exact": exact,
+        "because": CAUSES.get(cause, cause),
+        "compared": COMPARED.get(generation.why.get("scheduler", ""), "Urges"),
+        "move": steer and f"{MOVES.get(steer['move'], steer['move'])}, since {steer['reason']}",
+    }
+    return reply(message_json(message) | {"generation": asdict(generation) | details})
+
+
+@routes.get("/api/export", allow_head=False)
+async def export(request: web.Request) -> web.StreamResponse:
+    desk, room, dialogue = request.app[DESK], request.query.get("room") or None, number(request, "dialogue")
+    if (wanted := request.query.get("format", "chat")) not in exports.SUFFIXES:
+        raise Problem(400, f"'format' must be one of {', '.join(exports.SUFFIXES)}.")
+    if dialogue is not None and not await desk.store.dialogues.get(dialogue):
+        raise Problem(404, f"There is no dialogue {dialogue}.")
+    if room:
+        await desk.room(room)
+    format = cast(exports.Format, wanted)
+    name = f"{f'dialogue-{dialogue}' if dialogue else 'circle'}-{format}.{exports.SUFFIXES[format]}"
+    response = web.StreamResponse(
+        headers={
+            "Content-Type": "text/plain; charset=utf-8",
+            "Content-Disposition": f'attachment; filename="{name}"',
+        }
+    )
+    await response.prepare(request)
+    messages = desk.store.messages.stream(room=room, dialogue=dialogue)
+    async for entry in exports.export(desk.store, messages, format):
+        await response.write(entry.encode())
+    return response
+
+
+async def _wanted(request: web.Request) -> Listed:
+    wanted = number(request, "id") or 0
+    if listed := await request.app[DESK].browsing.dialogue(wanted):
+        return listed
+    raise Problem(404, f"There is no dialogue {wanted}.")

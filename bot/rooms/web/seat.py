@@ -1,0 +1,82 @@
+"""The place of the person at the console: what they type goes to the room's coordinator, once."""
+
+import asyncio
+import re
+import secrets
+from typing import Self
+
+from cachetools import TTLCache
+
+from bot.circle import Circle
+from bot.commands import Call, Reply, run_typed
+from bot.conversation.coordinator import Coordinator
+from bot.errors import Refusal
+from bot.rooms.base import Incoming, Person
+from bot.rooms.web.room import AUTHOR, ConsoleRoom
+from bot.tasks import Background
+from storage import Post
+
+KEYS_KEPT, KEY_SECONDS = 1000, 24 * 3600
+
+
+class Seat:
+    def __init__(
+        self, circle: Circle, room: ConsoleRoom, coordinator: Coordinator, background: Background
+    ) -> None:
+        self.circle = circle
+        self.room = room
+        self.coordinator = coordinator
+        self._background = background
+        self._outcomes: TTLCache[str, asyncio.Future[None]] = TTLCache(KEYS_KEPT, KEY_SECONDS)
+
+    @classmethod
+    async def take(cls, circle: Circle, background: Background) -> Self:
+        room = ConsoleRoom(circle, await circle.services.store.messages.newest_id())
+        coordinator = await circle.join(room)
+        await coordinator.update_room()  # Stores the room, so that it is listed before anyone speaks.
+        return cls(circle, room, coordinator, background)
+
+    @property
+    def person(self) -> Person:
+        return Person(AUTHOR, self.circle.services.config.console.name, moderator=True)
+
+    async def say(self, line: str, key: str | None = None) -> None:
+        """A message or a /command. Raises Refusal.
+
+        It is carried out even if the page goes away, and a line sent again with the same key is not.
+        """
+        key = key or secrets.token_hex(16)
+        if (outcome := self._outcomes.get(key)) is None:
+            outcome = self._outcomes[key] = asyncio.get_running_loop().create_future()
+            self._background.start(self._settle(outcome, line, key))
+        await asyncio.shield(outcome)
+
+    async def _settle(self, outcome: asyncio.Future[None], line: str, key: str) -> None:
+        try:
+            await self._carry_out(line, Post(key))
+            outcome.set_result(None)
+        except Exception as error:
+            self._outcomes.pop(key, None)  # It was not done, so it may be tried again.
+            outcome.set_exception(error)
+            outcome.exception()  # Nobody may be waiting for it any more.
+        self.room.ring()
+
+    async def _carry_out(self, line: str, post: Post) -> None:
+        coordinator = self.coordinator
+        if await self.circle.services.store.messages.knows(self.room.id, post.id):
+            return  # It came before a restart.
+        if re.match(r"/[^\W\d]+(\s|$)", line):
+            await self._show(await run_typed(Call(self.circle, coordinator, self.person), line[1:]), post)
+        elif not coordinator.state.record.enabled:
+            raise Refusal("The circle is off here. `/enable` switches it on.")
+        else:
+            await coordinator.require_consent(self.person)
+            await coordinator.hear(Incoming(self.person, line, post))
+
+    async def _show(self, reply: Reply, post: Post) -> None:
+        if reply.refused:
+            raise Refusal(reply.text)
+        if reply.repeats:
+            await self.coordinator.posted(reply.repeats, post)
+        if not reply.repeats or reply.repeats.dialogue is None:  # The page shows only a dialogue's messages.
+            await self.room.notify(reply.notice)

@@ -1,0 +1,77 @@
+// Completes @mentions and /commands in a text box.
+
+import { avatar, circle } from "./circle.js";
+import { fill, h, set } from "./dom.js";
+
+export class Completion {
+  element = h("ul.completion", { id: "completion", role: "listbox", "aria-label": "Suggestions", hidden: true });
+  #box;
+  #found = [];
+  #start = 0;
+  #chosen = 0;
+
+  constructor(box) {
+    this.#box = set(box, { "aria-autocomplete": "list", "aria-controls": "completion" });
+    for (const name of ["input", "click"]) box.addEventListener(name, () => this.#suggest());
+    box.addEventListener("blur", () => this.#show([]));
+    this.element.onmousedown = (event) => event.preventDefault(); // The box keeps the focus.
+  }
+
+  /** Returns whether the key was for the list. */
+  handles(event) {
+    const count = this.#found.length;
+    if (!count || event.shiftKey) return false;
+    const isWhole = this.#found[this.#chosen].word === this.#box.value;
+    if (event.key === "ArrowDown") this.#show(this.#found, (this.#chosen + 1) % count);
+    else if (event.key === "ArrowUp") this.#show(this.#found, (this.#chosen + count - 1) % count);
+    else if (event.key === "Tab" || (event.key === "Enter" && !isWhole)) this.#accept(this.#found[this.#chosen]);
+    else {
+      if (["Escape", "Enter", "ArrowLeft", "ArrowRight", "Home", "End"].includes(event.key)) this.#show([]);
+      return event.key === "Escape";
+    }
+    return true;
+  }
+
+  #suggest() {
+    const before = this.#box.value.slice(0, this.#box.selectionStart);
+    const begun = /^\/\w*$/.exec(before) ?? /(?<![\p{L}\p{N}])@[^@\n]{0,80}$/u.exec(before);
+    this.#start = begun?.index ?? 0;
+    const typed = folded(begun?.[0].slice(1) ?? "");
+    this.#show(!begun ? [] : begun[0].startsWith("/") ? commands(typed) : personas(typed));
+  }
+
+  #show(found, chosen = 0) {
+    [this.#found, this.#chosen] = [found, chosen];
+    const options = found.map((each, index) =>
+      h(
+        "li",
+        { id: `option-${index}`, role: "option", "aria-selected": index === chosen, onclick: () => this.#accept(each) },
+        each.picture?.(),
+        h("b", {}, each.label),
+        h("span", {}, each.about),
+      ),
+    );
+    fill(this.element, options).hidden = !found.length;
+    set(this.#box, { "aria-activedescendant": options[chosen]?.id });
+    options[chosen]?.scrollIntoView({ block: "nearest" });
+  }
+
+  #accept({ word }) {
+    this.#box.setRangeText(`${word} `, this.#start, this.#box.selectionStart, "end");
+    this.#box.dispatchEvent(new Event("input"));
+  }
+}
+
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+function personas(typed) {
+  return circle.cast
+    .filter(({ name, aliases }) => [name, ...aliases].some((each) => folded(each).startsWith(typed)))
+    .map(({ name, lens }) => ({ word: `@${name}`, label: name, about: lens, picture: () => avatar(name) }));
+}
+
+function commands(typed) {
+  return circle.commands
+    .filter(({ name }) => name.startsWith(typed))
+    .map(({ name, usage, description }) => ({ word: `/${name}`, label: usage, about: description }));
+}

@@ -1,0 +1,137 @@
+// Where the person writes. Every act becomes a line, as it could be typed in the terminal.
+
+import { post } from "./api.js";
+import { avatar, changes, circle } from "./circle.js";
+import { Completion } from "./completion.js";
+import { fill, fromMarkup, h, set } from "./dom.js";
+import { icon } from "./icons.js";
+import { kept } from "./kept.js";
+import { flush, outbox, send, waiting } from "./outbox.js";
+
+const MODES = {
+  Say: { prefix: "", hint: "Join in. @ calls on a persona, / gives a command" },
+  Inject: { prefix: "/inject ", hint: "A note that steers the next turns. Start with @Name for one persona" },
+  Provoke: { prefix: "/provoke ", hint: "A question that opens a new dialogue" },
+};
+const COMMAND = /^\/\p{L}+(\s|$)/u;
+const TYPING_EVERY_MS = 5000;
+
+export class Composer {
+  #box = h("textarea", { rows: 1, dir: "auto", "aria-label": "Message", enterkeyhint: "send", "data-focus": true });
+  #completion = new Completion(this.#box);
+  #refusal = h("div.refusal", { role: "alert" });
+  #waiting = h("div.waiting", { role: "status" });
+  #faces = h("div.faces", { role: "group", "aria-label": "Call on a persona" });
+  #radios = {};
+  #unsent = kept("unsent", { text: "", mode: null });
+  #isOpen = null;
+  #typedAt = 0;
+
+  constructor(signal) {
+    const modes = Object.keys(MODES).map((mode) => {
+      this.#radios[mode] = h("input", { type: "radio", name: "mode", onchange: () => this.#choose(mode) });
+      return h("label", {}, this.#radios[mode], h("span", {}, mode));
+    });
+    const tools = h(
+      "div.tools",
+      {},
+      h("div.switch", { role: "radiogroup", "aria-label": "Send as" }, modes),
+      this.#faces,
+      h("button.button.primary.send", { "aria-label": "Send" }, icon("send")),
+    );
+    const form = h("form", {}, this.#completion.element, this.#box, tools);
+    this.element = h("div.composer", {}, h("div.column", {}, this.#refusal, this.#waiting, form));
+
+    form.onsubmit = (event) => (event.preventDefault(), this.#send());
+    this.#box.onkeydown = (event) => this.#key(event);
+    this.#box.oninput = () => this.#typed();
+    outbox.addEventListener("change", () => this.#showWaiting(), { signal });
+    outbox.addEventListener("refused", ({ detail }) => this.#refused(detail), { signal });
+    changes.addEventListener("change", () => this.#showFaces(), { signal });
+
+    const { text, mode } = this.#unsent.read();
+    this.#box.value = text;
+    this.#choose((text && mode) || "Say");
+    this.#showFaces();
+    this.#showWaiting();
+    flush();
+  }
+
+  /** Words already typed keep the mode that they were typed for. */
+  update({ open }) {
+    if (open !== this.#isOpen && !this.#box.value) this.#choose(open ? "Say" : "Provoke");
+    this.#isOpen = open;
+  }
+
+  command(line) {
+    fill(this.#refusal);
+    send(line);
+  }
+
+  callOn(name) {
+    const box = this.#box;
+    if (!box.value && this.#mode === "Provoke") this.#choose("Say");
+    box.value = `@${name} ${box.value.replace(`@${name} `, "")}`;
+    box.focus();
+    this.#typed();
+  }
+
+  get #mode() {
+    return Object.keys(MODES).find((mode) => this.#radios[mode].checked);
+  }
+
+  #choose(mode) {
+    this.#radios[mode].checked = true;
+    this.#box.placeholder = MODES[mode].hint;
+    set(this.element, { "data-mode": mode });
+    this.#unsent.write({ text: this.#box.value, mode });
+  }
+
+  #key(event) {
+    if (event.isComposing) return;
+    if (this.#completion.handles(event)) return event.preventDefault();
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    this.#send();
+  }
+
+  #typed() {
+    const text = this.#box.value;
+    this.#unsent.write({ text, mode: this.#mode });
+    // The circle holds its own talk while a person is writing to it.
+    const isSpeech = this.#isOpen && this.#mode === "Say" && /^[^/]/.test(text);
+    if (!isSpeech || Date.now() - this.#typedAt < TYPING_EVERY_MS) return;
+    this.#typedAt = Date.now();
+    post("/api/typing").catch(() => {});
+  }
+
+  #send() {
+    const [text, mode] = [this.#box.value.trim(), this.#mode];
+    if (!text) return;
+    const isCommand = COMMAND.test(text);
+    fill(this.#refusal);
+    send(isCommand ? text : MODES[mode].prefix + text, { text, mode });
+    this.#box.value = "";
+    this.#choose(isCommand ? mode : "Say");
+    this.#box.focus();
+  }
+
+  #refused({ error, typed }) {
+    fill(this.#refusal, error.markup ? fromMarkup(error.markup) : h("p", {}, error.message));
+    if (!typed) return;
+    this.#box.value = [typed.text, this.#box.value].filter(Boolean).join("\n");
+    this.#choose(typed.mode);
+  }
+
+  #showWaiting() {
+    fill(this.#waiting, waiting.map(({ text }) => h("p", {}, h("b", {}, "Sending "), text)));
+  }
+
+  #showFaces() {
+    const face = ({ name }) => {
+      const label = `Call on ${name}`;
+      return h("button", { type: "button", title: label, "aria-label": label, onclick: () => this.callOn(name) }, avatar(name));
+    };
+    fill(this.#faces, circle.cast.map(face));
+  }
+}

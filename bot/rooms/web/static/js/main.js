@@ -1,0 +1,72 @@
+// Shows the view that the address names. A view's signal is aborted when it is left.
+
+import { explain } from "./api.js";
+import { circle, refresh } from "./circle.js";
+import { fill, h } from "./dom.js";
+import { showRail } from "./rail.js";
+import { councilList, councilView } from "./views/councils.js";
+import { dialogueList, dialogueView } from "./views/dialogues.js";
+import { digestList, digestView } from "./views/digests.js";
+import { experimentList, experimentView } from "./views/experiments.js";
+import { journalList } from "./views/journals.js";
+import { roomView } from "./views/room.js";
+import { tokenView } from "./views/token.js";
+
+// For each section: its list, and one of its items.
+const VIEWS = new Map([
+  ["rooms", [null, roomView]],
+  ["dialogues", [dialogueList, dialogueView]],
+  ["digests", [digestList, digestView]],
+  ["councils", [councilList, councilView]],
+  ["journals", [journalList, null]],
+  ["experiments", [experimentList, experimentView]],
+]);
+
+const page = document.getElementById("page");
+let leaving = null;
+
+async function show() {
+  const isFirst = !leaving;
+  leaving?.abort();
+  const { signal } = (leaving = new AbortController());
+  page.setAttribute("aria-busy", true);
+  const view = await viewFor(signal).catch(failure);
+  if (signal.aborted) return;
+  fill(page, view).removeAttribute("aria-busy");
+  const title = page.querySelector("[data-title]")?.dataset.title;
+  document.title = title ? `${title} · Circle` : "Circle";
+  const first = matchMedia("(pointer: fine)").matches && page.querySelector("[data-focus]");
+  if (first || !isFirst) (first || page).focus({ preventScroll: true });
+}
+
+async function viewFor(signal) {
+  await refresh();
+  const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
+  const home = circle.room ? ["rooms", circle.room] : ["dialogues"];
+  const [section, id] = path ? path.split("/").map(decodeURIComponent) : home;
+  if (!signal.aborted) showRail(section, id);
+  const view = VIEWS.get(section)?.[id ? 1 : 0];
+  if (!view) return message("There is no such page.");
+  return view({ id, query: Object.fromEntries(new URLSearchParams(query)), signal });
+}
+
+function failure(error) {
+  if (error.status === 401) return tokenView(show);
+  return message(error instanceof URIError ? "There is no such page." : explain(error));
+}
+
+function message(text) {
+  const again = h("button.button", { type: "button", onclick: show }, "Try again");
+  return h("div.blank", { role: "alert" }, h("p", {}, text), again);
+}
+
+addEventListener("hashchange", show);
+document.getElementById("skip").addEventListener("click", () => page.focus());
+addEventListener("keydown", (event) => {
+  const isTyping = event.target.closest("input, textarea, select, dialog");
+  const field = page.querySelector("[data-focus]");
+  if (event.key !== "/" || isTyping || !field || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  field.focus();
+});
+show();

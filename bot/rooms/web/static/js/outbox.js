@@ -1,0 +1,44 @@
+// Lines on their way to the server, in order. They outlive a reload, and each has a key, so that one
+// whose answer was lost can be sent again without being said twice.
+
+import { post } from "./api.js";
+import { kept } from "./kept.js";
+
+const RETRY_MS = 1500;
+const PASSING = [502, 504]; // A proxy's words for a server that is away.
+
+export const outbox = new EventTarget();
+
+const saved = kept("outbox", []);
+export const waiting = saved.read();
+let isSending = false;
+
+/** `typed` is what to put back into the box if the line is refused. */
+export function send(text, typed = null) {
+  const key = [...crypto.getRandomValues(new Uint32Array(4))].map((each) => each.toString(36)).join("-");
+  waiting.push({ text, key, typed });
+  changed();
+  flush();
+}
+
+export async function flush() {
+  if (isSending) return;
+  isSending = true;
+  while (waiting.length) {
+    const { text, key, typed } = waiting[0];
+    const error = await post("/api/say", { text, key }).then(() => null, (failure) => failure);
+    if (error && (!error.status || PASSING.includes(error.status))) {
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      continue;
+    }
+    waiting.shift();
+    changed();
+    if (error) outbox.dispatchEvent(new CustomEvent("refused", { detail: { error, typed } }));
+  }
+  isSending = false;
+}
+
+function changed() {
+  saved.write(waiting);
+  outbox.dispatchEvent(new Event("change"));
+}

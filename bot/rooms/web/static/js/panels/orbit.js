@@ -1,0 +1,172 @@
+// The bodies in orbit. Left to right is the topic axis; a ring is an urge, a line a pull, a star a message.
+
+import { colourOf, persona } from "../circle.js";
+import { fill, h, set, svg } from "../dom.js";
+import { figure } from "../words.js";
+
+const [WIDTH, HEIGHT, MARGIN] = [360, 290, 40];
+const GLIDE_MS = 900;
+const FAINTEST_PULL = 0.04; // Of the strongest. Weaker ones are drawn only for the body pointed at.
+const KEY = "Rings are urges, lines are pulls, and stars are the last things said.";
+
+export class Orbit {
+  #sky = svg("g");
+  #pulls = svg("g");
+  #bodies = svg("g");
+  #caption = h("figcaption", {}, KEY);
+  #shown = new Map(); // By name: { element, at }.
+  #lines = [];
+  #data = null;
+  #writer = null;
+  #pointedAt = null;
+  #frame = 0;
+
+  constructor() {
+    const round = svg("circle", { cx: 0.5, cy: 0.5, r: 0.5 });
+    const clip = svg("clipPath", { id: "round", clipPathUnits: "objectBoundingBox" }, round);
+    const view = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": "The personas in orbit" };
+    const picture = svg("svg", view, clip, this.#sky, this.#pulls, this.#bodies);
+    this.element = h("figure.orbit", {}, h("h2.label", {}, "Orbits"), picture, this.#caption);
+  }
+
+  update(data) {
+    this.#data = data;
+    const place = fitted(data);
+    const stars = data.messages.map(({ at }) => place(at));
+    fill(this.#sky, backdrop(data), data.bodies.map((body) => path(body, place)), data.messages.map(star(stars)));
+    for (const [name, { element }] of this.#shown) {
+      if (data.bodies.some((body) => body.name === name)) continue;
+      element.remove();
+      this.#shown.delete(name);
+    }
+    const most = Math.max(...data.bodies.map(({ urge }) => urge)) || 1;
+    for (const body of data.bodies) {
+      if (!this.#shown.has(body.name)) this.#add(body.name, place(body.at));
+      const { element } = this.#shown.get(body.name);
+      set(element, { "aria-label": described(body, data), style: { "--urge": body.urge / most } });
+    }
+    this.#drawPulls(stars);
+    this.#glide(data.bodies.map((body) => [this.#shown.get(body.name), place(body.at)]));
+    this.writing(this.#writer);
+    this.#pointAt(this.#pointedAt);
+  }
+
+  writing(writer) {
+    this.#writer = writer;
+    for (const [name, { element }] of this.#shown) element.classList.toggle("writing", name === writer);
+  }
+
+  #add(name, at) {
+    const { avatar, mass = 1 } = persona(name) ?? {};
+    const r = 12 * Math.min(Math.max(Math.cbrt(mass), 0.75), 1.5);
+    const [enter, leave] = [() => this.#pointAt(name), () => this.#pointAt(null)];
+    const element = svg(
+      "g.body",
+      { tabindex: 0, role: "img", style: { "--colour": colourOf(name) } },
+      svg("circle.halo", { r: r + 9 }),
+      svg("circle.track", { r: r + 3.5 }),
+      svg("circle.urge", { r: r + 3.5, pathLength: 1, transform: "rotate(-90)" }),
+      svg("circle.disc", { r }),
+      avatar && svg("image", { href: avatar, x: -r, y: -r, width: 2 * r, height: 2 * r, "clip-path": "url(#round)" }),
+      svg("text", { y: r + 16 }, name),
+    );
+    set(element, { onpointerenter: enter, onfocusin: enter, onpointerleave: leave, onfocusout: leave });
+    this.#bodies.append(element);
+    this.#shown.set(name, { element, at });
+  }
+
+  #drawPulls(stars) {
+    const { bodies, known } = this.#data;
+    const sources = [...bodies.map(({ name }) => this.#shown.get(name)), ...stars.map((at) => ({ at }))];
+    const strongest = Math.max(...bodies.flatMap(pullsOn)) || 1;
+    this.#lines = (known ? bodies : []).flatMap((body) =>
+      pullsOn(body).flatMap((pull, index) => {
+        const style = { "--colour": colourOf(body.name), "--pull": pull / strongest };
+        const element = svg(pull / strongest < FAINTEST_PULL ? "line.pull.faint" : "line.pull", { style });
+        return pull ? [{ element, name: body.name, ends: [this.#shown.get(body.name), sources[index]] }] : [];
+      }),
+    );
+    fill(this.#pulls, this.#lines.map(({ element }) => element));
+  }
+
+  #glide(moves) {
+    const starts = moves.map(([body]) => body.at);
+    const isStill = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const began = performance.now();
+    const step = () => {
+      const time = isStill ? 1 : Math.min((performance.now() - began) / GLIDE_MS, 1);
+      const done = 1 - (1 - time) ** 3;
+      moves.forEach(([body, end], index) => {
+        body.at = starts[index].map((start, axis) => start + (end[axis] - start) * done);
+        set(body.element, { transform: `translate(${body.at})` });
+      });
+      for (const { element, ends } of this.#lines) {
+        const [[x1, y1], [x2, y2]] = ends.map(({ at }) => at);
+        set(element, { x1, y1, x2, y2 });
+      }
+      if (time < 1) this.#frame = requestAnimationFrame(step);
+    };
+    cancelAnimationFrame(this.#frame);
+    step();
+  }
+
+  #pointAt(name) {
+    const body = this.#data.bodies.find((each) => each.name === name);
+    this.#pointedAt = name;
+    this.#pulls.classList.toggle("singled", Boolean(body));
+    for (const line of this.#lines) line.element.classList.toggle("own", line.name === name);
+    const atHome = "Everyone is at home. No motion is recorded.";
+    this.#caption.textContent = body ? described(body, this.#data) : this.#data.known ? KEY : atHome;
+  }
+}
+
+const pullsOn = (body) => [...body.pulled_by_bodies, ...body.pulled_by_messages];
+
+function described(body, { bodies, messages, known }) {
+  const state = `${body.name} is ${body.mood}, drawn to ${body.subject}.`;
+  const pulls = pullsOn(body);
+  const strongest = Math.max(...pulls);
+  if (!known || !strongest) return state;
+  const sources = [...bodies.map(({ name }) => name), ...messages.map((m) => `${m.speaker ?? "a person"}’s words`)];
+  return `${state} Urge ${figure(body.urge)}; pulled most by ${sources[pulls.indexOf(strongest)]} (${figure(strongest)}).`;
+}
+
+/** From the model's coordinates to the picture's, so that everything is in view. */
+function fitted({ bodies, messages }) {
+  const points = [...bodies.flatMap(({ at, home, trail }) => [at, home, ...trail]), ...messages.map(({ at }) => at)];
+  const scale = (axis, size) => {
+    const values = points.map((point) => point[axis]);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    return (value) => ((value - (low + high) / 2) / Math.max(high - low, 0.5)) * (size - 2 * MARGIN);
+  };
+  const [across, up] = [scale(0, WIDTH), scale(1, HEIGHT)];
+  return ([x, y]) => [WIDTH / 2 + across(x), HEIGHT / 2 - 8 - up(y)];
+}
+
+function backdrop({ subjects, across }) {
+  const [cx, cy] = [WIDTH / 2, HEIGHT / 2 - 8];
+  return [
+    [0.33, 0.66, 1].map((part) => svg("ellipse.grid", { cx, cy, rx: part * (cx - 14), ry: part * (cy - 8) })),
+    svg("text.axis", { x: 14, y: HEIGHT - 5 }, `← ${subjects[0]}`),
+    svg("text.axis", { x: WIDTH - 14, y: HEIGHT - 5, "text-anchor": "end" }, `${subjects[1]} →`),
+    across === "mood" && svg("text.axis", { x: WIDTH - 14, y: 12, "text-anchor": "end" }, "mood ↑"),
+  ];
+}
+
+function path({ name, home, trail, at }, place) {
+  const [cx, cy] = place(home);
+  const points = [...trail, at].map(place).join(" ");
+  const style = { "--colour": colourOf(name) };
+  return svg("g", { style }, svg("polyline.trail", { points }), svg("circle.home", { cx, cy, r: 2.5 }));
+}
+
+function star(places) {
+  return ({ speaker }, index) => {
+    const size = 0.72 ** (places.length - 1 - index);
+    return svg("path.star", {
+      d: "M0-9Q1-1 9 0Q1 1 0 9Q-1 1-9 0Q-1-1 0-9",
+      transform: `translate(${places[index]}) scale(${0.3 + 0.7 * size})`,
+      style: { "--colour": speaker ? colourOf(speaker) : "#fff", opacity: 0.4 + 0.6 * size },
+    });
+  };
+}

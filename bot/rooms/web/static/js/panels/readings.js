@@ -1,0 +1,111 @@
+// The panels under the orbits. Each is a function of one answer of /api/panels.
+
+import { colourOf } from "../circle.js";
+import { bar, h, svg } from "../dom.js";
+import { counted, figure, percent, signed } from "../words.js";
+
+const COMPARED = { urge: "Urge", round_robin: "Waited", weighted: "Lot" };
+const PSI = ["Semantic", "Temporal", "Affective"];
+const BASIN_HUES = {
+  "Collaborative Inquiry": "#3d8bd4",
+  "Cognitive Mimicry": "#b08a4a",
+  "Deep Resonance": "#8f72d9",
+  "Generative Conflict": "#e0703a",
+  "Sycophantic Convergence": "#d9569f",
+  "Creative Dilation": "#4c9f70",
+  "Reflexive Performance": "#2bb0ad",
+  Dissociation: "#c4524f",
+};
+
+export const basinColour = (name) => BASIN_HUES[name] ?? "var(--faint)";
+
+function panel(title, aside, ...content) {
+  return h("section.panel", {}, h("header", {}, h("h2.label", {}, title), aside), content);
+}
+
+function lacking({ turns, needs }, name) {
+  const left = needs[name] - turns;
+  if (left <= 0) return h("p.note", {}, "This is read only from talk in English.");
+  return [h("p.note", {}, `Takes ${needs[name]} turns: ${left} to go.`), bar(turns / needs[name])];
+}
+
+export function voices({ orbit, shares, turns }, muted) {
+  const spoken = new Map(shares.map((each) => [each.speaker, each.turns]));
+  const urges = new Map(orbit.bodies.map(({ name, urge }) => [name, urge]));
+  const [mostUrge, mostTurns] = [urges, spoken].map((each) => Math.max(0, ...each.values()));
+  const names = new Set([...urges.keys(), ...[...spoken.keys()].filter((name) => name !== null), null]);
+  const rows = [...names].map((name) => {
+    const [colour, urge, count] = [colourOf(name), orbit.known ? urges.get(name) : null, spoken.get(name) ?? 0];
+    return h(
+      "tr",
+      { style: { "--colour": colour } },
+      h("th", { scope: "row" }, h("bdi.name", {}, name ?? "People"), muted.includes(name) && h("span.meta", {}, " muted")),
+      h("td.gauge", {}, urge != null && bar(urge / mostUrge)),
+      h("td.number", {}, urge != null && figure(urge, 1)),
+      h("td.gauge", {}, bar(count / mostTurns)),
+      h("td.number", {}, percent(count / (turns || 1))),
+    );
+  });
+  const column = (name, colspan) => h("th.label", { scope: "col", colspan }, name);
+  const head = h("tr", {}, column("Voice", 1), column(COMPARED[orbit.rule], 2), column("Share", 2));
+  const attributes = { "aria-label": "Urges and speaking shares" };
+  return h("section.panel", {}, h("table.ranking.voices", attributes, h("thead", {}, head), h("tbody", {}, rows)));
+}
+
+export function basin(data, reveal) {
+  const found = data.basin;
+  if (!found) return panel("Basin", null, lacking(data, "basin"));
+  const sign = ({ feature, high, log_odds }) =>
+    h("li", {}, h("span", {}, high ? feature : `a lack of ${feature}`), h("span.number", { title: "Log-odds added" }, signed(log_odds)));
+  const turn = ({ id, turn: number }) =>
+    h("button.chip", { type: "button", onclick: () => reveal(id) }, `turn ${number}`);
+  const episode = ({ basin: name, first, last }) => {
+    const label = `Turns ${first} to ${last}: ${name}`;
+    const style = { "--colour": basinColour(name), "flex-grow": last - first + 1 };
+    return h("span", { title: label, role: "img", "aria-label": label, style });
+  };
+  return panel(
+    "Basin",
+    h("span.meta", {}, `${percent(found.confidence)} confident`),
+    h("p.verdict.name", { style: { "--colour": basinColour(found.name) } }, found.name),
+    h("p.note", {}, `In the last ${counted(data.needs.basin, "turn")} the talk ${found.meaning}.`),
+    h("div.episodes", {}, data.episodes.map(episode)),
+    h("ul.evidence", { "aria-label": "Evidence" }, found.evidence.map(sign)),
+    h("p.chips", {}, h("span.meta", {}, "Clearest in"), found.turns.map(turn)),
+  );
+}
+
+export function psi(data) {
+  const path = data.psi;
+  if (!path.length) return panel("Ψ", null, lacking(data, "psi"));
+  const part = (latest, column) => {
+    const values = path.map((point) => point[column]);
+    return h("div", {}, h("span.meta", {}, PSI[column]), h("b", {}, figure(latest)), sparkline(values, column === 1 ? 0 : -1));
+  };
+  return panel("Ψ", null, h("div.psi", {}, path.at(-1).map(part)));
+}
+
+function sparkline(values, low) {
+  const height = (value) => 26 - (24 * (value - low)) / (1 - low);
+  const points = values.map((value, index) => [96 - (94 * (values.length - 1 - index)) / (values.length - 1 || 1), height(value)]);
+  const [cx, cy] = points.at(-1);
+  return svg(
+    "svg.sparkline",
+    { viewBox: "0 0 100 28", "aria-hidden": true },
+    svg("line", { x1: 0, x2: 100, y1: height(0), y2: height(0) }),
+    svg("polyline", { points: points.join(" ") }),
+    svg("circle", { cx, cy, r: 2.2 }),
+  );
+}
+
+export function integrity(data) {
+  const found = data.integrity;
+  if (!found) return panel("Integrity", null, lacking(data, "integrity"));
+  const band = (name) => h(name === found.label ? "span.here" : "span", {}, name);
+  const scale = { style: { "--at": found.value }, "aria-hidden": true };
+  return panel(
+    "Integrity",
+    h("span.meta", {}, `${figure(found.value)}, ${found.label}`),
+    h("div.integrity", scale, ["fragmented", "living", "rigid"].map(band)),
+  );
+}

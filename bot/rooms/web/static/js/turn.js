@@ -1,0 +1,78 @@
+// The making of one turn: why that persona spoke, what it was asked, and what the model wrote.
+
+import { explain, get } from "./api.js";
+import { avatar, colourOf } from "./circle.js";
+import { bar, fill, h } from "./dom.js";
+import { icon } from "./icons.js";
+import { facts, verbatim } from "./parts.js";
+import { dotted, figure, moment, signed, spaced } from "./words.js";
+
+export async function openTurn(id) {
+  const content = h("div.content", { tabindex: 0 }, h("p.note", {}, "Loading…"));
+  const title = h("h2", { id: "sheet-title" }, "Turn");
+  const close = h("button.button.quiet", { type: "button", "aria-label": "Close" }, icon("close"));
+  const sheet = h("dialog.sheet", { "aria-labelledby": "sheet-title" }, h("header", {}, title, close), content);
+  const gone = new AbortController();
+  close.onclick = () => sheet.close();
+  sheet.onclick = (event) => event.target === sheet && sheet.close();
+  sheet.onclose = () => (sheet.remove(), gone.abort());
+  addEventListener("hashchange", () => sheet.close(), { signal: gone.signal });
+  document.body.append(sheet);
+  sheet.showModal();
+  try {
+    const turn = await get(`/api/turns/${id}`);
+    const when = h("span.meta", {}, dotted(turn.turn && `turn ${turn.turn}`, moment(turn.time)));
+    fill(title, avatar(turn.speaker, turn.kind === "persona"), h("bdi", {}, turn.speaker), when);
+    fill(content, h("p.text", { dir: "auto" }, turn.text), making(turn));
+  } catch (error) {
+    fill(content, h("p.note", { role: "alert" }, explain(error)));
+  }
+}
+
+function making({ speaker, generation }) {
+  if (!generation) return h("p.note", {}, "No model wrote this here, so it has no prompt.");
+  const { why, sampling, prompt } = generation;
+  const body = generation.bodies.personas[speaker];
+  const urges = Object.entries(why.urges).sort((a, b) => b[1] - a[1]);
+  const barred = (name) => why.barred.includes(name) && h("span.meta", {}, " not free");
+  const tokens = `${generation.prompt_tokens ?? "?"} read, ${generation.reply_tokens ?? "?"} written`;
+  return [
+    h("h3", {}, "Why"),
+    h("p", {}, `${speaker} spoke because ${generation.because}.`, generation.move && ` Move: ${generation.move}.`),
+    h(
+      "div.pair",
+      {},
+      ranking(generation.compared, urges, colourOf, barred),
+      ranking("Strongest pulls", Object.entries(why.pulls), () => colourOf(speaker)),
+    ),
+    facts({
+      Subject: `${body.subject} (${signed(body.topic_interest)})`,
+      Mood: `${body.mood} (${signed(body.tone)})`,
+      Model: `${generation.model} on ${generation.backend}`,
+      Sampling: Object.entries(sampling).map(([name, value]) => `${spaced(name)} ${value}`).join(", "),
+      Tokens: tokens + (generation.estimated ? " (estimated)" : ""),
+      Time: `${figure(generation.seconds, 1)} s`,
+      Attempts: generation.attempts,
+      "Soft faults": why.soft_faults?.map(spaced).join(", ") || "none",
+    }),
+    h("h3", {}, "Raw reply"),
+    verbatim(generation.raw),
+    h("h3", {}, "Prompt"),
+    !generation.prompt_is_exact && h("p.note", {}, "Words in it have been edited or erased since."),
+    prompt.map((part) => [h("p.label", {}, part.role), verbatim(part.content)]),
+  ];
+}
+
+function ranking(title, pairs, colour, remark = () => null) {
+  const most = Math.max(...pairs.map(([, value]) => value));
+  const rows = pairs.map(([name, value]) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, name, remark(name)),
+      h("td.gauge", {}, bar(value / most, colour(name))),
+      h("td.number", {}, figure(value)),
+    ),
+  );
+  return h("table.ranking", {}, h("caption.label", {}, title), h("tbody", {}, rows));
+}

@@ -1,0 +1,67 @@
+// Past dialogues: the list, and one of them with its instruments and its analysis.
+
+import { address, get } from "../api.js";
+import { avatar, roomName } from "../circle.js";
+import { h } from "../dom.js";
+import { icon } from "../icons.js";
+import { basinColour } from "../panels/readings.js";
+import { exportMenu, heading, report, saveButton } from "../parts.js";
+import { Stage } from "../stage.js";
+import { Transcript } from "../transcript.js";
+import { counted, dotted, moment } from "../words.js";
+import { linkRow, listView, roomFilter } from "./list.js";
+
+const ERASED = "(Nothing is left of this dialogue)";
+
+export function dialogueList(context) {
+  return listView(context, {
+    title: "Dialogues",
+    about: "Everything said in every room. A search finds messages with all its words; quotes keep a phrase together.",
+    nothing: "No dialogue has been held yet.",
+    filters: [roomFilter()],
+    actions: (wanted) => exportMenu(() => ({ room: wanted().room })),
+    key: ({ id }) => id,
+    row: ({ id, match, basin, ...dialogue }, mark) =>
+      linkRow({
+        href: address(`#/dialogues/${id}`, { at: match?.turn !== 1 && match?.id }),
+        title: mark(dialogue.opening ?? ERASED),
+        text: match && match.turn !== 1 && [h("b", {}, `${match.speaker}: `), mark(match.text)],
+        meta: about(dialogue),
+        beside: [
+          basin && h("span.chip.name", { style: { "--colour": basinColour(basin) } }, basin),
+          h("span.stack", { title: dialogue.speakers.join(", ") }, dialogue.speakers.slice(0, 7).map((name) => avatar(name))),
+        ],
+      }),
+  });
+}
+
+export async function dialogueView({ id, query, signal }) {
+  const path = `/api/dialogues/${encodeURIComponent(id)}`;
+  let dialogue = await get(path, {}, signal);
+  const at = Number(query.at);
+  if (at > dialogue.entries.at(-1)?.id) dialogue = await get(path, { after: at - 1 }, signal);
+  const title = dialogue.opening ?? ERASED;
+  const named = { back: "Dialogues", above: about(dialogue), title, name: `Dialogue ${id}` };
+  if (query.show === "analysis") return analysisView(id, named, await get(`${path}/analysis`, {}, signal));
+
+  const transcript = new Transcript();
+  const analyse = { href: `#/dialogues/${id}?show=analysis`, "aria-label": "Analyze" };
+  const actions = [h("a.button", analyse, icon("analyse"), h("span", {}, "Analyze")), exportMenu(() => ({ dialogue: id }))];
+  const stage = new Stage(heading(named, actions), transcript, null, signal);
+  transcript.replace(dialogue.id, dialogue.entries, dialogue);
+  stage.instruments.update(dialogue.id);
+  if (at) requestAnimationFrame(() => transcript.reveal(at));
+  return stage.element;
+}
+
+function analysisView(id, named, analysis) {
+  const actions = [
+    h("a.button", { href: `#/dialogues/${id}` }, icon("dialogues"), "Transcript"),
+    analysis.markdown && saveButton("Markdown", `dialogue-${id}.md`, analysis.markdown),
+  ];
+  return h("div.document", {}, h("div.column", {}, heading(named, actions), report(analysis)));
+}
+
+function about({ room, started_at, ended_at, turns }) {
+  return dotted(roomName(room), moment(started_at), counted(turns, "turn"), !ended_at && "open");
+}

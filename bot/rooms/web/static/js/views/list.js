@@ -1,0 +1,84 @@
+// A searchable list that loads a page at a time. Its filters are kept in the address.
+
+import { address, explain, get } from "../api.js";
+import { circle } from "../circle.js";
+import { anyOf, fill, h, marked } from "../dom.js";
+import { icon } from "../icons.js";
+import { heading } from "../parts.js";
+
+const SETTLE_MS = 200;
+
+export const roomFilter = () => ["room", "All rooms", circle.rooms.map(({ id, name }) => [id, name])];
+
+/** `row(item, mark)` makes one row; `mark` highlights the search in a text. */
+export async function listView({ query, signal }, { title, about, nothing, filters = [], actions, row, key }) {
+  const section = title.toLowerCase();
+  const rows = h("ol.rows");
+  const note = h("p.note.outcome", { role: "status" });
+  const more = h("button.button.paging", { type: "button", hidden: true }, "Show more");
+  const label = `Search ${section}`;
+  const box = h("input", { type: "search", name: "q", value: query.q, maxlength: 200, placeholder: label });
+  Object.assign(box, { ariaLabel: label, autocomplete: "off" }).dataset.focus = "";
+  const selects = filters.map(([name, all, options]) =>
+    h(
+      "select",
+      { name, "aria-label": `Filter by ${name}` },
+      [["", all], ...options].map(([value, text]) => h("option", { value, selected: value === query[name] }, text)),
+    ),
+  );
+  const form = h("form.filters", { role: "search" }, h("label.search", {}, icon("search"), box), selects);
+  const wanted = () => Object.fromEntries(new FormData(form));
+  const seen = new Set();
+  let loading, timer;
+
+  async function load(before) {
+    loading?.abort();
+    loading = new AbortController();
+    const asked = wanted();
+    rows.ariaBusy = true;
+    try {
+      const page = await get(`/api/${section}`, { ...asked, before }, AbortSignal.any([signal, loading.signal]));
+      if (!before) (seen.clear(), fill(rows));
+      const fresh = page.items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
+      const added = fresh.map((item) => h("li", {}, row(item, marker(asked.q))));
+      rows.append(...added);
+      if (before) added[0]?.querySelector("a")?.focus();
+      fill(note, !seen.size && (Object.values(asked).some(Boolean) ? "Nothing matches." : nothing));
+      Object.assign(more, { hidden: !page.next, onclick: () => load(page.next) });
+    } catch (error) {
+      if (error.name === "AbortError") return;
+      fill(note, explain(error));
+    }
+    rows.ariaBusy = false;
+  }
+
+  function search() {
+    clearTimeout(timer);
+    if (signal.aborted) return;
+    history.replaceState(null, "", address(`#/${section}`, wanted()));
+    load();
+  }
+
+  form.onsubmit = (event) => (event.preventDefault(), search());
+  form.oninput = () => (clearTimeout(timer), (timer = setTimeout(search, SETTLE_MS)));
+  await load();
+  const top = heading({ title }, actions?.(wanted));
+  return h("div.document", {}, h("div.column", {}, top, h("p.note", {}, about), form, rows, note, more));
+}
+
+function marker(query) {
+  const terms = [...query.matchAll(/["“]([^"”]+)["”]|([^\s"“”]+)/g)].map((match) => match[1] ?? match[2]);
+  const pattern = terms.length ? new RegExp(anyOf(terms), "giu") : null;
+  return (text) => marked(String(text ?? ""), pattern, (found) => h("mark", {}, found));
+}
+
+export function linkRow({ href, title, text, meta, beside }) {
+  return h(
+    "a.row",
+    { href },
+    h("span.title", { dir: "auto" }, title),
+    text && h("span.excerpt", { dir: "auto" }, text),
+    h("span.meta", {}, meta),
+    h("span.beside", {}, beside),
+  );
+}

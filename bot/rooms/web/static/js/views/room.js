@@ -1,0 +1,108 @@
+// A room as it happens: the console's own, where one can speak, or another, which one can only watch.
+
+import { Problem } from "../api.js";
+import { avatar, circle, colourOf, refresh, roomName } from "../circle.js";
+import { Composer } from "../composer.js";
+import { fill, h, set } from "../dom.js";
+import { icon } from "../icons.js";
+import { exportMenu, heading } from "../parts.js";
+import { Stage } from "../stage.js";
+import { follow } from "../stream.js";
+import { Transcript } from "../transcript.js";
+import { counted, dotted } from "../words.js";
+
+export function roomView({ id, signal }) {
+  if (!circle.rooms.some((room) => room.id === id)) throw new Problem(404, { error: `There is no room '${id}'.` });
+  const composer = id === circle.room ? new Composer(signal) : null;
+  const transcript = new Transcript({ live: true, blank: composer ? welcome(composer) : quiet() });
+  const controls = composer && controlsOf(composer);
+  const status = h("span.status", { role: "status" }, "Connecting");
+  const detail = h("span");
+  const exports = exportMenu(() => ({ dialogue: state.dialogue }));
+  const name = composer ? "Console" : roomName(id);
+  const top = heading({ above: [status, detail], title: name }, controls?.elements, set(exports, { hidden: true }));
+  const foot = composer?.element ?? h("p.watching", {}, `You are watching ${name}. Nothing is sent to it from here.`);
+  const stage = new Stage(top, transcript, foot, signal);
+  let state = {};
+
+  function show(latest) {
+    state = latest;
+    const [word, mood] = conditionOf(state);
+    fill(set(status, { "data-mood": mood }), word);
+    fill(detail, dotted(state.dialogue && `Dialogue ${state.dialogue}`, state.turns_left && `${counted(state.turns_left, "turn")} to come`));
+    fill(top.querySelector("h1"), state.opening ?? name);
+    exports.hidden = !state.dialogue;
+    composer?.update(state);
+    controls?.update(state);
+    read();
+  }
+
+  const read = () => stage.instruments.update(state.dialogue, state.muted);
+  const handlers = {
+    snapshot({ state: latest, entries, earlier }) {
+      transcript.replace(latest.dialogue, entries, { earlier });
+      stage.instruments.writing(null);
+      set(stage.element, { "data-ready": true });
+      show(latest);
+    },
+    state: show,
+    entry: (entry) => (transcript.put(entry), entry.id && read()),
+    erased: ({ key }) => (transcript.remove(key), read()),
+    draft: (draft) => (transcript.showDraft(draft), stage.instruments.writing(draft?.speaker)),
+  };
+
+  function connected(isUp) {
+    if (!isUp) fill(set(status, { "data-mood": "lost" }), "Reconnecting");
+    // It may have come back with another cast, or another token.
+    refresh().catch((error) => error.status === 401 && location.reload());
+  }
+
+  follow(id, handlers, connected, signal);
+  return stage.element;
+}
+
+function conditionOf({ enabled, paused, open, dialogue, turns_left, answers_owed }) {
+  if (!enabled) return ["Off", "still"];
+  if (paused) return ["Paused", "held"];
+  if (!open) return [dialogue ? "Ended" : "Listening", "still"];
+  return turns_left || answers_owed ? ["Talking", "live"] : ["Resting", "still"];
+}
+
+function controlsOf(composer) {
+  const button = (line) => h("button.button", { type: "button", hidden: true, onclick: () => composer.command(line()) });
+  const label = (element, picture, text, isShown) =>
+    fill(set(element, { hidden: !isShown, "aria-label": text }), icon(picture), h("span", {}, text));
+  let isPaused = false;
+  const elements = [button(() => (isPaused ? "/resume" : "/pause")), button(() => "/continue"), button(() => "/end")];
+  return {
+    elements,
+    update({ paused, open }) {
+      isPaused = paused;
+      label(elements[0], paused ? "play" : "pause", paused ? "Resume" : "Pause", open || paused);
+      label(elements[1], "more", "Continue", open);
+      label(elements[2], "analyse", "End & Analyze", open);
+    },
+  };
+}
+
+function welcome(composer) {
+  const card = ({ name, lens }) =>
+    h(
+      "button",
+      { type: "button", style: { "--colour": colourOf(name) }, onclick: () => composer.callOn(name) },
+      avatar(name),
+      h("bdi.name", {}, name),
+      h("span.note", {}, lens),
+    );
+  return h(
+    "div.welcome",
+    {},
+    h("h2", {}, "What should the circle talk about?"),
+    h("p.note", {}, "Give it a provocation, or call on one voice. These are simulated perspectives, not advice."),
+    h("div.cast", {}, circle.cast.map(card)),
+  );
+}
+
+function quiet() {
+  return h("div.welcome", {}, h("p.note", {}, "There has been no dialogue in this room yet."));
+}

@@ -1,0 +1,13 @@
+// Numbers and times as people read them.
+
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const percent = (share) => `${Math.round(share * 100)}%`;
+export const figure = (value, digits = 2) =>
+  typeof value === "number" ? value.toFixed(digits).replace("-", "−") : "–";
+export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
+export const spaced = (name) => String(name).replaceAll("_", " ");
+
+export const clock = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
+export const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const day = (date) => new Date(`${date}T12:00`).toLocaleDateString([], { dateStyle: "full" });
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
