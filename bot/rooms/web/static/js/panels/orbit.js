@@ -4,17 +4,17 @@ import { colourOf, persona } from "../circle.js";
 import { fill, h, set, svg } from "../dom.js";
 import { figure } from "../words.js";
 
-const [WIDTH, HEIGHT, MARGIN] = [360, 290, 40];
+const [WIDTH, HEIGHT, MARGIN] = [380, 270, 34];
 const GLIDE_MS = 900;
 const FAINTEST_PULL = 0.04; // Of the strongest. Weaker ones are drawn only for the body pointed at.
-const KEY = "Rings are urges, lines are pulls, and stars are the last things said.";
+const KEY = "Rings are urges, lines pulls, stars the last things said.";
 
 export class Orbit {
   #sky = svg("g");
   #pulls = svg("g");
   #bodies = svg("g");
   #caption = h("figcaption", {}, KEY);
-  #shown = new Map(); // By name: { element, at }.
+  #shown = new Map(); // By name: { element, at, r }.
   #lines = [];
   #data = null;
   #writer = null;
@@ -39,14 +39,17 @@ export class Orbit {
       element.remove();
       this.#shown.delete(name);
     }
+    const places = data.bodies.map(({ at }) => place(at));
+    const taken = [...places, ...stars.slice(-1)];
     const most = Math.max(...data.bodies.map(({ urge }) => urge)) || 1;
     for (const body of data.bodies) {
       if (!this.#shown.has(body.name)) this.#add(body.name, place(body.at));
-      const { element } = this.#shown.get(body.name);
+      const { element, r } = this.#shown.get(body.name);
+      set(element.lastChild, labelPlace(body.name, place(body.at), r, taken));
       set(element, { "aria-label": described(body, data), style: { "--urge": body.urge / most } });
     }
     this.#drawPulls(stars);
-    this.#glide(data.bodies.map((body) => [this.#shown.get(body.name), place(body.at)]));
+    this.#glide(data.bodies.map(({ name }, row) => [this.#shown.get(name), places[row]]));
     this.writing(this.#writer);
     this.#pointAt(this.#pointedAt);
   }
@@ -68,11 +71,11 @@ export class Orbit {
       svg("circle.urge", { r: r + 3.5, pathLength: 1, transform: "rotate(-90)" }),
       svg("circle.disc", { r }),
       avatar && svg("image", { href: avatar, x: -r, y: -r, width: 2 * r, height: 2 * r, "clip-path": "url(#round)" }),
-      svg("text", { y: r + 16 }, name),
+      svg("text", {}, name),
     );
     set(element, { onpointerenter: enter, onfocusin: enter, onpointerleave: leave, onfocusout: leave });
     this.#bodies.append(element);
-    this.#shown.set(name, { element, at });
+    this.#shown.set(name, { element, at, r });
   }
 
   #drawPulls(stars) {
@@ -131,16 +134,32 @@ function described(body, { bodies, messages, known }) {
   return `${state} Urge ${figure(body.urge)}; pulled most by ${sources[pulls.indexOf(strongest)]} (${figure(strongest)}).`;
 }
 
-/** From the model's coordinates to the picture's, so that everything is in view. */
-function fitted({ bodies, messages }) {
-  const points = [...bodies.flatMap(({ at, home, trail }) => [at, home, ...trail]), ...messages.map(({ at }) => at)];
+/** From the model's coordinates to the picture's, so that every body is in view. A star beyond stays at the edge. */
+function fitted({ bodies }) {
+  const points = bodies.flatMap(({ at, home, trail }) => [at, home, ...trail]);
   const scale = (axis, size) => {
     const values = points.map((point) => point[axis]);
     const [low, high] = [Math.min(...values), Math.max(...values)];
     return (value) => ((value - (low + high) / 2) / Math.max(high - low, 0.5)) * (size - 2 * MARGIN);
   };
   const [across, up] = [scale(0, WIDTH), scale(1, HEIGHT)];
-  return ([x, y]) => [WIDTH / 2 + across(x), HEIGHT / 2 - 8 - up(y)];
+  const within = (value, most) => Math.min(Math.max(value, 14), most);
+  return ([x, y]) => [within(WIDTH / 2 + across(x), WIDTH - 14), within(HEIGHT / 2 - 8 - up(y), HEIGHT - 24)];
+}
+
+/** Below the body if there is room, else on its freest side. `taken` gains the place. */
+function labelPlace(name, [x, y], r, taken) {
+  const half = 3 * name.length;
+  const sides = [[0, r + 12], [0, -r - 12], [r + 7 + half, 0], [-r - 7 - half, 0]];
+  const room = ([dx, dy]) => {
+    if (Math.abs(x + dx - WIDTH / 2) + half > WIDTH / 2 || y + dy < 8) return -1;
+    const others = taken.filter((other) => other[0] !== x || other[1] !== y);
+    const gaps = others.map(([a, b]) => Math.hypot(Math.max(Math.abs(x + dx - a) - half, 0), y + dy - b));
+    return Math.min(22, ...gaps);
+  };
+  const [dx, dy] = sides.reduce((best, side) => (room(side) > room(best) ? side : best));
+  taken.push([x + dx, y + dy]);
+  return { x: dx, y: dy + 3.5 };
 }
 
 function backdrop({ subjects, across }) {
@@ -155,9 +174,11 @@ function backdrop({ subjects, across }) {
 
 function path({ name, home, trail, at }, place) {
   const [cx, cy] = place(home);
-  const points = [...trail, at].map(place).join(" ");
+  const points = [...trail, at].map(place);
+  const bends = points.slice(1, -1).map((point, index) => `Q${point} ${point.map((v, axis) => (v + points[index + 2][axis]) / 2)}`);
+  const d = `M${points[0]}${bends.join("")}L${points.at(-1)}`;
   const style = { "--colour": colourOf(name) };
-  return svg("g", { style }, svg("polyline.trail", { points }), svg("circle.home", { cx, cy, r: 2.5 }));
+  return svg("g", { style }, svg("path.trail", { d }), svg("circle.home", { cx, cy, r: 2.5 }));
 }
 
 function star(places) {

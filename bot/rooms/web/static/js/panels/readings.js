@@ -77,21 +77,21 @@ export function basin(data, reveal) {
 
 export function psi(data) {
   const path = data.psi;
-  if (!path.length) return panel("Ψ", null, lacking(data, "psi"));
+  if (!path.length) return panel("Ψ vector", null, lacking(data, "psi"));
   const part = (latest, column) => {
     const values = path.map((point) => point[column]);
     return h("div", {}, h("span.meta", {}, PSI[column]), h("b", {}, figure(latest)), sparkline(values, column === 1 ? 0 : -1));
   };
-  return panel("Ψ", null, h("div.psi", {}, path.at(-1).map(part)));
+  return panel("Ψ vector", null, h("div.psi", {}, path.at(-1).map(part)));
 }
 
 function sparkline(values, low) {
-  const height = (value) => 26 - (24 * (value - low)) / (1 - low);
+  const height = (value) => 20 - (18 * (value - low)) / (1 - low);
   const points = values.map((value, index) => [96 - (94 * (values.length - 1 - index)) / (values.length - 1 || 1), height(value)]);
   const [cx, cy] = points.at(-1);
   return svg(
     "svg.sparkline",
-    { viewBox: "0 0 100 28", "aria-hidden": true },
+    { viewBox: "0 0 100 22", "aria-hidden": true },
     svg("line", { x1: 0, x2: 100, y1: height(0), y2: height(0) }),
     svg("polyline", { points: points.join(" ") }),
     svg("circle", { cx, cy, r: 2.2 }),
