@@ -30,8 +30,9 @@ def opening(record: CouncilRecord, settings: CouncilSettings, seats: Seats, pref
         _listed(seats[leaf].name for leaf in tree.children(each)) for each in tree.level(tree.depth - 1)
     ]
     return (
-        f"**Council {record.id} sits.** Specialists: {'; '.join(groups)}. {plain(seats[ROOT].name)} writes the "
-        f"answer. It takes up to {count(plan.rounds, 'round')} and {count(plan.calls, 'call')} to the model. "
+        f"**Council {record.id} sits.** Specialists: {'; '.join(groups)}. "
+        f"{plain(seats[ROOT].name)} writes the answer. "
+        f"It takes up to {count(plan.rounds, 'round')} and {count(plan.calls, 'call')} to the model. "
         f"`{prefix}cancel` stops it."
     )
 

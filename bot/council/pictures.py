@@ -20,7 +20,8 @@ SIDEWAYS_FROM = 9  # Leaves. So many do not fit across a picture that is read in
 
 def tree_lines(tree: Tree, seats: Seats, node: str = ROOT, stem: str = "", twig: str = "") -> Iterator[str]:
     seat = seats[node]
-    yield f"{stem}{twig}{node} {seat.name} ({tree.role(node)}{f': {seat.perspective}' if seat.perspective else ''})"
+    angle = f": {seat.perspective}" if seat.perspective else ""
+    yield f"{stem}{twig}{node} {seat.name} ({tree.role(node)}{angle})"
     stem += {"├─ ": "│  ", "└─ ": "   "}.get(twig, "")
     for child in (children := tree.children(node)):
         yield from tree_lines(tree, seats, child, stem, "└─ " if child == children[-1] else "├─ ")

@@ -24,7 +24,7 @@ ROLES: dict[Role, str] = {
 MANNER = "Write plain prose in the language of the task, with no name in front, no lists and no praise."
 
 PRESSURES: dict[Pressure, str] = {
-    "maintain": "Stand firm. Make plainer where you differ from the others, and take over none of their views.",
+    "maintain": "Stand firm. Make plainer where you differ, and take over none of the others' views.",
     "balanced": "Keep your own view, say where it clashes with theirs, and cover what everyone left out. "
     "It may stay much the same.",
     "integrate": "Take in their best points and move towards a joint answer. Keep only the disputes that "
@@ -55,8 +55,8 @@ def build(
     system = "\n\n".join(filter(None, [voice or angle, f"{ROLES[role]} {MANNER}"]))
     limit = max(map(len, [brief.own or "", brief.signal or "", *brief.others.values()]))
     while True:
-        closing = f"{orders(brief, settings)}\n\nThe task: {task}"
-        prompt = Prompt([system], ["\n\n".join([*_shown(brief, limit), closing])])
+        parts = [f"The council is asked: {task}", *_shown(brief, limit), orders(brief, settings)]
+        prompt = Prompt([system], ["\n\n".join(parts)])
         if size(prompt) <= tokens:
             return prompt
         if (limit := limit * 3 // 4) < SHORTEST_QUOTE:
@@ -67,11 +67,11 @@ def orders(brief: Brief, settings: CouncilSettings) -> str:
     length = f"Use about {brief.words} words."
     match brief.step:
         case "answer" if brief.own:
-            return f"Answer the task again. Keep what still holds, and change what does not. {length}"
+            return f"Give your answer again, in your own voice. Keep what still holds, and change what does not. {length}"
         case "answer":
-            return f"Give your own answer to the task below, and your main reason. {length}"
+            return f"Give your own answer, in your own voice, and say why. {length}"
         case "exchange":
-            return f"Write your answer again, whole. {PRESSURES[settings.lateral_pressure]} {length}"
+            return f"Give your whole answer again, in your own voice. {PRESSURES[settings.lateral_pressure]} {length}"
         case "observe":
             return (
                 "Do not retell these answers. Say what shows only when they are combined, which of their "
@@ -80,13 +80,13 @@ def orders(brief: Brief, settings: CouncilSettings) -> str:
         case "integrate":
             keeping = "Where your last answer still holds, keep its very words. " if brief.own else ""
             return (
-                f"Answer the task for the whole council: the decision first, then the reasons. {keeping}"
+                f"Give the whole council's answer: the decision first, then the reasons. {keeping}"
                 f'{length} End with a line that starts "Dissent:" and says who still disagrees and why, '
                 'or "Dissent: none".'
             )
         case "signal":
             return (
-                "Do not answer the task. Advise these members for their next round: name one thing that they "
+                "Give no answer yourself. Advise these members for their next round: name one thing that they "
                 f"neglect, or a tension worth pursuing. Use two sentences, {brief.words} words at most."
             )
         case "reflect":

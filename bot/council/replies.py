@@ -8,7 +8,8 @@ from bot.conversation.sentences import sentence_ends, words
 def _label(names: str) -> re.Pattern[str]:
     """At the start of a line or sentence, with a colon, or else alone on its line as a heading."""
     return re.compile(
-        rf"(?:^|(?<=[.!?] ))[ \t#>-]*[*_]{{0,3}}(?:{names})[*_]{{0,3}}[ \t]*(?:[:：](?:[*_]{{1,3}}(?![*\w]))?|$)",
+        rf"(?:^|(?<=[.!?] ))[ \t#>-]*[*_]{{0,3}}(?:{names})[*_]{{0,3}}"
+        r"[ \t]*(?:[:：](?:[*_]{1,3}(?![*\w]))?|$)",
         re.IGNORECASE | re.MULTILINE,
     )
 

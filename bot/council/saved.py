@@ -78,7 +78,7 @@ def rescore(
     config: Config | None = None,
     embedder: Embedder | None = None,
 ) -> tuple[Json, Path]:
-    """Score a saved run by `method`, or else by the similarity that it did not use. No language model is called.
+    """Score a saved run by `method`, or else by the similarity that it did not use. No model writes.
 
     `run` is its folder or its report. Returns the new report, and where it was written beside the old.
     """

@@ -122,7 +122,7 @@ class MatrixRoom:
     @asynccontextmanager
     async def composing(self, persona: Persona) -> AsyncIterator[Callable[[str], None]]:
         done = asyncio.Event()
-        self._background.start(self._type(self.identities.personas[persona.name], done))
+        self._background.start(self._type(self.identities.personas.get(persona.name, self._main), done))
         try:
             yield lambda draft: None
         finally:
@@ -150,8 +150,11 @@ class MatrixRoom:
     async def post_in(
         self, thread: str | None, persona: Persona, message: Message, answering: Post | None, again: bool
     ) -> Sequence[Post]:
-        parts = [content.text(part, "m.text") for part in split(message.text, content.PART_LIMIT)]
-        account, key = self.identities.personas[persona.name], f"{message.id} {message.time.timestamp()}"
+        account, text = self.identities.personas.get(persona.name), message.text
+        if account is None:  # It joined the cast after set-up.
+            account, text = self._main, f"**{plain(persona.name)}:** {text}"
+        parts = [content.text(part, "m.text") for part in split(text, content.PART_LIMIT)]
+        key = f"{message.id} {message.time.timestamp()}"
         try:
             return await self._send(account, key, parts, answering, thread, again)
         except Refused as refusal:
