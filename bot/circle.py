@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self
 
 from bot.conversation.chores import warm_up
 from bot.conversation.coordinator import Coordinator
+from bot.council.chat import RoomCouncils
 from bot.rooms.base import Room
 from bot.services import Services
 
@@ -28,6 +29,7 @@ class Circle:
     def __init__(self, services: Services) -> None:
         self.services = services
         self.platforms: list[Platform] = []
+        self.councils = RoomCouncils()
         self._coordinators: dict[str, Coordinator] = {}
         self._joining = asyncio.Lock()
         self._running: dict[str, asyncio.Task[None]] = {}
@@ -36,6 +38,7 @@ class Circle:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.councils.close()
         for task in self._running.values():
             task.cancel()
         await asyncio.gather(*self._running.values(), return_exceptions=True)
@@ -58,6 +61,7 @@ class Circle:
         """For a room joined with `start=False`, so that it could catch up before anyone speaks."""
         if coordinator.room.id not in self._running:
             self._running[coordinator.room.id] = asyncio.create_task(coordinator.conductor.run())
+            self.councils.take_up(coordinator)
 
     @asynccontextmanager
     async def standing_still(self) -> AsyncIterator[list[Coordinator]]:

@@ -18,6 +18,7 @@ from bot.config.loading import assemble_cast
 from bot.config.secrets import secret
 from bot.errors import CircleError, NoUsableDraft, SetupError
 from bot.nightly import Nightly
+from bot.reloading import following_edits
 from bot.rooms.matrix.saved import Folder
 from bot.rooms.terminal import TerminalChat
 from bot.services import open_services
@@ -103,7 +104,11 @@ async def until_stopped(jobs: Sequence[Coroutine[Any, Any, Any]]) -> None:
 async def _open_circle(config: Config, cast: Cast) -> AsyncIterator[Circle]:
     check_command_settings(config)
     with _sole_use(config.data_dir):
-        async with open_services(config, cast) as services, Circle(services) as circle:
+        async with (
+            open_services(config, cast) as services,
+            Circle(services) as circle,
+            following_edits(circle),
+        ):
             yield circle
 
 

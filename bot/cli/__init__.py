@@ -1,5 +1,7 @@
 """The command line. Commands parse, call and print, and import what is heavy only when they run."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -65,6 +67,8 @@ def _global_options(
 def main() -> None:
     # PyTorch's threads spin while they wait, which on a busy machine makes it tens of times slower.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # At exit Python would search PyTorch's million objects for garbage, several times over.
+    atexit.register(gc.freeze)
     try:
         app(prog_name="circle")
     except BrokenPipeError:

@@ -205,9 +205,7 @@ class Config(Traceable):
     room: RoomSettings = Field(RoomSettings(), description="Defaults for every room; /settings changes one.")
     commands: CommandSettings = Field(CommandSettings(), description="Who may use which chat command.")
     council: CouncilSettings = Field(CouncilSettings(), description="Councils: see docs/council.md.")
-    limits: LimitSettings = Field(
-        LimitSettings(), description="What one person, one room and one day may use."
-    )
+    limits: LimitSettings = Field(LimitSettings(), description="What a person, a room and a day may use.")
     privacy: PrivacySettings = Field(
         PrivacySettings(), description="How long words are kept: see docs/privacy.md."
     )
