@@ -9,8 +9,8 @@ import { kept } from "./kept.js";
 import { flush, outbox, send, waiting } from "./outbox.js";
 
 const MODES = {
-  Say: { prefix: "", hint: "Join in. @ calls on a persona, / gives a command" },
-  Inject: { prefix: "/inject ", hint: "A note that steers the next turns. Start with @Name for one persona" },
+  Say: { prefix: "", hint: "Join in. @ for a name, / for commands" },
+  Inject: { prefix: "/inject ", hint: "Steer the next turns, or @Name’s alone" },
   Provoke: { prefix: "/provoke ", hint: "A question that opens a new dialogue" },
 };
 const COMMAND = /^\/\p{L}+(\s|$)/u;

@@ -32,7 +32,7 @@ export function table(columns, rows) {
 /** `scope` is asked when the menu opens, and gives { dialogue } or { room }. */
 export function exportMenu(scope) {
   const choices = h("div.choices");
-  const summary = h("summary.button", { "aria-label": "Export" }, icon("download"), h("span", {}, "Export"));
+  const summary = h("summary.button", { "aria-label": "Export", title: "Export" }, icon("download"), h("span", {}, "Export"));
   const menu = h("details.dropdown", {}, summary, choices);
   const link = ([format, label]) => h("a", { href: address("/api/export", { format, ...scope() }), download: "" }, label);
   summary.onclick = () => choices.replaceChildren(...Object.entries(FORMATS).map(link));
@@ -58,8 +58,12 @@ export function report({ note, chart, report: whole }) {
   return h(
     "div.prose",
     {},
-    fromMarkup(note),
-    chart && h("figure.chart", {}, h("img", { src: chart.url, alt: chart.description })),
+    h(
+      "div.report",
+      {},
+      h("div.prose", {}, fromMarkup(note)),
+      chart && h("figure.chart", {}, h("img", { src: chart.url, alt: chart.description })),
+    ),
     whole && h("details.folded", {}, h("summary", {}, "The full report"), fromMarkup(whole.slice(1))),
   );
 }

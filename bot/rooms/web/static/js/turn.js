@@ -49,7 +49,7 @@ function making({ speaker, generation }) {
       Subject: `${body.subject} (${signed(body.topic_interest)})`,
       Mood: `${body.mood} (${signed(body.tone)})`,
       Model: `${generation.model} on ${generation.backend}`,
-      Sampling: Object.entries(sampling).map(([name, value]) => `${spaced(name)} ${value}`).join(", "),
+      Sampling: Object.entries(sampling).filter(([, value]) => value != null).map(([name, value]) => `${spaced(name)} ${value}`).join(", "),
       Tokens: tokens + (generation.estimated ? " (estimated)" : ""),
       Time: `${figure(generation.seconds, 1)} s`,
       Attempts: generation.attempts,

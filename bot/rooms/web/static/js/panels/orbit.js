@@ -7,7 +7,7 @@ import { figure } from "../words.js";
 const [WIDTH, HEIGHT, MARGIN] = [380, 270, 34];
 const GLIDE_MS = 900;
 const FAINTEST_PULL = 0.04; // Of the strongest. Weaker ones are drawn only for the body pointed at.
-const KEY = "Rings are urges, lines pulls, stars the last things said.";
+const KEY = "Rings are urges, lines pulls, stars messages.";
 
 export class Orbit {
   #sky = svg("g");
@@ -118,7 +118,7 @@ export class Orbit {
     this.#pointedAt = name;
     this.#pulls.classList.toggle("singled", Boolean(body));
     for (const line of this.#lines) line.element.classList.toggle("own", line.name === name);
-    const atHome = "Everyone is at home. No motion is recorded.";
+    const atHome = "Everyone is at home, and at rest.";
     this.#caption.textContent = body ? described(body, this.#data) : this.#data.known ? KEY : atHome;
   }
 }

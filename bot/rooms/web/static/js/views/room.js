@@ -71,7 +71,7 @@ function conditionOf({ enabled, paused, open, dialogue, turns_left, answers_owed
 function controlsOf(composer) {
   const button = (line) => h("button.button", { type: "button", hidden: true, onclick: () => composer.command(line()) });
   const label = (element, picture, text, isShown) =>
-    fill(set(element, { hidden: !isShown, "aria-label": text }), icon(picture), h("span", {}, text));
+    fill(set(element, { hidden: !isShown, "aria-label": text, title: text }), icon(picture), h("span", {}, text));
   let isPaused = false;
   const elements = [button(() => (isPaused ? "/resume" : "/pause")), button(() => "/continue"), button(() => "/end")];
   return {
