@@ -9,9 +9,10 @@ from bot.rooms.markdown import plain, split
 @pytest.mark.parametrize(
     "text",
     [
-        "```py\n" + "x = 1\n" * 420 + "```",
-        "a" * 1995 + "```\n" + "b" * 50 + "\n```",
-        "```" + "c" * 2500 + "```",
+        pytest.param("```py\n" + "x = 1\n" * 420 + "```", marks=pytest.mark.fault(28)),
+        pytest.param("a" * 1995 + "```\n" + "b" * 50 + "\n```", marks=pytest.mark.fault(29)),
+        pytest.param("a" * 1997 + "```\n" + "b" * 50 + "\n```", marks=pytest.mark.fault(29)),
+        pytest.param("```" + "c" * 2500 + "```", marks=pytest.mark.fault(28)),
     ],
 )
 def test_a_code_block_is_closed_and_reopened_within_the_limit(text):

@@ -1,12 +1,16 @@
 """`personas`, `models` and `init`."""
 
 import asyncio
+import sys
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from bot.cli.options import configure
 from bot.errors import SetupError
+
+MOST_WARNINGS = 20
 
 app = typer.Typer()
 personas = typer.Typer(help="The cast.", no_args_is_help=True)
@@ -25,6 +29,31 @@ def list_personas(context: typer.Context) -> None:
             f"{persona.name:{width}}  {persona.lens}"
             + (f" [{persona.model.name}]" if persona.model.name else "")
         )
+
+
+@personas.command("import")
+def import_persona(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", show_default=False)],
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Instead of the card's.")] = None,
+    voice_size: Annotated[
+        int | None, typer.Option(min=400, max=4000, metavar="BYTES", help="How much to keep. Default: 1200.")
+    ] = None,
+) -> None:
+    """Add a character card (JSON, PNG or CHARX) to the cast of this data directory."""
+    from bot.casting import import_card
+
+    warnings: list[str] = []
+    persona, saved = import_card(configure(context), file, warnings.append, name=name, voice_size=voice_size)
+    for warning in list(dict.fromkeys(warnings))[:MOST_WARNINGS]:
+        print(f"Warning: {file.name}: {warning}", file=sys.stderr)
+    if not saved.changed:
+        print(f"{persona.name} is already imported, as {saved.path}.")
+        return
+    print(f"Imported {persona.name}: {persona.lens}")
+    if saved.earlier:
+        print(f"The files that this replaces are kept in {saved.earlier}.")
+    print(f"Edit {saved.path} to tune the voice and topics. A running circle follows without a restart.")
 
 
 @app.command()
@@ -60,5 +89,6 @@ def init(context: typer.Context) -> None:
     path: Path = context.obj.config or Path("config.yaml")
     if path.exists():
         raise SetupError(f"{path} already exists, and is left as it is. Move it away to get a fresh one.")
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(reference_config(), encoding="utf-8")
     print(f"Wrote {path}.")

@@ -6,11 +6,14 @@ import logging
 import zipfile
 import zlib
 from pathlib import Path
+from typing import IO
 
 from storage.importing import logs, records, sheets
 from storage.importing.lines import Broken, Line, TranscriptError
 
-MAX_UNZIPPED_BYTES = 500_000_000
+MAX_UNZIPPED_BYTES = 500_000_000  # Also for a file that is not zipped.
+MAX_COMPRESSION = 200  # Real exports shrink ten to thirty times.
+MAX_MESSAGE_CHARACTERS = 1_000_000
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -25,10 +28,9 @@ log = logging.getLogger(__name__)
 def read_transcript(path: Path, encoding: str | None = None) -> list[Line]:
     """All of the file, with at least one turn in it, or a TranscriptError."""
     try:
-        content = path.read_bytes()
-        if content.startswith(b"PK\x03\x04"):
-            content = _unzipped(content, path)
-        lines = _parse(_decoded(content, encoding, path).lstrip("\ufeff"))
+        lines = _parse(_decoded(_content(path), encoding, path).lstrip("\ufeff"))
+        if long := next((line for line in lines if len(line.text) > MAX_MESSAGE_CHARACTERS), None):
+            raise Broken(long.number, "this message has over a million characters, which is the limit")
     except Broken as error:
         raise TranscriptError(f"{path}, {error}.") from None
     except OSError as error:
@@ -52,18 +54,45 @@ def _parse(text: str) -> list[Line]:
     return list(sheets.read_sheet(text))
 
 
-def _unzipped(content: bytes, path: Path) -> bytes:
+def _content(path: Path) -> bytes:
+    too_large = TranscriptError(f"{path} is larger than 500 MB, which is the limit. Export it in parts.")
+    with path.open("rb") as file:
+        if file.peek(4).startswith(b"PK\x03\x04"):
+            return _unzipped(file if file.seekable() else io.BytesIO(file.read(MAX_UNZIPPED_BYTES)), path)
+        if path.stat().st_size > MAX_UNZIPPED_BYTES:
+            raise too_large
+        content = file.read(MAX_UNZIPPED_BYTES + 1)  # A pipe has no size.
+    if len(content) > MAX_UNZIPPED_BYTES:
+        raise too_large
+    return content
+
+
+def _unzipped(file: IO[bytes], path: Path) -> bytes:
     """Element packs its export when it has attachments."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            for member in sorted(archive.infolist(), key=lambda member: len(member.filename)):
-                if Path(member.filename).name == "export.json" and member.file_size <= MAX_UNZIPPED_BYTES:
-                    return archive.read(member)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        with zipfile.ZipFile(file) as archive:
+            exports = [
+                each for each in archive.infolist() if Path(each.filename).name.lower() == "export.json"
+            ]
+            if not exports:
+                raise TranscriptError(
+                    f"{path} is a zip with no export.json. Unpack it, or if it is a workbook, save it as CSV."
+                )
+            export = min(exports, key=lambda each: len(each.filename))
+            most = min(MAX_UNZIPPED_BYTES, 10_000_000 + MAX_COMPRESSION * export.compress_size)
+            # With other methods, zipfile unpacks all there is before it looks at the size.
+            if export.file_size > most or export.compress_type not in (
+                zipfile.ZIP_STORED,
+                zipfile.ZIP_DEFLATED,
+            ):
+                raise TranscriptError(
+                    f"{path} is a zip past the limits: under 500 MB unpacked, and deflated {MAX_COMPRESSION} "
+                    "times at most. If you trust it, unpack it yourself."
+                )
+            with archive.open(export) as packed:
+                return packed.read(most)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError) as error:
         raise TranscriptError(f"{path} is a zip that cannot be opened: {error}.") from None
-    raise TranscriptError(
-        f"{path} is a zip with no export.json under 500 MB. If it is a workbook, save it as CSV."
-    )
 
 
 def _decoded(content: bytes, encoding: str | None, path: Path) -> str:

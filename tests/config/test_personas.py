@@ -41,8 +41,8 @@ def test_a_name_a_lens_and_a_voice_are_enough():
         ("engines", "engines: all kinds", "line 3: .* quotes"),
         ("engines", "engines\navatar: ada.png", "line 4: cannot read the avatar"),
         ("engines", "engines\navatar: ada.md", "must be a PNG, JPEG or GIF"),
-        ("name: Ada", "name: Discordia", "Discord refuses"),
-        ("name: Ada", "name: CLYDE", "Discord refuses"),
+        pytest.param("name: Ada", "name: Discordia", "Discord refuses", marks=pytest.mark.fault(31)),
+        pytest.param("name: Ada", "name: CLYDE", "Discord refuses", marks=pytest.mark.fault(31)),
         ("name: Ada", "name: everyone", "Discord reserves"),
     ],
 )

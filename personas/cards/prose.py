@@ -1,0 +1,79 @@
+"""A card's text as plain sentences: placeholders filled, and markup and list notations taken out."""
+
+import html
+import random
+import re
+import unicodedata
+
+from personas.cards.containers import Warn
+
+MAX_NESTING = 8
+
+_MACRO = re.compile(r"\{\{([^{}]*+)\}\}")
+_OLD_PLACEHOLDER = re.compile(r"<(bot|char|user)>|(?<!\{)\{(char|user)\}(?!\})", re.IGNORECASE)
+_SILENT = ("comment", "hidden_key", "original", "trim", "noop")
+_MARKUP = re.compile(
+    r"^[ \t]*+@@.*+"  # A lorebook's decorators.
+    r"|!\[[^\]\n]{0,200}+\]\([^)\n]{0,2000}+\)|https?://\S++"
+    r"|</?[a-z|!][^<>\n]{0,500}+>|\[/?INST\]|\*{2,}+|`++|^[ \t]*+(?:#++|[-*•>]++)(?: |$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_W_PLUS_PLUS = re.compile(r'(?<![\w ])[ ]*+(\w[\w ]{0,30})\(\s*+("[^()]{0,2000}+)\)')  # Likes("tea" + "maps")
+_SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!Mrs\.)\s++|(?<=[。！？])|\n")
+
+
+def printable(text: str) -> str:
+    """Without controls, direction marks and half emoji. Joiners stay: some scripts are spelt with them."""
+    text = re.sub(r"\r\n?|[\x85\u2028\u2029]", "\n", text).replace("\t", " ")
+    unwanted = {each for each in set(text) if unicodedata.category(each) in ("Cc", "Cf", "Cs", "Cn")}
+    return text.translate(dict.fromkeys(map(ord, unwanted - set("\n\u200c\u200d"))))
+
+
+def filled(text: str, char: str, user: str, warn: Warn) -> str:
+    """A persona's voice is fixed, so what a card leaves to chance is drawn once, the same each time."""
+    chance = random.Random(char)
+
+    def value(macro: re.Match[str]) -> str:
+        name, _, argument = macro[1].partition(":")
+        name = name.strip().lower()
+        if name in ("char", "bot", "charifnotgroup"):
+            return char
+        if name in ("random", "pick"):
+            options = argument[1:].split("::") if argument[:1] == ":" else re.split(r"(?<!\\),", argument)
+            return chance.choice(options).replace("\\,", ",").strip()
+        if dice := re.fullmatch(r"roll[: ]+(?:(\d\d?)?d)?([1-9]\d{0,5})", macro[1].strip().lower()):
+            return str(sum(chance.randint(1, int(dice[2])) for _ in range(int(dice[1] or 1))))
+        known = {"user": user, "newline": "\n", "reverse": argument[::-1]} | dict.fromkeys(_SILENT, "")
+        if name not in known and not name.startswith("//"):
+            warn(f"Circle has nothing to put for {{{{{name[:20]}}}}}, and left it out.")
+        return known.get(name, "")
+
+    text = _OLD_PLACEHOLDER.sub(lambda old: f"{{{{{old[1] or old[2]}}}}}", printable(text))
+    for _ in range(MAX_NESTING):
+        text = _MACRO.sub(value, text)
+    return text
+
+
+def sentences(text: str) -> list[str]:
+    """Each line of a list, as in "Likes: tea, maps", counts as one."""
+    text = _MARKUP.sub(" ", printable(html.unescape(text)))
+    text = _W_PLUS_PLUS.sub(lambda trait: f"\n{trait[1]}: {_listed(trait[2])}\n", text)
+    text = re.sub(r";\s*+(?=[\w' ]{1,30}[:=])|[\[\]{}]", "\n", text)
+    text = re.sub(r"(?m)^([\w' ]{1,30}?) ?= ?", r"\1: ", text)
+    found = (" ".join(part.split()).strip(",;") for part in _SENTENCE_END.split(text))
+    return [sentence for sentence in found if re.search(r"\w", sentence)]
+
+
+def shortened(text: str, size: int) -> str:
+    """To so many bytes, which follow tokens across scripts better than characters do. Cut at a pause."""
+    if len(text.encode()) <= size:
+        return text
+    start = text.encode()[:size].decode(errors="ignore")
+    for pause in (r"[,;，、；]| [-–—] ", r" (?:and|but|who|which|that|with) ", " "):
+        if cuts := [each.start() for each in re.finditer(pause, start) if each.start() > len(start) // 2]:
+            return start[: cuts[-1]].rstrip()
+    return start.rstrip()
+
+
+def _listed(items: str) -> str:
+    return ", ".join(item.strip().strip('"') for item in re.split(r'"\s*+[+,]?\s*+"', items))
