@@ -66,7 +66,8 @@ class Seat:
         if await self.circle.services.store.messages.knows(self.room.id, post.id):
             return  # It came before a restart.
         if re.match(r"/[^\W\d]+(\s|$)", line):
-            await self._show(await run_typed(Call(self.circle, coordinator, self.person), line[1:]), post)
+            call = Call(self.circle, coordinator, self.person, post)
+            await self._show(await run_typed(call, line[1:]), post)
         elif not coordinator.state.record.enabled:
             raise Refusal("The circle is off here. `/enable` switches it on.")
         else:
