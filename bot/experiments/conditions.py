@@ -54,8 +54,8 @@ def _overridden(config: Config, overrides: Overrides, file: DesignFile, place: K
                 f"{document.place((section,))}: '{section}' is no section that bears on an experiment. "
                 f"{suggest(section, list(SECTIONS))}"
             )
-    if ("forces", "seed") in lines:
-        raise DocumentError(f"{document.place(('forces', 'seed'))}: each pair has its seed. List 'seeds'.")
+        if (section, "seed") in lines:
+            raise DocumentError(f"{document.place((section, 'seed'))}: each pair has its own. List 'seeds'.")
     changed = document.validate(Config, _merged(config.model_dump(), document.values))
     if changed.cast.folder in (*BUILT_IN, config.cast.folder):
         return changed

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from itertools import count, islice
@@ -86,6 +86,8 @@ class Folder:
 
 def default_folder(data_dir: Path, protocol: Protocol) -> Path:
     """NAME, or NAME-2 if that holds another experiment that is finished, and so on."""
+    with suppress(OSError):  # Whoever makes it keeps it private. A failure shows again, and is explained.
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     paths = _numbered(data_dir / archive.FOLDER / protocol["name"])
     used = []
     while ((path := next(paths)) / PROTOCOL).exists():

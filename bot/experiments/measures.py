@@ -54,7 +54,9 @@ MEASURES = {
     ),
     "stability": Measure("Similarity of a member's position from round to round", "council", 0, _ONE_ROUND),
     "root_similarity": Measure("Similarity of the council's last two answers", "council", 0, _ONE_ROUND),
+    "converged": Measure("1 if the council's answer settled, else 0", "council", 0, _ONE_ROUND),
     "rounds": Measure("Rounds that the council took", "council", 0),
+    "failed_steps": Measure("Steps in which a member wrote nothing usable", "council", 0),
 }
 
 

@@ -99,7 +99,7 @@ async def _identify(backend: Backend, name: str) -> dict[str, Any]:
 
 def _settings(config: Config, file: DesignFile) -> dict[str, Any]:
     unused = {"voices"} if file.design.kind == "council" else {"council"}
-    exclude = {"model": PLUMBING, "cast": {"folder"}, "forces": {"seed"}}
+    exclude = {"model": PLUMBING, "cast": {"folder"}, "forces": {"seed"}, "council": {"seed"}}
     settings = config.model_dump(mode="json", include=set(SECTIONS) - unused, exclude=exclude)
     personas = "".join(
         each.model_dump_json(exclude={"avatar", "model"}) for each in assemble_cast(config.cast)

@@ -9,6 +9,7 @@ from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.errors import ModelError
 from bot.experiments.conditions import condition_configs
+from bot.experiments.councils import hold_council
 from bot.experiments.design import DesignFile
 from bot.experiments.dialogues import hold_dialogue
 from bot.experiments.folder import Folder, default_folder
@@ -16,6 +17,7 @@ from bot.experiments.progress import Meter
 from bot.experiments.protocol import draw_up
 from bot.experiments.report import write_report
 from bot.experiments.runs import Run
+from bot.services import embedder_for
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +27,7 @@ async def run_experiment(
 ) -> tuple[Path, dict[str, Any]]:
     """Returns the experiment's folder and its report. The store of `config.data_dir` is never opened."""
     protocol, configs = await draw_up(file, condition_configs(file, config))
-    shared = next(iter(configs.values()))
-    config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    embedder = embedder or Embedder(shared.embedding.model, config.data_dir / "cache")
+    embedder = embedder or embedder_for(next(iter(configs.values())))
     with Folder.claim(out or default_folder(config.data_dir, protocol), protocol) as folder:
         left, total = folder.runs_left, len(folder.runs)
         log.info("%s: %d of %d runs to go, in %s.", file.name, len(left), total, folder.path)
@@ -57,4 +57,5 @@ async def _hold(
     run = Run(design, seeded, design.provocation(pair), folder.run(pair, condition), embedder, advance)
     run.folder.mkdir(parents=True, exist_ok=True)
     advance(0, False)
-    folder.save(pair, condition, await hold_dialogue(run))
+    hold = hold_council if design.kind == "council" else hold_dialogue
+    folder.save(pair, condition, await hold(run))
