@@ -75,7 +75,7 @@ async def hold_dialogue(run: Run) -> Outcome:
     transcripts = [[{"speaker": turn.speaker, "text": turn.text} for turn in each.turns] for each in held]
     if (had := min(len(each.turns) for each in held) - 1) < design.turns:
         # Most measures depend on length, so a shorter dialogue is no match for its pair.
-        problem = f"the model wrote nothing fit to post after turn {had} of {design.turns}"
+        problem = f"nobody had a usable reply after turn {had} of {design.turns}"
         return Outcome({}, problem=problem, transcripts=transcripts)
 
     main, twin = held[0], held[-1]
