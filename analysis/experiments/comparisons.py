@@ -23,8 +23,8 @@ class Comparison:
     p_adjusted: float | None = None
 
     def to_json(self) -> dict[str, Any]:
-        own = asdict(self)
-        return own.pop("result") | own | {"missing": self.differences.count(None)}
+        own = {key: value for key, value in vars(self).items() if key != "result"}
+        return own | asdict(self.result) | {"missing": self.differences.count(None)}
 
 
 def compare(tables: Mapping[str, Table], pairings: Sequence[tuple[str, str]]) -> list[Comparison]:

@@ -61,7 +61,7 @@ class Tape:
                 raise ModelError(entry["error"])
             return Completion(entry["text"], Finish(**entry["finish"]), entry["seconds"])
 
-        model.complete = taped  # type: ignore[method-assign,assignment]
+        model.complete = taped  # type: ignore[method-assign]
 
     async def raise_trouble(self) -> None:
         raise await self._trouble.get()

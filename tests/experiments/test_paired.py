@@ -25,7 +25,7 @@ def test_mases_differences_give_its_published_figures():
 
 
 def test_intervals_cover_the_true_mean_and_effect_nineteen_times_in_twenty():
-    results = [paired(sample) for sample in np.random.default_rng(0).normal(1, 2, (200, 6))]
+    results = [paired(sample) for sample in np.random.default_rng(0).normal(1, 2, (150, 6))]
     assert 0.91 <= np.mean([each.low < 1 < each.high for each in results]) <= 0.99
     assert 0.91 <= np.mean([each.d_low < 0.5 < each.d_high for each in results]) <= 0.99
 

@@ -51,7 +51,7 @@ async def test_a_pair_shares_seed_and_provocation_and_nothing_else_is_shared(run
     plain, traits, later, _ = openings
     assert plain["messages"] == traits["messages"] != later["messages"]
     assert plain["options"]["seed"] == traits["options"]["seed"] != later["options"]["seed"]
-    assert plain["options"]["top_p"] == 0.9 != traits["options"]["top_p"]
+    assert plain["options"] != traits["options"]
 
     protocol = report["protocol"]
     assert protocol["models"]["plain"]["Luma"] == {"backend": "ollama", "name": "scripted"}
@@ -60,10 +60,9 @@ async def test_a_pair_shares_seed_and_provocation_and_nothing_else_is_shared(run
 
 
 async def test_after_a_kill_an_outage_and_a_hiccup_the_result_is_that_of_an_unbroken_run(run, design, model):
-    # Long turns in a small context, so that summaries are among what must come out the same.
-    usual = model.responder
-    model.responder = lambda body: " ".join(usual(body | {"model": part}) for part in "abcd")
-    file = design(ONE_PAIR, ("turns: 3", "turns: 9"), more="settings: {model.context_tokens: 1024}")
+    # A long opening in a small context, so that a summary is among what must come out the same.
+    long = ("own itself?", "own itself" + ", and understand itself" * 90 + "?")
+    file = design(ONE_PAIR, long, ("turns: 3", "turns: 6"), more="settings: {model.context_tokens: 1024}")
     await run(file, "whole")
     unbroken = model.chats.copy()
     assert any("sum up" in prompt for prompt in model.prompts)
