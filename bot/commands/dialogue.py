@@ -14,7 +14,7 @@ async def provoke(call: Call, question: str) -> Reply:
 
 async def ask(call: Call, persona: Persona, text: str) -> Reply:
     await call.coordinator.require_consent(call.person)
-    message = await call.coordinator.hear(
+    message = await call.coordinator.take(
         Incoming(call.person, f"@{persona.name} {text}", mentions=(persona.name,))
     )
     return Reply(f"**{plain(call.person.name)} asks {plain(persona.name)}:** {plain(text)}", repeats=message)

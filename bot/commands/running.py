@@ -9,11 +9,17 @@ from bot.commands.base import Call, Command, Parameter, Reply
 from bot.commands.table import COMMANDS
 from bot.config import Config
 from bot.config.schema import MAX_TURNS
+from bot.conversation.allowance import LimitHit
 from bot.errors import Refusal, RoomError, SetupError
 from bot.rooms.markdown import plain
 from personas import Cast
 from personas.documents import suggest
 from storage import StoreError
+
+# Those that buy turns are counted where they buy them. These cost no tokens, but much work.
+COSTLY = ("analyze", "digest", "export")
+# Whoever is over a limit can still take their words back, and stop the circle.
+NEVER_LIMITED = ("forget", "optout", "optin", "pause", "end", "cancel", "disable")
 
 log = logging.getLogger(__name__)
 
@@ -35,16 +41,20 @@ async def run_typed(call: Call, line: str) -> Reply:
     name, rest = [*line.split(maxsplit=1), "", ""][:2]
     if not (command := COMMANDS.get(name.casefold())):
         hint = suggest(name, list(COMMANDS))
-        return Reply(f"There is no command {plain(call.prefix + name)}. {hint}", refused=True)
+        return _mistyped(call, f"There is no command {plain(call.prefix + name)}. {hint}")
     arguments, extra = _split(command, rest.strip(), call.services.cast)
     if extra:
-        return Reply(f"Too much after the command. Write `{command.usage(call.prefix)}`.", refused=True)
+        return _mistyped(call, f"Too much after the command. Write `{command.usage(call.prefix)}`.")
     return await run_command(call, command, arguments)
 
 
 async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]) -> Reply:
+    allowance = call.coordinator.state.allowance
     try:
-        if is_restricted(command, call.services.config) and not call.person.moderator:
+        forbidden = is_restricted(command, call.services.config) and not call.person.moderator
+        if forbidden or command.name not in NEVER_LIMITED:
+            allowance.admit_message(call.person.id)
+        if forbidden:
             raise Refusal(f"`{call.prefix}{command.name}` is for this room's moderators.")
         if not (command.anywhere or call.coordinator.state.record.enabled):
             raise Refusal(f"The circle is off here. A moderator can switch it on with `{call.prefix}enable`.")
@@ -54,12 +64,29 @@ async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]
             if parameter.required and not given:
                 raise Refusal(f"The {parameter.name} is missing. Write `{command.usage(call.prefix)}`.")
             values[parameter.name] = _converted(parameter, given, call.services.cast) if given else None
+        if command.name in COSTLY:
+            allowance.admit(call.person, tokens=False)
         return await command.handler(call, **values)
+    except LimitHit as hit:
+        return _over_limit(call, hit)
     except (Refusal, RoomError) as refusal:
         return Reply(str(refusal), refused=True)
     except Exception as error:  # The person is waiting for an answer, whatever went wrong.
         log.error("%s failed: %s", command.name, error, exc_info=not isinstance(error, StoreError))
         return Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
+
+
+def _mistyped(call: Call, text: str) -> Reply:
+    try:
+        call.coordinator.state.allowance.admit_message(call.person.id)
+    except LimitHit as hit:
+        return _over_limit(call, hit)
+    return Reply(text, refused=True)
+
+
+def _over_limit(call: Call, hit: LimitHit) -> Reply:
+    first = call.coordinator.state.allowance.is_first_refusal(call.person)
+    return Reply(str(hit), refused=True, repeated=not first)
 
 
 def _split(command: Command, rest: str, cast: Cast) -> tuple[dict[str, str], str]:

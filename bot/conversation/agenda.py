@@ -57,7 +57,7 @@ def next_step(
     present = [persona.name for persona in cast if persona.name not in muted]
     talkers = [name for name in present if cast[name].talkativeness > 0]
     if dialogue.requests:
-        request = dialogue.requests[0]
+        request = _next_request(dialogue)
         candidates = [name for name in present if name == request.persona] if request.persona else talkers
         return Speak(tuple(candidates), request) if candidates else Decline(request)
     if now >= silent_at:
@@ -78,6 +78,22 @@ def next_step(
         if candidates:
             return Wait(quiet_at) if quiet_at and now < quiet_at else Speak(tuple(candidates))
     return Rest(silent_at)
+
+
+def _next_request(dialogue: Dialogue) -> Request:
+    """People take turns: whoever was answered longest ago comes first, with their oldest question.
+
+    The answers to one message stay together.
+    """
+    authors = {turn.id: turn.author for turn in dialogue.window if turn.kind == "human"}
+    authors |= {request.message.id: request.message.author for request in dialogue.requests}
+    answers = [turn for turn in dialogue.window if turn.kind == "persona" and turn.reply_to]
+    answered_at = {authors[turn.reply_to]: turn.id for turn in answers if turn.reply_to in authors}
+    begun = answers[-1].reply_to if answers else None
+    return min(
+        dialogue.requests,
+        key=lambda request: (request.message.id != begun, answered_at.get(request.message.author, 0)),
+    )
 
 
 def _just_spoke(dialogue: Dialogue) -> set[str]:

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from analysis.embeddings import Vectors
+from bot.conversation.allowance import LimitHit
 from bot.conversation.conductor import Conductor
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
@@ -22,15 +23,24 @@ class Coordinator:
     def __init__(
         self, room: Room, services: Services, *, paced: bool = True, exact_turns: int | None = None
     ) -> None:
+        """A room that is not `paced` is fed by a program, and no limit applies to it either."""
         self.room = room
         self.services = services
-        self.state = RoomState(room, services, exact_turns)
+        self.state = RoomState(room, services, exact_turns, limited=paced)
         self.conductor = Conductor(self.state, paced=paced)
         # Words are embedded before they are stored; this keeps them in the order they came.
         self._in_order = asyncio.Lock()
 
     async def hear(self, incoming: Incoming) -> Message | None:
-        """A person's message. Returns it as stored, or None if it is not for us or was seen before."""
+        """A person's message. Returns it as stored, or None if it is not for us, not new or over a limit."""
+        try:
+            return await self.take(incoming)
+        except LimitHit as hit:
+            await self.state.tell_once(hit, reply_to=incoming.post)
+            return None
+
+    async def take(self, incoming: Incoming) -> Message | None:
+        """As `hear`, for a caller that tells the person itself: raises LimitHit."""
         async with self._in_order:
             state, messages = self.state, self.services.store.messages
             if not state.record.enabled or not incoming.text.strip():
@@ -41,12 +51,19 @@ class Coordinator:
                 await messages.by_post(self.room.id, incoming.reply_to) if incoming.reply_to else None
             )
             addressed = self._addressed(incoming, replied_to)
-            if not (addressed or self.room.direct or self._is_open()):
+            for_circle = bool(addressed) or self.room.direct
+            if not (for_circle or self._is_open()):
                 return None
             if await self.services.store.people.has_opted_out(incoming.author.id):
-                if addressed or self.room.direct:
+                if for_circle:
+                    state.allowance.admit_message(incoming.author.id)
                     await state.tell(self._opted_out(), reply_to=incoming.post)
                 return None
+            # Before the embedding, which is the dear part: a flood must not hold up those behind it.
+            if for_circle:
+                state.allowance.admit(incoming.author, answer=bool(addressed))
+            else:
+                state.allowance.admit_message(incoming.author.id)
 
             embedding = await self.services.embed(incoming.text)
             async with self._acting():
@@ -77,6 +94,12 @@ class Coordinator:
             if not text.strip() or await store.people.has_opted_out(message.author or ""):
                 await self._erase([message.id])
                 return
+            try:
+                self.state.allowance.admit_message(message.author or "")
+            except LimitHit as hit:
+                await self._erase([message.id])  # The old words were taken back, so they cannot stay.
+                await self.state.tell_once(hit, reply_to=Post(post))
+                return
             embedding = await self.services.embed(text)
             async with self._rewriting():
                 await store.people.edit(message.id, text)
@@ -101,6 +124,7 @@ class Coordinator:
                 raise Refusal("The circle is paused. A moderator can resume it.")
             if self.conductor.has_turns_to_take and self._is_open() and not person.moderator:
                 raise Refusal("A dialogue is running. Please wait until it rests, or join in.")
+            state.allowance.admit(person)
             embedding = await self.services.embed(question)
             async with self._acting(answers_too=True):
                 closed = await state.close_dialogue()
@@ -112,6 +136,7 @@ class Coordinator:
                 for persona in addressed:
                     dialogue.requests.append(await self.services.store.dialogues.request(message, persona))
                 dialogue.bought = max(turns - len(addressed), 0)
+                state.bought_by = person.id
                 state.people.turned_to_circle(person.id)
         await self._apologise(closed)
         return message
@@ -138,12 +163,14 @@ class Coordinator:
         free = [p.name for p in self.services.cast if p.talkativeness > 0 and p.name not in muted]
         if not free or (free == [barred] and self.state.exact_turns is None):
             raise Refusal("Nobody is free to speak: no persona takes two turns running, or one while muted.")
+        self.state.allowance.admit(person)
         async with self.state.changing():
             dialogue = self.require_dialogue()
             wanted = dialogue.turns_left + (turns or settings.continue_turns)
             # Asking again and again must not pile up more than asking once.
             dialogue.bought = wanted if person.moderator else max(min(wanted, most), dialogue.bought)
             dialogue.active_at = self.services.clock()
+            self.state.bought_by = person.id
         self.conductor.wake()
         return dialogue.turns_left
 
@@ -204,11 +231,11 @@ class Coordinator:
                 author, now, settings.settle_seconds, to_people=incoming.to_people
             )
             turns = 0 if among_themselves else settings.reaction_turns
-        if settings.mode == "mentions":
+        if settings.mode == "mentions" or state.allowance.spent(incoming.author):
             turns = 0
         elif state.exact_turns is not None:
             turns = max(state.exact_turns - len(addressed), 0)
-        dialogue.earned = turns
+        dialogue.earned, state.earned_by = turns, author
 
     def _is_open(self) -> bool:
         dialogue, silent_at = self.state.dialogue, self.state.silent_at

@@ -8,24 +8,31 @@ import asyncio
 import logging
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analysis.embeddings import Vectors
+from bot.conversation.allowance import Allowance, LimitHit
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.people import PeopleWatch
 from bot.errors import RoomError
+from bot.models.meter import BudgetSpent
 from bot.rooms.base import CIRCLE, Notice, Room
 from bot.services import Services
 from storage import Message, Post, RoomRecord
+
+if TYPE_CHECKING:
+    from bot.conversation.turns import Turn
 
 log = logging.getLogger(__name__)
 
 
 class RoomState:
-    def __init__(self, room: Room, services: Services, exact_turns: int | None = None) -> None:
+    def __init__(
+        self, room: Room, services: Services, exact_turns: int | None = None, *, limited: bool = False
+    ) -> None:
         self.room = room
         self.services = services
         self.exact_turns = exact_turns  # As `chat --turns` sets it.
@@ -34,6 +41,9 @@ class RoomState:
         self.dialogue: Dialogue | None = None
         self.last_closed: int | None = None
         self.people = PeopleWatch()
+        self.allowance = Allowance(self, limited=limited)
+        self.bought_by: str | None = None  # Whose share of the day's tokens pays for the circle's own talk.
+        self.earned_by: str | None = None
         self._lock = asyncio.Lock()
         self._stored: list[Message] = []
 
@@ -116,6 +126,31 @@ class RoomState:
         dialogue.add(stored, embedding)
         self._stored.append(stored)
         return stored
+
+    def paying(self, turn: "Turn | None") -> AbstractContextManager[None]:
+        """A turn counts for whoever asked for it, and a chore for the room alone."""
+        if turn is None:
+            return self.allowance.paying()
+        if turn.request:
+            return self.allowance.paying(turn.request.message.author)
+        return self.allowance.paying(self.bought_by if turn.dialogue.bought else self.earned_by)
+
+    async def halt(self, spent: BudgetSpent) -> None:
+        """Drop what is owed and bought. Or at midnight the circle would speak with nobody there."""
+        async with self.changing():
+            if dialogue := self.dialogue:
+                for request in dialogue.requests:
+                    await self.services.store.dialogues.settle(request)
+                dialogue.requests, dialogue.bought, dialogue.earned = [], 0, 0
+        await self.tell_once(LimitHit(str(spent), for_today=True))
+
+    async def tell_once(self, hit: LimitHit, *, reply_to: Post | None = None) -> None:
+        if self.allowance.is_news(hit):
+            log.warning("%s: a limit was hit (see 'limits' in the config). %s", self.room.name, hit)
+            silence = (
+                "" if hit.for_today else " Until then, messages over the limit are skipped without notice."
+            )
+            await self.tell(f"{hit}{silence}", reply_to=reply_to)
 
     async def post_of(self, message: int | None) -> Post | None:
         return next(iter(await self.services.store.messages.posts(message)), None) if message else None
