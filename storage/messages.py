@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from dataclasses import asdict, fields, replace
 from datetime import datetime
 from typing import Any
@@ -12,15 +12,21 @@ from numpy.typing import NDArray
 
 from storage.database import Database
 from storage.records import Message, Post, timestamp
+from storage.sketches import Sketches
 
 PAGE = 500  # Long reads go page by page, so that they never hold up a live room.
 IS_TURN = "kind IN ('persona', 'human')"
 AMONG = "IN (SELECT value FROM json_each(?))"
+SKETCHED_ROOMS = 200  # Those that searched last. Each takes 0.3 MB at most.
+
+# Turns' ids, whether a person wrote each, and their vectors.
+Embedded = tuple[NDArray[np.int64], NDArray[np.bool_], NDArray[np.float32]]
 
 
 class Messages:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._sketches: dict[tuple[str, str], Sketches] = {}
 
     async def add(self, message: Message) -> Message:
         columns = asdict(message) | {"id": None, "time": timestamp(message.time)}
@@ -85,17 +91,28 @@ class Messages:
         )
         return {message: np.frombuffer(vector, "<f4") for message, vector in rows}
 
-    async def recent_embeddings(
-        self, room: str, model: str, limit: int
-    ) -> tuple[NDArray[np.int64], NDArray[np.bool_], NDArray[np.float32]]:
-        """Of a room's newest turns: their ids, whether a person wrote each, and their vectors."""
-        rows = await self._database.rows(
-            "SELECT id, kind = 'human', vector FROM messages CROSS JOIN embeddings ON message = id "
-            f"WHERE room = ? AND {IS_TURN} AND model = ? ORDER BY time DESC LIMIT ?",
-            *(room, model, limit),
-        )
-        vectors = np.frombuffer(b"".join(row[2] for row in rows), "<f4").reshape(len(rows), -1 if rows else 0)
-        return np.array([row[0] for row in rows]), np.array([row[1] for row in rows], dtype=bool), vectors
+    async def recent_embeddings(self, room: str, model: str, limit: int) -> Embedded:
+        """Of the turns among a room's newest messages."""
+        return await self._embedded((await self._newest(room, limit)).tolist(), model)
+
+    async def near(
+        self, room: str, model: str, limit: int, vector: NDArray[Any], without: Collection[int] = ()
+    ) -> Embedded:
+        """Those of `recent_embeddings` that are likely to be the nearest to `vector`."""
+        ids = await self._newest(room, limit)
+        parts = [Sketches.of(*await self._embedded([], model))]
+        if known := self._sketches.pop((room, model), None):
+            parts, ids = [known.where(np.isin(known.ids, ids))], ids[~np.isin(ids, known.ids)]
+        for start in range(0, len(ids), PAGE):
+            parts.append(Sketches.of(*await self._embedded(ids[start : start + PAGE].tolist(), model)))
+        self._sketches[room, model] = sketches = Sketches.joined(parts)
+        if len(self._sketches) > SKETCHED_ROOMS:
+            del self._sketches[next(iter(self._sketches))]
+        return await self._embedded(sketches.nearest(vector, without), model)
+
+    def forget_sketches(self, room: str) -> None:
+        """After words were edited or erased."""
+        self._sketches = {key: kept for key, kept in self._sketches.items() if key[0] != room}
 
     async def links(self, ids: Sequence[int]) -> dict[int, str]:
         """Where each message can be seen on its platform."""
@@ -127,6 +144,15 @@ class Messages:
         )
         return [row["post"] for row in rows]
 
+    async def posts_before(self, room: str, post: str, limit: int) -> list[Post]:
+        """Of messages not erased, in descending order of the posts' ids as text."""
+        rows = await self._database.rows(
+            "SELECT post, link FROM posts CROSS JOIN messages ON id = message "
+            "WHERE posts.room = ? AND post < ? AND NOT erased ORDER BY post DESC LIMIT ?",
+            *(room, post, limit),
+        )
+        return [Post(*row) for row in rows]
+
     async def knows(self, room: str, post: str) -> bool:
         """Whether this post was ever stored, even if it has been erased since."""
         return bool(await self._database.row("SELECT 1 FROM posts WHERE room = ? AND post = ?", room, post))
@@ -134,6 +160,23 @@ class Messages:
     async def by_post(self, room: str, post: str) -> Message | None:
         condition = "id = (SELECT message FROM posts WHERE room = ? AND post = ?)"
         return next(iter(await self._select(condition, room, post)), None)
+
+    async def _newest(self, room: str, limit: int) -> NDArray[np.int64]:
+        # As one value: the driver hands the interpreter's lock back and forth for each row.
+        ids = await self._database.value(
+            "SELECT group_concat(id) FROM (SELECT id FROM messages WHERE room = ? ORDER BY time DESC LIMIT ?)",
+            *(room, limit),
+        )
+        return np.fromstring(ids or "", np.int64, sep=",")
+
+    async def _embedded(self, ids: Sequence[int], model: str) -> Embedded:
+        rows = await self._paged(
+            "SELECT id, kind = 'human', vector FROM embeddings CROSS JOIN messages ON id = message "
+            f"WHERE message {AMONG} AND {IS_TURN} AND model = ?",
+            *(ids, model),
+        )
+        vectors = np.frombuffer(b"".join(row[2] for row in rows), "<f4").reshape(len(rows), -1 if rows else 0)
+        return np.array([row[0] for row in rows], np.int64), np.array([row[1] for row in rows], bool), vectors
 
     async def _select(self, condition: str, *values: Any) -> list[Message]:
         rows = await self._database.rows(f"SELECT * FROM messages WHERE NOT erased AND {condition}", *values)

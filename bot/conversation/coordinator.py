@@ -10,6 +10,7 @@ from analysis.embeddings import Vectors
 from bot.conversation.allowance import LimitHit
 from bot.conversation.conductor import Conductor
 from bot.conversation.dialogue import Dialogue
+from bot.conversation.outbox import queue_notice
 from bot.conversation.state import RoomState
 from bot.errors import Refusal
 from bot.rooms.base import Incoming, Person, Room
@@ -30,16 +31,20 @@ class Coordinator:
         self.conductor = Conductor(self.state, paced=paced)
         # Words are embedded before they are stored; this keeps them in the order they came.
         self._in_order = asyncio.Lock()
+        self._admitted: Post | None = None
 
-    async def hear(self, incoming: Incoming) -> Message | None:
-        """A person's message. Returns it as stored, or None if it is not for us, not new or over a limit."""
+    async def hear(self, incoming: Incoming, *, owed: Sequence[str | None] | None = None) -> Message | None:
+        """A person's message. Returns it as stored, or None if it is not for us, not new or over a limit.
+
+        `owed` is for words heard before under another post: only those answers are due, and no turns.
+        """
         try:
-            return await self.take(incoming)
+            return await self.take(incoming, owed=owed)
         except LimitHit as hit:
             await self.state.tell_once(hit, reply_to=incoming.post)
             return None
 
-    async def take(self, incoming: Incoming) -> Message | None:
+    async def take(self, incoming: Incoming, *, owed: Sequence[str | None] | None = None) -> Message | None:
         """As `hear`, for a caller that tells the person itself: raises LimitHit."""
         async with self._in_order:
             state, messages = self.state, self.services.store.messages
@@ -50,7 +55,7 @@ class Coordinator:
             replied_to = (
                 await messages.by_post(self.room.id, incoming.reply_to) if incoming.reply_to else None
             )
-            addressed = self._addressed(incoming, replied_to)
+            addressed = self._addressed(incoming, replied_to) if owed is None else list(owed)
             for_circle = bool(addressed) or self.room.direct
             if not (for_circle or self._is_open()):
                 return None
@@ -60,10 +65,8 @@ class Coordinator:
                     await state.tell(self._opted_out(), reply_to=incoming.post)
                 return None
             # Before the embedding, which is the dear part: a flood must not hold up those behind it.
-            if for_circle:
-                state.allowance.admit(incoming.author, answer=bool(addressed))
-            else:
-                state.allowance.admit_message(incoming.author.id)
+            if owed is None:
+                self._admit(incoming, addressed)
 
             embedding = await self.services.embed(incoming.text)
             async with self._acting():
@@ -73,8 +76,9 @@ class Coordinator:
                 )
                 for persona in addressed:
                     dialogue.requests.append(await self.services.store.dialogues.request(message, persona))
-                self._earn_turns(dialogue, incoming, addressed)
-        if addressed and state.record.paused:
+                if owed is None:
+                    self._earn_turns(dialogue, incoming, addressed)
+        if addressed and owed is None and state.record.paused:
             resume = f"`{self.room.command_prefix}resume`"
             await state.tell(
                 f"The circle is paused. You will get your answer after {resume}.", reply_to=incoming.post
@@ -114,7 +118,7 @@ class Coordinator:
         async with self._in_order:
             await self._erase(messages)
 
-    async def provoke(self, person: Person, question: str) -> Message:
+    async def provoke(self, person: Person, question: str, post: Post | None = None) -> Message:
         state = self.state
         async with self._in_order:
             await self.require_consent(person)
@@ -127,10 +131,10 @@ class Coordinator:
             state.allowance.admit(person)
             embedding = await self.services.embed(question)
             async with self._acting(answers_too=True):
-                closed = await state.close_dialogue()
+                await self._close_dialogue()
                 await state.update_room(paused=False)
                 dialogue = await state.open_dialogue()
-                message = await self._add(dialogue, "human", Incoming(person, question), embedding)
+                message = await self._add(dialogue, "human", Incoming(person, question, post), embedding)
                 turns = state.settings.provoke_turns if state.exact_turns is None else state.exact_turns
                 addressed = self.services.addressing.find(question)
                 for persona in addressed:
@@ -138,10 +142,11 @@ class Coordinator:
                 dialogue.bought = max(turns - len(addressed), 0)
                 state.bought_by = person.id
                 state.people.turned_to_circle(person.id)
-        await self._apologise(closed)
         return message
 
-    async def inject(self, person: Person, text: str, target: str | None) -> Message:
+    async def inject(
+        self, person: Person, text: str, target: str | None, post: Post | None = None
+    ) -> Message:
         async with self._in_order:
             await self.require_consent(person)
             self.require_dialogue()
@@ -149,7 +154,7 @@ class Coordinator:
             async with self._acting(answers_too=True):
                 dialogue = self.require_dialogue()
                 return await self._add(
-                    dialogue, "injection", Incoming(person, text), embedding, target=target
+                    dialogue, "injection", Incoming(person, text, post), embedding, target=target
                 )
 
     async def buy(self, person: Person, turns: int | None) -> int:
@@ -176,9 +181,7 @@ class Coordinator:
 
     async def end(self) -> Dialogue | None:
         async with self._acting(answers_too=True):
-            closed = await self.state.close_dialogue()
-        await self._apologise(closed)
-        return closed
+            return await self._close_dialogue()
 
     async def update_room(self, **changes: Any) -> None:
         """Change the room's record: `enabled`, `paused`, `muted` or `settings`."""
@@ -216,6 +219,16 @@ class Coordinator:
         if names:
             return list(dict.fromkeys(names))
         return [None] if incoming.to_circle else []
+
+    def _admit(self, incoming: Incoming, addressed: Sequence[str | None]) -> None:
+        """A message that is tried again, because the store failed, counts once."""
+        if incoming.post and incoming.post == self._admitted:
+            return
+        if addressed or self.room.direct:
+            self.state.allowance.admit(incoming.author, answer=bool(addressed))
+        else:
+            self.state.allowance.admit_message(incoming.author.id)
+        self._admitted = incoming.post
 
     def _earn_turns(self, dialogue: Dialogue, incoming: Incoming, addressed: Sequence[str | None]) -> None:
         state, author = self.state, incoming.author.id
@@ -273,12 +286,13 @@ class Coordinator:
             async with self._rewriting():
                 await self.services.store.people.erase(messages)
 
-    async def _apologise(self, closed: Dialogue | None) -> None:
+    async def _close_dialogue(self) -> Dialogue | None:
+        closed = await self.state.close_dialogue()
         for message in {request.message.id for request in closed.requests} if closed else ():
-            reply_to = await self.state.post_of(message)
-            await self.state.tell(
-                "The dialogue ended before this was answered. Please ask again.", reply_to=reply_to
+            await queue_notice(
+                self.state, "The dialogue ended before this was answered. Please ask again.", message
             )
+        return closed
 
     @asynccontextmanager
     async def _acting(self, *, answers_too: bool = False) -> AsyncIterator[None]:

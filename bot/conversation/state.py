@@ -49,6 +49,7 @@ class RoomState:
 
     async def load(self) -> None:
         store = self.services.store
+        store.messages.forget_sketches(self.room.id)
         if saved := await store.rooms.get(self.room.id):
             self.record = replace(saved, name=self.room.name)
         self.settings = self.services.config.room.with_changes(self.record.settings)
@@ -142,11 +143,11 @@ class RoomState:
                 for request in dialogue.requests:
                     await self.services.store.dialogues.settle(request)
                 dialogue.requests, dialogue.bought, dialogue.earned = [], 0, 0
-        await self.tell_once(LimitHit(str(spent), for_today=True))
+                if self._is_news(LimitHit(str(spent), for_today=True)):
+                    await self.services.store.messages.queue(await self._add_notice(str(spent)))
 
     async def tell_once(self, hit: LimitHit, *, reply_to: Post | None = None) -> None:
-        if self.allowance.is_news(hit):
-            log.warning("%s: a limit was hit (see 'limits' in the config). %s", self.room.name, hit)
+        if self._is_news(hit):
             silence = (
                 "" if hit.for_today else " Until then, messages over the limit are skipped without notice."
             )
@@ -156,12 +157,21 @@ class RoomState:
         return next(iter(await self.services.store.messages.posts(message)), None) if message else None
 
     async def tell(self, text: str, *, reply_to: Post | None = None) -> None:
-        """Post a notice, and keep it. Not for use inside `changing()`."""
+        """Keep a notice, and post it. Not for use inside `changing()`."""
+        async with self.changing():
+            self._stored.append(await self._add_notice(text))
+        key = f"{reply_to.id} {text}" if reply_to else None  # Its message may be read again after a crash.
         try:
-            await self.room.notify(Notice(text, reply_to=reply_to))
+            await self.room.notify(Notice(text, reply_to=reply_to, key=key))
         except RoomError as error:
             log.error("%s", error)
-        async with self.changing():
-            dialogue = self.dialogue.id if self.dialogue else None
-            notice = Message(self.room.id, dialogue, "notice", CIRCLE, text, self.services.clock())
-            self._stored.append(await self.services.store.messages.add(notice))
+
+    async def _add_notice(self, text: str) -> Message:
+        dialogue = self.dialogue.id if self.dialogue else None
+        notice = Message(self.room.id, dialogue, "notice", CIRCLE, text, self.services.clock())
+        return await self.services.store.messages.add(notice)
+
+    def _is_news(self, hit: LimitHit) -> bool:
+        if news := self.allowance.is_news(hit):
+            log.warning("%s: a limit was hit (see 'limits' in the config). %s", self.room.name, hit)
+        return news
