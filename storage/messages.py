@@ -164,7 +164,8 @@ class Messages:
     async def _newest(self, room: str, limit: int) -> NDArray[np.int64]:
         # As one value: the driver hands the interpreter's lock back and forth for each row.
         ids = await self._database.value(
-            "SELECT group_concat(id) FROM (SELECT id FROM messages WHERE room = ? ORDER BY time DESC LIMIT ?)",
+            "SELECT group_concat(id) FROM "
+            "(SELECT id FROM messages WHERE room = ? ORDER BY time DESC LIMIT ?)",
             *(room, limit),
         )
         return np.fromstring(ids or "", np.int64, sep=",")
