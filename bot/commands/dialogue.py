@@ -8,20 +8,20 @@ from personas import Persona
 
 
 async def provoke(call: Call, question: str) -> Reply:
-    message = await call.coordinator.provoke(call.person, question)
+    message = await call.coordinator.provoke(call.person, question, call.post)
     return Reply(f"**{plain(call.person.name)} asks the circle:** {plain(question)}", repeats=message)
 
 
 async def ask(call: Call, persona: Persona, text: str) -> Reply:
     await call.coordinator.require_consent(call.person)
     message = await call.coordinator.take(
-        Incoming(call.person, f"@{persona.name} {text}", mentions=(persona.name,))
+        Incoming(call.person, f"@{persona.name} {text}", call.post, mentions=(persona.name,))
     )
     return Reply(f"**{plain(call.person.name)} asks {plain(persona.name)}:** {plain(text)}", repeats=message)
 
 
 async def inject(call: Call, persona: Persona | None, text: str) -> Reply:
-    message = await call.coordinator.inject(call.person, text, persona.name if persona else None)
+    message = await call.coordinator.inject(call.person, text, persona.name if persona else None, call.post)
     steered = plain(persona.name) if persona else "the circle"
     return Reply(f"**{plain(call.person.name)} steers {steered}:** {plain(text)}", repeats=message)
 
