@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.conversation.dialogue import Dialogue
+from bot.safeguard import Guard
 from personas import Cast
 from storage import Request
 
@@ -20,6 +21,14 @@ class Decline:
     """An answer is owed that nobody can give."""
 
     request: Request
+    reason: str | None = None  # Unset: whoever was asked is muted or gone.
+
+
+@dataclass(frozen=True)
+class Refuse:
+    """Turns are due, but nobody may take part in this talk."""
+
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class Rest:
     until: datetime | None = None
 
 
-Step = Speak | Decline | Wait | End | Rest
+Step = Speak | Decline | Refuse | Wait | End | Rest
 
 
 def next_step(
@@ -56,13 +65,22 @@ def next_step(
     """`passed_over` personas have just failed to write a draft. With `exact`, the budget is always spent."""
     present = [persona.name for persona in cast if persona.name not in muted]
     talkers = [name for name in present if cast[name].talkativeness > 0]
+    guard = Guard(cast)
     if dialogue.requests:
         request = _next_request(dialogue)
         candidates = [name for name in present if name == request.persona] if request.persona else talkers
+        barred = guard.barred(dialogue, request.message)
+        if candidates and barred.issuperset(candidates):
+            return Decline(request, guard.refusal(barred))
+        candidates = [name for name in candidates if name not in barred]
         return Speak(tuple(candidates), request) if candidates else Decline(request)
     if now >= silent_at:
         return End()
     if dialogue.turns_left:
+        barred = guard.barred(dialogue)
+        if talkers and barred.issuperset(talkers):
+            return Refuse(guard.refusal(barred))
+        talkers = [name for name in talkers if name not in barred]
         just_spoke = _just_spoke(dialogue)
         last = (
             dialogue.last_turn.speaker
