@@ -17,6 +17,7 @@ from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
 from bot.conversation.turns import Turn, Written
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError, RoomUnreachable
+from bot.models.meter import BudgetSpent
 from bot.tasks import Backoff
 from storage import Message, Request, StoreError
 
@@ -46,6 +47,7 @@ class Conductor:
         self._passed_over: set[str] = set()
         self._chores = Chores(state, self._interruptibly)
         self._posted_at: datetime | None = None
+        self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.
         self._excuse = outbox.Excuse(state.room)
         self._surprises = 0  # Errors in a row that are neither the store's, the room's nor the model's.
         self.turn: Turn | None = None  # The one being written.
@@ -122,10 +124,16 @@ class Conductor:
         match step:
             case agenda.Speak(request=Request()):
                 await self._speak(dialogue, step)
-            case agenda.Decline(request):
-                await self._give_up(
-                    request, f"{request.persona or 'Everyone'} is muted or has left the cast."
-                )
+            case agenda.Decline(request, reason):
+                absent = f"{request.persona or 'Everyone'} is muted or has left the cast."
+                await self._give_up(request, reason or absent)
+                self._declined = dialogue.id, dialogue.turn_count, reason
+            case agenda.Refuse(reason):
+                async with state.changing():
+                    dialogue.bought = dialogue.earned = 0
+                    if self._declined != (dialogue.id, dialogue.turn_count, reason):
+                        await outbox.queue_notice(state, reason)
+                self._declined = None
             case agenda.End():
                 async with state.changing():
                     if state.dialogue is dialogue and state.silent_at == silent_at:
@@ -225,6 +233,9 @@ class Conductor:
 
     async def _failed(self, turn: Turn, error: ModelError) -> None:
         """The operator's log gets the details. The room gets the kind of trouble, and no addresses."""
+        if isinstance(error, BudgetSpent):
+            await self._state.halt(error)
+            return
         self.failure = error
         if isinstance(error, NoUsableDraft) and not turn.request:
             self._passed_over.add(turn.persona.name)
@@ -277,7 +288,8 @@ class Conductor:
         if self._interrupted:
             work.close()
             raise Interrupted
-        self._work = task = asyncio.create_task(work)
+        with self._state.paying(self.turn):  # The task inherits who pays for its model calls.
+            self._work = task = asyncio.create_task(work)
         try:
             await asyncio.wait([task])
         finally:
