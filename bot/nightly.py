@@ -4,9 +4,11 @@ A job at a fixed hour is skipped or doubled when clocks change, and lost if the 
 scheduler asks every minute which dates are due, and the store remembers which are done.
 """
 
+import asyncio
 import logging
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -15,10 +17,12 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from bot.circle import Circle
 from bot.config import RoomSettings
 from bot.errors import RoomError
-from storage import RoomRecord
+from bot.tasks import Backoff
+from storage import RoomRecord, StoreError
 
 DAY = timedelta(days=1)
-RETRY_AFTER = timedelta(minutes=30)
+FIRST_RETRY_AFTER = timedelta(seconds=30)
+RETRY_AFTER = timedelta(minutes=30)  # At the longest.
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +44,9 @@ class Nightly:
         self._circle = circle
         self._services = circle.services
         self._retry_at: dict[str, datetime] = {}
+        self._backoffs: defaultdict[str, Backoff] = defaultdict(
+            lambda: Backoff(FIRST_RETRY_AFTER.total_seconds(), RETRY_AFTER.total_seconds())
+        )
 
     @contextmanager
     def scheduled(self, every_seconds: float = 60) -> Iterator[None]:
@@ -48,13 +55,17 @@ class Nightly:
         scheduler = AsyncIOScheduler(timezone=UTC)
         first = datetime.now(UTC) + timedelta(seconds=min(every_seconds, 10))  # Platforms need to connect.
         scheduler.add_job(
-            self.post_due, "interval", seconds=every_seconds, next_run_time=first, misfire_grace_time=None
+            self._tick, "interval", seconds=every_seconds, next_run_time=first, misfire_grace_time=None
         )
         scheduler.start()
         try:
             yield
         finally:
             scheduler.shutdown(wait=False)
+
+    async def _tick(self) -> None:
+        with suppress(asyncio.CancelledError):  # The scheduler would report our stopping as a crash.
+            await self.post_due()
 
     async def post_due(self) -> None:
         now = self._services.clock()
@@ -64,9 +75,10 @@ class Nightly:
             try:
                 while await self._post_next(room, now):
                     pass
+                self._backoffs.pop(room.id, None)
             except Exception as error:  # One room's trouble must not cost the others their digest.
-                self._retry_at[room.id] = now + RETRY_AFTER
-                explained = isinstance(error, RoomError)
+                self._retry_at[room.id] = now + timedelta(seconds=self._backoffs[room.id].pause())
+                explained = isinstance(error, RoomError | StoreError)
                 log.error(
                     "The digest of %s will be tried again later. %s", room.name, error, exc_info=not explained
                 )

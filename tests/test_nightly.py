@@ -44,6 +44,7 @@ async def posted_at(harness, room, moment):
         ("Pacific/Kiritimati", "04:00", "2026-06-01"),
     ],
 )
+@pytest.mark.fault(38, 39)
 async def test_each_date_is_posted_once_and_on_time_across_a_clock_change(
     harness, dates_only, zone, at, change
 ):
@@ -63,6 +64,7 @@ async def test_each_date_is_posted_once_and_on_time_across_a_clock_change(
         assert timedelta() <= late <= timedelta(hours=1)
 
 
+@pytest.mark.fault(39)
 async def test_missed_days_are_caught_up_and_quiet_ones_post_nothing(harness, dates_only):
     room = await harness.room()
     await talked(harness, room, "2026-01-01T12:00", "2026-01-04T12:00", "2026-01-20T01:00")

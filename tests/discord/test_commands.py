@@ -55,6 +55,7 @@ async def test_every_command_is_registered_with_its_permissions(quiet):
     assert not any(registered[name]["default_member_permissions"] for name in FOR_EVERYONE)
 
 
+@pytest.mark.fault(32)
 async def test_every_command_is_acknowledged_and_answered_while_the_model_hangs(quiet, fake, model):
     await quiet.heard(quiet.say("@Luma hello"))
     for _ in COMMANDS:

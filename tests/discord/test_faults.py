@@ -29,6 +29,7 @@ async def test_a_personas_bad_or_shared_token_names_its_variable(server, cast):
         assert "DISCORD_TOKEN_LUMA" in str(raised.value)
 
 
+@pytest.mark.fault(26)
 async def test_a_missing_intent_names_the_switch(server, harness):
     server.bot.message_content = False
     await harness.start()
@@ -62,6 +63,7 @@ async def test_a_permission_lost_later_is_named_and_the_turn_is_kept(quiet, fake
     assert len(await quiet.harness.stored("persona")) == 1
 
 
+@pytest.mark.fault(31)
 async def test_a_name_that_discord_refuses_is_reported(server, fake):
     fake.faults.refuse_name("Nyra")
     await server.connect()
@@ -174,6 +176,7 @@ async def test_two_equal_turns_are_both_posted(quiet):
     assert quiet.speakers() == ["Luma", "Luma"]
 
 
+@pytest.mark.fault(40)
 async def test_a_long_notice_is_split_and_an_oversized_file_left_out(quiet):
     room = await quiet.platform.room(f"discord:{quiet.channel.id}")
     files = (Attachment("small.txt", b"x"), Attachment("huge.txt", bytes(11 * 2**20)))

@@ -32,6 +32,7 @@ async def test_webhooks_and_roles_are_reused_after_a_restart(quiet, fake):
     assert len(fake.calls("create_webhook")) == len(fake.calls("create_role")) == 7
 
 
+@pytest.mark.fault(20)
 async def test_role_mentions_are_answered_once_each_in_order(quiet):
     await quiet.heard(
         quiet.say(f"{quiet.role('Tala')} and {quiet.role('Luma')}, {quiet.role('Tala')}: views?")
@@ -55,12 +56,14 @@ async def test_a_renamed_role_still_reaches_its_persona(quiet, fake):
 
 
 @pytest.mark.parametrize("whom", ["the bot", "its role"])
+@pytest.mark.fault(19)
 async def test_mentioning_the_bot_gets_one_answer_from_whoever_fits(quiet, whom):
     target = quiet.bot if whom == "the bot" else quiet.guild.role_of(quiet.bot)
     await quiet.heard(quiet.say(f"{target.mention} why does my rent keep going up?"))
     assert quiet.speakers() == ["Tala"]
 
 
+@pytest.mark.fault(21)
 async def test_a_reply_addresses_its_target(quiet):
     await quiet.heard(quiet.say("@Ilya hello"))
     await quiet.heard(quiet.say("but why?", reply_to=quiet.turns()[0]))
@@ -109,6 +112,7 @@ async def test_other_bots_and_webhooks_never_start_a_turn(quiet, fake):
     assert await quiet.harness.stored() == []
 
 
+@pytest.mark.fault(30)
 async def test_no_text_pings_anyone(quiet, fake, model):
     loud = f"Hi @everyone and @here and {quiet.ben.mention} and {quiet.role('Orin')}."
     model.say(loud)
@@ -127,6 +131,7 @@ async def test_typing_shows_while_a_reply_is_made(quiet, fake, model):
     await quiet.heard(asked)
 
 
+@pytest.mark.fault(28)
 async def test_a_long_reply_is_split_and_stays_one_turn(quiet, model):
     code = "\n".join(f"print({number}, '🙂')" for number in range(200))
     model.say(f"Like this:\n```python\n{code}\n```")

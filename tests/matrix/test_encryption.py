@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 import vodozemac
 from aiohttp import web
 
@@ -35,6 +36,7 @@ def signed_devices(home, user):
     return list(known["device_keys"][user])
 
 
+@pytest.mark.fault(25)
 async def test_personas_read_and_write_across_a_restart_and_for_new_members_and_devices(secret, model):
     model.say("Sharing is fair.", "Loops close.", "Someone pays.", "Still fair.")
     asked = await secret.say("@Luma what is fiar?")
@@ -119,6 +121,7 @@ async def sealed_without_sharing(home, text):
     return content, lambda: home.mod.call("PUT", "sendToDevice", "m.room.encrypted", text, body=key_messages)
 
 
+@pytest.mark.fault(25)
 async def test_a_message_that_cannot_be_decrypted_gets_one_notice_that_says_why(secret, monkeypatch):
     monkeypatch.setattr(listener, "KEY_PATIENCE_SECONDS", 0.1)
     await secret.say("hello")

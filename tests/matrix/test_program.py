@@ -93,6 +93,7 @@ async def test_from_nothing_to_an_encrypted_answer_by_real_ollama(home, synapse,
     assert not any(secret in output for secret in (*secrets, synapse.secret, home.saved.pickle_key))
 
 
+@pytest.mark.fault(34)
 async def test_a_persona_that_has_used_up_its_rate_limit_waits_and_answers_once(home, model, caplog):
     caplog.set_level("DEBUG", "bot")
     await (await home.set_up(cast=("Luma",))).connect(room=QUIET)

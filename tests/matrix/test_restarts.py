@@ -41,6 +41,7 @@ async def test_a_mention_between_set_up_and_the_first_start_is_answered(home):
     assert [answered(turn) for turn in await home.turns(1)] == [asked]
 
 
+@pytest.mark.fault(24)
 async def test_a_missed_mention_is_answered_once_even_behind_150_messages(quiet):
     await quiet.say("@Orin before the stop")
     await quiet.command("!mute Tala")
@@ -60,10 +61,11 @@ async def test_a_missed_mention_is_answered_once_even_behind_150_messages(quiet)
     assert len(await quiet.notices()) == 3  # The greeting, and each command once.
 
 
+@pytest.mark.fault(24)
 async def test_what_is_no_longer_recent_gets_no_answer_but_still_protects_its_author(quiet):
     kept, deleted = await quiet.say("@Luma first"), await quiet.say("@Luma second")
     await quiet.harness.stop()
-    await quiet.write("@Orin too long ago")
+    late = await quiet.write("@Orin too long ago")
     await quiet.write("!provoke too long ago")
     await quiet.write(**edit_of(kept, "@Luma the first"))
     quiet.mod.redact(quiet.room, deleted)
@@ -74,6 +76,42 @@ async def test_what_is_no_longer_recent_gets_no_answer_but_still_protects_its_au
     await until(lambda: quiet.harness.store.people.has_opted_out(f"matrix:{quiet.mod.id}"))
     assert await quiet.stored() == ["@Luma the first"]
     assert await quiet.speakers() == ["Luma", "Luma"]
+    assert [answered(each) for each in await quiet.notices() if "was away" in bodies([each])[0]] == [late]
+
+
+async def test_a_command_read_again_after_a_crash_neither_runs_twice_nor_passes_in_silence(quiet):
+    async def crash_before_the_cursor_moved(to):
+        await quiet.harness.store.rooms.remember(f"cursor matrix:{quiet.room}", to)
+        await quiet.connect()
+
+    before = await quiet.say("good morning")
+    asked = await quiet.say("!ask Luma hello")
+    await crash_before_the_cursor_moved(before)
+    await quiet.heard(asked)
+    assert [answered(turn) for turn in await quiet.turns()] == [asked]
+
+    bought = await quiet.say("!continue 1")
+    await quiet.turns(2)
+    await crash_before_the_cursor_moved(asked)
+    await quiet.heard(bought)
+    assert (len(await quiet.turns()), len(await quiet.notices())) == (2, 2)
+
+    await quiet.harness.stop()
+    cut_short = await quiet.write("!continue 1")
+    await quiet.harness.start()
+    await quiet.harness.store.rooms.remember(f"command matrix:{quiet.room}", cut_short)
+    await quiet.attach()
+    await quiet.heard(cut_short)
+    assert "was stopped during this" in bodies(await quiet.notices())[-1] and len(await quiet.turns()) == 2
+
+
+async def test_a_persona_added_after_set_up_speaks_through_the_circles_account(quiet, caplog):
+    quiet.cast_settings = {"members": [*quiet.ids, "Nyra"]}
+    await quiet.harness.edit(cast=quiet.cast_settings)
+    await until(lambda: "Nyra has no Matrix account yet" in caplog.text)
+    assert (await quiet.command("@Nyra hello")).startswith("**Nyra:** ")
+    await quiet.connect()
+    assert (await quiet.command("@Nyra again")).startswith("**Nyra:** ")
 
 
 async def test_a_crash_between_sending_and_recording_posts_nothing_twice(secret):
@@ -95,6 +133,7 @@ async def test_a_crash_between_sending_and_recording_posts_nothing_twice(secret)
     assert await secret.speakers() == ["Luma", "Orin"]
 
 
+@pytest.mark.fault(34)
 async def test_lost_answers_and_rate_limits_cost_nothing(proxy, quiet, caplog):
     caplog.set_level("INFO", "bot")
     proxy.lose_answer("/send/")

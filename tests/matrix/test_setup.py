@@ -72,6 +72,7 @@ async def test_a_registration_token_works_and_a_wrong_one_is_named(admin, synaps
     assert home.mod.membership(home.room, home.ids["Luma"]) == "join"
 
 
+@pytest.mark.fault(34)
 async def test_password_logins_show_the_wait_and_go_on_after_an_interruption(proxy, admin, synapse, caplog):
     caplog.set_level("INFO", "bot")
     synapse.register(admin.names["Circle"], "the common one")

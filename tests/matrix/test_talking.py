@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from bot.rooms.matrix import content, listener
 from tests.matrix.conftest import answered, bodies, edit_of, in_thread, reply_to
 from tests.matrix.member import eventually
@@ -38,6 +40,7 @@ async def test_mentioning_the_circle_gets_one_answer_from_whoever_fits(quiet):
     assert await quiet.speakers() == ["Tala", "Tala"]
 
 
+@pytest.mark.fault(18)
 async def test_links_code_notices_files_and_namesakes_address_nobody(quiet):
     namesake = await quiet.member("Luma")
     await quiet.write("https://example.org/luma/x and `@Orin`")
@@ -51,6 +54,7 @@ async def test_links_code_notices_files_and_namesakes_address_nobody(quiet):
     assert len(await quiet.notices()) == 1  # The greeting.
 
 
+@pytest.mark.fault(22)
 async def test_a_reply_addresses_its_target_and_not_those_it_quotes(quiet):
     await quiet.say("@Orin hello")
     [turn] = await quiet.turns()
@@ -62,6 +66,7 @@ async def test_a_reply_addresses_its_target_and_not_those_it_quotes(quiet):
     assert await quiet.stored() == ["@Orin hello", "why?"]
 
 
+@pytest.mark.fault(21)
 async def test_a_thread_addresses_its_persona_and_is_answered_in_place(quiet):
     await quiet.say("@Orin hello")
     root = (await quiet.turns())[0]["event_id"]
@@ -127,6 +132,7 @@ async def test_a_models_text_is_formatted_and_notifies_nobody_by_name(quiet, mod
     assert quiet.mod.call("GET", "notifications", query="?only=highlight")["notifications"] == []
 
 
+@pytest.mark.fault(23)
 async def test_edits_and_redactions_reach_the_store_and_are_not_answered(quiet):
     ada = await quiet.member("Ada")
     first, second = await quiet.say("@Luma is it fiar?", ada), await quiet.say("@Orin my pin is 1234", ada)

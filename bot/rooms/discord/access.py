@@ -107,7 +107,7 @@ def missing_permissions(channel: Channel, names: list[str]) -> RoomError:
 
 def send_failure(channel: Channel, error: Exception) -> RoomError:
     """Never quotes a network error, whose text may hold a webhook's token."""
-    if not isinstance(error, discord.HTTPException) or error.status >= 500:
+    if not isinstance(error, discord.HTTPException) or error.status >= 500 or error.status == 429:
         return RoomUnreachable(f"Discord could not be reached ({type(error).__name__}).")
     if error.code in _AUTOMOD:
         return RoomError("This server's AutoMod blocked the message. Its rules are in Server Settings.")

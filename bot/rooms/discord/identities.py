@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 
+import aiohttp
 import discord
 
 from bot.rooms.discord.access import SPEAKING, Channel, lacking
@@ -12,13 +13,24 @@ from storage import Store
 
 
 class Identities:
-    def __init__(self, cast: Cast, store: Store, accounts: Mapping[str, discord.Client]) -> None:
+    def __init__(
+        self,
+        cast: Cast,
+        store: Store,
+        accounts: Mapping[str, discord.Client],
+        session: aiohttp.ClientSession | None = None,
+    ) -> None:
         self.cast = cast
-        self.webhooks = Webhooks(store)
-        self._store = store
+        self.webhooks = Webhooks(store, session)
+        self.store = store
         self._accounts = accounts
         self._roles: dict[int, dict[int, str]] = {}
         self._making_roles = asyncio.Lock()
+
+    def recast(self, cast: Cast) -> None:
+        self.cast = cast
+        self._roles.clear()
+        self.webhooks.choose_again()
 
     def account(self, persona: Persona, channel: Channel) -> discord.Client | None:
         """The persona's own bot, if it may speak there. Elsewhere the persona uses a webhook."""
@@ -84,14 +96,14 @@ class Identities:
         except discord.HTTPException:
             return False
         known[role.id] = persona.name
-        await self._store.rooms.remember(_role_key(guild, persona.name), str(role.id))
+        await self.store.rooms.remember(_role_key(guild, persona.name), str(role.id))
         return True
 
     async def _known_roles(self, guild: discord.Guild) -> dict[int, str]:
         """The roles that we made, by id, so that an admin may rename them."""
         if guild.id not in self._roles:
-            saved = {name: await self._store.rooms.recall(_role_key(guild, name)) for name in self.cast.names}
-            self._roles.setdefault(guild.id, {int(role): name for name, role in saved.items() if role})
+            saved = {name: await self.store.rooms.recall(_role_key(guild, name)) for name in self.cast.names}
+            return self._roles.setdefault(guild.id, {int(role): name for name, role in saved.items() if role})
         return self._roles[guild.id]
 
 

@@ -1,26 +1,24 @@
-"""Hands the main bot's events to the coordinators, and makes up for those that were missed."""
+"""Hands the main bot's events to the reader of their channel, and has readers catch up after a gap."""
 
 import asyncio
 import logging
-from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
-from datetime import timedelta
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import discord
 
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
-from bot.errors import RoomError
+from bot.rooms.catching_up import STILL_RECENT as STILL_RECENT
 from bot.rooms.discord import access, translate
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
+from bot.rooms.discord.reader import Reader
 from bot.rooms.discord.room import DiscordRoom, room_id
+from bot.tasks import Background
+from storage import Message, Post, StoreError
 
-# A message missed for longer than this is let go: its author has moved on.
-STILL_RECENT = timedelta(minutes=30)
-MOST_MISSED = 1000
-RECHECKED = 100  # Stored messages compared with the channel after a gap, for edits and deletions.
+SWEEP_SECONDS = 300
 
 log = logging.getLogger(__name__)
 
@@ -32,15 +30,26 @@ class Listener:
         self._store = circle.services.store
         self.identities = identities
         self._rooms: dict[int, DiscordRoom] = {}
-        self._caught_up: set[int] = set()
-        self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._readers: dict[int, Reader] = {}
+        self._missing: set[str] = set()
+        self._background = Background()
         for name in dir(self):
             if name.startswith("on_"):
                 setattr(client, name, getattr(self, name))
 
+    async def run(self) -> None:
+        """Discord says that an event may never come. So now and then every room is looked at."""
+        async with self._background:
+            while True:
+                await asyncio.sleep(SWEEP_SECONDS)
+                if self._client.is_ready():
+                    for reader in list(self._readers.values()):
+                        reader.add(reader.sweep)
+                    await self._join_enabled_rooms()
+
     def room(self, channel: Channel) -> DiscordRoom:
         if channel.id not in self._rooms:
-            self._rooms[channel.id] = DiscordRoom(self._client, self.identities, channel)
+            self._rooms[channel.id] = DiscordRoom(self._client, self.identities, channel, self.find_room)
         return self._rooms[channel.id]
 
     async def find_room(self, channel_id: int) -> DiscordRoom | None:
@@ -54,51 +63,59 @@ class Listener:
         return self.room(channel) if isinstance(channel, Channel) and channel.guild.me else None
 
     async def coordinator(self, room: DiscordRoom) -> Coordinator:
-        async with self._in_order(room) as coordinator:
-            return coordinator
+        """Once it has heard what came before."""
+        reader = await self._reader(room)
+        await reader.drained()
+        return reader.coordinator
 
     async def mark_read(self, room: DiscordRoom, message: int) -> None:
         """Nothing up to this message is ever caught up on."""
-        await self._store.rooms.remember(f"cursor {room.id}", str(message))
+        await (await self._reader(room)).mark_read(message)
+
+    async def posted(self, room: DiscordRoom, message: Message, post: Post) -> None:
+        """Note the post that shows a command's words. A full disk only puts that off."""
+        reader = await self._reader(room)
+        reader.add(partial(reader.coordinator.posted, message, post))
+
+    def prepare_again(self) -> None:
+        for reader in self._readers.values():
+            reader.add(reader.prepare)
 
     async def on_connect(self) -> None:
-        # A new session, unlike a resumed one, replays nothing.
-        self._caught_up.clear()
+        # A new session, unlike a resumed one, replays nothing. What it brings must wait for what was missed.
+        if not self._client.shard_count:
+            for reader in self._readers.values():
+                reader.add(reader.read_on)
+
+    async def on_shard_connect(self, shard: int) -> None:
+        for reader in self._readers_where(lambda guild: guild.shard_id == shard):
+            reader.add(reader.read_on)
+
+    async def on_guild_available(self, available: discord.Guild) -> None:
+        """In each new session, and after an outage of that one server."""
+        for reader in self._readers_where(lambda guild: guild.id == available.id):
+            reader.add(reader.catch_up)
 
     async def on_ready(self) -> None:
-        enabled = [r for r in await self._store.rooms.all() if r.enabled and r.id.startswith("discord:")]
         log.info("Connected to Discord as %s.", self._client.user)
+        await self._join_enabled_rooms()
         if not self._client.guilds:
             link = discord.utils.oauth_url(self._client.application_id or 0, permissions=access.INVITED)
             log.warning("The bot is in no server yet. Invite it: %s", link)
-        elif not enabled:
+        elif not (self._readers or self._missing):
             log.info("Type /enable in a channel to bring the circle there.")
-        for record in enabled:
-            if not (room := await self.find_room(int(record.id.partition(":")[2]))):
-                log.warning("%s is gone, or Circle lacks View Channel there.", record.name)
-                continue
-            try:
-                for advice in await room.prepare():
-                    log.warning("%s: %s", room.name, advice)
-            except RoomError as error:
-                log.error("%s", error)
-            await self.coordinator(room)
 
     async def on_message(self, message: discord.Message) -> None:
         if not isinstance(message.channel, Channel):
             return
         if webhook := self.identities.webhooks.by_id(message.webhook_id):
             await self.room(message.channel).drop_if_repeat(message, webhook)
-        elif translate.is_from_a_person(message) and await self._is_enabled(message.channel.id):
-            room = self.room(message.channel)
-            async with self._in_order(room) as coordinator:
-                await self._hear(room, coordinator, message)
+        elif translate.may_be_a_persons(message) and (reader := await self._known(message.channel.id)):
+            reader.add(partial(reader.created, message))
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        if translate.is_from_a_person(event.message) and (room := await self._known_room(event.channel_id)):
-            async with self._in_order(room) as coordinator:
-                text = await translate.text_of(event.message, room, self.identities)
-                await coordinator.edited(str(event.message_id), text)
+        if translate.may_be_a_persons(event.message) and (reader := await self._known(event.channel_id)):
+            reader.add(partial(reader.edited, event.message))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._deleted(event.channel_id, [event.message_id])
@@ -112,66 +129,39 @@ class Listener:
             coordinator.typing(translate.person_id(event.user_id))
 
     async def _deleted(self, channel: int, messages: Iterable[int]) -> None:
-        if room := await self._known_room(channel):
-            async with self._in_order(room) as coordinator:
-                await coordinator.deleted([str(message) for message in messages])
+        if reader := await self._known(channel):
+            reader.add(partial(reader.deleted, [str(message) for message in messages]))
 
-    async def _is_enabled(self, channel: int) -> bool:
-        record = await self._store.rooms.get(room_id(channel))
-        return bool(record and record.enabled)
+    async def _join_enabled_rooms(self) -> None:
+        """What fails here is tried again at the next sweep."""
+        try:
+            for record in await self._store.rooms.all():
+                platform, _, channel = record.id.partition(":")
+                if not (record.enabled and platform == "discord") or int(channel) in self._readers:
+                    continue
+                if room := await self.find_room(int(channel)):
+                    await self._reader(room)
+                elif record.id not in self._missing:
+                    self._missing.add(record.id)
+                    log.warning("%s is gone, or Circle lacks View Channel there.", record.name)
+        except StoreError as error:
+            log.error("%s", error)
 
-    async def _known_room(self, channel: int) -> DiscordRoom | None:
+    async def _known(self, channel: int) -> Reader | None:
         """Edits and deletions count in a room that has been disabled since, too."""
-        return await self.find_room(channel) if await self._store.rooms.get(room_id(channel)) else None
+        if reader := self._readers.get(channel):
+            return reader
+        room = await self.find_room(channel) if await self._store.rooms.get(room_id(channel)) else None
+        return await self._reader(room) if room else None
 
-    async def _hear(self, room: DiscordRoom, coordinator: Coordinator, message: discord.Message) -> None:
-        room.latest_post = str(message.id)
-        await coordinator.hear(await translate.incoming_of(message, room, self.identities))
-        await self.mark_read(room, message.id)
-
-    @asynccontextmanager
-    async def _in_order(self, room: DiscordRoom) -> AsyncIterator[Coordinator]:
-        """A room's events are handled one at a time, and after whatever was missed before them."""
-        async with self._locks[room.channel.id]:
+    async def _reader(self, room: DiscordRoom) -> Reader:
+        channel = room.channel.id
+        if channel not in self._readers:
             coordinator = await self._circle.join(room, start=False)
-            if room.channel.id not in self._caught_up:
-                self._caught_up.add(room.channel.id)
-                try:
-                    if coordinator.state.record.enabled:
-                        await self._recheck(room, coordinator)
-                        await self._catch_up(room, coordinator)
-                except access.SEND_ERRORS as error:
-                    log.warning("Missed messages stay unread. %s", access.send_failure(room.channel, error))
-                finally:
-                    self._circle.start(coordinator)
-            yield coordinator
+            reader = Reader(room, self._circle, coordinator, self.identities, self._background)
+            if self._readers.setdefault(channel, reader) is reader:
+                self._background.start(reader.run())
+        return self._readers[channel]
 
-    async def _catch_up(self, room: DiscordRoom, coordinator: Coordinator) -> None:
-        if not (cursor := await self._store.rooms.recall(f"cursor {room.id}")):
-            return
-        recent = discord.utils.time_snowflake(self._circle.services.clock() - STILL_RECENT)
-        async for message in room.channel.history(
-            after=discord.Object(max(int(cursor), recent)), limit=MOST_MISSED
-        ):
-            if translate.is_from_a_person(message):
-                await self._hear(room, coordinator, message)
-
-    async def _recheck(self, room: DiscordRoom, coordinator: Coordinator) -> None:
-        stored = await self._store.messages.recent_posts(room.id, RECHECKED)
-        if not stored:
-            return
-        shown = {}
-        oldest = first_stored = min(map(int, stored))
-        async for message in room.channel.history(limit=MOST_MISSED):
-            shown[str(message.id)], oldest = message, message.id
-            if oldest <= first_stored:
-                break
-        # Without Read Message History the list is empty, which must not pass for a wiped channel.
-        if not shown:
-            return
-        if len(shown) < MOST_MISSED:
-            oldest = 0
-        await coordinator.deleted([post for post in stored if post not in shown and int(post) > oldest])
-        for post in stored:
-            if (now := shown.get(post)) and now.edited_at and translate.is_from_a_person(now):
-                await coordinator.edited(post, await translate.text_of(now, room, self.identities))
+    def _readers_where(self, wanted: Callable[[discord.Guild], bool]) -> list[Reader]:
+        return [reader for reader in self._readers.values() if wanted(reader.room.channel.guild)]

@@ -6,20 +6,22 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import discord
-from discord.backoff import ExponentialBackoff
 
 from bot.circle import Circle
 from bot.errors import SetupError
 from bot.rooms.base import AVATAR, Room
 from bot.rooms.discord import access
+from bot.rooms.discord.client import SHARDS, Client, ShardedClient, sharding
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.listener import Listener
 from bot.rooms.discord.slash import SlashCommands
-from bot.tasks import until_one_ends
+from bot.rooms.discord.webhooks import sending_session
+from bot.tasks import Backoff, until_one_ends
 from personas import Cast
+from storage import Store
 
 ACCOUNTS_WAIT_SECONDS = 30
-_BAD_TOKEN = 4004
+_BAD_TOKEN, _NEEDS_SHARDS = 4004, 4011
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,7 @@ class DiscordPlatform:
         self._cast = cast
         self._persona_tokens = access.persona_tokens(cast)
         self._guild_wait_seconds = guild_wait_seconds
+        self._sharding = sharding()
         self._client: discord.Client | None = None
         self._listener: Listener | None = None
 
@@ -51,15 +54,26 @@ class DiscordPlatform:
 
     async def run(self, circle: Circle) -> None:
         async with AsyncExitStack() as clients:
-            main = await clients.enter_async_context(self._new_client(access.INTENTS))
+            services = circle.services
+            main = await clients.enter_async_context(self._new_client(services.store, access.INTENTS))
             # These only speak. They ask for no messages, so each message is handled once.
+            speaking = discord.Intents(guilds=True)
             accounts = {
-                persona: await clients.enter_async_context(self._new_client(discord.Intents(guilds=True)))
+                persona: await clients.enter_async_context(self._new_client(services.store, speaking))
                 for persona in self._persona_tokens
             }
+            session = await clients.enter_async_context(sending_session())
+            identities = Identities(services.cast, services.store, accounts, session)
             self._client = main
-            self._listener = Listener(main, circle, Identities(self._cast, circle.services.store, accounts))
-            commands = SlashCommands(main, circle, self._listener)
+            self._listener = listener = Listener(main, circle, identities)
+            commands = SlashCommands(main, circle, listener)
+
+            async def follow_edits() -> None:
+                async for _ in services.changes():
+                    if services.cast != identities.cast:
+                        identities.recast(services.cast)
+                        listener.prepare_again()
+                    await commands.refresh()
 
             async def listen() -> None:
                 # Until a persona's bot is ready, a webhook would be made to speak for it.
@@ -72,7 +86,7 @@ class DiscordPlatform:
                 _stay_connected(accounts[name], token, access.token_variable(name), self._cast[name].avatar)
                 for name, token in self._persona_tokens.items()
             ]
-            await until_one_ends([listen(), *speakers])
+            await until_one_ends([listen(), listener.run(), follow_edits(), *speakers])
 
     async def room(self, room: str) -> Room | None:
         channel = room.partition(":")[2]
@@ -80,12 +94,14 @@ class DiscordPlatform:
             return await self._listener.find_room(int(channel))
         return None
 
-    def _new_client(self, intents: discord.Intents) -> discord.Client:
-        return discord.Client(
+    def _new_client(self, store: Store, intents: discord.Intents) -> discord.Client:
+        return (ShardedClient if self._sharding else Client)(
+            store,
             intents=intents,
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,  # We use the raw events, and keep no second copy of people's words.
             guild_ready_timeout=self._guild_wait_seconds,
+            **self._sharding or {},
         )
 
 
@@ -97,7 +113,7 @@ async def _stay_connected(
     commands: SlashCommands | None = None,
 ) -> None:
     """discord.py reconnects by itself once it has been connected. Before that, it gives up or crashes."""
-    backoff = ExponentialBackoff()
+    backoff = Backoff(1, 120)
     introduced = False
     while True:
         try:
@@ -116,10 +132,14 @@ async def _stay_connected(
         except discord.ConnectionClosed as closed:
             if closed.code == _BAD_TOKEN:
                 raise access.bad_token(variable) from None
+            if closed.code == _NEEDS_SHARDS:
+                raise SetupError(
+                    f"The bot is in too many servers for its shards. Set {SHARDS}=auto."
+                ) from None
             raise SetupError(f"Discord closed the connection for good, with code {closed.code}.") from None
         # The AttributeError is discord.py's own, when its very first handshake fails.
         except (*access.SEND_ERRORS, discord.GatewayNotFound, AttributeError) as error:
-            seconds = backoff.delay()
+            seconds = backoff.pause()
             log.warning("Cannot reach Discord (%s). Trying again in %.0f s.", type(error).__name__, seconds)
             await asyncio.sleep(seconds)
 
@@ -127,5 +147,5 @@ async def _stay_connected(
 async def _wear(client: discord.Client, avatar: Path | None) -> None:
     """Give a bot that has no picture yet ours."""
     if avatar and client.user and not client.user.avatar:
-        with suppress(discord.HTTPException):
+        with suppress(discord.HTTPException, OSError):
             await client.user.edit(avatar=await asyncio.to_thread(avatar.read_bytes))

@@ -4,19 +4,20 @@ import asyncio
 import hashlib
 import io
 import re
-from collections import deque
-from collections.abc import AsyncIterator, Callable, Sequence
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from datetime import datetime, timedelta
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import discord
 
-from bot.errors import Refusal
+from bot.errors import Refusal, RoomError, RoomUnreachable
 from bot.rooms.base import Attachment, Notice
-from bot.rooms.discord import access
+from bot.rooms.discord import access, threads
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
+from bot.rooms.discord.sent import Sent, link_line
 from bot.rooms.markdown import split
 from personas import Persona
 from storage import Message, Post
@@ -26,11 +27,13 @@ LINK_ALLOWANCE = 130
 FILE_LIMIT_BYTES = 10 * 1024 * 1024
 TYPING_EVERY_SECONDS = 8
 SEND_ATTEMPTS = 3
-CLOCK_SKEW = timedelta(minutes=1)
-_UNKNOWN_WEBHOOK = 10015
+RETRY_SECONDS = 0.5
+_WEBHOOK_GONE = (10015, 50027)  # Deleted, or its token reset.
 
 # On every send: text from a model or a person never pings, and its links get no preview.
 QUIETLY: dict[str, Any] = {"allowed_mentions": discord.AllowedMentions.none(), "suppress_embeds": True}
+
+Result = TypeVar("Result")
 
 
 def room_id(channel: int) -> str:
@@ -38,7 +41,11 @@ def room_id(channel: int) -> str:
 
 
 def post_of(message: discord.Message | discord.PartialMessage, channel: Channel) -> Post:
-    return Post(str(message.id), f"https://discord.com/channels/{channel.guild.id}/{channel.id}/{message.id}")
+    return _post_of(message.id, channel)
+
+
+def _post_of(message: int, channel: Channel) -> Post:
+    return Post(str(message), f"https://discord.com/channels/{channel.guild.id}/{channel.id}/{message}")
 
 
 def packed(notice: Notice, *, may_attach: bool = True) -> list[tuple[str, list[discord.File]]]:
@@ -56,14 +63,21 @@ class DiscordRoom:
     command_prefix = "/"
     direct = False
 
-    def __init__(self, client: discord.Client, identities: Identities, channel: Channel) -> None:
+    def __init__(
+        self,
+        client: discord.Client,
+        identities: Identities,
+        channel: Channel,
+        find_room: Callable[[int], Awaitable["DiscordRoom | None"]] | None = None,
+    ) -> None:
         self.id = room_id(channel.id)
         self.latest_post: str | None = None  # The newest message of a person.
         self._client = client
         self._identities = identities
         self._last_known = channel
+        self._find_room = find_room
         self._sending = asyncio.Lock()
-        self._sent: deque[discord.Message] = deque(maxlen=20)
+        self._sent = Sent(self.id, identities.store)
 
     @property
     def channel(self) -> Channel:
@@ -124,93 +138,102 @@ class DiscordRoom:
         parts = split(message.text, MESSAGE_LIMIT - (LINK_ALLOWANCE if answering and not account else 0))
         posts = []
         async with self._sending:
-            for number, part in enumerate(parts):
-                target = answering if number == 0 else None
-                sent = await self._send_once(persona, account, part, message, number, target, again)
-                self._sent.append(sent)
-                posts.append(post_of(sent, self.channel))
+            for number, text in enumerate(parts):
+                part, target = f"{message.id} {message.time} {number}", answering if number == 0 else None
+                sent = self._sent.id_of(part) if again else None
+                sent = sent or await self._say_once(persona, account, text, part, target, again)
+                self._sent.note(part, sent, persona.name, text)
+                posts.append(_post_of(sent, self.channel))
         return posts
 
     async def notify(self, notice: Notice, *, again: bool = False) -> None:
-        channel = self.channel
+        channel, key = self.channel, notice.key or secrets.token_hex(16)
         may_attach = not access.lacking(channel, discord.Permissions(attach_files=True))
-        try:
+
+        async def attempt(unsure: bool) -> None:
+            # Packed anew each time, since sending uses up the files.
             for number, (text, files) in enumerate(packed(notice, may_attach=may_attach)):
-                if again and await self._find(channel.guild.me.id, text):
+                reply_to, names = notice.reply_to if number == 0 else None, [each.filename for each in files]
+                # Within minutes the nonce is enough, and unlike the text it is this notice's alone.
+                if again and await self._sent.has_notice(channel, text, names, reply_to):
                     continue
-                nonce = _nonce(notice.key, number) if notice.key else None
-                reference = self._reference(notice.reply_to) if number == 0 else {}
-                await channel.send(text, files=files, nonce=nonce, **reference, **QUIETLY)  # type: ignore[arg-type]
-        except access.SEND_ERRORS as error:
-            raise access.send_failure(channel, error) from None
+                options = {"files": files, "nonce": _nonce(f"{key} {number}"), **self._reference(reply_to)}
+                await channel.send(text, **options, **QUIETLY)
+
+        await self._persist(attempt, again)
+
+    async def open_thread(self, title: str, opening: Notice, *, again: bool = False) -> str | None:
+        if why := threads.hindrance(self.channel):
+            opening = replace(opening, text=f"{opening.text}\n-# {why}")
+        await self.notify(opening, again=again)
+        thread = await threads.open_on(self.channel, opening, title)
+        return room_id(thread) if thread else None
+
+    async def find_thread(self, thread: str) -> "DiscordRoom | None":
+        return await self._find_room(int(thread.partition(":")[2])) if self._find_room else None
 
     async def drop_if_repeat(self, echo: discord.Message, webhook: discord.Webhook) -> None:
-        """Webhooks have no nonce, so discord.py's retry after a 5xx can post a message twice."""
+        """A send that failed may show up in the channel only after we have looked and sent it again."""
         async with self._sending:
-            twins = [
-                sent.id for sent in self._sent if (sent.author.id, sent.content) == (webhook.id, echo.content)
-            ]
-        if twins and echo.id not in twins:
-            with suppress(*access.SEND_ERRORS):
-                await webhook.delete_message(echo.id, **self._thread())
+            if not await self._sent.is_repeat(echo):
+                return
+        with suppress(RoomError):
+            await self._persist(lambda _: webhook.delete_message(echo.id, **self._thread()), unsure=False)
 
-    async def _send_once(
+    async def _say_once(
         self,
         persona: Persona,
         account: discord.Client | None,
         text: str,
-        message: Message,
-        number: int,
+        part: str,
         answering: Post | None,
-        unsure: bool,
-    ) -> discord.Message:
-        """While it is `unsure` whether an earlier try got through, look before sending."""
-        for attempt in range(SEND_ATTEMPTS):
-            webhook = None
+        again: bool,
+    ) -> int:
+        user = account.user.id if account and account.user else None
+
+        async def attempt(unsure: bool) -> int:
+            if unsure and (found := await self._sent.find_turn(self.channel, persona.name, user, text)):
+                return found
+            if account:
+                sender = account.get_partial_messageable(self.channel.id)
+                return (
+                    await sender.send(text, nonce=_nonce(part), **self._reference(answering), **QUIETLY)
+                ).id
+            return await self._say_by_webhook(persona, self._link(answering) + text)
+
+        return await self._persist(attempt, again)
+
+    async def _say_by_webhook(self, persona: Persona, text: str, *, may_replace: bool = True) -> int:
+        webhook = await self._identities.webhooks.of(persona, self.channel)
+        try:
+            sent: discord.Message = await webhook.send(
+                text, username=persona.name, wait=True, **self._thread(), **QUIETLY
+            )
+        except discord.HTTPException as error:
+            if error.code not in _WEBHOOK_GONE:
+                raise
+            self._identities.webhooks.forget(webhook)
+            if not may_replace:
+                raise
+            return await self._say_by_webhook(persona, text, may_replace=False)
+        return sent.id
+
+    async def _persist(self, attempt: Callable[[bool], Awaitable[Result]], unsure: bool) -> Result:
+        """Each attempt is told whether an earlier one may have got through, so that it can look first."""
+        for number in range(SEND_ATTEMPTS):
+            await asyncio.sleep(RETRY_SECONDS * number)
             try:
-                if account and account.user:
-                    if unsure and (found := await self._find(account.user.id, text, message.time)):
-                        return found
-                    nonce = _nonce(f"{message.id} {message.time}", number)
-                    sender = account.get_partial_messageable(self.channel.id)
-                    return await sender.send(text, nonce=nonce, **self._reference(answering), **QUIETLY)
-                webhook = await self._identities.webhooks.of(persona, self.channel)
-                if unsure and (found := await self._find(webhook.id, text, message.time)):
-                    return found
-                sent: discord.Message = await webhook.send(
-                    self._link(answering) + text,
-                    username=persona.name,
-                    wait=True,
-                    **self._thread(),
-                    **QUIETLY,
-                )
-                return sent
+                return await attempt(unsure or number > 0)
             except access.SEND_ERRORS as error:
                 failure = access.send_failure(self.channel, error)
-                if webhook and isinstance(error, discord.NotFound) and error.code == _UNKNOWN_WEBHOOK:
-                    self._identities.webhooks.forget(webhook)
-                elif isinstance(error, (discord.DiscordServerError, *access.NETWORK_ERRORS)):
-                    unsure = True
-                    await asyncio.sleep(2 * attempt)
-                else:
-                    break
-        raise failure
-
-    async def _find(self, author: int, text: str, since: datetime | None = None) -> discord.Message | None:
-        """A recent post of ours with this text, that no other send accounts for."""
-        taken = {sent.id for sent in self._sent}
-        async for post in self.channel.history(limit=100):
-            if since and post.created_at < since - CLOCK_SKEW:
+            if not isinstance(failure, RoomUnreachable):
                 break
-            ours = post.author.id == author and post.id not in taken
-            if ours and "".join(post.content.split()).endswith("".join(text.split())):
-                return post
-        return None
+        raise failure
 
     def _link(self, answering: Post | None) -> str:
         """A webhook cannot reply. Where other messages have come in between, it points to the question."""
         if answering and answering.link and answering.id != self.latest_post:
-            return f"-# [in reply to this]({answering.link})\n"
+            return link_line(answering)
         return ""
 
     def _reference(self, post: Post | None) -> dict[str, Any]:
@@ -225,8 +248,8 @@ class DiscordRoom:
         return {"thread": self.channel} if isinstance(self.channel, discord.Thread) else {}
 
 
-def _nonce(key: str, part: int) -> str:
-    return hashlib.sha256(f"{key} {part}".encode()).hexdigest()[:25]
+def _nonce(part: str) -> str:
+    return hashlib.sha256(part.encode()).hexdigest()[:25]
 
 
 def _file(attachment: Attachment) -> discord.File:

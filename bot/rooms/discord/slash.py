@@ -13,11 +13,13 @@ from bot.config.schema import MAX_TURNS
 from bot.rooms.discord import access, translate
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.listener import Listener
-from bot.rooms.discord.room import QUIETLY, packed, post_of
+from bot.rooms.discord.room import QUIETLY, DiscordRoom, packed, post_of
 from personas.persona import fold
+from storage import StoreError
 
 MODERATOR = discord.Permissions(manage_messages=True)
 LONGEST_TEXT = 1500
+_ALREADY_ACKNOWLEDGED = 40060
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +29,22 @@ class SlashCommands:
         self._circle = circle
         self._listener = listener
         self.tree = app_commands.CommandTree(client)
+        self._restricted = self._fill_tree()
+
+    async def refresh(self) -> None:
+        """After an edit to the config. Discord limits how often commands may change, so only if they do."""
+        if (restricted := self._fill_tree()) != self._restricted:
+            try:
+                await self.tree.sync()
+                self._restricted = restricted
+            except (*access.SEND_ERRORS, app_commands.AppCommandError) as error:
+                log.error("Discord still shows the commands as before (%s).", type(error).__name__)
+
+    def _fill_tree(self) -> set[str]:
+        """Returns the commands that only moderators see."""
         for command in COMMANDS.values():
-            self.tree.add_command(self._build(command))
+            self.tree.add_command(self._build(command), override=True)
+        return {name for name, each in COMMANDS.items() if is_restricted(each, self._circle.services.config)}
 
     def _build(self, command: Command) -> app_commands.Command[Any, ..., None]:
         async def callback(interaction: discord.Interaction, **arguments: Any) -> None:
@@ -77,19 +93,18 @@ class SlashCommands:
             # Before anything else: Discord allows three seconds.
             await interaction.response.defer(ephemeral=command.private, thinking=True)
         except access.SEND_ERRORS as error:
-            log.warning("/%s was not run. %s", command.name, access.send_failure(channel, error))
-            return
+            # After a 5xx discord.py asks again, and the first may have got through.
+            if not (isinstance(error, discord.HTTPException) and error.code == _ALREADY_ACKNOWLEDGED):
+                log.warning("/%s was not run. %s", command.name, access.send_failure(channel, error))
+                return
 
         room = self._listener.room(channel)
-        coordinator = await self._listener.coordinator(room)
-        if not coordinator.state.record.enabled and command.name == "enable":
-            await self._listener.mark_read(room, interaction.id)
-        for name in {"question", "text"} & arguments.keys():
-            arguments[name] = await translate.readable(
-                arguments[name], channel.guild, self._listener.identities, {}
-            )
-        person = translate.person_of(interaction.user, moderator=interaction.permissions >= MODERATOR)
-        reply = await run_command(Call(self._circle, coordinator, person), command, arguments)
+        try:
+            call = await self._call(interaction, room, command, arguments)
+            reply = await run_command(call, command, arguments)
+        except StoreError as error:
+            log.error("/%s failed: %s", command.name, error)
+            reply = Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
         try:
             shown = await _respond(interaction, reply, command.private)
         except access.SEND_ERRORS as error:
@@ -97,7 +112,21 @@ class SlashCommands:
             return
         if reply.repeats and shown:
             room.latest_post = str(shown.id)
-            await coordinator.posted(reply.repeats, post_of(shown, channel))
+            await self._listener.posted(room, reply.repeats, post_of(shown, channel))
+
+    async def _call(
+        self, interaction: discord.Interaction, room: DiscordRoom, command: Command, arguments: dict[str, Any]
+    ) -> Call:
+        """Also makes the mentions in `arguments` readable."""
+        coordinator = await self._listener.coordinator(room)
+        if not coordinator.state.record.enabled and command.name == "enable":
+            await self._listener.mark_read(room, interaction.id)
+        for name in {"question", "text", "task"} & arguments.keys():
+            arguments[name] = await translate.readable(
+                arguments[name], room.channel.guild, self._listener.identities, {}
+            )
+        person = translate.person_of(interaction.user, moderator=interaction.permissions >= MODERATOR)
+        return Call(self._circle, coordinator, person)
 
 
 async def _respond(interaction: discord.Interaction, reply: Reply, private: bool) -> discord.Message | None:

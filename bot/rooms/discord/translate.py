@@ -26,6 +26,15 @@ def is_from_a_person(message: discord.Message) -> bool:
     return ordinary and not message.author.bot and message.webhook_id is None
 
 
+def may_be_proxied(message: discord.Message) -> bool:
+    """A webhook's own post, as opposed to a bot's answer to a command."""
+    return message.webhook_id is not None and message.type is discord.MessageType.default
+
+
+def may_be_a_persons(message: discord.Message) -> bool:
+    return is_from_a_person(message) or may_be_proxied(message)
+
+
 async def readable(text: str, guild: discord.Guild, identities: Identities, people: dict[int, str]) -> str:
     """The text with each `<@123>` as the name that a reader sees. Only a persona's gets to be `@Persona`."""
     names = {}

@@ -4,11 +4,13 @@ Every message leaves through `say`, which asks the homeserver about encryption b
 """
 
 import asyncio
+import json
 import logging
 import secrets
 import sqlite3
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
+from urllib.parse import quote
 
 import nio
 import vodozemac
@@ -83,7 +85,8 @@ class Account(Client):
 
     async def said(self, room: str) -> dict[str, str]:
         """The latest events of this device by their transaction, which a homeserver forgets after a day."""
-        path = api("rooms", room, "messages") + "?dir=b&limit=100"
+        own = quote(json.dumps({"senders": [self.user_id]}))
+        path = api("rooms", room, "messages") + f"?dir=b&limit=100&filter={own}"
         page = await persevere(lambda: self.request("GET", path), for_seconds=SENDING_PATIENCE_SECONDS)
         return {
             transaction: event["event_id"]

@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import math
-import random
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any, Self, TypeVar
@@ -14,6 +13,7 @@ import aiohttp
 import nio
 
 from bot.errors import RoomError, RoomUnreachable
+from bot.tasks import Backoff
 
 REQUEST_SECONDS = 90
 LONGEST_PAUSE_SECONDS = 30
@@ -129,7 +129,7 @@ async def persevere(
     for_seconds: float = math.inf,
 ) -> Result:
     """Try until it works, with growing pauses. Rate limits are always waited out."""
-    give_up_at, pause = time.monotonic() + for_seconds, 1.0
+    give_up_at, backoff = time.monotonic() + for_seconds, Backoff(1, LONGEST_PAUSE_SECONDS)
     while True:
         try:
             return await attempt()
@@ -138,10 +138,9 @@ async def persevere(
         except despite as error:
             if time.monotonic() >= give_up_at:
                 raise
-            seconds = REVOKED_PAUSE_SECONDS if isinstance(error, Revoked) else pause * random.uniform(1, 1.25)
+            seconds = REVOKED_PAUSE_SECONDS if isinstance(error, Revoked) else backoff.pause()
             log.warning("Matrix: %s Trying again in %.0f s.", error, seconds)
             await asyncio.sleep(seconds)
-            pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
 
 async def _json(response: aiohttp.ClientResponse) -> Any:

@@ -7,7 +7,7 @@ from bot.rooms.matrix.account import Account
 from personas import Cast
 
 
-@dataclass(frozen=True)
+@dataclass
 class Identities:
     cast: Cast
     main: Account

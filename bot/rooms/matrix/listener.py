@@ -9,6 +9,7 @@ from bot.commands import COMMANDS, Call, Reply, run_typed
 from bot.conversation.coordinator import Coordinator
 from bot.errors import RoomError
 from bot.rooms.base import CIRCLE, Notice, Person
+from bot.rooms.catching_up import Bookmark, cursor_key
 from bot.rooms.matrix import translate
 from bot.rooms.matrix.decryption import Decryption, Undecryptable, session_of
 from bot.rooms.matrix.events import Event, field
@@ -19,6 +20,8 @@ KEY_PATIENCE_SECONDS = 5
 # What follows a command waits for it, but not for a slow one: `!pause` must get past an analysis.
 COMMAND_PATIENCE_SECONDS = 5
 NEVER_TOO_LATE = ("forget", "optout", "optin")
+# These store their words under the command's own post, so the store knows whether they have been run.
+WORDED = ("ask", "provoke", "inject", "council")
 
 _COMMAND = re.compile(rf"(?:@{CIRCLE}:?\s+)?!(?P<line>(?P<name>[^\W\d]+)(?:\s+(?P<rest>.*))?)", re.DOTALL)
 
@@ -37,14 +40,16 @@ class Listener:
         self.room = room
         self.circle = circle
         self.coordinator = coordinator
-        self.cursor = f"cursor {room.id}"
+        self.cursor = cursor_key(room.id)
+        self.bookmark = Bookmark(coordinator)
         self._services = circle.services
         self._store = circle.services.store
         self._decryption = decryption
         self._background = background
+        self._latest_command: str | None = None
 
     async def mark_read(self, event: Event) -> None:
-        await self._store.rooms.remember(self.cursor, event.id)
+        await self.bookmark.move(event.id)
 
     async def arrive(self, joining: Event) -> None:
         """Being brought into a room counts as `!enable` from whoever did it."""
@@ -74,9 +79,11 @@ class Listener:
             name = command["name"].casefold()
             if name in NEVER_TOO_LATE or (not late and (enabled or name in COMMANDS)):
                 await self._command(event, name, command["line"])
-        elif text and enabled and not late:
+            elif enabled and name in ("ask", "provoke", "council"):
+                await self.bookmark.apologise(translate.person_id(event.sender), self.room.post_of(event.id))
+        elif text and enabled:
             incoming = await translate.incoming_of(event, text, self.room, self._services.clock())
-            if await self.coordinator.hear(incoming):
+            if await self.bookmark.hear(incoming, late=late):
                 self._follow(event)
 
     def _follow(self, event: Event) -> None:
@@ -85,22 +92,43 @@ class Listener:
             self.room.thread = event.thread
 
     async def _command(self, event: Event, name: str, line: str) -> None:
-        call = Call(self.circle, self.coordinator, await self._person(event.sender))
-        await self.mark_read(event)  # First, since a command must not run again after a crash.
-        running = self._background.start(self._run(call, name, line, event))
-        await asyncio.wait([running], timeout=COMMAND_PATIENCE_SECONDS)
+        """After a crash it is read again, and must neither run twice nor pass in silence."""
+        if event.id == self._latest_command:  # Read again because the cursor could not be saved.
+            return
+        post, begun = self.room.post_of(event.id), f"command {self.room.id}"
+        call = Call(self.circle, self.coordinator, await self._person(event.sender), post)
+        repeatable = name in (*WORDED, *NEVER_TOO_LATE)
+        if not repeatable and await self._store.rooms.recall(begun) == event.id:
+            # Its own answer has the same key, so this goes out only if that did not.
+            text = f"Circle was stopped during this. `{call.prefix}status` shows how things stand."
+            await self.bookmark.tell(text, post)
+            return
+        if name in WORDED and await self._store.messages.knows(self.room.id, event.id):
+            return
+        await self._store.rooms.remember(begun, event.id)
+        self._latest_command = event.id
+        if repeatable:  # The cursor must not pass it before it is done.
+            await self._answer(name, event, await run_typed(call, line), patience=COMMAND_PATIENCE_SECONDS)
+        else:
+            running = self._background.start(self._run(call, name, line, event))
+            await asyncio.wait([running], timeout=COMMAND_PATIENCE_SECONDS)
 
     async def _run(self, call: Call, name: str, line: str, event: Event) -> None:
-        reply, post = await run_typed(call, line), self.room.post_of(event.id)
+        await self._answer(name, event, await run_typed(call, line), patience=None)
+
+    async def _answer(self, name: str, event: Event, reply: Reply, patience: float | None) -> None:
+        if reply.repeated:
+            return
         if name in ("provoke", "continue") and not reply.refused:
             self.room.thread = event.thread
         if said := reply.repeats:  # Everyone has seen the command, so there is no need to repeat it.
-            await self.coordinator.posted(said, post)
             if said.is_turn:
                 self._follow(event)
+            if said.kind != "injection":
                 return
             reply = Reply("Noted. It steers from the next turn on.")
-        self._background.start(self._notify(Notice(reply.text, reply.attachments, post, key=event.id)))
+        notice = Notice(reply.text, reply.attachments, self.room.post_of(event.id), key=event.id)
+        await asyncio.wait([self._background.start(self._notify(notice))], timeout=patience)
 
     async def _edit(self, event: Event, original: str) -> None:
         """Homeservers pass on anyone's edit of anyone's message. Only the author's counts."""
@@ -129,7 +157,7 @@ class Listener:
                 log.warning("%s: cannot decrypt a message from %s. %s", self.room.name, event.sender, reason)
                 if self.coordinator.state.record.enabled:
                     post = self.room.post_of(event.id)
-                    await self._notify(Notice(f"I cannot decrypt this message. {reason}", (), post, event.id))
+                    await self.bookmark.tell(f"I cannot decrypt this message. {reason}", post)
                 await self._store.rooms.remember(told_key, session)
         else:
             if decrypted.type == "m.room.message":

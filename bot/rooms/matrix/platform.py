@@ -12,8 +12,9 @@ from bot.rooms.matrix.client import Client, Revoked, api
 from bot.rooms.matrix.identities import Identities
 from bot.rooms.matrix.saved import MAIN, Folder, Saved
 from bot.rooms.matrix.session import Session
-from bot.tasks import Background
+from bot.tasks import Background, until_one_ends
 from personas import Cast
+from storage.store import FILE_NAME
 
 CHECK_SECONDS = 10
 
@@ -31,16 +32,20 @@ class MatrixPlatform:
 
     async def check(self) -> None:
         saved = self._saved
-        for name in (MAIN, *self._cast.names):
-            if not ((login := saved.logins.get(name)) and login.token):
+        # Someone watches the first start. A later one must not fail because a persona was added.
+        has_run = (self._folder.data_dir / FILE_NAME).exists()
+        for name in (MAIN,) if has_run else (MAIN, *self._cast.names):
+            if not self._has_account(name):
                 raise SetupError(f"{name or 'The circle'} has no Matrix account yet. Run {saved.command}.")
+        logins = [saved.logins[name] for name in self._with_accounts(self._cast)]
+        for login in logins:
             if not self._folder.key_store(login).exists():
                 raise SetupError(f"The encryption keys of {login.user} are gone. Run {saved.command}.")
         if not saved.room:
             raise SetupError(f"Matrix set-up was not finished. Run {saved.command}.")
         try:
             async with Client(saved.homeserver) as client, asyncio.timeout(CHECK_SECONDS):
-                for login in (saved.logins[name] for name in (MAIN, *self._cast.names)):
+                for login in logins:
                     client.user_id, client.access_token = login.user, login.token
                     await client.request("GET", api("account", "whoami"))
         except Revoked:
@@ -51,18 +56,43 @@ class MatrixPlatform:
             log.warning("The homeserver at %s does not answer. Circle will keep trying.", saved.homeserver)
 
     async def run(self, circle: Circle) -> None:
+        services = circle.services
         async with AsyncExitStack() as stack:
             personas = {
                 name: await stack.enter_async_context(
                     Account(self._folder, self._saved, self._saved.logins[name], listens=name == MAIN)
                 )
-                for name in (MAIN, *self._cast.names)
+                for name in self._with_accounts(services.cast)
             }
-            identities = Identities(self._cast, personas.pop(MAIN), personas)
+            identities = Identities(services.cast, personas.pop(MAIN), personas)
             background = await stack.enter_async_context(Background())
-            inviters = [*self._saved.moderators, *circle.services.config.matrix.inviters]
-            self._session = Session(circle, identities, inviters, background)
-            await self._session.run()
+            self._session = session = Session(circle, identities, self._inviters(circle), background)
+
+            async def follow_edits() -> None:
+                told = self._name_the_voiceless(identities, set())
+                async for _ in services.changes():
+                    session.follow_edit(self._inviters(circle))
+                    told = self._name_the_voiceless(identities, told)
+
+            await until_one_ends([session.run(), follow_edits()])
 
     async def room(self, room: str) -> Room | None:
         return self._session.room(room.partition(":")[2]) if self._session else None
+
+    def _has_account(self, name: str) -> bool:
+        return name in self._saved.logins and bool(self._saved.logins[name].token)
+
+    def _with_accounts(self, cast: Cast) -> list[str]:
+        return [name for name in (MAIN, *cast.names) if self._has_account(name)]
+
+    def _inviters(self, circle: Circle) -> list[str]:
+        return [*self._saved.moderators, *circle.services.config.matrix.inviters]
+
+    def _name_the_voiceless(self, identities: Identities, told: set[str]) -> set[str]:
+        voiceless = set(identities.cast.names).difference(identities.personas)
+        for name in sorted(voiceless - told):
+            log.warning(
+                "%s has no Matrix account yet, so Circle's own stands in. Run %s and restart.",
+                *(name, self._saved.command),
+            )
+        return voiceless

@@ -7,20 +7,18 @@ events are handled. After a start or a gap we page back to the cursor, and never
 import asyncio
 import logging
 from collections.abc import Sequence
-from datetime import timedelta
 from functools import partial
 
 import nio
 
 from bot.errors import RoomError
+from bot.rooms.catching_up import STILL_RECENT as STILL_RECENT
 from bot.rooms.matrix.client import Unreachable, persevere
 from bot.rooms.matrix.decryption import opened
 from bot.rooms.matrix.events import Event
 from bot.rooms.matrix.listener import Listener
 from storage import StoreError
 
-# A message missed for longer than this is let go: its author has moved on.
-STILL_RECENT = timedelta(minutes=30)
 MOST_MISSED = 20_000
 PAGE = 200
 
@@ -42,7 +40,7 @@ class Reader:
     async def run(self) -> None:
         while True:
             token, events = await self._batches.get()
-            await persevere(partial(self._read, token, events), despite=(RoomError, StoreError))
+            await persevere(partial(self._read, token, events), despite=Exception)
 
     async def _read(self, token: str, events: Sequence[Event] | None) -> None:
         behind, self._behind = self._behind, True  # Until this has gone well.
@@ -54,13 +52,14 @@ class Reader:
         self._behind = False
 
     async def _catch_up(self, token: str) -> None:
-        cursor = await self._services.store.rooms.recall(self.listener.cursor)
+        bookmark = self.listener.bookmark
+        cursor = await bookmark.recall()
         missed, joining = await self._since(cursor, token)
         if joining:
             await self.listener.arrive(joining)
-        recent = self._services.clock() - STILL_RECENT
         for event in missed:
-            await self._handle(event, late=event.time(self._services.clock()) < recent)
+            await self._handle(event, late=bookmark.is_late(event.time(self._services.clock())))
+        bookmark.caught_up()
         # Only now may the personas speak: a question may have been edited or deleted since.
         self.listener.circle.start(self.listener.coordinator)
 

@@ -51,6 +51,13 @@ class Session:
     async def run(self) -> None:
         await until_one_ends([self._listen(), *map(_keep_keys, self._identities.personas.values())])
 
+    def follow_edit(self, inviters: Sequence[str]) -> None:
+        """The config or the cast has changed."""
+        services = self._circle.services
+        self._inviters, self._identities.cast = inviters, services.cast
+        for room in self._rooms.values():
+            room.addressing = services.addressing
+
     async def _listen(self) -> None:
         while True:
             await persevere(self._sync, despite=Exception)

@@ -1,0 +1,51 @@
+"""Finds the edits and deletions of a gap, which Discord never replays, by comparing store and channel.
+
+It goes from the newest stored message back to the oldest, a few pages at a time.
+"""
+
+import discord
+
+from bot.conversation.coordinator import Coordinator
+from bot.rooms.discord import access, translate
+from bot.rooms.discord.identities import Identities
+from bot.rooms.discord.room import DiscordRoom
+
+PAGE = 100  # The most that Discord gives.
+_AFTER_EVERY_ID = "a"
+
+
+class Audit:
+    def __init__(self, room: DiscordRoom, coordinator: Coordinator, identities: Identities) -> None:
+        self._room = room
+        self._coordinator = coordinator
+        self._identities = identities
+        self._before: str | None = None  # What is older than this post is still to be compared.
+
+    def begin(self) -> None:
+        self._before = _AFTER_EVERY_ID
+
+    async def go_on(self, pages: int) -> None:
+        for _ in range(pages):
+            if self._before:
+                self._before = await self._compare(self._before)
+
+    async def _compare(self, before: str) -> str | None:
+        """Returns where to go on."""
+        room, channel = self._room, self._room.channel
+        stored = await self._coordinator.services.store.messages.posts_before(room.id, before, PAGE)
+        if not stored:
+            return None
+        newest = discord.Object(int(stored[0].id) + 1)
+        shown = {each.id: each async for each in channel.history(before=newest, limit=PAGE)}
+        # Without Read Message History the page is empty, which must not pass for a wiped channel.
+        if not shown and access.lacking(channel, discord.Permissions(read_message_history=True)):
+            return None
+        oldest = min(shown) if len(shown) == PAGE else 0
+        covered = [int(post.id) for post in stored if int(post.id) >= oldest]
+        await self._coordinator.deleted([str(post) for post in covered if post not in shown])
+        for post in covered:
+            if (now := shown.get(post)) and now.edited_at and translate.may_be_a_persons(now):
+                await self._coordinator.edited(
+                    str(post), await translate.text_of(now, room, self._identities)
+                )
+        return str(covered[-1])
