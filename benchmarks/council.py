@@ -80,12 +80,16 @@ class OriginalSchedule(Deliberation):
 
 async def begin(services, task, settings):
     seats = sitting.choose_seats(task, settings, services.cast, services.forces, services.embedder)
-    return await sitting.begin(services, RoomRecord("benchmark", ""), YOU, task, settings, seats, in_chat=False)
+    return await sitting.begin(
+        services, RoomRecord("benchmark", ""), YOU, task, settings, seats, in_chat=False
+    )
 
 
 async def clerk_for(services, record):
     stored = await services.store.councils.replies(record.id)
-    return Clerk(services, record, sitting.settings_of(record), stored, lambda _: None, lambda: asyncio.sleep(0))
+    return Clerk(
+        services, record, sitting.settings_of(record), stored, lambda _: None, lambda: asyncio.sleep(0)
+    )
 
 
 def growth(replies):
@@ -103,7 +107,9 @@ def signals_read(replies):
     signals = [reply for reply in replies if reply.text and reply.step == "signal"]
     advised = [reply for reply in replies if "Advice from the level above" in reply.prompt]
     read = sum(
-        any(later.round == each.round + 1 and " ".join(each.text.split()) in later.prompt for later in advised)
+        any(
+            later.round == each.round + 1 and " ".join(each.text.split()) in later.prompt for later in advised
+        )
         for each in signals
     )
     return read, len(signals)
@@ -158,7 +164,9 @@ async def poll(config, embedder):
     for task in (task for task in CALIBRATION_TASKS if task not in answers):
         async with open_services(config, assemble_cast(config.cast), embedder) as services:
             clerk = await clerk_for(services, await begin(services, task, settings))
-            briefs = [Brief(1, node, "answer", settings.words, 2 * settings.words) for node in Tree(2, 6).leaves]
+            briefs = [
+                Brief(1, node, "answer", settings.words, 2 * settings.words) for node in Tree(2, 6).leaves
+            ]
             answers[task] = [text for brief in briefs if (text := (await clerk.ask(brief)).text)]
         path.write_text(json.dumps(answers))
     return answers
@@ -206,7 +214,10 @@ async def on_ollama(url, arguments):
                 + f"growth {growth(replies):.2f}, "
                 f"dissent stated: {any(each['stated'] for each in record.report['dissent'])}"
             )
-    print(f"jaccard at {JACCARD.convergence}:", stops(reports, Similarity("jaccard", embedder), JACCARD.convergence))
+    print(
+        f"jaccard at {JACCARD.convergence}:",
+        stops(reports, Similarity("jaccard", embedder), JACCARD.convergence),
+    )
     for name in arguments.embedding or [config.embedding.model]:
         similarity = Similarity("embedding", Embedder(name))
         independent = [similarity(*pair) for texts in answers.values() for pair in combinations(texts, 2)]
@@ -215,12 +226,16 @@ async def on_ollama(url, arguments):
             f"{name}: {len(independent)} pairs of independent answers, median {median(independent):.2f}. "
             f"Calibrated: mush {highest}, stability and convergence {upper}"
         )
-        for threshold in dict.fromkeys([upper, thresholds_for("embedding", name).convergence, UNCALIBRATED.convergence]):
+        for threshold in dict.fromkeys(
+            [upper, thresholds_for("embedding", name).convergence, UNCALIBRATED.convergence]
+        ):
             print(f"  at {threshold}:", stops(reports, similarity, threshold))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parts = parser.add_subparsers(dest="part", required=True)
     parts.add_parser("schedule").add_argument("--latency", type=float, default=1.0)
     real = parts.add_parser("ollama")

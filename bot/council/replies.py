@@ -22,7 +22,7 @@ _ABOUT_THE_DRAFT = re.compile(
     r"\n\s*(?:I(?: have|['’]ve)? (?:kept|changed|revised|improved)|(?:The|My|This) (?:draft|revision))\b"
 )
 _NO_DISSENT = re.compile(
-    r"\W*(?:none|nobody|no one|n/a|no dissent|there is no(?:ne| dissent))\b[^,;]{0,30}", re.I
+    r"\W*(?:none|nobody|no one|n/a|(?:there is )?no dissent|there is none)(?: remains| disagrees)?\W*", re.I
 )
 
 
