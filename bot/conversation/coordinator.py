@@ -305,7 +305,9 @@ class Coordinator:
     async def _rewriting(self) -> AsyncIterator[None]:
         """A change to words already stored. Nothing made from the old ones may be posted or kept."""
         async with self.state.steady():
-            yield
-            await self.state.load()
-            self.conductor.interrupt(answers_too=True)
+            try:
+                yield
+            finally:  # The change may be committed though what follows it fails.
+                await self.state.load()
+                self.conductor.interrupt(answers_too=True)
         await self.services.logs.rewrite()
