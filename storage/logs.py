@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from storage.exports import Format, entry, export, header
@@ -36,23 +37,38 @@ class LiveLogs:
     async def rewrite(self) -> None:
         """Write each log that exists anew, whether or not its switch is still on."""
         async with self._lock:
-            paths = {format: path for format, path in self._paths.items() if path.exists()}
-            if not paths:
-                return
-            newest = await self._store.messages.newest_id()
-            for format, path in paths.items():
-                fresh = path.with_suffix(".new")
-                messages = (
-                    message async for message in self._store.messages.stream() if message.id <= newest
-                )
-                try:
-                    with fresh.open("w", encoding="utf-8", newline="") as file:
-                        async for text in export(self._store, messages, format):
-                            file.write(text)
-                    fresh.replace(path)
-                    self._rewritten_through[format] = newest
-                except OSError as error:
-                    log.error("Cannot rewrite %s: %s. It still holds erased words; delete it.", path, error)
+            sweeps = self._store.people.sweeps
+            due, newest = await sweeps.due("logs"), await self._store.messages.newest_id()
+            for format, path in self._paths.items():
+                if path.exists() and not await self._write_anew(format, newest):
+                    due = None
+            if due:
+                await sweeps.done(due)
+
+    async def _write_anew(self, format: Format, newest: int) -> bool:
+        """Returns whether the old file is gone."""
+        path = self._paths[format]
+        fresh = path.with_suffix(".new")
+        messages = (message async for message in self._store.messages.stream() if message.id <= newest)
+        try:
+            with fresh.open("w", encoding="utf-8", newline="") as file:
+                async for text in export(self._store, messages, format):
+                    file.write(text)
+            fresh.replace(path)
+            self._rewritten_through[format] = newest
+        except OSError as error:
+            try:
+                path.unlink()
+            except OSError:
+                log.error("Cannot rewrite %s: %s. It still holds erased words; delete it.", path, error)
+                return False
+            log.error(
+                "Cannot rewrite %s: %s. It was deleted instead; `circle export` has it all.", path, error
+            )
+        finally:
+            with suppress(OSError):
+                fresh.unlink()
+        return True
 
 
 def _append(path: Path, heading: str, text: str) -> None:

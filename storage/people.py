@@ -1,42 +1,94 @@
 """What people may do about their words: change them, erase them, and not be stored at all."""
 
+import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from storage.database import Database
-from storage.messages import AMONG
+from storage.erasure.echoes import Echoes
+from storage.erasure.files import Lost, delete_holders
+from storage.erasure.sweeps import Sweeps
+from storage.messages import AMONG, PAGE, message_from
+from storage.records import timestamp
 
 
 class People:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.sweeps = Sweeps(database)
 
     async def messages_by(self, author: str) -> dict[str, list[int]]:
         """The ids of what a person wrote, by room."""
+        return await self._by_room("author = ?", author)
+
+    async def messages_before(self, cutoff: datetime, limit: int) -> dict[str, list[int]]:
+        """The ids of the oldest messages of any kind that are still held, by room."""
+        return await self._by_room("erased = 0 AND time < ? ORDER BY time LIMIT ?", timestamp(cutoff), limit)
+
+    async def edit(self, message: int, text: str) -> None:
+        await self._change({message: text})
+        await self.sweeps.sweep_pages()
+
+    async def erase(self, messages: Sequence[int]) -> None:
+        ordered = sorted(messages)
+        for start in range(0, len(ordered), PAGE):  # Other rooms write in between.
+            await self._change(dict.fromkeys(ordered[start : start + PAGE]))
+        await self.sweeps.sweep_pages()
+
+    async def has_opted_out(self, author: str) -> bool:
+        return bool(await self._database.row("SELECT 1 FROM opt_outs WHERE author = ?", author))
+
+    async def set_opted_out(self, author: str, opted_out: bool) -> None:
+        sql = "REPLACE INTO opt_outs VALUES (?)" if opted_out else "DELETE FROM opt_outs WHERE author = ?"
+        await self._database.write(sql, author)
+
+    async def _by_room(self, condition: str, *values: object) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         for room, message in await self._database.rows(
-            "SELECT room, id FROM messages WHERE author = ?", author
+            f"SELECT room, id FROM messages WHERE {condition}", *values
         ):
             found.setdefault(room, []).append(message)
         return found
 
-    async def edit(self, message: int, text: str) -> None:
-        async with self._database.transaction():
-            await self._database.write("UPDATE messages SET text = ? WHERE id = ?", text, message)
-            await self._drop_derived(json.dumps([message]))
-        await self._database.flush_log()
+    async def _change(self, changes: Mapping[int, str | None]) -> None:
+        """Give messages a new text, or with None erase them."""
+        database = self._database
+        async with database.transaction():
+            echoes = Echoes(database, changes)
+            redacted = await echoes.find()
+            changed = json.dumps([*changes, *(turn.message for turn in redacted)])
+            # Files go first: after a crash, nothing would say any more which words to look for.
+            lost = await self._lost(changed)
+            await asyncio.to_thread(delete_holders, database.path.parent, lost, echoes.dialogues)
+            for turn in redacted:
+                await database.write(
+                    "UPDATE generations SET raw = ? WHERE message = ?", turn.raw, turn.message
+                )
+            for message, text in [*changes.items(), *((turn.message, turn.text) for turn in redacted)]:
+                if text is not None:
+                    await database.write("UPDATE messages SET text = ? WHERE id = ?", text, message)
+            await self._empty(json.dumps([message for message, text in changes.items() if text is None]))
+            await self._drop_derived(changed)
+            await self.sweeps.ask()
 
-    async def erase(self, messages: Sequence[int]) -> None:
-        ids = json.dumps(messages)
-        async with self._database.transaction():
-            await self._database.write(
-                f"UPDATE messages SET text = '', speaker = '', author = NULL, erased = 1 WHERE id {AMONG}",
-                ids,
-            )
-            for table in ("generations", "requests", "outbox"):
-                await self._database.write(f"DELETE FROM {table} WHERE message {AMONG}", ids)
-            await self._drop_derived(ids)
-        await self._database.flush_log()
+    async def _lost(self, ids: str) -> list[Lost]:
+        rows = await self._database.rows(
+            "SELECT *, (SELECT time FROM messages WHERE dialogue = own.dialogue ORDER BY id DESC LIMIT 1) "
+            f"AS last FROM messages AS own WHERE id {AMONG} AND NOT erased",
+            ids,
+        )
+        return [
+            Lost(message_from(row), datetime.fromisoformat(max(row["time"], row["last"] or "")))
+            for row in rows
+        ]
+
+    async def _empty(self, ids: str) -> None:
+        await self._database.write(
+            f"UPDATE messages SET text = '', speaker = '', author = NULL, erased = 1 WHERE id {AMONG}", ids
+        )
+        for table in ("generations", "requests", "outbox"):
+            await self._database.write(f"DELETE FROM {table} WHERE message {AMONG}", ids)
 
     async def _drop_derived(self, ids: str) -> None:
         await self._database.write(f"DELETE FROM embeddings WHERE message {AMONG}", ids)
@@ -46,10 +98,3 @@ class People:
             f"ON notes.dialogue = messages.dialogue AND through >= messages.id WHERE messages.id {AMONG})",
             ids,
         )
-
-    async def has_opted_out(self, author: str) -> bool:
-        return bool(await self._database.row("SELECT 1 FROM opt_outs WHERE author = ?", author))
-
-    async def set_opted_out(self, author: str, opted_out: bool) -> None:
-        sql = "REPLACE INTO opt_outs VALUES (?)" if opted_out else "DELETE FROM opt_outs WHERE author = ?"
-        await self._database.write(sql, author)

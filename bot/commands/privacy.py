@@ -6,8 +6,9 @@ from bot.commands.base import Call, Reply
 async def forget(call: Call) -> Reply:
     count = await call.circle.forget(call.person.id)
     return Reply(
-        f"Erased {count} of your messages from Circle's store and logs, with the summaries made from them. "
-        f"Personas' replies and files already exported are kept. "
+        f"Erased {count} of your messages from Circle's store and logs, with the summaries and saved digests "
+        "made from them, and your words where personas repeated them. "
+        "What is posted in the room stays there, as do backups and exports that someone has taken. "
         f"`{call.prefix}optout` stops new ones being stored."
     )
 

@@ -1,0 +1,107 @@
+"""Finds where personas repeated words that are being erased.
+
+A mark is the erased message's own if nothing said before had it. It is then taken out of the personas' later
+turns, until another person says it too. Recall and journals carry marks into other dialogues.
+"""
+
+import asyncio
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from storage.database import Database
+from storage.erasure.marks import Mark, marks, runs, without
+from storage.messages import AMONG
+
+LOOK_BACK = 200  # Messages. More would only spare a few more words.
+
+
+@dataclass(frozen=True)
+class Redacted:
+    """A persona's turn without the repeated words."""
+
+    message: int
+    text: str
+    raw: str | None
+
+
+class Echoes:
+    """`changes` maps the id of each message to its new text, or to None if it is erased."""
+
+    def __init__(self, database: Database, changes: Mapping[int, str | None]) -> None:
+        self._database = database
+        self._changes = changes
+        self._ours: set[Mark] = set()
+        self._starts: dict[int, int] = {}  # By dialogue still to be read: the first message that is affected.
+        self._borrowed: defaultdict[int, set[Mark]] = defaultdict(set)  # By the turn whose prompt had them.
+        self._found: list[Redacted] = []
+        self.dialogues: set[int] = set()  # All whose prompts had the words.
+
+    async def find(self) -> list[Redacted]:
+        """Call before anything is changed."""
+        database = self._database
+        sql = (
+            f"SELECT dialogue, min(id) FROM messages WHERE id {AMONG} AND dialogue NOT NULL GROUP BY dialogue"
+        )
+        self._starts = {row[0]: row[1] for row in await database.rows(sql, json.dumps(list(self._changes)))}
+        wordings = [row[0] for row in await database.rows("SELECT text FROM wordings")]
+        self._ours = await asyncio.to_thread(lambda: set().union(*map(marks, wordings)))
+        while self._starts:
+            dialogue = min(self._starts)
+            start = self._starts.pop(dialogue)
+            self.dialogues.add(dialogue)
+            lost = await asyncio.to_thread(self._read, await self._messages(dialogue, start))
+            await self._follow("message", lost)
+            gone: set[Mark] = set().union(*lost.values())
+            sql = "SELECT id, text FROM notes WHERE dialogue = ? AND through >= ? AND persona NOT NULL"
+            notes = await database.rows(sql, dialogue, start)
+            await self._follow("note", {note: marks(text) & gone for note, text in notes})
+        return self._found
+
+    async def _messages(self, dialogue: int, start: int) -> list[sqlite3.Row]:
+        first = await self._database.value(
+            "SELECT id FROM messages WHERE dialogue = ? AND id < ? ORDER BY id DESC LIMIT 1 OFFSET ?",
+            *(dialogue, start, LOOK_BACK),
+        )
+        return await self._database.rows(
+            "SELECT id, kind, speaker, text, raw FROM messages LEFT JOIN generations ON message = id "
+            "WHERE dialogue = ? AND id > ? AND kind != 'notice' AND NOT erased ORDER BY id",
+            *(dialogue, first or 0),
+        )
+
+    def _read(self, messages: Sequence[sqlite3.Row]) -> dict[int, set[Mark]]:
+        """Goes through one dialogue in order. Returns the marks that each message loses."""
+        known = self._ours.union(*(marks(row["speaker"]) for row in messages if row["kind"] == "persona"))
+        unwanted: set[Mark] = set()
+        lost: dict[int, set[Mark]] = {}
+        for message, kind, speaker, text, raw in messages:
+            unwanted |= self._borrowed.pop(message, set()) - known
+            new = self._changes.get(message, text)
+            if kind == "persona":
+                if new is not None and unwanted:
+                    new, new_raw = without(new, unwanted), raw and without(raw, unwanted)
+                    if (new, new_raw) != (text, raw):
+                        self._found.append(Redacted(message, new, new_raw))
+                kept = marks(new or "")
+                # A persona's own words are nobody's secret: only quotations of a deleted turn go with it.
+                gone = (marks(text) & unwanted) | (runs(text) if new is None else set())
+            else:
+                kept = set() if new is None else marks(new) | marks(speaker)
+                gone = (marks(text) | marks(speaker)) - kept if new != text else set()
+                unwanted -= kept
+            if gone:
+                lost[message] = gone
+                unwanted |= gone - known
+            known |= kept
+        return lost
+
+    async def _follow(self, kind: str, lost: Mapping[int, set[Mark]]) -> None:
+        for source, message, dialogue in await self._database.rows(
+            "SELECT source, message, dialogue FROM borrowings CROSS JOIN messages ON id = message "
+            f"WHERE borrowings.kind = ? AND source {AMONG}",
+            *(kind, json.dumps([source for source, gone in lost.items() if gone])),
+        ):
+            self._borrowed[message] |= lost[source]
+            self._starts[dialogue] = min(message, self._starts.get(dialogue, message))
