@@ -3,11 +3,14 @@
 import csv
 import io
 import json
+import re
 import textwrap
 from collections.abc import AsyncIterable, AsyncIterator, Iterable
+from dataclasses import replace
 from typing import Any, Literal
 
 from storage.records import Message
+from storage.redaction import redact
 from storage.store import Store
 
 Format = Literal["csv", "chat", "full", "jsonl"]
@@ -16,7 +19,8 @@ CSV_COLUMNS = ("Agent", "Turn", "Timestamp", "Utterance", "TopicInterest", "Tone
 SUFFIXES: dict[Format, str] = {"csv": "csv", "chat": "txt", "full": "txt", "jsonl": "jsonl"}
 
 # A spreadsheet runs a cell that starts with one of these. The apostrophe is here so that ours can be undone.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠")
+_UNSEEN = re.compile(r"[\s\x00-\x1f\u200b-\u200f\u2060\ufeff]*")
 
 
 async def export(store: Store, messages: AsyncIterable[Message], format: Format) -> AsyncIterator[str]:
@@ -31,6 +35,7 @@ def header(format: Format) -> str:
 
 async def entry(store: Store, message: Message, format: Format) -> str:
     """One message in a format, or nothing if the format leaves its kind out."""
+    message = replace(message, text=redact(message.text))  # People do paste tokens into a chat.
     match format:
         case "jsonl":
             return json.dumps(as_json(message)) + "\n"
@@ -63,7 +68,7 @@ def _csv_entry(message: Message) -> str:
 
 
 def _as_text(cell: str) -> str:
-    runs = cell.startswith(_FORMULA_STARTS) or cell.lstrip().startswith(_FORMULA_STARTS)
+    runs = cell.startswith(_FORMULA_STARTS) or _UNSEEN.sub("", cell, count=1).startswith(_FORMULA_STARTS)
     return f"'{cell}" if runs else cell
 
 
@@ -107,4 +112,4 @@ async def _full_entry(store: Store, message: Message) -> str:
 
 def _section(name: str, text: str) -> str:
     """Indented, so that no text can pass for a heading of the log."""
-    return f"--- {name}\n{textwrap.indent(text, '    ')}\n"
+    return f"--- {name}\n{textwrap.indent(redact(text), '    ')}\n"

@@ -1,5 +1,44 @@
 """`circle backup`."""
 
+import logging
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from bot.cli.options import configure
+
 app = typer.Typer()
+
+log = logging.getLogger(__name__)
+
+
+@app.command()
+def backup(
+    context: typer.Context,
+    place: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[PLACE]",
+            help="A new folder; an existing one, which gets a dated folder; or FILE.db for the store alone. "
+            "Default: the current folder.",
+            show_default=False,
+        ),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="PLACE", help="The same as PLACE.")] = None,
+    secrets: Annotated[
+        bool, typer.Option("--secrets", help="Include the saved tokens and the Matrix accounts and keys.")
+    ] = False,
+) -> None:
+    """Copy the data directory, and print where to. Safe while Circle runs.
+
+    To restore, stop Circle and put the copy in place of the data directory.
+    """
+    from storage.backup import SECRET, back_up
+
+    data_dir = configure(context).data_dir
+    print(back_up(data_dir, (place or out or Path()).expanduser(), datetime.now(UTC), secrets=secrets))
+    if not secrets and (left_out := [name for name in SECRET if (data_dir / name).exists()]):
+        log.info("Left out: %s. --secrets includes that.", ", ".join(left_out))
+    log.info("Nothing that is erased from now on is erased from this copy. Delete it when it has served.")

@@ -1,7 +1,5 @@
 """The options that stand before every command, and what commands make of them."""
 
-import logging
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,13 +25,16 @@ class Options:
 
 def configure(context: typer.Context, seed: int | None = None) -> "Config":
     """Set up logging, and read the config and the secrets."""
+    from bot.cli.logs import log_to_standard_error
     from bot.config import load_config
-    from bot.config.secrets import load_secrets
+    from bot.config.secrets import conceal_environment, load_secrets, secret
 
     options: Options = context.obj
-    _log_to_standard_error(options.verbose)
+    log_to_standard_error(options.verbose)
+    conceal_environment()
     config = load_config(options.config, options.data_dir, options.preset)
     load_secrets(config.data_dir)
+    secret(config.model.api_key_env)  # Whatever its name, it is concealed from here on.
     if seed is None:
         return config
     return config.model_copy(update={"forces": config.forces.model_copy(update={"seed": seed})})
@@ -51,17 +52,3 @@ async def find_room(store: "Store", wanted: str) -> "RoomRecord":
     listed = ", ".join(f"{room.id} ({room.name})" for room in found or rooms) or "none yet"
     problem = f"Several rooms are called '{wanted}'" if found else f"There is no room '{wanted}'"
     raise SetupError(f"{problem}. Give --room one of these ids: {listed}.")
-
-
-class _StandardError(logging.Handler):
-    """Looks the stream up each time, since the terminal's prompt swaps it while it is shown."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr, flush=True)
-
-
-def _log_to_standard_error(verbose: bool) -> None:
-    # Only our own loggers get more talkative: discord.py's debug log holds tokens and message text.
-    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_StandardError()])
-    for package in ("analysis", "bot", "personas", "storage"):
-        logging.getLogger(package).setLevel(logging.DEBUG if verbose else logging.INFO)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.rooms.base import Notice
+from storage.redaction import redact
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +22,5 @@ def write_files(folder: Path, name: str, notice: Notice, data: dict[str, Any], t
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{name}.md").write_bytes(report.content)
     (folder / f"{name}.png").write_bytes(chart.content)
-    with (folder / f"{name}.json").open("w", encoding="utf-8") as file:
-        json.dump(data, file, indent=1)
+    (folder / f"{name}.json").write_text(redact(json.dumps(data, indent=1)), encoding="utf-8")
     log.info("Wrote %s.md, .png and .json", folder / name)

@@ -17,6 +17,7 @@ from bot.reports.vectors import vectors_of
 from bot.rooms.base import Attachment, Notice
 from personas import Cast
 from storage import RoomRecord, Store
+from storage.redaction import redact
 
 ATTEMPTS = 3
 
@@ -65,5 +66,5 @@ def notice_of(digest: Digest, name: str) -> Notice:
     from analysis.digest.chart import describe_chart, draw_chart  # Matplotlib would slow every start.
 
     chart = Attachment(f"{name}.png", draw_chart(digest), describe_chart(digest))
-    report = Attachment(f"{name}.md", write_report(digest).encode(), "The full report.")
-    return Notice(write_note(digest), (chart, report))
+    report = Attachment(f"{name}.md", redact(write_report(digest)).encode(), "The full report.")
+    return Notice(redact(write_note(digest)), (chart, report))

@@ -13,7 +13,7 @@ from storage import Message, Note
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 ADULT_TOPIC = "Is sex important in a marriage?"
-SHIPPED = [load_persona(path) for path in sorted(Path("personas").glob("*/*.md"))]
+SHIPPED = [load_persona(path) for path in sorted((Path(__file__).parents[2] / "personas").glob("*/*.md"))]
 LUMA, TALA = (next(each for each in SHIPPED if each.name == name) for name in ("Luma", "Tala"))
 GUARD = Guard([LUMA, TALA])
 
