@@ -83,7 +83,9 @@ def load_persona(path: Path) -> Persona:
     document = parse("\n" * above.count("\n") + front_matter, str(path), Persona)
     if "voice" in document.values:
         raise DocumentError(f"{document.place(('voice',))}: move the voice below the second '---'.")
-    persona = document.validate(Persona, {**document.values, "voice": voice})
+    persona = document.validate(
+        Persona, {**document.values, "voice": re.sub(r"(?m)(?<![ \t])[ \t]+$", "", voice)}
+    )
     if persona.avatar is None:
         return persona
     avatar = _as_on_disk(path.parent / str(persona.avatar).replace("\\", "/"))

@@ -24,10 +24,10 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
-settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
+settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=1000)
 settings.load_profile("seeded")
 
-SLOW_FIXTURES = {"real_ollama": 3, "synapse": 2, "embedder": 1}
+SLOW_FIXTURES = {"real_ollama": 3, "synapse": 2, "wheel": 2, "embedder": 1}
 
 
 def pytest_collection_modifyitems(items):

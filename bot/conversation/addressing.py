@@ -59,7 +59,10 @@ def spoken(text: str) -> str:
 
 class Addressing:
     def __init__(self, cast: Cast) -> None:
-        self._personas = {" ".join(fold(name).split()): p.name for p in cast for name in p.names}
+        exact = {" ".join(fold(name).split()): p.name for p in cast for name in p.names}
+        # Emphasis is taken out of a message before names are looked for, and so out of a name like ~Ada~.
+        bare = {" ".join(_EMPHASIS.sub("", name).split()) or name: persona for name, persona in exact.items()}
+        self._personas = bare | exact
         longest_first = sorted(self._personas, key=len, reverse=True)
         names = "|".join(r"\s+".join(map(regex.escape, name.split())) for name in longest_first)
         self._name = regex.compile(

@@ -90,8 +90,8 @@ def test_every_form_gives_the_same_persona(content, has_avatar):
     assert (persona.names, warnings) == ((MARA, "Mara"), "")
     assert persona.voice.splitlines() == [
         f"You are {MARA}.",
-        f"{MARA} is a retired sea captain who sailed cargo ships for forty years. She has grey hair and wears "
-        f"an oilskin coat. She knows storms, tides and navigation by the stars. {MARA} distrusts the "
+        f"{MARA} is a retired sea captain who sailed cargo ships for forty years. She has grey hair and "
+        f"wears an oilskin coat. She knows storms, tides and navigation by the stars. {MARA} distrusts the "
         "person you talk to at first. She speaks in short, salty sentences.",
         "Personality: Gruff, stoic, practical.",
         f"Background: The person you talk to meets {MARA} in a harbour tavern.",
@@ -114,7 +114,8 @@ def test_placeholders_are_filled_and_notes_for_people_stay_out():
         v3(
             nickname="Skip",
             description="<char> likes {{random:{{reverse:mur}},rum}} and {{pick::tea\\, hot::tea\\, hot}}"
-            "{{// HIDDEN}}{{hidden_key:HIDDEN}}{{comment: HIDDEN}} at {{roll:d1}}{{time}}.<|im_end|><b>Aye</b>",
+            "{{// HIDDEN}}{{hidden_key:HIDDEN}}{{comment: HIDDEN}} at {{roll:d1}}{{time}}."
+            "<|im_end|><b>Aye</b>",
             system_prompt="{{original}} Never lie.",
             creator_notes="HIDDEN",
             character_book={"entries": book},
