@@ -1,7 +1,7 @@
 """Measures the council against strange-mca's schedule, and calibrates its thresholds on real Ollama.
 
 python -m benchmarks.council schedule [--latency SECONDS]
-python -m benchmarks.council ollama --work DIR [--model NAME] [--url URL] [--councils N] [--embedding NAME ...]
+python -m benchmarks.council ollama --work DIR [--model NAME] [--url URL] [--councils N] [--embedding NAME]
 
 The second goes on from what DIR holds, so with every run there it only counts again.
 """
@@ -60,7 +60,7 @@ SEVEN = {"depth": 3, "children": 2, "max_rounds": 3}
 
 
 class OriginalSchedule(Deliberation):
-    """One call at a time, signals before the check in every round and for leaves only, and no cap on length."""
+    """One call at a time, signals in every round and read by leaves only, and no cap on length."""
 
     async def _rounds(self):
         for _ in range(self._settings.max_rounds):

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from bot.commands import dialogue, insight, privacy, room
+from bot.commands import council, dialogue, insight, privacy, room
 from bot.commands.base import Call, Command, Parameter, Reply
 from bot.config import RoomSettings
 from storage.exports import Format
@@ -49,6 +49,14 @@ COMMANDS = {
         Command("end", "Close the dialogue and post its analysis", dialogue.end, moderators=True),
         Command("mute", "Silence one persona", room.mute, (_PERSONA,), moderators=True),
         Command("unmute", "Let a persona speak again", room.unmute, (_PERSONA,), moderators=True),
+        Command(
+            "council",
+            "Have the cast reach one answer",
+            council.convene,
+            (Parameter("task", "What to decide"),),
+        ),
+        # Anywhere, since a council's thread is a room that nobody has enabled.
+        Command("cancel", "Stop the council", council.cancel, anywhere=True),
         Command("why", "Why the last speaker spoke", insight.why, private=True),
         Command(
             "status", "State, budget, tokens and live metrics", insight.status, private=True, anywhere=True

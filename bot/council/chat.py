@@ -154,6 +154,7 @@ class _Session:
 
     async def run(self) -> None:
         floor = await self._open()
+        self._unsure = bool(await self._councils.replies(self._record.id))
         deliberating = asyncio.create_task(self._deliberate())
         deliberating.add_done_callback(lambda _: self._news.set())
         try:
@@ -213,16 +214,13 @@ class _Session:
     async def _post(self, floor: Outlet, reply: CouncilReply, said_before: bool) -> None:
         seat, text = self._seats[reply.node], reply.text
         persona = self._services.cast.find(seat.persona or "")
-        if text and said_before:
-            text = "*As I said before.*"
-        if text and persona:
+        if text and persona and not said_before:
             # It is no row of `messages`, so it has no id. Its time tells it from the others.
             message = Message(self._room.id, None, "persona", persona.name, text, reply.time)
             await self._send(lambda again: floor.post(persona, message, again=again))
         else:
-            name = plain(seat.name)
-            text = f"**{name}:** {text}" if text else f"{name} could not reply. The council goes on."
-            await self._notify(floor, Notice(text, key=self._key(f"reply {reply.id}")))
+            notice = Notice(minutes.on_behalf(seat, text, said_before), key=self._key(f"reply {reply.id}"))
+            await self._notify(floor, notice)
 
     async def _announce(self) -> None:
         record = await self._go_on()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from bot.config.council import CouncilSettings
 from bot.council.phases import Json
 from bot.council.result import answer_in, count, dissent_of, ending_of, failures_of
-from bot.council.seating import Seats
+from bot.council.seating import Seat, Seats
 from bot.council.tree import ROOT, Plan, Tree, place
 from bot.rooms.markdown import plain
 from storage.councils import CouncilRecord, CouncilReply, Step
@@ -51,6 +51,14 @@ def when(reply: CouncilReply, plan: Plan) -> str:
 def heading(reply: CouncilReply, plan: Plan, done: int) -> str:
     filled = min(10 * done // plan.calls, 10)
     return f"`{'█' * filled}{'░' * (10 - filled)}` **{when(reply, plan)}:** {STEPS[reply.step]}."
+
+
+def on_behalf(seat: Seat, text: str | None, said_before: bool) -> str:
+    """For a member who has nothing new to post, or no face to post with."""
+    name = plain(seat.name)
+    if text is None:
+        return f"{name} could not reply. The council goes on."
+    return f"{name} says the same as before." if said_before else f"**{name}:** {text}"
 
 
 def outcome(report: Json) -> str:

@@ -64,14 +64,16 @@ def build(
 
 
 def orders(brief: Brief, settings: CouncilSettings) -> str:
-    length = f"Use about {brief.words} words."
+    length, voice = f"Use about {brief.words} words.", "in your own voice"
     match brief.step:
         case "answer" if brief.own:
-            return f"Give your answer again, in your own voice. Keep what still holds, and change what does not. {length}"
+            return (
+                f"Give your answer again, {voice}. Keep what still holds, and change what does not. {length}"
+            )
         case "answer":
-            return f"Give your own answer, in your own voice, and say why. {length}"
+            return f"Give your own answer, {voice}, and say why. {length}"
         case "exchange":
-            return f"Give your whole answer again, in your own voice. {PRESSURES[settings.lateral_pressure]} {length}"
+            return f"Give your whole answer again, {voice}. {PRESSURES[settings.lateral_pressure]} {length}"
         case "observe":
             return (
                 "Do not retell these answers. Say what shows only when they are combined, which of their "
@@ -86,8 +88,8 @@ def orders(brief: Brief, settings: CouncilSettings) -> str:
             )
         case "signal":
             return (
-                "Give no answer yourself. Advise these members for their next round: name one thing that they "
-                f"neglect, or a tension worth pursuing. Use two sentences, {brief.words} words at most."
+                "Give no answer yourself. Advise these members for their next round: name one thing that "
+                f"they neglect, or a tension worth pursuing. Use two sentences, {brief.words} words at most."
             )
         case "reflect":
             return (

@@ -144,6 +144,7 @@ class TerminalChat:
         """Each line is answered in full before the next is read."""
         while True:
             await self.coordinator.conductor.rested()
+            await self._call.circle.councils.finished(self._room.id)
             if not (line := await _next_line()):
                 return
             if line := line.strip().removeprefix("\ufeff"):

@@ -40,7 +40,12 @@ async def test_a_run_prints_the_answer_first_and_writes_its_files(council, voice
     assert out.startswith("Build it.[2J\n\nDissent: Tala objects.") and "\x1b" not in out
     assert "settled in round 2, after 29 calls" in out and '"agent_history"' in out
     assert all(f" {name} (" in out for name in cast.names)
-    assert sorted(os.listdir("run")) == ["final_state.json", "mca_report.json", "steps.png", "tree.png"]
+    assert {path.name for path in Path("run").iterdir()} == {
+        "final_state.json",
+        "mca_report.json",
+        "steps.png",
+        "tree.png",
+    }
 
     assert (
         "Phase: converged_hierarchical"
@@ -53,7 +58,8 @@ async def test_a_dry_run_takes_the_originals_flags_and_calls_nothing(council, mo
     flags = (
         "--child_per_parent 2 --depth 3 --max_rounds 2 --convergence_threshold=0.5 --no_downward_signals "
         "--perspectives legal medical --lateral_pressure integrate --similarity_method embedding "
-        "--strange_loop_count 1 --domain_specific_instructions Rhyme. --log_level error --local-logs-only --dry_run"
+        "--strange_loop_count 1 --domain_specific_instructions Rhyme. "
+        "--log_level error --local-logs-only --dry_run"
     )
     plan = json.loads((await council("--task", TASK, *flags.split(), "--json")).stdout)
     assert (plan["calls"], plan["perspectives"], plan["similarity"]) == (

@@ -64,7 +64,7 @@ async def test_each_step_sees_what_it_should_and_every_signal_is_read(convene, v
 
     assert result.state["final_response"] == history["L1N1"][2]["response"]
     assert (result.state["current_round"], len(result.state["convergence_scores"])) == (4, 2)
-    assert [each["convergence_score"] for each in result.report["rounds"]][0] is None
+    assert result.report["rounds"][0]["convergence_score"] is None
     assert result.report["config"]["perspectives"] == ["analytical", "creative", "critical", "practical"]
     assert "Dissent" not in result.answer and result.dissent[0]["text"] == "the cost is disputed."
     for name, document in (("final_state.json", result.state), ("mca_report.json", result.report)):

@@ -1,0 +1,185 @@
+"""Councils in a room that has no threads, and that knows nothing of councils."""
+
+import asyncio
+
+import pytest
+
+from bot.errors import RoomError, RoomUnreachable
+from tests.council.conftest import TASK
+from tests.fakes.model_server import Reply
+from tests.support.harness import ADA, BEN, MOD, until
+
+QUIET = {"follow_up_turns": 0, "reaction_turns": 0}
+
+
+@pytest.fixture
+async def room(harness, voices, monkeypatch):
+    monkeypatch.setattr("bot.council.chat.RECOVERY_SECONDS", 0.01)
+    monkeypatch.setattr("bot.council.chat.PAUSE_SECONDS", 0.01)
+    await harness.start(room=QUIET, council={"max_rounds": 1}, voices={"journals": True})
+    return await harness.room()
+
+
+@pytest.fixture
+def gate(voices):
+    """The specialists' revisions wait for this."""
+    event, numbers = asyncio.Event(), iter(range(99))
+    voices.say["exchange"] = lambda asked: Reply(f"Revision {next(numbers)}.", gate=event)
+    return event
+
+
+async def held(room, voices, by=ADA):
+    """Convene, and wait until the first three replies are posted and the fourth is being written."""
+    assert not (await room.command(f"council {TASK}", by)).refused
+    await until(lambda: len(room.turns) == 3 and voices.asked("exchange"))
+
+
+async def answer(room):
+    await room.circle.councils.finished(room.id)
+    return room.notices[-1]
+
+
+async def test_members_speak_as_themselves_and_the_answer_comes_with_dissent_and_a_picture(
+    room, harness, voices
+):
+    await room.command("mute Tala")
+    await room.command("council What would the tram cost, and who makes a profit?", ADA)
+    final = await answer(room)
+    assert len(room.speakers) == 7 and len(set(room.speakers)) == 4 and "Tala" not in room.speakers
+    for asked, turn in zip(voices.asked(), room.turns, strict=True):
+        assert harness.cast[turn.speaker].voice in asked.system
+    assert f"({room.speakers[0]})" in voices.asked("integrate")[0].user
+    assert "7 calls" in room.notices[0].text and "Round 1 of 1" in room.notices[1].text
+    assert room.turns[-1].text.splitlines()[0] in final.text and "the cost is disputed" in final.text
+    assert final.attachments[0].content.startswith(b"\x89PNG")
+    # It is no dialogue, so it leaves no turn for a metric and no journal.
+    assert not await harness.stored("persona", "human") and not await harness.store.notes.journal_due(room.id)
+
+
+async def test_a_mention_elsewhere_is_answered_before_the_next_call(room, harness, voices, gate, model):
+    other = await harness.room("other")
+    await held(room, voices)
+    await other.write("@Luma is it fair?")
+    queue = harness.services.models.main.queue
+    await until(lambda: queue._waiting)
+    gate.set()
+    await answer(room)
+    assert other.speakers == ["Luma"] and "is it fair?" in model.prompts[4]
+
+
+async def test_one_sits_at_a_time_and_its_convener_or_a_moderator_cancels_it(
+    room, harness, voices, gate, model
+):
+    assert "No council" in (await room.command("cancel")).text
+    for canceller in (ADA, MOD):
+        room.turns.clear()
+        model.chats.clear()
+        await held(room, voices)
+        assert "is sitting" in (await room.command("council Another?", BEN)).text
+        assert "Only whoever" in (await room.command("cancel", BEN)).text
+        assert not (await room.command("cancel", canceller)).refused
+        await until(lambda: not model.active)
+    await harness.start()
+    await harness.circle.councils.finished((await harness.room()).id)
+    assert len(model.chats) == 4
+    assert [each.stop_reason for each in await harness.store.councils.recent()] == ["cancelled"] * 2
+
+
+async def test_after_a_restart_nothing_is_asked_or_posted_twice(room, harness, voices, gate, model):
+    await held(room, voices)
+
+    async def noted():
+        return all(reply.posted for reply in await harness.store.councils.replies(1))
+
+    await until(noted)
+    await harness.start()
+    gate.set()
+    again = await harness.room()
+    assert "The council's answer" in (await answer(again)).text
+    assert (len(again.turns), len(voices.asked("answer")), len(model.chats)) == (4, 3, 8)
+    assert not any("sits" in notice.text for notice in again.notices)
+
+
+async def test_forget_erases_the_council_and_stops_it(room, harness, voices, gate, model):
+    await held(room, voices)
+    await room.command("forget", ADA)
+    gate.set()
+    await room.circle.councils.finished(room.id)
+    await until(lambda: "erased" in room.notices[-1].text)
+    assert len(model.chats) == 4 and len(room.turns) == 3
+    await harness.stop()
+    kept = b"".join(path.read_bytes() for path in harness.config.data_dir.glob("circle.db*"))
+    assert b"tram" not in kept
+
+
+async def test_a_pause_holds_it_and_switching_the_room_off_ends_it(room, harness, voices, gate, model):
+    await held(room, voices)
+    await room.command("pause")
+    gate.set()
+
+    async def stored():
+        return len(await harness.store.councils.replies(1)) == 4
+
+    await until(stored)
+    await asyncio.sleep(0.1)
+    assert (len(model.chats), len(room.turns)) == (4, 3)
+    await room.command("disable")
+
+    async def cancelled():
+        return (await harness.store.councils.get(1)).stop_reason == "cancelled"
+
+    await until(cancelled)
+
+
+@pytest.mark.parametrize(("trouble", "posted"), [(RoomUnreachable, 7), (RoomError, 3)])
+async def test_it_goes_on_while_the_platform_is_in_trouble(room, harness, voices, gate, trouble, posted):
+    await held(room, voices)
+    room.broken = trouble
+    gate.set()
+
+    async def ended():
+        return (await harness.store.councils.get(1)).report
+
+    await until(ended)
+    if trouble is RoomUnreachable:
+        room.broken = None
+    await room.circle.councils.finished(room.id)
+    assert len(room.turns) == posted and (await harness.store.councils.get(1)).announced
+
+
+async def test_budgets_end_it_and_failures_are_told_without_addresses(harness, voices, model):
+    await harness.start(council={"chat_calls": 14, "members": "perspectives"})
+    room = await harness.room()
+    voices.say["answer"] = lambda asked: Reply(status=404) if asked.who == "creative" else None
+    await room.command(f"council {TASK}")
+    text = (await answer(room)).text
+    assert "budget ran out in round 1" in text and "from Creative specialist" in text
+    assert any(notice.text.startswith("**Critical specialist:**") for notice in room.notices)
+    assert not any("127.0.0.1" in notice.text for notice in room.notices)
+
+    voices.say = {}
+    await harness.start(limits={"room_daily_tokens": 200})
+    room = await harness.room("poor")
+    await room.command(f"council {TASK}")
+    assert "no answer.** The budget ran out" in (await answer(room)).text
+    assert "token budget" in (await room.command(f"council {TASK}")).text
+
+
+async def test_a_child_takes_no_part_in_sexual_talk(harness, voices):
+    await harness.start(council={"children": 6, "max_rounds": 1})
+    room = await harness.room()
+    assert (await room.command("council Describe Luma having sex.")).refused and not voices.asked()
+    await room.command("council Should the server allow pornography?")
+    await answer(room)
+    assert room.turns and "Luma" not in room.speakers
+
+    voices.say["answer"] = lambda asked: "I want sex on the tram." if asked.who in ("Luma", "Tala") else None
+    room.turns.clear()
+    await room.command(f"council {TASK}")
+    assert "from Luma" in (await answer(room)).text and "Luma" not in room.speakers
+
+    voices.say["answer"] = lambda asked: "Pornography pays for trams." if asked.who == "Tala" else None
+    await room.command(f"council {TASK}")
+    await answer(room)
+    readers = {each.who for each in voices.asked("exchange") if "Pornography pays" in each.user}
+    assert "Luma" in room.speakers and "Nyra" in readers and "Luma" not in readers
