@@ -56,6 +56,7 @@ CALIBRATION_TASKS = [
     "What should our city do about rising rents?",
     "Should museums return objects that were taken from other countries?",
 ]
+SLOTS = 4
 SEVEN = {"depth": 3, "children": 2, "max_rounds": 3}
 
 
@@ -133,7 +134,7 @@ async def schedule(latency):
     async with FakeModelServer() as server:
         server.responder = long_winded(latency)
         with tempfile.TemporaryDirectory() as folder:
-            model = {"url": server.url, "name": "scripted", "parallel": 4, "context_tokens": 8192}
+            model = {"url": server.url, "name": "scripted", "parallel": SLOTS, "context_tokens": 8192}
             config = Config.model_validate({"data_dir": folder, "model": model})
             async with open_services(config, assemble_cast(config.cast)) as services:
                 settings, seconds = config.council.with_changes(**SEVEN, seed=0), {}
@@ -167,7 +168,9 @@ async def poll(config, embedder):
             briefs = [
                 Brief(1, node, "answer", settings.words, 2 * settings.words) for node in Tree(2, 6).leaves
             ]
-            answers[task] = [text for brief in briefs if (text := (await clerk.ask(brief)).text)]
+            answers[task] = [
+                reply.text for reply in await asyncio.gather(*map(clerk.ask, briefs)) if reply.text
+            ]
         path.write_text(json.dumps(answers))
     return answers
 
@@ -198,7 +201,7 @@ def stops(reports, similarity, threshold):
 
 
 async def on_ollama(url, arguments):
-    model = {"url": url, "name": arguments.model, "parallel": 1, "deadline_seconds": 900}
+    model = {"url": url, "name": arguments.model, "parallel": SLOTS, "deadline_seconds": 1800}
     config = Config.model_validate({"data_dir": arguments.work, "model": model})
     embedder = Embedder(config.embedding.model, config.data_dir / "cache")
     reports = await hold_councils(config, embedder, arguments.councils)
@@ -249,7 +252,8 @@ def main():
         asyncio.run(schedule(arguments.latency))
         return
     arguments.work.mkdir(parents=True, exist_ok=True)
-    with nullcontext(arguments.url) if arguments.url else ollama.serve(arguments.work / "ollama.log") as url:
+    server = ollama.serve(arguments.work / "ollama.log", OLLAMA_NUM_PARALLEL=str(SLOTS))
+    with nullcontext(arguments.url) if arguments.url else server as url:
         if not arguments.url:
             ollama.import_model(url, arguments.model)
         asyncio.run(on_ollama(url, arguments))

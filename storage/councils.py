@@ -147,5 +147,6 @@ def _council(row: sqlite3.Row, task: Message) -> CouncilRecord:
 
 def _reply(row: sqlite3.Row) -> CouncilReply:
     columns = {field.name: row[field.name] for field in fields(CouncilReply)}
-    flags = {name: bool(row[name]) for name in ("estimated", "posted")}
-    return CouncilReply(**columns | flags | {"time": datetime.fromisoformat(row["time"])})
+    columns |= {name: bool(row[name]) for name in ("estimated", "posted")}
+    columns["time"] = datetime.fromisoformat(row["time"])
+    return CouncilReply(**columns)

@@ -167,8 +167,8 @@ class MatrixRoom:
         parts = [content.text(part, "m.notice") for part in split(notice.text, content.PART_LIMIT)]
         async with self._notifying:
             thread = (await self.origin(notice.reply_to.id)).thread if notice.reply_to else thread
-            key, everything = notice.key or secrets.token_hex(16), [*parts, *notice.attachments]
-            return await self._send(self._main, key, everything, notice.reply_to, thread, again)
+            key, files = notice.key or secrets.token_hex(16), notice.attachments
+            return await self._send(self._main, key, [*parts, *files], notice.reply_to, thread, again)
 
     async def _send(
         self,
