@@ -85,14 +85,14 @@ class Browsing:
         holds, patterns = _holds("text", terms)
         rows = await self._scan(
             "notes",
-            "SELECT room, notes.* FROM notes CROSS JOIN dialogues ON dialogues.id = dialogue "
+            "SELECT dialogues.room AS held_in, notes.* FROM notes CROSS JOIN dialogues ON dialogues.id = dialogue "
             "WHERE notes.id >= ? AND notes.id < ? AND persona = coalesce(?, persona) "
-            f"AND room = coalesce(?, room) AND {holds} ORDER BY notes.id DESC LIMIT ?",
+            f"AND held_in = coalesce(?, held_in) AND {holds} ORDER BY notes.id DESC LIMIT ?",
             [persona, room, *patterns],
             before,
             limit,
         )
-        return [(row["room"], _note(row)) for row in rows]
+        return [(row["held_in"], _note(row)) for row in rows]
 
     async def councils(self, terms: list[str], room: str | None, before: int | None, limit: int) -> list[int]:
         """With `terms`, those whose task or one of whose replies holds them all."""
@@ -198,7 +198,14 @@ def _holds(column: str, terms: list[str]) -> tuple[str, list[str]]:
 
 
 def _any_case(character: str) -> str:
-    forms = {character, character.lower(), character.upper(), character.upper().lower()}
+    upper = character.upper()
+    forms = {
+        character,
+        character.lower(),
+        upper,
+        upper.lower(),
+        f"a{upper}".lower()[1:],
+    }  # Last: a final sigma.
     letters = "".join(sorted(form for form in forms if len(form) == 1))
     return f"[{letters}]" if len(letters) > 1 or character in "*?[" else character
 
