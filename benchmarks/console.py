@@ -16,7 +16,6 @@ import time
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from statistics import median
 
 import aiohttp
 from playwright.async_api import async_playwright
@@ -83,9 +82,9 @@ async def served(data_dir):
 
 
 async def compare(title, measures, repeats):
-    """The first round only warms up."""
-    rounds = [[await measure() for measure in measures] for _ in range(repeats + 1)][1:]
-    few, many = map(median, zip(*rounds, strict=True))
+    """The fastest of each, which other work on the machine disturbs least."""
+    rounds = [[await measure() for measure in measures] for _ in range(repeats)]
+    few, many = map(min, zip(*rounds, strict=True))
     print(f"| {title} | {few:.1f} ms | {many:.1f} ms | {many / few:.2f} |", flush=True)
 
 
@@ -113,7 +112,7 @@ async def main(dialogues, repeats):
             await page.goto(url)
             await page.wait_for_selector(".row")
 
-        print(f"| Median of {repeats} | {FEW} dialogues | {dialogues:,} | Ratio |\n|---|---|---|---|")
+        print(f"| Fastest of {repeats} | {FEW} dialogues | {dialogues:,} | Ratio |\n|---|---|---|---|")
         opening = [lambda page=page: page.evaluate(OPEN_THE_LIST) for page in pages]
         await compare("The list opens in Chromium", opening, repeats)
         await browser.close()

@@ -85,14 +85,13 @@ class Browsing:
         holds, patterns = _holds("text", terms)
         rows = await self._scan(
             "notes",
-            "SELECT dialogues.room AS held_in, notes.* FROM notes CROSS JOIN dialogues ON dialogues.id = dialogue "
-            "WHERE notes.id >= ? AND notes.id < ? AND persona = coalesce(?, persona) "
-            f"AND held_in = coalesce(?, held_in) AND {holds} ORDER BY notes.id DESC LIMIT ?",
+            "SELECT * FROM notes WHERE id >= ? AND id < ? AND persona = coalesce(?, persona) "
+            f"AND room = coalesce(?, room) AND {holds} ORDER BY id DESC LIMIT ?",
             [persona, room, *patterns],
             before,
             limit,
         )
-        return [(row["held_in"], _note(row)) for row in rows]
+        return [(row["room"], _note(row)) for row in rows]
 
     async def councils(self, terms: list[str], room: str | None, before: int | None, limit: int) -> list[int]:
         """With `terms`, those whose task or one of whose replies holds them all."""
@@ -191,23 +190,24 @@ def _holds(column: str, terms: list[str]) -> tuple[str, list[str]]:
         if term.isascii():
             tests.append(f"{column} LIKE ? ESCAPE '\\'")
             patterns.append("%" + re.sub(r"[\\%_]", r"\\\g<0>", term) + "%")
-        else:  # LIKE knows the cases of ASCII letters only.
-            tests.append(f"{column} GLOB ?")
-            patterns.append(f"*{''.join(map(_any_case, term))}*")
+        else:
+            # LIKE knows the cases of ASCII letters only. GLOB is much faster if no set follows its star.
+            rest = "".join(_one_of(_cases(character)) for character in term[1:])
+            starts = _cases(term[0])
+            tests.append(f"({' OR '.join([f'{column} GLOB ?'] * len(starts))})")
+            patterns += [f"*{_one_of(start)}{rest}*" for start in starts]
     return " AND ".join(tests), patterns
 
 
-def _any_case(character: str) -> str:
+def _cases(character: str) -> str:
     upper = character.upper()
-    forms = {
-        character,
-        character.lower(),
-        upper,
-        upper.lower(),
-        f"a{upper}".lower()[1:],
-    }  # Last: a final sigma.
-    letters = "".join(sorted(form for form in forms if len(form) == 1))
-    return f"[{letters}]" if len(letters) > 1 or character in "*?[" else character
+    at_the_end = f"a{upper}".lower()[1:]  # Greek has a sigma for that.
+    forms = {character, character.lower(), upper, upper.lower(), at_the_end}
+    return "".join(sorted(form for form in forms if len(form) == 1))
+
+
+def _one_of(characters: str) -> str:
+    return f"[{characters}]" if len(characters) > 1 or characters in "*?[" else characters
 
 
 def _note(row: sqlite3.Row) -> Note:

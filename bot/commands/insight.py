@@ -69,6 +69,7 @@ async def status(call: Call) -> Reply:
         ]
     else:
         lines.append("No dialogue is open.")
+    lines.append(state.allowance.describe())
     if record.muted:
         lines.append(f"Muted: {plain(', '.join(record.muted))}.")
     if services.refused_edit:
