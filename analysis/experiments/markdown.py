@@ -46,7 +46,7 @@ def _conditions(report: Report) -> str:
             "Phases" if report["kind"] == "council" else "Basins",
         ],
         (
-            [*(each[key] for key in ("name", "n", "mean", "sd")), _counts(each["labels"])]
+            [*(each[key] for key in ("name", "n", "mean", "sd")), tallied(each["labels"])]
             for each in report["conditions"]
         ),
     )
@@ -110,8 +110,8 @@ def _flat(section: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _counts(labels: dict[str, int]) -> str:
-    return ", ".join(f"{label} {count}" for label, count in labels.items())
+def tallied(labels: dict[str, int]) -> str:
+    return ", ".join(f"{label} × {count}" for label, count in labels.items())
 
 
 def _span(low: float | None, high: float | None) -> str | None:

@@ -15,6 +15,8 @@ experiment = typer.Typer(help="Matched-pair experiments.", no_args_is_help=True)
 app.add_typer(experiment, name="experiment")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A built-in's name, or a YAML file.")]
+# Each run would announce its models and its trimmed prompts anew.
+CHATTY = ("bot.models.pool", "bot.conversation", "bot.council")
 
 log = logging.getLogger(__name__)
 
@@ -41,15 +43,17 @@ def run(
         log.warning("--turns is left out: a council has rounds, which 'council.max_rounds' sets.")
     from bot.experiments.runner import run_experiment
 
-    if not context.obj.verbose:
-        # Each run would announce its models and its trimmed prompts anew.
-        for chatty in ("bot.models.pool", "bot.conversation", "bot.council"):
-            logging.getLogger(chatty).setLevel(logging.ERROR)
+    hushed = [] if context.obj.verbose else [logging.getLogger(each) for each in CHATTY]
+    for logger in hushed:
+        logger.setLevel(logging.ERROR)
     try:
         _print(*asyncio.run(run_experiment(file, config, out)))
     except KeyboardInterrupt:
         print("Stopped. The same command goes on from the last finished turn.", file=sys.stderr)
         raise typer.Exit(130) from None
+    finally:
+        for logger in hushed:
+            logger.setLevel(logging.NOTSET)
 
 
 @experiment.command("list")
@@ -89,5 +93,10 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="An experi
 
 def _print(folder: Path, report: dict[str, Any]) -> None:
     sentences = [comparison["sentence"] for comparison in report["comparisons"]]
-    print("\n\n".join(filter(None, [report["question"], *sentences, *report["notes"]])))
+    means = "\n".join(
+        f"  {each['name']}: {'no value' if each['mean'] is None else format(each['mean'], '.3g')}"
+        for each in report["conditions"]
+    )
+    measured = "Mean {name} ({about}):\n".format_map(report["measure"]) + means
+    print("\n\n".join(filter(None, [report["question"], measured, *sentences, "\n".join(report["notes"])])))
     print(f"\nWrote report.json, report.md and the charts in {folder}.")

@@ -33,7 +33,8 @@ async def draw_up(file: DesignFile, configs: dict[str, Config]) -> tuple[Protoco
     for condition, config in configs.items():
         cast = assemble_cast(config.cast)
         async with Models.open(config.model, cast) as pool:
-            await _require_models(file, pool, _named(file, condition))
+            if condition in file.design.models:
+                await _require_models(file, pool)
             known = {
                 each: await _identify(each.backend, each.name) for each in set(pool.assignments.values())
             }
@@ -63,20 +64,19 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
         yield f"{path} was {before} and is {after}" if len(before + after) < 90 else f"{path} has changed"
 
 
-def _named(file: DesignFile, condition: str) -> tuple[str, ...]:
-    return tuple(file.design.model_names) if condition in file.design.models else ()
-
-
-async def _require_models(file: DesignFile, pool: Models, named: tuple[str, ...]) -> None:
+async def _require_models(file: DesignFile, pool: Models) -> None:
     """The config's own model is fetched as ever. Those that a design lists may be many gigabytes."""
-    for backend in {each.backend for each in pool.assignments.values() if each.backend.kind != "embedded"}:
+    named = file.design.model_names
+    for backend in {each.backend for each in pool.assignments.values()}:
         have = await pool.installed(backend)
-        if lacking := [name for name in named if name not in have and f"{name}:latest" not in have]:
-            fetch = "with `ollama pull`" if backend.kind == "ollama" else "there"
+        lacking = [name for name in named if name not in have and f"{name}:latest" not in have]
+        if backend.kind == "embedded":  # It lists few, and takes any repository or folder.
+            lacking = [name for name in lacking if "/" not in name]
+        if lacking:
             raise SetupError(
-                f"{file.name} needs the models {', '.join(named)}, and the server at {backend.where} lacks "
-                f"{', '.join(lacking)}. It has: {', '.join(have) or 'none'}. Install them {fetch}, "
-                "or name others, as in --models FIRST,SECOND."
+                f"{file.name} needs the models {', '.join(named)}, and {backend.kind} at {backend.where} "
+                f"lacks {', '.join(lacking)}. It has: {', '.join(have) or 'none'}. Install them"
+                f"{' with `ollama pull`' * (backend.kind == 'ollama')}, or name others with --models A,B."
             )
 
 

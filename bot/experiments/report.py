@@ -8,7 +8,7 @@ from typing import Any
 from analysis.digest.markup import counted, listed
 from analysis.experiments.charts import draw_charts
 from analysis.experiments.comparisons import Comparison, compare, evidence, headline, judge
-from analysis.experiments.markdown import to_markdown
+from analysis.experiments.markdown import tallied, to_markdown
 from analysis.experiments.paired import LEAST_PAIRS, LEVEL
 from bot.experiments import archive
 from bot.experiments.folder import Folder, write_json, write_whole
@@ -75,14 +75,17 @@ def _finished_pairs(folder: Folder) -> Pairs:
 
 def _condition(name: str, values: list[float | None], pairs: Pairs) -> dict[str, Any]:
     known = [value for value in values if value is not None]
-    labels = Counter(runs[name].label or "none" for runs in pairs.values())
     return {
         "name": name,
         "n": len(known),
         "mean": fmean(known) if known else None,
         "sd": stdev(known) if len(known) > 1 else None,
-        "labels": dict(labels.most_common()),
+        "labels": _labels(name, pairs),
     }
+
+
+def _labels(condition: str, pairs: Pairs) -> dict[str, int]:
+    return dict(Counter(runs[condition].label or "none" for runs in pairs.values()).most_common())
 
 
 def _run(folder: Folder, pair: int, condition: str, outcome: Outcome) -> dict[str, Any]:
@@ -105,6 +108,8 @@ def _notes(folder: Folder, pairs: Pairs, declared: list[Comparison]) -> list[str
     measure = MEASURES[design.measure]
     if design.kind == "twins" and pairs:
         notes.append(_twins_parted(folder, pairs))
+    if design.kind == "council" and pairs:
+        notes += (f"Phases of “{name}”: {tallied(_labels(name, pairs))}." for name in design.conditions)
     if len(pairs) < design.pairs:
         notes.append(f"Unfinished: {len(pairs)} of {design.pairs} pairs. The verdict waits for them all.")
     if design.turns < measure.least_turns:

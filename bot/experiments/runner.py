@@ -31,6 +31,10 @@ async def run_experiment(
     with Folder.claim(out or default_folder(config.data_dir, protocol), protocol) as folder:
         left, total = folder.runs_left, len(folder.runs)
         log.info("%s: %d of %d runs to go, in %s.", file.name, len(left), total, folder.path)
+        used = (
+            f"{m['name']} ({m['backend']})" for each in protocol["models"].values() for m in each.values()
+        )
+        log.info("Using %s.", ", ".join(dict.fromkeys(used)))
         with Meter(total, total - len(left)) as meter:
             for done, (pair, condition) in enumerate(left, total - len(left)):
                 try:

@@ -198,7 +198,7 @@ async def test_a_council_is_measured_and_an_outage_is_no_part_of_its_result(run,
     analysis = stored["summary_metrics"]["phase_analysis"]
     assert (stored["config"]["seed"], stored["config"]["lateral_pressure"]) == (1, "integrate")
     assert report["runs"][0]["values"]["sibling_shift"] == analysis["final_minus_baseline"] is not None
-    assert report["conditions"][0]["labels"] == {analysis["phase_classification"]: 1}
+    assert f"Phases of “plain”: {analysis['phase_classification']} × 1." in report["notes"]
 
     mend = at_call(model, 4, Reply(status=401))
     with pytest.raises(ModelError, match="the same command goes on"):
