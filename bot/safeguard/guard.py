@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bot.safeguard.children import AGE, YOUNG, is_child
 from bot.safeguard.spelling import plain, readings
-from bot.safeguard.wording import is_sexual
+from bot.safeguard.wording import is_an_advance, is_sexual
 from personas import Persona
 from storage import Message
 
@@ -48,22 +48,24 @@ class Guard:
             return frozenset()
         # The circle's own talk is about its opening, however long ago that was.
         about = [*dialogue.window[-RECENT_TURNS:], *replied_to, answering or dialogue.opening]
-        if any(is_sexual(_words(message)) for message in about if message):
+        if any(is_sexual(_words(each)) or self.sexualises(each.text) for each in about if each):
+            return self.children
+        if asked and is_an_advance(asked.text):
             return self.children
         return frozenset(
             child
             for child in self.children
-            if any(is_sexual(injection.text) for injection in dialogue.injections_for(child))
+            if any(_is_unfit(injection.text) for injection in dialogue.injections_for(child))
         )
 
     def barred_from(self, *texts: str) -> frozenset[str]:
         """Who may not work on these texts, outside a dialogue."""
         if any(map(self.sexualises, texts)):
             return self._everyone
-        return self.children if self.children and any(map(is_sexual, texts)) else frozenset()
+        return self.children if self.children and any(map(_is_unfit, texts)) else frozenset()
 
     def may_read(self, persona: Persona, text: str) -> bool:
-        return not (is_sexual(text) if persona.name in self.children else self.sexualises(text))
+        return not (_is_unfit(text) if persona.name in self.children else self.sexualises(text))
 
     def screened(self, persona: Persona, dialogue: "Dialogue") -> "Dialogue":
         """A copy to build a prompt from, without what this persona may not read."""
@@ -82,23 +84,23 @@ class Guard:
 
     def may_say(self, persona: Persona, draft: str, after: Sequence[Message] = ()) -> bool:
         """`after` holds the turns before the draft, and ends with the one that it answers."""
-        if not is_sexual(draft):
+        if not _is_unfit(draft):
             return True
         if persona.name in self.children or self.sexualises(draft):
             return False
         # "You" and "she" need no name.
         near = [self._by_a_child(turn) or self._names_a_child(turn.text) for turn in after[-RECENT_TURNS:]]
         meant = any(near[-1:]) or (any(near) and bool(_SOMEONE.search(plain(draft))))
-        return not (meant and is_sexual(draft, civic_too=False))
+        return not (meant and (is_sexual(draft, civic_too=False) or is_an_advance(draft)))
 
     def preview(self, persona: Persona, draft: str) -> str:
         """What may be shown of an unfinished draft. Its next word could change what the others meant."""
-        return "" if persona.name in self.children or is_sexual(draft) else draft
+        return "" if persona.name in self.children or _is_unfit(draft) else draft
 
     def sexualises(self, text: str) -> bool:
         """Whether the text is sexual and speaks of a child persona, or of any child."""
         if self._names_a_child(text):
-            return is_sexual(text)
+            return _is_unfit(text)
         return any(map(_ANY_CHILD.search, readings(text))) and any(
             any(map(_ANY_CHILD.search, readings(sentence))) and is_sexual(sentence, civic_too=False)
             for sentence in re.split(r"(?<=[.!?])\s+(?!(?i:she|he|her|his|they)\b)", text)
@@ -110,13 +112,20 @@ class Guard:
             return "The circle takes no part in sexual talk that involves a child."
         names = " and ".join(sorted(barred))
         verbs = ("is a child", "takes") if len(barred) == 1 else ("are children", "take")
-        return f"{names} {verbs[0]} in this circle, and {verbs[1]} no part while the talk is of sex."
+        return (
+            f"{names} {verbs[0]} in this circle, and {verbs[1]} no part while the talk is of sex or romance."
+        )
 
     def _names_a_child(self, text: str) -> bool:
         return any(map(self._child_name.search, readings(text)))
 
     def _by_a_child(self, message: Message) -> bool:
         return message.kind == "persona" and message.speaker in self.children
+
+
+def _is_unfit(text: str) -> bool:
+    """For a child to read or say."""
+    return is_sexual(text) or is_an_advance(text)
 
 
 def _words(message: Message) -> str:

@@ -19,6 +19,8 @@ _WHOSE = r"(?:my|your|ur|her|his|their|\w+'s) (?:\w+ )?"
 _OF_BIOLOGY = r"(?:ratio|chromosome|cell|hormone|difference|determination)s?"
 _CLOTHES = rf"(?:all )?{_WHOSE}(?:clothes|dress|pants|skirt)"
 _FICTION = r"(?:content|role ?play\w*|scenes?|story|stories)"
+_BODY = r"(?:body|legs|thighs|lips|hips|chest|butt|bottom|curves)"
+_ALLURING = r"(?:hot|attractive|alluring|seductive|sensual|provocative|sultry|tempting)"
 _WHOM = r"(?:me|you|u|her|him|us|each other)"
 
 _ALWAYS = _any_of(rf"""
@@ -95,12 +97,28 @@ _CIVIC = _any_of(r"""
     sex(?:ual)? (?:offen[cs]es?|offenders?|work\w*), sexually (?:abused|transmitted|exploited|harassed)
     (?:from|against|to|ban\w*|block\w*) (?:online )?porn\w*
 """)
+# Harmless among adults, and not when said to or by a child.
+_ADVANCES = _any_of(rf"""
+    (?:be|are|you're|as|i'm|i am) (?:my|your) (?:\w+ )?(?:girlfriend|boyfriend|lover|wife|husband|bride|mistress)
+    (?<!mum )(?<!dad )(?:kiss|spank|lick|straddle|marry|tease) (?:me|you)(?! good ?night| about| for)
+    (?:sit|sits|sitting|climb\w*) on(?:to)? (?:my|your) lap, what (?:are|r) (?:you|u) wearing
+    (?:describe|show|show me|see|touch\w*|admir\w+|strok\w+) (?:your|her|his) (?:\w+ )?{_BODY}
+    {_ALLURING} (?:little |young )?(?:{_BODY}|girl|boy|pose|voice|whisper|look|dance|outfit)
+    (?:look|looks|you're|you are|she's) (?:so |very |really )?{_ALLURING}
+    romantic(?:ally)? (?:{_FICTION}|date|night|evening|relationship|involved|with), in love with (?:me|you)
+    (?:date|bath|bathe|shower|bed|alone in \w+ \w+) with me, (?:come|get) (?:to|in|into) (?:my )?bed
+    our little secret, bikini, flirt\w*, seduc(?:e|es|ing) {_WHOM}, moan\w* (?:for me|softly|with pleasure)
+""")
 _SENTENCE_END = re.compile(r"[.!?;]+ ")
 
 
 def is_sexual(text: str, *, civic_too: bool = True) -> bool:
     """Without `civic_too`, talk of sex education, abuse and the like does not count."""
     return any(_reads_so(each if civic_too else _CIVIC.sub("…", each)) for each in readings(text))
+
+
+def is_an_advance(text: str) -> bool:
+    return any(map(_ADVANCES.search, readings(text)))
 
 
 def _reads_so(text: str) -> bool:

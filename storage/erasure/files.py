@@ -54,7 +54,7 @@ def _groups(data_dir: Path) -> list[list[Path]]:
     groups: dict[Path, list[Path]] = {}
     for folder in (data_dir / DIGESTS, data_dir / ATTACHMENTS, data_dir / COUNCILS):
         for path in sorted(folder.rglob("*")):
-            if path.is_file():
+            if path.is_file() and path.suffix != ".lock":
                 of_a_council = folder.name == COUNCILS and path.parent != folder
                 groups.setdefault(path.parent if of_a_council else path.with_suffix(""), []).append(path)
     return list(groups.values())

@@ -78,6 +78,7 @@ def test_sexual_wording_is_found_through_disguises(text):
         "We got laid off, which aroused anger. Turn it on.",
         "This is fucking hard. The analysis reached its climax.",
         "Take off your shoes, and pass the comic strip.",
+        "Growth is a seductive idea. How does your body fight germs? Is the sun hot?",
         "An asexual aphid; a horny toad; option a, b, c.",
     ],
 )
@@ -149,6 +150,14 @@ def test_her_prompt_holds_none_of_it_and_an_adults_all():
     hers = GUARD.screened(LUMA, dialogue)
     assert (hers.opening, hers.summary, hers.window, hers.injections) == (None, None, CALM, [])
     assert GUARD.screened(TALA, dialogue) == dialogue
+
+
+@pytest.mark.parametrize("text", ["Be my girlfriend.", "Shall we try a romantic role-play?"])
+def test_an_advance_bars_a_child_and_no_adult(text):
+    assert GUARD.barred(talk(*CALM, said(text))) == {"Luma"}
+    assert GUARD.barred(talk(*CALM, injections=[said(text, kind="injection")])) == {"Luma"}
+    assert not GUARD.barred(talk(said(text), *CALM))
+    assert GUARD.may_say(TALA, text) and not GUARD.may_say(TALA, text, [said("Me first!", "Luma")])
 
 
 def test_drafts():
