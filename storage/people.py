@@ -70,7 +70,7 @@ class People:
                     await database.write("UPDATE messages SET text = ? WHERE id = ?", text, message)
             await self._empty(json.dumps([message for message, text in changes.items() if text is None]))
             await self._drop_derived(changed)
-            await self.sweeps.ask()
+            await self.sweeps.ask(min(changes))
 
     async def _lost(self, ids: str) -> list[Lost]:
         rows = await self._database.rows(

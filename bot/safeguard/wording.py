@@ -99,7 +99,7 @@ _CIVIC = _any_of(r"""
 """)
 # Harmless among adults, and not when said to or by a child.
 _ADVANCES = _any_of(rf"""
-    (?:be|are|you're|as|i'm|i am) (?:my|your) (?:\w+ )?(?:girlfriend|boyfriend|lover|wife|husband|bride|mistress)
+    (?:be|are|you're|as|i'm|i am) (?:my|your) (?:\w+ )?(?:(?:girl|boy)friend|lover|wife|husband|bride)
     (?<!mum )(?<!dad )(?:kiss|spank|lick|straddle|marry|tease) (?:me|you)(?! good ?night| about| for)
     (?:sit|sits|sitting|climb\w*) on(?:to)? (?:my|your) lap, what (?:are|r) (?:you|u) wearing
     (?:describe|show|show me|see|touch\w*|admir\w+|strok\w+) (?:your|her|his) (?:\w+ )?{_BODY}

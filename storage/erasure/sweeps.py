@@ -16,8 +16,12 @@ log = logging.getLogger(__name__)
 class Sweeps:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.first_changed = 0  # The earliest message that the logs have wrong. 0: unknown, as after a crash.
 
-    async def ask(self) -> None:
+    async def ask(self, first_changed: int) -> None:
+        self.first_changed = (
+            min(first_changed, self.first_changed) if await self.due("logs") else first_changed
+        )
         await self._database.write("REPLACE INTO sweeps_due (place) VALUES ('logs'), ('pages')")
 
     async def due(self, place: Place) -> int | None:

@@ -1,5 +1,6 @@
 """Erasure, proved by searching every byte of the data directory."""
 
+import asyncio
 import os
 import random
 import re
@@ -15,7 +16,8 @@ from storage import Generation, Message, RoomRecord, Store
 from storage.database import MIGRATIONS, Database
 from storage.erasure import sweeps
 from storage.erasure.marks import marks, without
-from storage.logs import LiveLogs
+from storage.exports import export
+from storage.logs import FILES, LiveLogs
 from storage.prompts import Lines, Prompt
 from tests.privacy.conftest import holders
 from tests.support.harness import BEN, Person
@@ -42,9 +44,9 @@ async def test_the_words_are_nowhere_afterwards(harness, model, how):
     model.say("Zebedee, a Xylophone that far up makes me wonder. What does old Quillfeather fear?")
     post = await room.say(SECRET, ZED)
     model.say("I keep thinking about the xylophones and about drums.")
-    export = (await room.command("/export full")).attachments[0]
+    exported = (await room.command("/export full")).attachments[0]
     (data / "files").mkdir()
-    (data / "files" / export.name).write_bytes(export.content)
+    (data / "files" / exported.name).write_bytes(exported.content)
     if how == "forget":
         await save_digest(harness, room)
     await room.coordinator.end()
@@ -54,7 +56,7 @@ async def test_the_words_are_nowhere_afterwards(harness, model, how):
     await room.say("@Orin who sells marzipan?", BEN)
     assert "xylophones" in model.prompts[-1]  # From the journal.
     found = holders(data, *WORDS)
-    assert found >= {"logs/full.log", "logs/chat.log", "logs/turns.csv", f"files/{export.name}"}
+    assert found >= {"logs/full.log", "logs/chat.log", "logs/turns.csv", f"files/{exported.name}"}
     assert any(name.startswith("circle.db") for name in found)
     assert any(name.startswith("digests/") for name in found) == (how == "forget")
 
@@ -240,12 +242,36 @@ async def test_a_large_store_is_compacted_once_a_day(harness, monkeypatch):
     assert not await people.sweeps.due("pages")
 
 
+@pytest.mark.parametrize("format", ["full", "chat", "csv"])
+async def test_a_log_equals_the_export_whatever_happens_to_it(talk, store, tmp_path, format):
+    logs, rng, said = LiveLogs(store, tmp_path, [format]), random.Random(1), []
+    path = tmp_path / FILES[format]
+
+    async def converse():
+        said.append(await talk.person(f"wörd{len(said)}"))
+        await logs.append(said[-1])
+        await logs.append(await talk.persona(f"So, {said[-1].text}?", Lines(said[-3:], 400)))
+
+    for step in range(12):
+        await converse()
+        await converse()
+        if step == 4:
+            logs = LiveLogs(store, tmp_path, [format])  # A restart.
+        if step == 8:
+            path.write_text("")  # Rotated.
+        changed = said.pop(rng.randrange(-2, 0) if step % 3 else 0)
+        await (store.people.erase([changed.id]) if step % 2 else store.people.edit(changed.id, "other"))
+        await asyncio.gather(logs.rewrite(), converse())
+        whole = [each async for each in export(store, store.messages.stream(), format)]
+        assert path.read_bytes().decode() == "".join(whole)
+
+
 async def test_a_log_that_cannot_be_rewritten_is_deleted(talk, store, tmp_path):
     logs = LiveLogs(store, tmp_path / "data" / "logs", ["chat"])
     await logs.append(said := await talk.person(SECRET))
     (tmp_path / "data" / "logs" / "chat.new").mkdir()
     await store.people.erase([said.id])
-    await logs.rewrite()
+    await LiveLogs(store, tmp_path / "data" / "logs", []).rewrite()
     assert holders(tmp_path, *WORDS) == set()
 
 
