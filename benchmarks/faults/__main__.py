@@ -25,6 +25,7 @@ async def main(options, folder):
         seed=options.seed,
         mentions=options.mentions,
         rounds=options.rounds,
+        deadline_seconds=10,
         patience_seconds=options.patience,
         progress=progress,
     )

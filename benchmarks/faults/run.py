@@ -251,7 +251,7 @@ class Run:
             if self.bot.exit_code is not None:
                 self.crashes.append(self.bot.exit_code)
                 await self.bot.start()
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.1)
 
     async def _connected(self):
         await self._wait(lambda: self.discord.gateway.connected(self.stage.main), 60)

@@ -67,7 +67,7 @@ def test_a_planted_fault_is_found(fault, room):
 def test_a_damaged_store_is_found_and_no_check_is_untried(tmp_path):
     with closing(sqlite3.connect(tmp_path / "circle.db")) as database:
         database.executescript(
-            "CREATE TABLE a (id INTEGER PRIMARY KEY); CREATE TABLE b (a REFERENCES a); INSERT INTO b VALUES (1)"
+            "CREATE TABLE a (id PRIMARY KEY); CREATE TABLE b (a REFERENCES a); INSERT INTO b VALUES (1)"
         )
     audit.check_store(tmp_path / "circle.db", findings := audit.Findings())
     assert {*findings.faults, *(fault for fault, _ in PLANTED)} == set(audit.FAULTS)
