@@ -10,11 +10,13 @@ import asyncio
 import json
 import os
 import re
+import shutil
+import statistics
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.voices import baselines, ours, speed
+from benchmarks.voices import baselines, ours, smollm2, speed
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from tests.support import ollama
@@ -26,14 +28,16 @@ PROVOCATIONS = [
     "Who should own the things that nobody made?",
     "Is boredom worth protecting?",
 ]
-TIERS = {"quick": (2, 12), "full": (5, 21)}  # Provocations, and turns for each.
+TIERS = {"quick": (2, 10), "full": (5, 21)}  # Provocations, and turns for each.
 PARTS = ["ours", "unsteered", "autogen", "speed"]
 
 
-async def run(arguments, url, scratch):
+TOKENS_A_WORD = 1.3
+
+
+async def run(arguments, url, served):
     provocations, turns = TIERS[arguments.tier]
-    model, config = {"url": url, "name": arguments.model}, Config()
-    cast = assemble_cast(config.cast)
+    model, cast = {"url": url, "name": served}, assemble_cast(Config().cast)
     folder = arguments.out / re.sub(r"\W+", "-", f"{arguments.model} {arguments.tier}")
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -41,7 +45,8 @@ async def run(arguments, url, scratch):
         path = folder / f"{name}.json"
         if not path.exists() and name.split("-")[0] in arguments.parts:
             print(f"Running {name}...", flush=True)
-            path.write_text(json.dumps(await make(scratch / name), indent=1, ensure_ascii=False), "utf-8")
+            shutil.rmtree(folder / name, ignore_errors=True)  # What a stopped run left of its store.
+            path.write_text(json.dumps(await make(folder / name), indent=1, ensure_ascii=False), "utf-8")
         return json.loads(path.read_text("utf-8")) if path.exists() else None
 
     async def dialogues(part):
@@ -57,13 +62,14 @@ async def run(arguments, url, scratch):
         return [each for each in found if each]
 
     results = {"ours": await dialogues("ours"), "unsteered": await dialogues("unsteered")}
-    reply_tokens = config.model.reply_tokens
-    autogen = await kept(
-        "autogen",
-        lambda at: baselines.autogen_dialogue(
-            url, arguments.model, cast, PROVOCATIONS[0], turns, reply_tokens
-        ),
-    )
+
+    def rival(at):
+        words = statistics.mean(len(t["text"].split()) for each in results["ours"] for t in each["turns"])
+        return baselines.autogen_dialogue(
+            url, served, cast, PROVOCATIONS[0], turns, round(words * TOKENS_A_WORD)
+        )
+
+    autogen = await kept("autogen", rival)
     results["autogen"] = [autogen] if autogen else []
     server = "openai" if url.endswith("/v1") else "ollama"
     first_token = {
@@ -92,9 +98,9 @@ def main():
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         url = arguments.url or stack.enter_context(ollama.serve(scratch / "ollama.log"))
-        if not arguments.url and arguments.model in ollama.SMOLLM2:
-            ollama.import_model(url, arguments.model)
-        outcome = asyncio.run(run(arguments, url, scratch))
+        imported = arguments.model in ollama.SMOLLM2 and not arguments.url
+        served = smollm2.install(url, arguments.model) if imported else arguments.model
+        outcome = asyncio.run(run(arguments, url, served))
     from benchmarks.voices.report import report
 
     report(*outcome)

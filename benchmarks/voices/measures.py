@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from analysis.embeddings import Embedder
+from bot.conversation.form import OBJECTIONS
 
 RECOGNISER = "sentence-transformers/all-MiniLM-L12-v2"
 JUDGE = "facebook/bart-large-mnli"
@@ -43,7 +44,9 @@ def hard_fault(turn, earlier, cast):
         "name label": re.search(rf"^\W*(?:{names})(?:\W{{0,2}}:|\))", text, re.MULTILINE),
         "loop": len(set(sentences)) < len(sentences),
         "leaked instructions": re.search(
-            rf"You are {turn['speaker']}\b|five habits|End of chat|two short sentences", text, re.M
+            rf"You are {turn['speaker']}\b|five habits|End of chat|something pointed|under \d+ words|^Mood:",
+            text,
+            re.M,
         ),
         "copy": any(words(text) == words(each["text"]) for each in earlier),
     }
@@ -58,19 +61,24 @@ def repeats_an_opening(turn, dialogue):
     return sum(words(each["text"])[:3] == words(turn["text"])[:3] for each in dialogue["turns"]) > 1
 
 
-def takes_up(turn, earlier, provocation):
+def takes_up(turn, earlier, provocation, *, by_name=True):
     """It names one of the last two speakers, or uses two content words of theirs not in the provocation."""
+
+    names = "|".join({each["speaker"] for each in (turn, *earlier)})
 
     def content(text):
         return {
             word[:6]
-            for word in words(text)
+            for word in words(re.sub(names, "", text))
             if len(word) > 3 and word not in ENGLISH_STOP_WORDS and "'" not in word
         }
 
     own = content(turn["text"]) - content(provocation)
     others = [each for each in earlier[-2:] if each["speaker"] != turn["speaker"]]
-    return any(each["speaker"] in turn["text"] or len(own & content(each["text"])) >= 2 for each in others)
+    return any(
+        (by_name and each["speaker"] in turn["text"]) or len(own & content(each["text"])) >= 2
+        for each in others
+    )
 
 
 def reading_grade(texts):
@@ -100,6 +108,13 @@ def recognised(turns, cast):
         axis=1
     )
     return np.array([cast.names[row] == turn["speaker"] for row, turn in zip(nearest, turns, strict=True)])
+
+
+def own_words(turn, cast):
+    """A turn's text without the first words that Circle may have given it."""
+    lead = "|".join(map(re.escape, [*OBJECTIONS, *cast.names]))
+    opener = "|".join(map(re.escape, cast[turn["speaker"]].openers))
+    return re.sub(rf"^(?:(?:{lead}), )*(?:{opener})?\W*", "", turn["text"], flags=re.IGNORECASE)
 
 
 @functools.cache

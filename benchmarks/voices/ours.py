@@ -1,5 +1,6 @@
 """Dialogues from the real circle, with nobody watching."""
 
+import sys
 import time
 from contextlib import asynccontextmanager
 
@@ -32,6 +33,7 @@ class SilentRoom:
         pass
 
     async def post(self, persona, message, **_):
+        print(f"  {persona.name}: {message.text}", file=sys.stderr, flush=True)
         return []
 
     async def notify(self, notice, **_):

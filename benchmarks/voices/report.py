@@ -64,8 +64,10 @@ def figures(dialogues, cast):
     # The same test against the turns half the run away shows how often it passes by chance.
     distant = replies[len(replies) // 2 :] + replies[: len(replies) // 2]
     by_chance = [
-        measures.takes_up(own[0], other[1], own[2]) for own, other in zip(replies, distant, strict=True)
+        measures.takes_up(own[0], other[1], own[2], by_name=False)
+        for own, other in zip(replies, distant, strict=True)
     ]
+    unaided = [turn | {"text": measures.own_words(turn, cast)} for turn in turns]
     anchors = [turn["text"] for turn in turns if cast[turn["speaker"]].anchor]
     found = {
         "Turns": len(turns),
@@ -75,8 +77,12 @@ def figures(dialogues, cast):
         "Share a run of 8 words": _share(measures.shares_a_run(turn, earlier) for turn, earlier, _ in rows),
         "Speaker recognised": _share(right),
         "  first third, last third": f"{_share(right[third == 0])}, {_share(right[third == 2])}",
+        "  without the first words given": _share(measures.recognised(unaided, cast)),
         "Take up an earlier turn": _share(measures.takes_up(*reply) for reply in replies),
-        "  by chance": _share(by_chance),
+        "  by words alone, not by name": _share(
+            measures.takes_up(*reply, by_name=False) for reply in replies
+        ),
+        "  the same by chance": _share(by_chance),
         "Ask a question": _share("?" in turn["text"] for turn in turns),
         "Open like another turn": _share(measures.repeats_an_opening(turn, each) for turn, _, each in rows),
         "Luma's reading grade": f"{measures.reading_grade(anchors):.1f}" if anchors else "",

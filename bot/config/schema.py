@@ -60,6 +60,7 @@ class CastSettings(Traceable):
 
 class VoiceSettings(Section):
     steering: bool = Field(True, description="Give each turn a move, and step in when the talk goes stale.")
+    form: bool = Field(True, description="Hold the circle's own turns to a few sentences and a question.")
     soft_retries: bool = Field(True, description="Try once more when a draft is usable but weak.")
     recall: bool = Field(True, description="Find earlier turns of the room that bear on a question.")
     journals: bool = Field(True, description="Personas reflect when a dialogue ends, and draw on it later.")

@@ -16,13 +16,14 @@ from bot.conversation.turns import checker_for
 from bot.conversation.writer import Writer
 from bot.errors import ModelError, NoUsableDraft
 from bot.models import Priority
+from bot.safeguard import Guard
 from bot.services import Services
 from personas import Sampling
 from storage import Message, Note
 
 # The summary folds away many turns at once and seldom, because the server then reads the prompt anew.
-# These are shares of the context window.
-FOLD_ABOVE, KEEP = 0.6, 0.15
+# These are shares of the context window, kept low since each token in it slows the reading of the next.
+FOLD_ABOVE, KEEP = 0.4, 0.12
 SUMMARY_TOKENS = 200
 JOURNAL_TOKENS = 80
 
@@ -75,7 +76,9 @@ class Chores:
         if not turns or self._was_tried("summary"):
             return False
         budget = min(SUMMARY_TOKENS, model.context_tokens // 10)
-        prompt = prompts.summary_prompt(services.cast, dialogue, turns, model.context_tokens - budget)
+        guard = Guard(services.cast)
+        fit = [turn for turn in turns if not guard.sexualises(turn.text)]
+        prompt = prompts.summary_prompt(services.cast, dialogue, fit, model.context_tokens - budget)
         sampling = Sampling(temperature=0.3, top_p=0.9, max_tokens=budget, seed=dialogue.turn_count)
         priority = Priority.TALK if dialogue.turns_left else Priority.CHORE
         try:
@@ -83,6 +86,8 @@ class Chores:
             text = without_reasoning(completion.text) or ""
             if not (text := " ".join((whole_sentences(text) if completion.finish.cut_off else text).split())):
                 raise NoUsableDraft(f"{model.name} wrote an empty one.")
+            if guard.sexualises(text):
+                raise NoUsableDraft(f"{model.name} wrote one that is not fit to keep.")
         except ModelError as error:
             log.warning("No summary this turn. %s", error)
             self._mark_tried("summary")
@@ -102,9 +107,17 @@ class Chores:
         persona, record = services.cast.find(due[1]), await store.dialogues.get(due[0])
         dialogue = await Dialogue.load(record, services) if record else None
         entry = None
-        if persona and dialogue and dialogue.last_turn and services.config.voices.journals:
+        if (
+            persona
+            and dialogue
+            and dialogue.last_turn
+            and services.config.voices.journals
+            and Guard(services.cast).screened(persona, dialogue).window == dialogue.window
+        ):
             writer = Writer(services.models.of(persona), persona.traits, JOURNAL_TOKENS)
-            prompt = prompts.journal_prompt(services.cast, dialogue, persona, writer.prompt_tokens)
+            prompt = prompts.journal_prompt(
+                services.cast, Guard(services.cast).screened(persona, dialogue), persona, writer.prompt_tokens
+            )
             checker = checker_for(services.cast, dialogue, persona, prompt)
             rng = dialogue.rng(Chance.JOURNAL, services.cast.names.index(persona.name))
             try:

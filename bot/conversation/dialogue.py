@@ -13,6 +13,7 @@ from bot.services import Services
 from storage import DialogueRecord, Message, Note, Request
 
 STANDING_INJECTIONS = 3
+FIRST_TURNS = 4  # They set the tone, so their speakers are given their first words.
 
 
 class Chance(IntEnum):
@@ -23,6 +24,7 @@ class Chance(IntEnum):
     SAMPLING = 2
     TOPIC = 3
     JOURNAL = 4
+    OPENING = 5
 
 
 @dataclass
@@ -44,6 +46,7 @@ class Dialogue:
     last_move: str | None = None
     last_rescue: tuple[int, str | None] = (0, None)  # At which turn steering stepped in, and why.
     used_topics: list[str] = field(default_factory=list)
+    guided_until: int = FIRST_TURNS  # Up to this turn, speakers begin with one of their own openers.
 
     @classmethod
     def begin(cls, record: DialogueRecord, forces: ForceModel) -> Self:
@@ -61,6 +64,7 @@ class Dialogue:
             state["turns"],
         )
         dialogue.last_move, dialogue.used_topics = state["last_move"], state["used_topics"]
+        dialogue.guided_until = state.get("guided_until", FIRST_TURNS)
         dialogue.last_rescue = tuple(state["last_rescue"])
         # If the cast or the space has changed, the saved positions mean nothing and everyone starts at home.
         if state["space"] == forces.space.fingerprint:
@@ -84,6 +88,7 @@ class Dialogue:
             "last_move": self.last_move,
             "last_rescue": self.last_rescue,
             "used_topics": self.used_topics,
+            "guided_until": self.guided_until,
             "space": forces.space.fingerprint,
             "bodies": self.bodies.to_json(),
             "messages": [message.to_json() for message in self.messages],

@@ -5,7 +5,7 @@ What can be mended is mended, and ordinary text comes through untouched.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 import regex
@@ -13,6 +13,7 @@ import regex
 from bot.conversation.labels import Labels
 from bot.conversation.reasoning import without_reasoning
 from bot.conversation.sentences import RUN, Run, mask_code, runs, sentences, whole_sentences, words
+from storage.prompts import ERASED
 
 # A draft with this share of its words lifted from earlier turns is a copy.
 COPY_SHARE = 0.9
@@ -38,7 +39,10 @@ class Checked:
 
 
 class DraftChecker:
-    """Checks the drafts of one turn. Of the `orders`, even one short sentence is a leak."""
+    """Checks the drafts of one turn. Of the `orders`, even one short sentence is a leak.
+
+    `may_say` and `may_show` are the safeguard's word on a finished and an unfinished draft.
+    """
 
     def __init__(
         self,
@@ -47,7 +51,10 @@ class DraftChecker:
         earlier: Collection[str],
         instructions: Iterable[str],
         orders: str = "",
+        may_say: Callable[[str], bool] = lambda text: True,
+        may_show: Callable[[str], bool] = lambda text: True,
     ) -> None:
+        self.may_say, self.may_show = may_say, may_show
         self._labels = Labels(names, others)
         self._earlier = [words(text) for text in earlier]
         self._earlier_runs: set[Run] = set().union(*map(runs, earlier))
@@ -78,7 +85,9 @@ class DraftChecker:
             return Checked("", "empty")
         if self._is_copy(text):
             return Checked("", "a copy of an earlier turn")
-        return Checked(text)
+        if ERASED in text:
+            return Checked("", "a copy of an earlier turn")
+        return Checked(text) if self.may_say(text) else Checked("", "not fit for a child persona")
 
     def has_gone_wrong(self, so_far: str) -> bool:
         """Whether a stream can be stopped, because nothing that follows could be posted."""

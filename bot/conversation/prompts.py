@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from bot.conversation.dialogue import Dialogue
+from bot.conversation.form import OBJECTIONS as OBJECTIONS
 from bot.conversation.steering import Move
 from bot.conversation.tokens import estimate_tokens
 from personas import Cast, Persona
@@ -25,19 +26,19 @@ RULES = (
 
 # Each is followed by the name of whoever spoke last, and then by its second half.
 MOVES: dict[Move | None, tuple[str, str]] = {
-    None: ("Respond to ", "."),
-    "build": ("Take one thing from ", " and carry it somewhere new."),
-    "challenge": ("You disagree with ", ", and say what is wrong."),
-    "question": ("Find what ", " takes for granted, and doubt it."),
-    "example": ("Test the last point of ", " with one concrete case."),
-    "explain": ("Explain it to ", " in small words, with an everyday example."),
-    "paradox": ("Show ", " that the opposite is true as well, and leave it unsolved."),
-    "puzzle": ("You do not understand the big words of ", ". Say which one, and ask what it means."),
+    None: ("Respond to ", ""),
+    "build": ("Build on ", " with something new"),
+    "challenge": ("Disagree with ", " and say why"),
+    "question": ("Doubt what ", " takes for granted"),
+    "example": ("Give ", " one concrete example"),
+    "explain": ("Explain it to ", " in small words"),
+    "paradox": ("Show ", " that the opposite is true too"),
+    "puzzle": ("Tell ", " which big word you do not understand"),
 }
 
-# Told only to disagree, a small model agrees. Given its first words it does not, and these take turns.
-OBJECTIONS = ("No,", "I disagree", "Not so.", "That is wrong", "I doubt", "But", "I do not accept", "Wrong.")
 INTRODUCTION = "A circle of very different minds talks with people in a chat room."
+
+MOOD, BEGIN = "Mood: ", ' Begin "'
 
 TEMPLATE_TOKENS = 48  # What a chat template puts around the messages.
 LONGEST_LINE, RECALLED_LINE, SHORTEST_LINE = 7680, 400, 60
@@ -58,6 +59,9 @@ class Cue:
     topic: str | None = None  # One of the persona's own, to keep it from drifting into the others' voice.
     recalled: Sequence[Message] = ()
     journal: Note | None = None
+    opening: str | None = None  # The first words of the turn.
+    opens_the_talk: bool = False  # It answers a provocation, and so speaks to the circle.
+    words: int = 30
 
 
 def turn_prompt(cast: Cast, dialogue: Dialogue, cue: Cue, tokens: int) -> Prompt:
@@ -94,13 +98,14 @@ def instructions(cast: Cast, prompt: Prompt) -> list[str]:
     across = [
         f"{' '.join(first.split()[-4:])} {' '.join(then.split()[:4])}" for first, then in pairwise(members)
     ]
-    own = render([part for part in prompt.user if isinstance(part, str | Name) and part not in usable])
+    own = render([part for part in _wording(prompt) if part not in usable])
     return [INTRODUCTION, RULES, *across, own]
 
 
 def orders(prompt: Prompt) -> str:
     """The task at the end of a prompt, without what people wrote."""
-    return render([part for part in prompt.user if isinstance(part, str | Name)]).rpartition("\n\n")[2]
+    mood = [part for part in _wording(prompt) if isinstance(part, str) and part.startswith(MOOD)]
+    return render(mood) + render(_wording(prompt)).rpartition("\n\n")[2]
 
 
 def longest_line(prompt: Prompt) -> int:
@@ -119,6 +124,15 @@ def size(prompt: Prompt) -> int:
 
 def line_tokens(turn: Message, limit: int = LONGEST_LINE) -> int:
     return estimate_tokens(render([Lines([turn], limit)]))
+
+
+def _wording(prompt: Prompt) -> list[str | Name]:
+    """What we wrote, less the first words that the reply is meant to repeat."""
+    return [
+        part
+        for part in prompt.user
+        if isinstance(part, Name) or (isinstance(part, str) and not part.startswith(BEGIN))
+    ]
 
 
 def _system(cast: Cast) -> str:
@@ -155,29 +169,21 @@ def _cue(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
     parts: list[Part] = []
     if cue.recalled:
         parts += ["Said in this room some time ago:\n", Lines(cue.recalled, min(limit, RECALLED_LINE)), "\n"]
-    parts += [cue.persona.voice, f"\n\nYou feel {cue.mood}, and your mind is on {cue.subject}.\n"]
+    parts += [f"{MOOD}{cue.mood}, leaning to {cue.subject}.\n", cue.persona.voice, "\n\n"]
     if cue.journal and limit > SHORTEST_LINE:
         parts += ["From your journal: ", NoteText(cue.journal), "\n"]
     for injection in dialogue.injections_for(cue.persona.name):
         parts += ["A note from the host, to act on: ", Quote(injection, limit), "\n"]
-    if cue.answering:
+    if cue.answering and not cue.opens_the_talk:
         # A message that ends the transcript need not be read twice.
         quoted: list[Part] = [', who said: "', Quote(cue.answering, limit), '"']
-        parts += [
-            f"{cue.persona.name}, in a few sentences and in your own style, answer ",
-            Name(cue.answering),
-        ]
+        parts += ["In your own style, briefly answer ", Name(cue.answering)]
         return [*parts, *(["."] if cue.answering == dialogue.last_turn else quoted)]
 
-    before, after = MOVES[cue.move]
-    parts += [before, Name(dialogue.last_turn), after]
+    last = Name(dialogue.last_turn)
+    before, after = ("Answer ", "") if cue.answering else MOVES[cue.move]
+    parts += [before, last, after, f", in under {cue.words} words"]
     if cue.topic:
-        parts += [" It makes you think of ", cue.topic, "."]
-    parts += [
-        " Tell ",
-        Name(dialogue.last_turn),
-        " about that in two short sentences, and end with a question.",
-    ]
-    if cue.move == "challenge":
-        parts += [f' Begin with the words "{OBJECTIONS[dialogue.turn_count % len(OBJECTIONS)]}"']
-    return parts
+        parts += [", with ", cue.topic, " in mind"]
+    parts += [", and end by asking ", "the others" if cue.answering else last, " something pointed."]
+    return [*parts, f'{BEGIN}{cue.opening}"'] if cue.opening else parts

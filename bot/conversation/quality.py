@@ -8,11 +8,13 @@ from bot.conversation.sentences import RUN, mask_code, runs, sentences, words
 
 ANCHOR_GRADE = 4
 OPENING_WORDS = 3
+LONGEST_SENTENCE = 45  # Words. Past this, a small model is going round in clauses.
 
 # How much each counts when two drafts are compared.
 WEIGHTS = {
     "a fragment": 4.0,
     "repeats": 3.0,
+    "rambles": 2.5,
     "too hard": 2.0,
     "no question": 1.5,
     "same opening": 1.2,
@@ -33,6 +35,8 @@ class Standard:
         found = {
             "a fragment": self.own_talk and len(words(text)) < OPENING_WORDS,
             "repeats": any(not runs(text).isdisjoint(runs(earlier)) for earlier in self.earlier),
+            "rambles": self.own_talk
+            and any(len(words(s)) > LONGEST_SENTENCE for s in sentences(text) if _is_latin(s)),
             "too hard": self.anchor and _is_latin(text) and reading_grade(text) > ANCHOR_GRADE,
             "no question": self.own_talk and not re.search(r"[?？؟]", mask_code(text)),
             "same opening": self.own_talk and any(words(e)[:OPENING_WORDS] == opening for e in self.earlier),

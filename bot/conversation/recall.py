@@ -25,11 +25,12 @@ async def recall(
     store: Store, model: str, question: Message, vector: Vectors, in_prompt: Collection[int]
 ) -> list[Message]:
     """Oldest first."""
-    ids, by_people, vectors = await store.messages.recent_embeddings(question.room, model, SEARCHED_TURNS)
+    shown = [question.id, *in_prompt]
+    ids, by_people, vectors = await store.messages.near(question.room, model, SEARCHED_TURNS, vector, shown)
     if not len(ids):
         return []
     scores = vectors @ vector
     needed = np.where(by_people | bool(_ABOUT_THE_PAST.search(question.text)), RELATED, NEARLY_THE_SAME)
-    found = np.flatnonzero((scores >= needed) & ~np.isin(ids, [question.id, *in_prompt]))
+    found = np.flatnonzero(scores >= needed)
     best = found[np.argsort(-scores[found])[:MOST_RECALLED]]
     return await store.messages.among(ids[best].tolist())

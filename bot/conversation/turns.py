@@ -1,6 +1,5 @@
 """One persona turn, from the force model's choice to the store."""
 
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -9,26 +8,30 @@ from typing import Any
 from analysis.embeddings import Vectors
 from bot.conversation import prompts
 from bot.conversation.agenda import Speak
+from bot.conversation.briefing import Briefing
 from bot.conversation.choice import choose
 from bot.conversation.dialogue import Chance, Dialogue
 from bot.conversation.drafts import DraftChecker
 from bot.conversation.quality import Standard, badness
-from bot.conversation.recall import recall
 from bot.conversation.state import RoomState
-from bot.conversation.writer import Draft, Writer
+from bot.conversation.writer import ATTEMPTS, Draft, Writer
 from bot.errors import ModelError
 from bot.models import Priority
+from bot.safeguard import Guard
 from bot.services import Services
 from personas import Cast, Persona
 from storage import Generation, Message
 from storage.prompts import Prompt
 
 TOPICS_REMEMBERED = 40
+GUIDED_TURNS = 7  # After a weak draft, this many speakers are given their first words.
 
-log = logging.getLogger(__name__)
 
-
-def checker_for(cast: Cast, dialogue: Dialogue, persona: Persona, prompt: Prompt) -> DraftChecker:
+def checker_for(
+    cast: Cast, dialogue: Dialogue, persona: Persona, prompt: Prompt, answering: Message | None = None
+) -> DraftChecker:
+    guard = Guard(cast)
+    after = [*dialogue.window, *([answering] if answering and answering != dialogue.last_turn else [])]
     return DraftChecker(
         names=persona.names,
         others=[
@@ -38,6 +41,8 @@ def checker_for(cast: Cast, dialogue: Dialogue, persona: Persona, prompt: Prompt
         earlier=[turn.text for turn in dialogue.window],
         instructions=prompts.instructions(cast, prompt),
         orders=prompts.orders(prompt),
+        may_say=lambda text: guard.may_say(persona, text, after),
+        may_show=lambda text: bool(guard.preview(persona, text)),
     )
 
 
@@ -47,6 +52,7 @@ class Written:
     draft: Draft
     embedding: Vectors
     soft_faults: list[str]
+    strayed: bool = False  # Left to find its own first words, the model wrote a weak draft.
 
 
 class Turn:
@@ -60,56 +66,40 @@ class Turn:
         self.choice = choice = choose(services.cast, services.forces, dialogue, step, steered=steered)
         self.persona, self.answering = choice.persona, choice.answering
         self._bodies = services.forces.describe(choice.decision.bodies)
+        self._briefing = Briefing(services, dialogue, step, choice, self._bodies[self.persona.name])
         model, reply_tokens = services.models.of(self.persona), services.config.model.reply_tokens
-        self._writer = Writer(model, self.persona.traits, reply_tokens, brief=not self.answering)
+        self._writer = Writer(model, self.persona.traits, reply_tokens, brief=self._briefing.own_talk)
+        self._sampling = dialogue.rng(Chance.SAMPLING)
+        earlier = [turn.text for turn in dialogue.window]
+        self._standard = Standard(earlier, not self.answering, self.persona.anchor)
 
     async def write(self, show: Callable[[str], None]) -> Written:
-        services, dialogue = self._services, self.dialogue
-        prompt = await self._prompt()
-        checker = checker_for(services.cast, dialogue, self.persona, prompt)
-        standard = Standard([turn.text for turn in dialogue.window], not self.answering, self.persona.anchor)
-        priority, rng = Priority.ANSWER if self.answering else Priority.TALK, dialogue.rng(Chance.SAMPLING)
+        guided = self.dialogue.turn_count < self.dialogue.guided_until
+        best = await self._draft(show, guided, ATTEMPTS)
+        strayed = bool(best.soft_faults) and not guided and self._briefing.own_talk
+        if best.soft_faults and self._services.config.voices.soft_retries:
+            with suppress(ModelError):
+                other = await self._draft(show, True, 1)
+                attempts, seconds = best.draft.attempts + 1, best.draft.seconds + other.draft.seconds
+                best = min(best, other, key=lambda written: badness(written.soft_faults))
+                best = replace(best, draft=replace(best.draft, attempts=attempts, seconds=seconds))
+            if "repeats" in best.soft_faults:
+                shorter = replace(best.draft, text=self._standard.without_repeats(best.draft.text))
+                best = await self._judged(best.prompt, shorter)
+        return replace(best, strayed=strayed)
 
-        async def judged(draft: Draft) -> Written:
-            embedding = await services.embed(draft.text)
-            on_lens = services.cast.names[services.forces.space.nearest_lens(embedding)] == self.persona.name
-            return Written(prompt, draft, embedding, standard.faults(draft.text, on_lens=on_lens))
+    async def _draft(self, show: Callable[[str], None], guided: bool, attempts: int) -> Written:
+        prompt, pattern = await self._briefing.prepare(self._writer.prompt_tokens, guided=guided)
+        checker = checker_for(self._services.cast, self.dialogue, self.persona, prompt, self.answering)
+        priority = Priority.ANSWER if self.answering else Priority.TALK
+        draft = await self._writer.write(prompt, checker, priority, self._sampling, show, attempts, pattern)
+        return await self._judged(prompt, draft)
 
-        best = await judged(await self._writer.write(prompt, checker, priority, rng, show))
-        if not (best.soft_faults and services.config.voices.soft_retries):
-            return best
-        with suppress(ModelError):
-            other = await judged(await self._writer.write(prompt, checker, priority, rng, show, attempts=1))
-            attempts, seconds = best.draft.attempts + 1, best.draft.seconds + other.draft.seconds
-            best = min(best, other, key=lambda written: badness(written.soft_faults))
-            best = replace(best, draft=replace(best.draft, attempts=attempts, seconds=seconds))
-        if "repeats" in best.soft_faults:
-            best = await judged(replace(best.draft, text=standard.without_repeats(best.draft.text)))
-        return best
-
-    async def _prompt(self) -> Prompt:
-        services, dialogue, name = self._services, self.dialogue, self.persona.name
-        own, voices, tokens = self._bodies[name], services.config.voices, self._writer.prompt_tokens
-        move = self.choice.steer.move if self.choice.steer else None
-        cue = prompts.Cue(self.persona, own["subject"], own["mood"], self.answering, move, self.choice.topic)
-        # Once in a dialogue is enough: from then on its own turns carry the thought.
-        if voices.journals and dialogue.last_turn and all(turn.speaker != name for turn in dialogue.window):
-            entries = await services.store.notes.journal(dialogue.last_turn.room, name, 1)
-            cue = replace(cue, journal=next(iter(entries), None))
-        prompt = prompts.turn_prompt(services.cast, dialogue, cue, tokens)
-        if (
-            voices.recall
-            and self.answering
-            and (vector := dialogue.vectors.get(self.answering.id)) is not None
-        ):
-            model = services.embedder.name
-            if found := await recall(services.store, model, self.answering, vector, prompts.shown(prompt)):
-                prompt = prompts.turn_prompt(services.cast, dialogue, replace(cue, recalled=found), tokens)
-        if left_out := len({turn.id for turn in dialogue.window} - prompts.shown(prompt)):
-            log.info("%d earlier turns did not fit in %s's prompt and were left out.", left_out, name)
-        if self.answering and len(self.answering.text) > (limit := prompts.longest_line(prompt)):
-            log.warning("A message was too long for %s's prompt and was cut to %d characters.", name, limit)
-        return prompt
+    async def _judged(self, prompt: Prompt, draft: Draft) -> Written:
+        services = self._services
+        embedding = await services.embed(draft.text)
+        on_lens = services.cast.names[services.forces.space.nearest_lens(embedding)] == self.persona.name
+        return Written(prompt, draft, embedding, self._standard.faults(draft.text, on_lens=on_lens))
 
     async def store(self, state: RoomState, written: Written) -> None:
         """Inside `state.changing()`."""
@@ -118,6 +108,8 @@ class Turn:
         dialogue.last_move = self.choice.steer.move if self.choice.steer else None
         if self.choice.rescue:
             dialogue.last_rescue = (dialogue.turn_count, self.choice.rescue.steer.reason)
+        if written.strayed:
+            dialogue.guided_until = dialogue.turn_count + 1 + GUIDED_TURNS
         if self.choice.topic:
             dialogue.used_topics = [*dialogue.used_topics, self.choice.topic][-TOPICS_REMEMBERED:]
         message = Message(

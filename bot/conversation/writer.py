@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bot.conversation.drafts import DraftChecker, is_looping, rounded_off
+from bot.conversation.form import unwrapped
 from bot.conversation.reasoning import has_closing_tag, may_be_thinking
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft
 from bot.models import Completion, Model, Priority
@@ -20,6 +21,8 @@ ATTEMPTS = 5
 SERVER_ERRORS = 3
 RETRY_SECONDS = 0.5
 LOOK_EVERY = 8  # Characters, and more as a draft grows.
+
+_MARK = re.compile(r"[:：\n?)<>]")
 
 log = logging.getLogger(__name__)
 
@@ -56,50 +59,37 @@ class Writer:
         rng: np.random.Generator,
         show: Callable[[str], None] = lambda draft: None,
         attempts: int = ATTEMPTS,
+        pattern: str | None = None,
     ) -> Draft:
-        looked_at = 0
-
-        def enough(so_far: str) -> bool:
-            # Faults show at punctuation, so between marks a look now and then will do.
-            nonlocal looked_at
-            if (
-                looked_at
-                and len(so_far) - looked_at < LOOK_EVERY + looked_at / 20
-                and not re.search(r"[:：\n?)>]", so_far[looked_at - 1 :])
-            ):
-                return False
-            looked_at = len(so_far)
-            if may_be_thinking(so_far, habitually=self.model.thinks_aloud):
-                show("")
-                return is_looping(so_far)
-            show(checker.preview(so_far))
-            return checker.has_gone_wrong(so_far) or bool(self.brief and rounded_off(so_far))
-
         chat, seconds, stretch = prompt.render(), 0.0, 1
         for attempt in range(1, attempts + 1):
             sampling = sampling_for(self.traits, self.reply_tokens, rng)
-            sampling = replace(
-                sampling, max_tokens=min(stretch * sampling.max_tokens, self.most_reply_tokens)
-            )
-            looked_at = 0
+            most = min(stretch * sampling.max_tokens, self.most_reply_tokens)
+            sampling = replace(sampling, max_tokens=most, pattern=pattern)
+            watch = _Watch(self, checker, show, shaped=bool(pattern))
             try:
-                completion = await self.model.complete(chat, sampling, priority, enough)
+                completion = await self.model.complete(chat, sampling, priority, watch.has_seen_enough)
             except ModelError as error:
-                if isinstance(error, ModelUnavailable | ModelTooSlow) or attempt >= min(
-                    attempts, SERVER_ERRORS
-                ):
+                # A server that knows no patterns refuses the call, and takes it without.
+                lasting = isinstance(error, ModelTooSlow) or (
+                    isinstance(error, ModelUnavailable) and not pattern
+                )
+                if lasting or attempt >= min(attempts, SERVER_ERRORS):
                     raise
-                log.warning("%s Trying again.", error)
-                await asyncio.sleep(RETRY_SECONDS * attempt)
+                pattern = None
+                if not isinstance(error, ModelUnavailable):
+                    log.warning("%s Trying again.", error)
+                    await asyncio.sleep(RETRY_SECONDS * attempt)
                 continue
             seconds += completion.seconds
-            self.model.thinks_aloud |= has_closing_tag(completion.text)
-            complete = rounded_off(completion.text) if self.brief else None
-            checked = checker.check(
-                complete or completion.text, cut_off=completion.finish.cut_off and not complete
-            )
+            raw = unwrapped(completion.text) if pattern else completion.text
+            self.model.thinks_aloud |= has_closing_tag(raw)
+            complete = rounded_off(raw) if self.brief else None
+            checked = checker.check(complete or raw, cut_off=completion.finish.cut_off and not complete)
             if not checked.fault:
-                return Draft(checked.text, completion, sampling, attempt, seconds)
+                # The raw reply is stored, and what was trimmed from it may be unfit even for that.
+                kept = completion if checker.may_say(raw) else replace(completion, text=checked.text)
+                return Draft(checked.text, kept, sampling, attempt, seconds)
             log.debug("Dropped a draft of %s: %s.", self.model.name, checked.fault)
             # Hidden reasoning, or one long sentence, may have used up the budget.
             stretch = 2 if completion.finish.cut_off else stretch
@@ -107,3 +97,32 @@ class Writer:
             f"{self.model.name} wrote nothing fit to post in {attempts} tries (the last: {checked.fault}). "
             "If this keeps happening, choose a larger model, and one that does not think aloud."
         )
+
+
+class _Watch:
+    """Follows one stream: shows the draft as it grows, and says when to stop."""
+
+    def __init__(self, writer: Writer, checker: DraftChecker, show: Callable[[str], None], *, shaped: bool):
+        self._writer, self._checker, self._show, self._shaped = writer, checker, show, shaped
+        self._looked_at = 0
+        self._preview = ""  # At the last look, if it reached to the end of the draft.
+
+    def has_seen_enough(self, raw: str) -> bool:
+        so_far = unwrapped(raw) if self._shaped else raw
+        new = so_far[max(self._looked_at - 1, 0) :]
+        # Faults show at punctuation, so between marks a look now and then will do.
+        if self._looked_at and len(new) <= LOOK_EVERY + self._looked_at / 20 and not _MARK.search(new):
+            if self._preview:
+                self._offer(self._preview + so_far[self._looked_at :])
+            return False
+        self._looked_at, self._preview = len(so_far), ""
+        if may_be_thinking(so_far, habitually=self._writer.model.thinks_aloud):
+            self._show("")
+            return is_looping(so_far)
+        self._offer(preview := self._checker.preview(so_far))
+        if preview and so_far.rstrip().endswith(preview):
+            self._preview = preview + so_far[len(so_far.rstrip()) :]
+        return self._checker.has_gone_wrong(so_far) or bool(self._writer.brief and rounded_off(so_far))
+
+    def _offer(self, preview: str) -> None:
+        self._show(preview if self._checker.may_show(preview) else "")

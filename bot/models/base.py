@@ -105,5 +105,10 @@ def _characters(chat: Chat) -> int:
     return max(sum(len(message["content"]) for message in chat), 1)
 
 
+def reply_schema(sampling: Sampling) -> dict[str, str] | None:
+    """Servers take a pattern as the JSON schema of one string."""
+    return {"type": "string", "pattern": sampling.pattern} if sampling.pattern else None
+
+
 def without_password(url: str) -> str:
     return re.sub(r"[^/@]*@", "", url, count=1)

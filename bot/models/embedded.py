@@ -12,6 +12,8 @@ from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import regex
+
 from analysis.embeddings import quieten_transformers
 from bot.config import ModelSettings
 from bot.errors import ModelError, ModelUnavailable
@@ -117,7 +119,10 @@ class _Transformer:
         reply: list[int] = []
         sent = ""
         while not stopped():
-            token = choose(logits)
+            if sampling.pattern and regex.fullmatch(sampling.pattern, sent):
+                yield Finish(False, len(prompt), len(reply))
+                return
+            token = choose(self._within(sampling.pattern, sent, logits) if sampling.pattern else logits)
             if token == self._tokenizer.eos_token_id:
                 yield Finish(False, len(prompt), len(reply))
                 return
@@ -130,6 +135,20 @@ class _Transformer:
                 yield Finish(True, len(prompt), len(reply))
                 return
             logits = self._read([token])
+
+    def _within(self, pattern: str, so_far: str, logits: Any) -> Any:
+        """The logits of the likeliest tokens with which the reply can still come to match."""
+        allowed: list[int] = []
+        special = set(self._tokenizer.all_special_ids)
+        for rank, token in enumerate(logits[0].argsort(descending=True).tolist()):
+            if allowed and rank >= TOP_K:
+                break
+            piece = "" if token in special else self._tokenizer.decode([token])
+            if piece and regex.fullmatch(pattern, so_far + piece, partial=True):
+                allowed.append(token)
+        kept = logits.new_full(logits.shape, -float("inf"))
+        kept[0, allowed] = logits[0, allowed]
+        return kept if allowed else logits
 
     def _reuse_cache(self, prompt: list[int]) -> int:
         """Keep what the cache shares with this prompt, short of its last token. Returns how much that is."""

@@ -13,7 +13,7 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColum
 
 from bot.config import ModelSettings
 from bot.errors import ModelError, ModelUnavailable
-from bot.models.base import Chat, Finish, without_password
+from bot.models.base import Chat, Finish, reply_schema, without_password
 from personas import Sampling
 
 DEFAULT_MODEL = "qwen3:4b-instruct"
@@ -72,7 +72,13 @@ class OllamaBackend:
         keep_alive = self._settings.keep_alive_minutes * 60
         with self._explained(model):
             parts = await self._client.chat(
-                model, chat, stream=True, think=False, options=options, keep_alive=keep_alive
+                model,
+                chat,
+                stream=True,
+                think=False,
+                format=reply_schema(sampling),
+                options=options,
+                keep_alive=keep_alive,
             )
             async with aclosing(cast(AsyncGenerator[Any], parts)) as parts:
                 async for part in parts:

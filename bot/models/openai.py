@@ -10,7 +10,7 @@ import aiohttp
 from bot.config import ModelSettings
 from bot.config.secrets import secret
 from bot.errors import ModelError, ModelUnavailable
-from bot.models.base import Chat, Finish, without_password
+from bot.models.base import Chat, Finish, reply_schema, without_password
 from personas import Sampling
 
 
@@ -23,6 +23,7 @@ class OpenAIBackend:
         self._key_name = api_key_env
         self._key = secret(api_key_env)
         self._context_tokens = settings.context_tokens
+        self._is_llama_cpp = False
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
             timeout=aiohttp.ClientTimeout(sock_connect=5, sock_read=max(settings.deadline_seconds, 60) + 5),
@@ -36,8 +37,8 @@ class OpenAIBackend:
     async def prepare(self, model: str) -> int:
         served = await self._models()
         # llama.cpp lists its one file under a name of its own, and answers to any name.
-        any_name = all(entry.get("owned_by") == "llamacpp" for entry in served.values())
-        if not (any_name or model in served or f"{model}:latest" in served):
+        self._is_llama_cpp = all(entry.get("owned_by") == "llamacpp" for entry in served.values())
+        if not (self._is_llama_cpp or model in served or f"{model}:latest" in served):
             raise ModelUnavailable(
                 f"The server at {self.where} has no model '{model}'. "
                 f"Set 'model.name' to one of: {', '.join(served)}."
@@ -55,6 +56,12 @@ class OpenAIBackend:
             "top_p": sampling.top_p,
             "seed": sampling.seed,
         }
+        # OpenAI's own API takes only schemas of objects, and a proxy may lead there.
+        if self._is_llama_cpp and (schema := reply_schema(sampling)):
+            body["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "turn", "schema": schema},
+            }
         reason = None
         usage: dict[str, int] = {}
         async with self._request("POST", "/chat/completions", json=body) as response:

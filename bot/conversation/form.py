@@ -1,0 +1,76 @@
+"""Holds the circle's own turns to a form: given first words, a few sentences, and a question.
+
+Small models ignore such requests, so the server is given a pattern to sample within. It only ever rules
+how a sentence begins. Forbid a model the comma or the question mark that it wants, and it loops instead.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.wording import read_wording
+from bot.conversation.quality import OPENING_WORDS
+from bot.conversation.sentences import words
+from bot.conversation.steering import Move
+from personas import Persona
+
+# Told only to disagree, a small model agrees. Given its first words it does not.
+OBJECTIONS = ("No", "I disagree", "Not so", "That is wrong", "I doubt it", "Wrong")
+PUZZLED = ("I do not know the word", "I do not get", "what do you mean by")
+NAMING = 0.7  # The share of openings that name the last speaker.
+TOKENS_A_SENTENCE = 60
+
+# None begins with a common word, as "Is" does with "I": the model would take that token, and misspell.
+_ASKS = "(Who|What|Why|How|Where|Would) "
+_WORDS = r'([^.!?"\\\x00-\x1f]|[.][0-9])'
+_JSON_STRING = re.compile(r'\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)(?:"\s*|\\\w*)?')
+
+
+def is_english(texts: Sequence[str]) -> bool:
+    """The form's words are English, and must not pull a talk out of its own language."""
+    return all(read_wording([text]).english[0] for text in texts)
+
+
+def opening(
+    persona: Persona,
+    move: Move | None,
+    to: str | None,
+    earlier: Sequence[str],
+    rng: np.random.Generator,
+    *,
+    in_voice: bool,
+) -> str | None:
+    """First words that no earlier turn had. `in_voice` takes them from the persona's own openers."""
+    said = " ".join(earlier).casefold()
+    own = PUZZLED if move == "puzzle" else persona.openers if in_voice else ()
+    stems = [stem for stem in own if stem.casefold() not in said] or own or ("",)
+    leads = OBJECTIONS if move == "challenge" else ("",)
+    name = to if to and (move == "challenge" or rng.random() < NAMING) else ""
+    choices = [
+        ", ".join(filter(None, [lead, name, stem])) + ("" if stem else ",")
+        for lead in leads
+        for stem in stems
+        if lead or stem
+    ]
+    used = [words(text)[:OPENING_WORDS] for text in earlier]
+    fresh = [choice for choice in choices if words(choice)[:OPENING_WORDS] not in used] or choices
+    chosen = fresh[rng.integers(len(fresh))] if fresh else None
+    return chosen and chosen[0].upper() + chosen[1:]
+
+
+def pattern(first_words: str | None, reply_tokens: int) -> str:
+    """In the few constructs that Python, Ollama and llama.cpp read alike."""
+    literal = first_words and not re.search(r'["\\\[\]^\x00-\x1f]', first_words)
+    start = re.sub(r"[.?*+(){}|$]", r"[\g<0>]", first_words or "") if literal else "[A-Z]"
+    more = max(reply_tokens // TOKENS_A_SENTENCE - 2, 0)
+    between = f"({_WORDS}+[.!] ){{0,{more}}}" if more else ""
+    return f"^{start}{_WORDS}*[.!?] {between}({_WORDS}+[?]|{_WORDS}+[.!] {_ASKS}{_WORDS}+[.?])$"
+
+
+def unwrapped(so_far: str) -> str:
+    """A server keeps to a pattern by writing a JSON string. One that ignores it writes plain text."""
+    if not (string := _JSON_STRING.fullmatch(so_far)):
+        return so_far
+    return str(json.loads(f'"{string[1]}"', strict=False)).encode(errors="ignore").decode()
