@@ -53,9 +53,10 @@ class Briefing:
             earlier = [turn.text for turn in dialogue.window]
             opening = form.opening(cue.persona, cue.move, to, earlier, self._rng, in_voice=guided)
             cue = replace(cue, opening=opening)
-            pattern = form.pattern(opening, self._services.config.model.reply_tokens)
+            hard = form.hard_words(earlier[-1]) if cue.move == "puzzle" and earlier else []
+            pattern = form.pattern(opening, self._services.config.model.reply_tokens, hard)
         # An opener holds the voice by itself. With a topic as well, the turn forgets the one before it.
-        if not (formed and guided and cue.persona.openers):
+        if cue.move != "puzzle" and not (formed and guided and cue.persona.openers):
             cue = replace(cue, topic=self._choice.topic)
         return prompts.turn_prompt(cast, dialogue, cue, tokens), pattern
 

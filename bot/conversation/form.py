@@ -18,12 +18,15 @@ from personas import Persona
 
 # Told only to disagree, a small model agrees. Given its first words it does not.
 OBJECTIONS = ("No", "I disagree", "Not so", "That is wrong", "I doubt it", "Wrong")
-PUZZLED = ("I do not know the word", "I do not get", "what do you mean by")
+PUZZLED = ("I do not know the word", "I do not get the word", "that is a big word,")
+HARD_WORDS = 3
 NAMING = 0.7  # The share of openings that name the last speaker.
 TOKENS_A_SENTENCE = 60
 
 # None begins with a common word, as "Is" does with "I": the model would take that token, and misspell.
-_ASKS = "(Who|What|Why|How|Where|Would) "
+_ASKS = "(Who |Why |How |Where |Would |What [a-ce-z])"
+# Anything but "What d": "What do you think?" would end every other turn.
+_BEGINS = "([A-VX-Z]|W[a-gi-z]|Wh[b-z]|What[ '’][a-ce-z])"
 _WORDS = r'([^.!?"\\\x00-\x1f]|[.][0-9])'
 _JSON_STRING = re.compile(r'\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)(?:"\s*|\\\w*)?')
 
@@ -60,13 +63,20 @@ def opening(
     return chosen and chosen[0].upper() + chosen[1:]
 
 
-def pattern(first_words: str | None, reply_tokens: int) -> str:
+def hard_words(text: str) -> list[str]:
+    """The longest. Left to choose, a small model asks about a word that nobody said."""
+    return sorted(dict.fromkeys(re.findall(r"\b[a-z]{6,}\b", text)), key=len, reverse=True)[:HARD_WORDS]
+
+
+def pattern(first_words: str | None, reply_tokens: int, then_one_of: Sequence[str] = ()) -> str:
     """In the few constructs that Python, Ollama and llama.cpp read alike."""
     literal = first_words and not re.search(r'["\\\[\]^\x00-\x1f]', first_words)
     start = re.sub(r"[.?*+(){}|$]", r"[\g<0>]", first_words or "") if literal else "[A-Z]"
+    if literal and then_one_of:
+        start += f" '({'|'.join(then_one_of)})"
     more = max(reply_tokens // TOKENS_A_SENTENCE - 2, 0)
     between = f"({_WORDS}+[.!] ){{0,{more}}}" if more else ""
-    return f"^{start}{_WORDS}*[.!?] {between}({_WORDS}+[?]|{_WORDS}+[.!] {_ASKS}{_WORDS}+[.?])$"
+    return f"^{start}{_WORDS}*[.!?] {between}{_BEGINS}{_WORDS}*([?]|[.!] {_ASKS}{_WORDS}+[.?])$"
 
 
 def unwrapped(so_far: str) -> str:

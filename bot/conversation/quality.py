@@ -18,8 +18,15 @@ WEIGHTS = {
     "too hard": 2.0,
     "no question": 1.5,
     "same opening": 1.2,
+    "a stock question": 0.5,
     "off its lens": 1.0,
 }
+
+_STOCK_QUESTION = re.compile(
+    r"(?:what do you (?:all )?think|what(?: are|['’]s| is) your (?:thoughts|take|view)|do(?:n['’]t)? you agree)"
+    r"(?: (?:about|of|on) (?:this|that|it))?(?:, \w+)?\?\s*$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,7 @@ class Standard:
             and any(len(words(s)) > LONGEST_SENTENCE for s in sentences(text) if _is_latin(s)),
             "too hard": self.anchor and _is_latin(text) and reading_grade(text) > ANCHOR_GRADE,
             "no question": self.own_talk and not re.search(r"[?？؟]", mask_code(text)),
+            "a stock question": self.own_talk and bool(_STOCK_QUESTION.search(text)),
             "same opening": self.own_talk and any(words(e)[:OPENING_WORDS] == opening for e in self.earlier),
             "off its lens": self.own_talk and not on_lens,
         }

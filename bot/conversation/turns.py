@@ -147,7 +147,8 @@ class Turn:
             raw=draft.completion.text,
             backend=model.backend.kind,
             model=model.name,
-            sampling=asdict(draft.sampling),
+            # The pattern may hold words of another turn, which erasing would not find here.
+            sampling=asdict(draft.sampling) | {"pattern": bool(draft.sampling.pattern)},
             prompt_tokens=draft.completion.finish.prompt_tokens,
             reply_tokens=draft.completion.finish.reply_tokens,
             estimated=draft.completion.finish.estimated,
