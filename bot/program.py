@@ -23,6 +23,7 @@ from bot.rooms.matrix.saved import Folder
 from bot.rooms.terminal import TerminalChat
 from bot.services import open_services
 from bot.tasks import until_one_ends
+from bot.upkeep import Upkeep
 from personas import Cast
 
 log = logging.getLogger(__name__)
@@ -108,6 +109,7 @@ async def _open_circle(config: Config, cast: Cast) -> AsyncIterator[Circle]:
             open_services(config, cast) as services,
             Circle(services) as circle,
             following_edits(circle),
+            Upkeep(circle).scheduled(),
         ):
             yield circle
 

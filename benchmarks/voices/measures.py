@@ -44,7 +44,7 @@ def hard_fault(turn, earlier, cast):
         "name label": re.search(rf"^\W*(?:{names})(?:\W{{0,2}}:|\))", text, re.MULTILINE),
         "loop": len(set(sentences)) < len(sentences),
         "leaked instructions": re.search(
-            rf"You are {turn['speaker']}\b|five habits|End of chat|something pointed|under \d+ words|^Mood:",
+            rf"You are {turn['speaker']}\b|five habits|End of chat|something pointed|end by asking|under \d+ words|^Mood:",
             text,
             re.M,
         ),
@@ -114,7 +114,7 @@ def own_words(turn, cast):
     """A turn's text without the first words that Circle may have given it."""
     lead = "|".join(map(re.escape, [*OBJECTIONS, *cast.names]))
     opener = "|".join(map(re.escape, cast[turn["speaker"]].openers))
-    return re.sub(rf"^(?:(?:{lead}), )*(?:{opener})?\W*", "", turn["text"], flags=re.IGNORECASE)
+    return re.sub(rf"^(?:(?:{lead})[,.] )*(?:{opener})?\W*", "", turn["text"], flags=re.IGNORECASE)
 
 
 @functools.cache

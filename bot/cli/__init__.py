@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from pathlib import Path
@@ -22,6 +23,7 @@ from bot.cli import (
     simulate,
     talk,
 )
+from bot.cli.logs import print_error
 from bot.cli.options import Options
 
 app = typer.Typer(
@@ -69,6 +71,8 @@ def main() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # At exit Python would search PyTorch's million objects for garbage, several times over.
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale: names and talk come in any script.
     try:
         app(prog_name="circle")
     except BrokenPipeError:
@@ -77,7 +81,7 @@ def main() -> None:
     except Exception as error:
         if not isinstance(error, _explained_errors()):
             raise
-        print(f"Error: {error}", file=sys.stderr)
+        print_error(f"Error: {error}")
         sys.exit(1)
 
 

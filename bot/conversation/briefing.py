@@ -15,6 +15,7 @@ from bot.services import Services
 from storage.prompts import Prompt
 
 TOKENS_A_WORD_ASKED = 4.3  # Models write more than they are asked to, and the budget must hold that.
+ANCHOR_WORDS = 15
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ class Briefing:
         asked = choice.answering
         provoked = bool(dialogue.bought and not step.request and asked and asked == dialogue.opening)
         self.own_talk = provoked or not asked
+        words = round(services.config.model.reply_tokens / TOKENS_A_WORD_ASKED)
         self._cue = prompts.Cue(
             choice.persona,
             body["subject"],
@@ -37,7 +39,7 @@ class Briefing:
             choice.answering,
             choice.steer.move if choice.steer else None,
             opens_the_talk=provoked,
-            words=round(services.config.model.reply_tokens / TOKENS_A_WORD_ASKED),
+            words=min(words, ANCHOR_WORDS) if choice.persona.anchor else words,
         )
         self._remembered = False
 

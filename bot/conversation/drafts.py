@@ -29,6 +29,8 @@ _ASSISTANT = regex.compile(
     r"my (?:system prompt|instructions say))",
     regex.IGNORECASE,
 )
+# Scraps of the task that are nobody's own words, however short.
+_TELLTALE = re.compile(r"end by asking|something pointed|in under \d+ words|in your own style", re.IGNORECASE)
 _LIST_OR_CODE = re.compile(r"```|^\s*(?:[-*•]|\d+[.)]) ", re.MULTILINE)
 
 
@@ -61,6 +63,7 @@ class DraftChecker:
         self._instructions: set[Run] = set().union(*map(runs, instructions))
         # With and without the first word, which may be the speaker's name.
         asked = [tuple(words(each))[start:] for each in sentences(orders) for start in (0, 1)]
+        self._telltales = {scrap.lower() for scrap in _TELLTALE.findall(orders)}
         self._orders = {each for each in asked if len(each) >= SHORTEST_ORDER}
 
     def check(self, raw: str, *, cut_off: bool) -> Checked:
@@ -102,7 +105,8 @@ class DraftChecker:
     def _leaks(self, text: str) -> bool:
         prose = mask_code(text)
         repeated = tuple(words(prose)) in self._orders or not self._instructions.isdisjoint(runs(prose))
-        return repeated or bool(_ASSISTANT.search(prose))
+        telltale = any(scrap in prose.lower() for scrap in self._telltales)
+        return repeated or telltale or bool(_ASSISTANT.search(prose))
 
     def _is_copy(self, text: str) -> bool:
         own = words(text)

@@ -24,9 +24,9 @@ NAMING = 0.7  # The share of openings that name the last speaker.
 TOKENS_A_SENTENCE = 60
 
 # None begins with a common word, as "Is" does with "I": the model would take that token, and misspell.
-_ASKS = "(Who |Why |How |Where |Would |What [a-ce-z])"
-# Anything but "What d": "What do you think?" would end every other turn.
-_BEGINS = "([A-VX-Z]|W[a-gi-z]|Wh[b-z]|What[ '’][a-ce-z])"
+_ASKS = "(Who |Why |How |Where |Would |What [bce-z])"
+# Anything but "What d" and "What a", or every other turn would ask "What are your thoughts?".
+_BEGINS = "([A-VX-Z]|W[a-gi-z]|Wh[b-z]|What[ '’][bce-z])"
 _WORDS = r'([^.!?"\\\x00-\x1f]|[.][0-9])'
 _JSON_STRING = re.compile(r'\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)(?:"\s*|\\\w*)?')
 
@@ -51,16 +51,18 @@ def opening(
     stems = [stem for stem in own if stem.casefold() not in said] or own or ("",)
     leads = OBJECTIONS if move == "challenge" else ("",)
     name = to if to and (move == "challenge" or rng.random() < NAMING) else ""
-    choices = [
-        ", ".join(filter(None, [lead, name, stem])) + ("" if stem else ",")
-        for lead in leads
-        for stem in stems
-        if lead or stem
-    ]
+    choices = [_joined(lead, name, stem) for lead in leads for stem in stems if lead or stem]
     used = [words(text)[:OPENING_WORDS] for text in earlier]
     fresh = [choice for choice in choices if words(choice)[:OPENING_WORDS] not in used] or choices
-    chosen = fresh[rng.integers(len(fresh))] if fresh else None
-    return chosen and chosen[0].upper() + chosen[1:]
+    return fresh[rng.integers(len(fresh))] if fresh else None
+
+
+def _joined(objection: str, name: str, stem: str) -> str:
+    capitalised = stem[:1].upper() + stem[1:]
+    if objection:
+        address = ", ".join(filter(None, [objection, name]))
+        return f"{address}. {capitalised}" if stem else f"{address},"
+    return f"{name}, {stem}" if name else capitalised
 
 
 def hard_words(text: str) -> list[str]:
