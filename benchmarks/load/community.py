@@ -2,6 +2,8 @@
 
 import asyncio
 import gc
+import os
+import time
 
 from benchmarks.load.filling import NAMES
 from benchmarks.load.stand_ins import Prose
@@ -12,6 +14,10 @@ ROOMS_PER_SERVER = 10
 PROVOKE_TURNS = 3
 REPORTING_ROOMS = 10  # Each report draws a chart, which takes most of a second.
 PATIENCE_SECONDS = 900
+
+
+def _circles_cpu_seconds():
+    return time.clock_gettime(~os.getppid() << 3 | 2)  # Linux's id for the CPU clock of a process.
 
 
 def serve(pipe, rooms):
@@ -49,7 +55,7 @@ class Community:
 
         def timed(request):
             if interaction := fake.interactions.get(request.params.get("interaction_token")):
-                self._acknowledged.setdefault(interaction.token, interaction.age_s)
+                self._acknowledged.setdefault(interaction.token, (interaction.age_s, _circles_cpu_seconds()))
             return take(request)
 
         fake.faults.take = timed
@@ -81,6 +87,7 @@ class Community:
                 await asyncio.sleep(0.1)
 
     async def _all(self, command, rooms=None, **options):
+        before = _circles_cpu_seconds()
         sent = [
             self.fake.run_command(*room, command, **{name: make() for name, make in options.items()})
             for room in rooms or self.rooms
@@ -89,7 +96,8 @@ class Community:
         for interaction in sent:  # A refusal, or a failure, replaces the first response.
             text = interaction.messages[0].content
             assert not interaction.original.deleted and "did not work" not in text, text
-        return [self._acknowledged[interaction.token] for interaction in sent]
+        times = [self._acknowledged[interaction.token] for interaction in sent]
+        return [(seconds, cpu - before) for seconds, cpu in times]
 
     def _answered(self, question, persona):
         return any(m.id > question.id for m in self.fake.messages(question.channel, by=persona))

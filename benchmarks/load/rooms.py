@@ -47,11 +47,12 @@ async def _report(pipe):
     async with Stalls().watched() as stalls:
         started = time.monotonic()
         while wave := await _next(pipe):
-            name, seconds = wave
-            if seconds:
-                middle, most = np.median(seconds) * 1000, max(seconds) * 1000
+            name, times = wave
+            if times:
+                middle, (most, working) = np.median(times, axis=0)[0] * 1000, np.max(times, axis=0) * 1000
                 print(
-                    f"  {name}: acknowledged in {middle:.0f} ms typically, {most:.0f} at most; all done in "
+                    f"  {name}: acknowledged in {middle:.0f} ms typically, {most:.0f} at most "
+                    f"({working:.0f} of Circle's CPU time); all done in "
                     f"{time.monotonic() - started:.1f} s; {stalls.take()}",
                     flush=True,
                 )

@@ -38,7 +38,7 @@ class Prose:
 
 
 class InstantBackend:
-    """Streams word by word, as a server would, but from this process."""
+    """Gives each reply in one piece, from this process. The rooms benchmark streams over HTTP instead."""
 
     kind, where = "ollama", "this process"
 
@@ -51,8 +51,7 @@ class InstantBackend:
     async def stream(self, model, chat, sampling):
         await asyncio.sleep(self._seconds)
         pieces = re.findall(r"\s*\S+", self._prose.turn())[: sampling.max_tokens]
-        for piece in pieces:
-            yield piece
+        yield "".join(pieces)
         yield Finish(False, sum(len(message["content"]) for message in chat) // 4, len(pieces))
 
 

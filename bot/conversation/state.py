@@ -45,6 +45,7 @@ class RoomState:
         self.bought_by: str | None = None  # Whose share of the day's tokens pays for the circle's own talk.
         self.earned_by: str | None = None
         self._lock = asyncio.Lock()
+        self._saved: RoomRecord | None = None  # The record as it was last committed.
         self._stored: list[Message] = []
 
     async def load(self) -> None:
@@ -68,7 +69,8 @@ class RoomState:
             self._stored = []
             try:
                 async with store.transaction():
-                    await store.rooms.save(self.record)
+                    if self.record != self._saved:
+                        await store.rooms.save(self.record)
                     yield
                     if self.dialogue:
                         await store.dialogues.save_state(
@@ -77,6 +79,7 @@ class RoomState:
             except Exception:
                 await self.load()
                 raise
+            self._saved = self.record
             for message in self._stored:
                 await self.services.logs.append(message)
                 if message.kind in ("human", "injection"):
