@@ -23,8 +23,9 @@ class Generations:
     async def add(self, message: int, generation: Generation, prompt: Prompt) -> None:
         columns = {k: _compact(v) if k in _JSON_COLUMNS else v for k, v in asdict(generation).items()}
         async with self._database.transaction():
+            wordings = await self._wordings(prompt)
             references = [
-                [await self._refer(part) for part in parts] for parts in (prompt.system, prompt.user)
+                [_refer(part, wordings) for part in parts] for parts in (prompt.system, prompt.user)
             ]
             await self._database.insert(
                 "generations",
@@ -73,19 +74,15 @@ class Generations:
                         "REPLACE INTO borrowings VALUES (?, ?, ?)", kind, source.id, message
                     )
 
-    async def _refer(self, part: Part) -> Any:
-        match part:
-            case str():
-                known = await self._database.value("SELECT id FROM wordings WHERE text = ?", part)
-                return known or await self._database.insert("wordings", text=part)
-            case Lines(messages, limit):
-                return ["lines", [_id(message) for message in messages], limit]
-            case Quote(message, limit):
-                return ["quote", _id(message), limit]
-            case Name(message):
-                return ["name", _id(message)]
-            case NoteText(note):
-                return ["note", _id(note)]
+    async def _wordings(self, prompt: Prompt) -> dict[str, int]:
+        """The id of each piece of our own text in a prompt."""
+        texts = list(dict.fromkeys(part for part in (*prompt.system, *prompt.user) if isinstance(part, str)))
+        sql = f"SELECT text, id FROM wordings WHERE text IN ({', '.join('?' * len(texts))})"
+        ids = {row["text"]: row["id"] for row in await self._database.rows(sql, *texts)}
+        for text in texts:
+            if text not in ids:
+                ids[text] = await self._database.insert("wordings", text=text)
+        return ids
 
     async def _follow(self, reference: int | Sequence[Any]) -> Part:
         match reference:
@@ -110,6 +107,20 @@ def _sources(part: Part) -> Sequence[Message | Note | None]:
         case NoteText(note):
             return [note]
     return []
+
+
+def _refer(part: Part, wordings: dict[str, int]) -> Any:
+    match part:
+        case str():
+            return wordings[part]
+        case Lines(messages, limit):
+            return ["lines", [_id(message) for message in messages], limit]
+        case Quote(message, limit):
+            return ["quote", _id(message), limit]
+        case Name(message):
+            return ["name", _id(message)]
+        case NoteText(note):
+            return ["note", _id(note)]
 
 
 def _id(record: Message | Note | None) -> int:

@@ -7,8 +7,6 @@ import traceback
 from contextlib import suppress
 from types import TracebackType
 
-from storage.redaction import redact
-
 
 def log_to_standard_error(verbose: bool) -> None:
     # Only our own loggers get more talkative: discord.py's debug log holds tokens and message text.
@@ -22,6 +20,8 @@ def log_to_standard_error(verbose: bool) -> None:
 
 def print_error(text: str) -> None:
     """Looks the stream up each time, since the terminal's prompt swaps it while it is shown."""
+    from storage.redaction import redact  # The store's package would slow `circle --help`.
+
     with suppress(OSError, ValueError):  # A full disk must not end the task that reports it.
         print(redact(text), file=sys.stderr, flush=True)
 

@@ -27,6 +27,8 @@ class Reports:
         self._store = store
         self._embedder = embedder
         self._editions = Editions(store, cast, embedder)
+        # More threads would be no faster, and would crowd out the event loop and the embeddings.
+        self._drawing, self._measuring = asyncio.Lock(), asyncio.Lock()
 
     async def digest(self, room: RoomRecord, first: date, last: date, zone: ZoneInfo) -> Notice | None:
         """For local dates from `first` to `last`, inclusive. None if the room was quiet."""
@@ -47,7 +49,8 @@ class Reports:
         messages = await self._store.analyses.recent_turns(dialogue_id, WINDOW)
         vectors = await vectors_of(messages, self._store, self._embedder)
         turns = [as_turn(message) for message in messages]
-        return await asyncio.to_thread(write_status, turns, vectors, self._embedder.name)
+        async with self._measuring:
+            return await asyncio.to_thread(write_status, turns, vectors, self._embedder.name)
 
     async def _checked(
         self, gather: Callable[[], Awaitable[Digest | None]], name: str
@@ -56,7 +59,8 @@ class Reports:
         for _ in range(ATTEMPTS):
             if not (digest := await gather()):
                 return None
-            notice = await asyncio.to_thread(notice_of, digest, name)
+            async with self._drawing:
+                notice = await asyncio.to_thread(notice_of, digest, name)
             if await self._editions.is_true_to_the_store(digest):
                 return notice, digest
         raise CircleError("Quoted messages kept changing while the digest was made. Try again in a moment.")
