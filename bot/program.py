@@ -1,6 +1,7 @@
 """`circle run` and `circle chat`: opens everything, runs until told to stop, and closes everything."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -61,10 +62,18 @@ async def serve(config: Config, cast: Cast, platforms: list[Platform]) -> None:
     for platform in platforms:
         await platform.check()
     async with _open_circle(config, cast) as circle:
+        _keep_responsive()
         circle.platforms = platforms
         circle.warm_up()
         with Nightly(circle).scheduled():
             await until_stopped([platform.run(circle) for platform in platforms])
+
+
+def _keep_responsive() -> None:
+    # A full collection would stop every room while it walks the objects of PyTorch, which never go.
+    gc.freeze()
+    # After each socket call the event loop waits this long for a thread that is drawing a chart.
+    sys.setswitchinterval(0.0002)
 
 
 async def chat(

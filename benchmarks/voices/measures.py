@@ -11,6 +11,7 @@ from bot.conversation.form import OBJECTIONS
 
 RECOGNISER = "sentence-transformers/all-MiniLM-L12-v2"
 JUDGE = "facebook/bart-large-mnli"
+LEAKS = r"five habits|End of chat|something pointed|end by asking|under \d+ words|^Mood:|\bBegin ['\"]"
 STANCES = [
     "disagrees with the previous speaker",
     "agrees with the previous speaker",
@@ -44,7 +45,7 @@ def hard_fault(turn, earlier, cast):
         "name label": re.search(rf"^\W*(?:{names})(?:\W{{0,2}}:|\))", text, re.MULTILINE),
         "loop": len(set(sentences)) < len(sentences),
         "leaked instructions": re.search(
-            rf"You are {turn['speaker']}\b|five habits|End of chat|something pointed|end by asking|under \d+ words|^Mood:",
+            rf"You are {turn['speaker']}\b|{LEAKS}",
             text,
             re.M,
         ),

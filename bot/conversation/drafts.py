@@ -133,7 +133,9 @@ def is_looping(text: str) -> bool:
 def _before_loop(text: str) -> tuple[str, bool]:
     """The text up to where it starts to repeat itself, and whether it does."""
     prose = mask_code(text)
-    for stutter in _STUTTER.finditer(prose):
+    # The search is slow, and a stutter of 30 characters has some 16 of them twice.
+    repeats = len({prose[at : at + 16] for at in range(len(prose))}) < len(prose)
+    for stutter in _STUTTER.finditer(prose) if repeats else ():
         if len(stutter[0]) >= 30:
             return text[: stutter.start() + len(stutter[1])], True
     seen: Counter[Run] = Counter()

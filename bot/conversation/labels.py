@@ -4,6 +4,7 @@ Code is never searched, and only the name of someone in the dialogue counts as a
 """
 
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 import regex
 
@@ -21,6 +22,8 @@ _SAYS = r"(?:\w+ly )?(?:say|said|repl|respond|ask|add|answer|whisper|murmur|excl
 _SPEECH = regex.compile(r'["“]([^"”]+)(?:["”]|$)')
 _COLON = r"[*_\]]*[ ]?[:：](?!//|\d)(?:[*_]+(?=\s|$))?"
 _SENTENCE_START = r"(?<=(?<!^\s*\d+)[.!?…][\"”]?[ \t]+|[。！？])(?<!^>.*)"
+# What every label has. The patterns that name others differ from room to room and are slow to compile.
+_MAY_HAVE_LABEL = regex.compile(r"[:：]|^(?:\#|\*\*|\[|(?:-[ ])?\()", regex.MULTILINE)
 
 
 class Labels:
@@ -33,23 +36,27 @@ class Labels:
             rf"\A(?:(?:Sure|Of course|Certainly|Here)\b[^\n]{{0,60}}\b{own}(?:['’]s \w+)?:\s*\n"
             rf"|[^\w\"“>]*(?:{own}|(?i:assistant)){aside}(?:{_COLON}|[*_]*(?:[\])]| [-–—] |\n)))\s*"
         )
-        self._label = regex.compile(
+        self._label_pattern = (
             rf"(?:^[ \t]*|{_SENTENCE_START})(?:\#+[ ])?[*_\[\"“]*@?{name}{aside}{_COLON}\s*"
             rf"|^(?:\#+[ ]|\*\*|\[){name}(?:\*\*|\])?[ \t]*(?:\n|[-–—][ ])\s*"
             rf"|^(?:-[ ])?\({name}\)\s*"  # As our own transcripts have it.
             # A script in bullets, as opposed to a list that is led up to.
             rf"|^(?<!(?:[:：]|^\s*(?:[-*]|\d+\.) .*)\s*\n)-[ ]{name}{_COLON}\s*"
-            rf"|^{name} said: (?=[\"“][^\n]*[\"”]$)",
-            regex.MULTILINE,
+            rf"|^{name} said: (?=[\"“][^\n]*[\"”]$)"
         )
         self._self_address = regex.compile(rf"\A(?:(?:as|hey|hi|oh|dear|well),? )?{own}[,!] +(\w)", regex.I)
         self._asks_itself = regex.compile(rf", {own}(?=\?)")
         self._narration = regex.compile(rf"\A[*_(]*{own}(?:['’]s)? (?!here\b|is my\b)\p{{Ll}}+\W+\w+\W")
         self._named_story = regex.compile(rf'["”],? (?:{own} {_SAYS}|{_SAYS} {own}\b)')
         self._own_story = regex.compile(rf'\A["“][^"”]+["”],? I {_SAYS}(?: \w+ly)?[,.]')
-        self._others_story = regex.compile(
-            rf'\A["“][^"”]+["”],? (?:{other} {_SAYS}|{_SAYS} {other}\b)(?=, ["“]|\.?$)'
-        )
+        self._others_story = rf'\A["“][^"”]+["”],? (?:{other} {_SAYS}|{_SAYS} {other}\b)(?=, ["“]|\.?$)'
+
+    @cached_property
+    def _label(self) -> regex.Pattern[str]:
+        return regex.compile(self._label_pattern, regex.MULTILINE)
+
+    def _find_label(self, prose: str) -> regex.Match[str] | None:
+        return self._opening.match(prose) or (_MAY_HAVE_LABEL.search(prose) and self._label.search(prose))
 
     def own_lines(self, text: str) -> tuple[str, bool]:
         """The speaker's own words without labels, and whether the draft then went on as someone else."""
@@ -58,7 +65,7 @@ class Labels:
         text = _PREAMBLE.sub("", text)
         if token := _CONTROL_TOKEN.search(mask_code(text)):
             text, ended = text[: token.start()], True
-        while label := self._opening.match(mask_code(text)) or self._label.search(mask_code(text)):
+        while label := self._find_label(mask_code(text)):
             before = text[: label.start()]
             if label.groupdict().get("other"):
                 text, ended = before, True
@@ -81,7 +88,7 @@ class Labels:
         return bool(self._narration.match(text))
 
     def speaks_for_another(self, text: str) -> bool:
-        return bool(self._others_story.match(text))
+        return text.startswith(('"', "“")) and bool(regex.match(self._others_story, text))
 
 
 def _any_of(names: Iterable[str]) -> str:

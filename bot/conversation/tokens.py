@@ -1,5 +1,6 @@
 """Estimates tokens on our side, since Ollama cannot count them and cuts an overlong prompt in silence."""
 
+import functools
 import math
 import re
 
@@ -17,6 +18,7 @@ def estimate_tokens(text: str) -> int:
     return sum(map(_line_tokens, text.splitlines(keepends=True)))
 
 
+@functools.lru_cache(maxsize=2048)  # The same lines are counted for every turn.
 def _line_tokens(line: str) -> int:
     words = _WORD.findall(line)
     english = sum(word.strip().lower() in _ENGLISH for word in words) >= len(words) / 10

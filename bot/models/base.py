@@ -98,6 +98,7 @@ class Model:
                     return text, Finish(
                         True, round(characters * self.tokens_per_character), pieces, estimated=True
                     )
+                await asyncio.sleep(0)  # Pieces that have piled up come without a pause, and would stall all.
         raise ModelError(f"{self.name} at {self.backend.where} broke off its reply. See that server's log.")
 
 

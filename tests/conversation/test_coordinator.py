@@ -143,12 +143,14 @@ async def test_thirty_minutes_of_silence_end_a_dialogue(quiet, harness):
     ]
 
 
+@pytest.mark.fault(12)
 async def test_personas_who_name_each_other_buy_no_turns(room, model):
     model.responder = lambda body: f"@Orin and @Tala, number {len(model.chats)}?"
     await room.say("@Orin hello")
     assert len(room.turns) == 2
 
 
+@pytest.mark.fault(16)
 async def test_a_persona_with_no_talkativeness_speaks_only_when_addressed(harness):
     await harness.start(cast={"personas": {"Tala": {"talkativeness": 0}}}, room={"provoke_turns": 14})
     room = await harness.room()

@@ -106,6 +106,7 @@ def test_ordinary_text_survives_untouched(text):
         ),
     ],
 )
+@pytest.mark.fault(1, 5, 6)
 def test_what_can_be_mended_is(raw, posted):
     expected = posted or "Tea is best. I could drink it all day long without any milk."
     assert checker.check(raw, cut_off=False).text == expected
@@ -154,6 +155,7 @@ def test_a_cut_off_reply_is_trimmed_to_its_last_whole_sentence(raw, posted):
         (f"Well. {EARLIER}", False, "a copy of an earlier turn"),
     ],
 )
+@pytest.mark.fault(7)
 def test_hard_faults_are_never_posted(raw, cut_off, fault):
     checked = checker.check(raw, cut_off=cut_off)
     assert (checked.text, checked.fault) == ("", fault)

@@ -28,6 +28,7 @@ async def room(harness):
         Reply(status=503),
     ],
 )
+@pytest.mark.fault(2, 7)
 async def test_a_bad_draft_is_tried_again_and_then_the_asker_is_told(room, model, harness, bad):
     model.say(bad, "Second time lucky.")
     await room.say("@Luma hello")
@@ -45,6 +46,7 @@ async def test_a_bad_draft_is_tried_again_and_then_the_asker_is_told(room, model
     assert len(await harness.stored("human")) == 3
 
 
+@pytest.mark.fault(8)
 async def test_thinking_that_used_up_the_budget_gets_more_and_is_never_posted(room, model):
     model.say(Reply("", thinking="hm", ends="length"), "Hi")
     await room.say("@Luma hello")
@@ -53,6 +55,7 @@ async def test_thinking_that_used_up_the_budget_gets_more_and_is_never_posted(ro
     assert room.turns[0].text == "Hi"
 
 
+@pytest.mark.fault(10)
 async def test_an_endless_loop_is_cut_and_its_stream_closed(room, model):
     model.say(Reply("Tea is the very best drink in the world. ", ends="loop"))
     await room.say("@Luma hello")
@@ -80,6 +83,7 @@ async def test_a_dead_server_gets_one_notice_without_its_address_and_talk_goes_o
     assert len(room.turns) == 2
 
 
+@pytest.mark.fault(15)
 async def test_a_persona_without_words_is_passed_over_but_the_last_speaker_stays_barred(harness, model):
     await harness.start(cast={"members": ["Luma", "Orin"]})
     room = await harness.room()
@@ -159,3 +163,14 @@ async def test_a_message_on_its_way_in_starts_no_talk_in_a_room_being_disabled(r
     await asyncio.gather(room.write("@Luma hello"), room.command("/disable"))
     await room.rested()
     assert room.turns == [] and room.dialogue is None
+
+
+@pytest.mark.fault(13)
+async def test_a_notice_starts_no_turn_and_enters_no_prompt(harness, model):
+    await harness.start(room={"follow_up_turns": 2})
+    room = await harness.room()
+    model.say(*[""] * 5)
+    await room.say("@Luma hello")
+    assert len(room.notices) == 1 and len(model.chats) == 5
+    await room.say("@Orin hello")
+    assert room.turns and not any("could not answer" in prompt for prompt in model.prompts)

@@ -25,6 +25,7 @@ def is_summary(chat):
     return "sum up" in chat["messages"][-1]["content"]
 
 
+@pytest.mark.fault(3, 4)
 async def test_each_line_keeps_its_author_and_nobody_elses_is_the_assistants(room, model):
     model.say("Loops matter.", "Prices matter.")
     await room.say("@Orin @Tala @Luma what matters?")
@@ -55,6 +56,7 @@ async def test_a_persons_text_stays_text(room, model):
 
 
 @pytest.mark.parametrize("word", ["word ", "слово ", "言葉", "🙂1", "xQ7zkp"])
+@pytest.mark.fault(9)
 async def test_a_huge_message_is_cut_and_the_persona_is_not(harness, model, count_tokens, caplog, word):
     model.trained_tokens = 1024
     room = await harness.room()

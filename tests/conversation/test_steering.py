@@ -65,6 +65,7 @@ async def test_when_the_talk_grows_abstract_luma_asks_and_the_next_explains(harn
 
 
 @pytest.mark.parametrize("exact", [None, 21])
+@pytest.mark.fault(14)
 async def test_talk_that_goes_in_circles_is_challenged_and_then_rests(harness, model, exact):
     thanks = [f"Thank you all so much, friends, number {number}." for number in range(21)]
     room, reasons = await steered(harness, model, thanks, 21, exact_turns=exact)

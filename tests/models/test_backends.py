@@ -8,9 +8,11 @@ from contextlib import asynccontextmanager
 
 import ollama as ollama_client
 import pytest
+import regex
 
 from bot.config import Config, ModelSettings, load_config
 from bot.config.loading import assemble_cast
+from bot.conversation import form
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, SetupError
 from bot.models import Models, Priority, embedded
 from bot.models import ollama as ollama_backend
@@ -65,6 +67,16 @@ async def test_a_real_model_streams_counts_repeats_and_can_be_stopped(cast, real
         short = [CHAT[0], {"role": "user", "content": "What is the capital of France? Answer in one word."}]
         answer = await model.complete(short, Sampling(0.1, 0.9, 60, 1), Priority.TALK)
         assert "Paris" in answer.text and not answer.finish.cut_off
+
+
+@pytest.mark.parametrize("real", ["ollama", "embedded"], indirect=True)
+async def test_a_real_model_keeps_to_the_form_of_a_turn(cast, real):
+    pattern = form.pattern("No, Zoë (the elder). My mum says", 130)
+    async with opened(cast, **real) as model:
+        reply = await model.complete(CHAT, Sampling(0.7, 0.9, 40, 1, pattern), Priority.TALK)
+    text = form.unwrapped(reply.text)
+    assert text.startswith("No, Zoë (the elder). My mum says")
+    assert regex.fullmatch(pattern, text, partial=reply.finish.cut_off)
 
 
 async def test_real_ollama_keeps_one_context_size_within_the_trained_one(cast, real_ollama):
@@ -180,6 +192,7 @@ async def test_each_persona_may_have_its_own_model_and_server(harness, model):
         assert [chat["model"] for chat in model.chats + second.chats] == ["scripted", "other:1b", "big"]
 
 
+@pytest.mark.fault(11)
 async def test_load_options_never_change_between_calls(harness, model):
     await harness.start(room={"provoke_turns": 7})
     await (await harness.room()).command("/provoke Why?")
