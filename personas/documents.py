@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,9 @@ from personas.typed_yaml import Mistake, Reader
 
 MAX_BYTES = 1_000_000
 MOST_PROBLEMS_SHOWN = 20
+
+# As copied from a chat or a manual. The fence's line stays, empty, so that line numbers hold.
+_FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -83,7 +87,8 @@ def decode(data: bytes, source: str) -> str:
         if encoding == "cp1252":
             log.warning("%s was read as Windows-1252. If letters look wrong, save it as UTF-8.", source)
         text = text.replace("\ufeff", "").removesuffix("\x1a")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return _FENCED.sub(r"\1\2", text)
     raise DocumentError(f"{source} is not readable text. Save it as UTF-8.")
 
 

@@ -7,30 +7,35 @@ from typing import TypeVar
 
 from personas import Cast
 from personas.documents import Section
+from personas.loading import persona_files
 
 # What is opened once, at the start. Each is a key, or a section for all its keys.
 NEED_A_RESTART = ("data_dir", "embedding", "console.host", "console.hosts", "console.port")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif")
 
 Stamp = dict[Path, tuple[int, int, int]]
 Settings = TypeVar("Settings", bound=Section)
 
 
-def stamp(paths: Iterable[Path]) -> Stamp:
-    """Differs when one of these files, or a file in one of these folders, does.
-
-    Polled, since change events do not cross network shares and many containers' mounts.
-    """
+def stamp(files: Iterable[Path]) -> Stamp:
+    """Differs when one of the files does. Polled, since change events do not cross every kind of mount."""
     found = {}
-    for path in paths:
-        inside = []
+    for file in files:
         with suppress(OSError):
-            inside = [each for each in path.iterdir() if not each.name.startswith(".")]
-        for each in inside or [path]:
-            with suppress(OSError):
-                status = each.stat()
-                if each.is_file():
-                    found[each] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+            status = file.stat()
+            found[file] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
     return found
+
+
+def files_of_personas(folder: Path) -> list[Path]:
+    """With every picture, since one may be the avatar that a refused edit lacked."""
+    try:
+        return [
+            *persona_files(folder),
+            *(each for each in folder.iterdir() if each.suffix.lower() in _PICTURES),
+        ]
+    except OSError:
+        return []
 
 
 def changed_keys(before: Section, after: Section, prefix: str = "") -> Iterator[str]:

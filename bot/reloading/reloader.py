@@ -146,7 +146,8 @@ class Reloader:
         return models
 
     def _stamp(self) -> edits.Stamp:
-        return edits.stamp([self._file or DEFAULT_FILE, *self._folders, *self._pictures])
+        personas = (file for folder in self._folders for file in edits.files_of_personas(folder))
+        return edits.stamp([self._file or DEFAULT_FILE, *personas, *self._pictures])
 
     @staticmethod
     def _stamp_pictures(cast: Cast) -> edits.Stamp:

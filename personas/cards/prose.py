@@ -24,7 +24,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!M
 
 def printable(text: str) -> str:
     """Without controls, direction marks and half emoji. Joiners stay: some scripts are spelt with them."""
-    text = re.sub(r"\r\n?|[\x85\u2028\u2029]", "\n", text).replace("\t", " ")
+    text = re.sub(r"\r\n?|[\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", text))
+    text = re.sub(r"[\t\xa0\u202f]", " ", re.sub(r"\x1b\[[\d;]*+m", "", text))
     unwanted = {each for each in set(text) if unicodedata.category(each) in ("Cc", "Cf", "Cs", "Cn")}
     return text.translate(dict.fromkeys(map(ord, unwanted - set("\n\u200c\u200d"))))
 
@@ -58,8 +59,8 @@ def sentences(text: str) -> list[str]:
     """Each line of a list, as in "Likes: tea, maps", counts as one."""
     text = _MARKUP.sub(" ", printable(html.unescape(text)))
     text = _W_PLUS_PLUS.sub(lambda trait: f"\n{trait[1]}: {_listed(trait[2])}\n", text)
-    text = re.sub(r";\s*+(?=[\w' ]{1,30}[:=])|[\[\]{}]", "\n", text)
-    text = re.sub(r"(?m)^([\w' ]{1,30}?) ?= ?", r"\1: ", text)
+    text = re.sub(r";\s*+(?=[\w'’ ]{1,30}[:=])|[\[\]{}]", "\n", text)
+    text = re.sub(r"(?m)^([\w'’ ]{1,30}?) ?= ?", r"\1: ", text)
     found = (" ".join(part.split()).strip(",;") for part in _SENTENCE_END.split(text))
     return [sentence for sentence in found if re.search(r"\w", sentence)]
 

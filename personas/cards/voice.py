@@ -44,7 +44,7 @@ def _best(sentences: Sequence[str], room: int) -> list[str]:
     def worth(at: int) -> tuple[bool, bool, bool, int]:
         return at > 0, not _MANNER.search(sentences[at]), bool(LOOKS.search(sentences[at])), at
 
-    chosen = {}
+    chosen: dict[int, str] = {}
     for at in sorted(range(len(sentences)), key=worth):
         sentence = sentences[at]
         if not chosen and _size(sentence) > room > 40:

@@ -1,6 +1,8 @@
 """The JSON exports of DiscordChatExporter and of Element. Joins, pins, pictures and the like are no turns."""
 
+import logging
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,18 +13,25 @@ from storage.records import Kind
 Entries = Sequence[tuple[int, Any]]  # Each message, with its line.
 
 _SPOKEN_ON_DISCORD = ("default", "reply", "0", "19")
+_DISCORDS_OWN = re.compile(r"recipient\w+|call|channel\w+|guild\w+|threadcreated|pollresult|[1-9]|1[0-8]")
 _MATRIX_KINDS: dict[str | None, Kind | None] = {"m.text": None, "m.emote": None, "m.notice": "notice"}
 _REPLY_FALLBACK = re.compile(r"\A(?:>.*\n)+\n")
+
+log = logging.getLogger(__name__)
 
 
 def read_discord(export: dict[str, Any], entries: Entries) -> Iterator[Line]:
     guild, channel = _field(export, "guild", "id"), _field(export, "channel", "id")
+    unknown: Counter[str] = Counter()
     for line, message in entries:
         name = _field(message, "author", "nickname") or _field(message, "author", "name")
         if not name or not isinstance(message.get("content"), str):
             raise Broken(line, 'this message lacks its "author" or its "content"')
-        spoken = (_field(message, "type") or "default").lower() in _SPOKEN_ON_DISCORD
-        if not spoken or not message["content"].strip():
+        form = _field(message, "type") or "default"
+        if not message["content"].strip() or _DISCORDS_OWN.fullmatch(form.lower()):
+            continue
+        if form.lower() not in _SPOKEN_ON_DISCORD:
+            unknown[form[:40]] += 1
             continue
         post, author = _field(message, "id"), _field(message, "author", "id")
         kind: Kind = "human"
@@ -40,6 +49,8 @@ def read_discord(export: dict[str, Any], entries: Entries) -> Iterator[Line]:
             author=f"discord:{author}" if author and kind == "human" else None,
             link=guild and channel and post and f"https://discord.com/channels/{guild}/{channel}/{post}",
         )
+    for form, count in unknown.most_common(5):
+        log.warning("Messages of the type %r are not known to be turns, so %d were left out.", form, count)
 
 
 def read_element(export: dict[str, Any], entries: Entries) -> Iterator[Line]:

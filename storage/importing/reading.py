@@ -3,6 +3,7 @@
 import codecs
 import io
 import logging
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -21,6 +22,10 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+# Both leave their lines behind, empty, so that line numbers hold. A sheet's reader finds its own header.
+_FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)
+_TITLE = re.compile(r"(?:\s*+(?:#|//)[^\n]*+\n){1,30}+(?=\s*+(?:[{\[]|=== ))")
+_JSON = re.compile(r"\{|\[(?![^\W\d][^\n\]]*\])")  # Not a sheet's title, such as "[Draft] Bees".
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +47,9 @@ def read_transcript(path: Path, encoding: str | None = None) -> list[Line]:
 
 def _parse(text: str) -> list[Line]:
     text = text.removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    text = _FENCED.sub(r"\1\2", text)
+    if title := _TITLE.match(text):
+        text = "\n" * title[0].count("\n") + text[title.end() :]
     start = text.lstrip()[:400]
     if not start:
         return []
@@ -49,7 +57,7 @@ def _parse(text: str) -> list[Line]:
         return list(logs.read_chat_log(text))
     if logs.FULL_ENTRY.match(start):
         return list(logs.read_full_log(text))
-    if start.startswith(("{", "[")):
+    if _JSON.match(start):
         return list(records.read_json(text))
     return list(sheets.read_sheet(text))
 

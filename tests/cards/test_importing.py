@@ -1,5 +1,6 @@
 import base64
 import json
+import unicodedata
 import zipfile
 from pathlib import Path
 
@@ -187,6 +188,14 @@ def test_what_cannot_be_imported_is_named_and_leaves_nothing(content, message):
     with pytest.raises(DocumentError, match=f"^card.*{message}"):
         imported(content())
     assert not Path("data").exists()
+
+
+def test_the_way_that_a_list_was_typed_does_not_matter():
+    plain, _ = imported(LISTED)
+    typed = unicodedata.normalize("NFD", LISTED["description"]).replace(" ", "\xa0")
+    assert imported(LISTED | {"description": typed})[0] == plain
+    assert imported(LISTED | {"description": typed.replace("'", "’")})[0].topics == plain.topics
+    assert plain.lens == "astronomer at a mountain observatory" and "black holes" in plain.topics
 
 
 def test_a_long_card_keeps_who_it_is_and_how_it_talks():

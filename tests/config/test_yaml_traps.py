@@ -70,6 +70,7 @@ def test_a_value_that_yaml_would_spoil_asks_for_quotes(typed):
         ("forces:\n  G: 0,5", "line 2: .*like 1500 or 0.5"),
         ("room: {}\n---\nlogs: {}", "line 3: .*Remove the '---'"),
         ("\nroom: \x07", "line 2: .*control character"),
+        ("```yaml\nroom:\n  mod: open\n```\n", "line 3: .*Did you mean 'mode'"),
         ("\npreset: clasic", "line 2: .*Did you mean 'classic'"),
         ("cast:\n  members:\n    - Luma\n    - Orrin", "line 4: .*Did you mean 'Orin'"),
         ("a: " + "[" * 100_000, "line 1: more than 12 levels"),
