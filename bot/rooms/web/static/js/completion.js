@@ -4,7 +4,12 @@ import { avatar, circle } from "./circle.js";
 import { fill, h, set } from "./dom.js";
 
 export class Completion {
-  element = h("ul.completion", { id: "completion", role: "listbox", "aria-label": "Suggestions", hidden: true });
+  element = h("ul.completion", {
+    id: "completion",
+    role: "listbox",
+    "aria-label": "Suggestions",
+    hidden: true,
+  });
   #box;
   #found = [];
   #start = 0;
@@ -14,7 +19,7 @@ export class Completion {
     this.#box = set(box, { "aria-autocomplete": "list", "aria-controls": "completion" });
     for (const name of ["input", "click"]) box.addEventListener(name, () => this.#suggest());
     box.addEventListener("blur", () => this.#show([]));
-    this.element.onmousedown = (event) => event.preventDefault(); // The box keeps the focus.
+    this.element.addEventListener("mousedown", (event) => event.preventDefault()); // The box keeps the focus.
   }
 
   /** Returns whether the key was for the list. */
@@ -24,7 +29,8 @@ export class Completion {
     const isWhole = this.#found[this.#chosen].word === this.#box.value;
     if (event.key === "ArrowDown") this.#show(this.#found, (this.#chosen + 1) % count);
     else if (event.key === "ArrowUp") this.#show(this.#found, (this.#chosen + count - 1) % count);
-    else if (event.key === "Tab" || (event.key === "Enter" && !isWhole)) this.#accept(this.#found[this.#chosen]);
+    else if (event.key === "Tab" || (event.key === "Enter" && !isWhole))
+      this.#accept(this.#found[this.#chosen]);
     else {
       if (["Escape", "Enter", "ArrowLeft", "ArrowRight", "Home", "End"].includes(event.key)) this.#show([]);
       return event.key === "Escape";
@@ -45,7 +51,12 @@ export class Completion {
     const options = found.map((each, index) =>
       h(
         "li",
-        { id: `option-${index}`, role: "option", "aria-selected": index === chosen, onclick: () => this.#accept(each) },
+        {
+          id: `option-${index}`,
+          role: "option",
+          "aria-selected": index === chosen,
+          onclick: () => this.#accept(each),
+        },
         each.picture?.(),
         h("b", {}, each.label),
         h("span", {}, each.about),

@@ -6,7 +6,7 @@ import { Completion } from "./completion.js";
 import { fill, fromMarkup, h, set } from "./dom.js";
 import { icon } from "./icons.js";
 import { kept } from "./kept.js";
-import { flush, outbox, send, waiting } from "./outbox.js";
+import { flush, outbox, refused, send, waiting } from "./outbox.js";
 
 const MODES = {
   Say: { prefix: "", hint: "Join in. @ for a name, / for commands" },
@@ -17,7 +17,13 @@ const COMMAND = /^\/\p{L}+(\s|$)/u;
 const TYPING_EVERY_MS = 5000;
 
 export class Composer {
-  #box = h("textarea", { rows: 1, dir: "auto", "aria-label": "Message", enterkeyhint: "send", "data-focus": true });
+  #box = h("textarea", {
+    rows: 1,
+    dir: "auto",
+    "aria-label": "Message",
+    enterkeyhint: "send",
+    "data-focus": true,
+  });
   #completion = new Completion(this.#box);
   #refusal = h("div.refusal", { role: "alert" });
   #waiting = h("div.waiting", { role: "status" });
@@ -42,18 +48,17 @@ export class Composer {
     const form = h("form", {}, this.#completion.element, this.#box, tools);
     this.element = h("div.composer", {}, h("div.column", {}, this.#refusal, this.#waiting, form));
 
-    form.onsubmit = (event) => (event.preventDefault(), this.#send());
-    this.#box.onkeydown = (event) => this.#key(event);
-    this.#box.oninput = () => this.#typed();
-    outbox.addEventListener("change", () => this.#showWaiting(), { signal });
-    outbox.addEventListener("refused", ({ detail }) => this.#refused(detail), { signal });
+    form.addEventListener("submit", (event) => (event.preventDefault(), this.#send()));
+    this.#box.addEventListener("keydown", (event) => this.#key(event));
+    this.#box.addEventListener("input", () => this.#typed());
+    outbox.addEventListener("change", () => this.#showOutbox(), { signal });
     changes.addEventListener("change", () => this.#showFaces(), { signal });
 
     const { text, mode } = this.#unsent.read();
     this.#box.value = text;
     this.#choose((text && mode) || "Say");
     this.#showFaces();
-    this.#showWaiting();
+    this.#showOutbox();
     flush();
   }
 
@@ -84,7 +89,13 @@ export class Composer {
     this.#radios[mode].checked = true;
     this.#box.placeholder = MODES[mode].hint;
     set(this.element, { "data-mode": mode });
-    this.#unsent.write({ text: this.#box.value, mode });
+    this.#keep();
+  }
+
+  #keep() {
+    const text = this.#box.value;
+    this.#unsent.write({ text, mode: this.#mode });
+    this.#box.rows = text.split("\n").length; // For browsers in which the box does not grow by itself.
   }
 
   #key(event) {
@@ -97,7 +108,7 @@ export class Composer {
 
   #typed() {
     const text = this.#box.value;
-    this.#unsent.write({ text, mode: this.#mode });
+    this.#keep();
     // The circle holds its own talk while a person is writing to it.
     const isSpeech = this.#isOpen && this.#mode === "Say" && /^[^/]/.test(text);
     if (!isSpeech || Date.now() - this.#typedAt < TYPING_EVERY_MS) return;
@@ -123,14 +134,22 @@ export class Composer {
     this.#choose(typed.mode);
   }
 
-  #showWaiting() {
-    fill(this.#waiting, waiting.map(({ text }) => h("p", {}, h("b", {}, "Sending "), text)));
+  #showOutbox() {
+    refused.splice(0).forEach((each) => this.#refused(each));
+    fill(
+      this.#waiting,
+      waiting.map(({ text }) => h("p", {}, h("b", {}, "Sending "), text)),
+    );
   }
 
   #showFaces() {
     const face = ({ name }) => {
       const label = `Call on ${name}`;
-      return h("button", { type: "button", title: label, "aria-label": label, onclick: () => this.callOn(name) }, avatar(name));
+      return h(
+        "button",
+        { type: "button", title: label, "aria-label": label, onclick: () => this.callOn(name) },
+        avatar(name),
+      );
     };
     fill(this.#faces, circle.cast.map(face));
   }

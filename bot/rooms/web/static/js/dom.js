@@ -2,7 +2,9 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const MARKUP_TAGS = new Set(
-  "p br hr a em strong s code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(" "),
+  "p br hr a em strong s code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(
+    " ",
+  ),
 );
 
 /** h("a.button.quiet", { href, onclick, style: { "--colour": red } }, ...children) */

@@ -11,6 +11,7 @@ export const outbox = new EventTarget();
 
 const saved = kept("outbox", []);
 export const waiting = saved.read();
+export const refused = []; // Until the composer, which may not be on the page, takes them back.
 let isSending = false;
 
 /** `typed` is what to put back into the box if the line is refused. */
@@ -26,14 +27,17 @@ export async function flush() {
   isSending = true;
   while (waiting.length) {
     const { text, key, typed } = waiting[0];
-    const error = await post("/api/say", { text, key }).then(() => null, (failure) => failure);
+    const error = await post("/api/say", { text, key }).then(
+      () => null,
+      (failure) => failure,
+    );
     if (error && (!error.status || PASSING.includes(error.status))) {
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       continue;
     }
     waiting.shift();
+    if (error) refused.push({ error, typed });
     changed();
-    if (error) outbox.dispatchEvent(new CustomEvent("refused", { detail: { error, typed } }));
   }
   isSending = false;
 }

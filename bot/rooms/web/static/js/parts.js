@@ -18,26 +18,49 @@ export function heading({ back, above, title, name = title }, ...actions) {
 
 export function facts(named) {
   const known = Object.entries(named).filter(([, value]) => value != null);
-  return h("dl.facts", {}, known.map(([name, value]) => [h("dt", {}, name), h("dd", {}, String(value))]));
+  return h(
+    "dl.facts",
+    {},
+    known.map(([name, value]) => [h("dt", {}, name), h("dd", {}, String(value))]),
+  );
 }
 
 export const verbatim = (text) => h("pre.verbatim", {}, text);
 
 export function table(columns, rows) {
-  const head = h("tr", {}, columns.map((name) => h("th", { scope: "col" }, name)));
-  const body = rows.map((row) => h("tr", {}, row.map((cell) => h("td", {}, cell ?? "–"))));
+  const head = h(
+    "tr",
+    {},
+    columns.map((name) => h("th", { scope: "col" }, name)),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      {},
+      row.map((cell) => h("td", {}, cell ?? "–")),
+    ),
+  );
   return h("div.scrolls", { tabindex: 0 }, h("table.data", {}, h("thead", {}, head), h("tbody", {}, body)));
 }
 
 /** `scope` is asked when the menu opens, and gives { dialogue } or { room }. */
 export function exportMenu(scope) {
   const choices = h("div.choices");
-  const summary = h("summary.button", { "aria-label": "Export", title: "Export" }, icon("download"), h("span", {}, "Export"));
+  const summary = h(
+    "summary.button",
+    { "aria-label": "Export", title: "Export" },
+    icon("download"),
+    h("span", {}, "Export"),
+  );
   const menu = h("details.dropdown", {}, summary, choices);
-  const link = ([format, label]) => h("a", { href: address("/api/export", { format, ...scope() }), download: "" }, label);
-  summary.onclick = () => choices.replaceChildren(...Object.entries(FORMATS).map(link));
-  choices.onclick = () => (menu.open = false);
-  menu.onkeydown = (event) => event.key === "Escape" && ((menu.open = false), summary.focus());
+  const link = ([format, label]) =>
+    h("a", { href: address("/api/export", { format, ...scope() }), download: "" }, label);
+  summary.addEventListener("click", () => choices.replaceChildren(...Object.entries(FORMATS).map(link)));
+  choices.addEventListener("click", () => (menu.open = false));
+  menu.addEventListener(
+    "keydown",
+    (event) => event.key === "Escape" && ((menu.open = false), summary.focus()),
+  );
   menu.addEventListener("focusout", (event) => {
     if (event.relatedTarget && !menu.contains(event.relatedTarget)) menu.open = false;
   });

@@ -42,7 +42,11 @@ function list() {
       return link(`#/${name}`, name, label, section === name);
     }),
     others.length > 0 && h("p.label", {}, "Rooms"),
-    h("div.rooms", {}, others.map((each) => room(each.id, "room", each.name.replace(/^#/, "")))),
+    h(
+      "div.rooms",
+      {},
+      others.map((each) => room(each.id, "room", each.name.replace(/^#/, ""))),
+    ),
     theme,
   );
 }

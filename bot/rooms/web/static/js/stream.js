@@ -19,7 +19,7 @@ export function follow(room, handlers, onConnection, signal) {
     // A browser allows a host six connections, and tabs in the background would use them up.
     if (document.hidden) return;
     source = new EventSource(address("/api/events", { room }));
-    source.onerror = lost;
+    source.addEventListener("error", lost);
     timer = setTimeout(lost, SILENCE_MS);
     for (const [name, handle] of Object.entries({ pulse() {}, ...handlers })) {
       source.addEventListener(name, (event) => {

@@ -24,8 +24,8 @@ export class Transcript {
   constructor({ live = false, blank = null } = {}) {
     const content = h("div.column", {}, blank, this.#earlier, this.#list, this.#draft, this.#later);
     this.element = h("div.transcript", { tabindex: 0, role: "region", "aria-label": "Dialogue" }, content);
-    this.#earlier.onclick = () => this.#load("before", this.#earlier);
-    this.#later.onclick = () => this.#load("after", this.#later);
+    this.#earlier.addEventListener("click", () => this.#load("before", this.#earlier));
+    this.#later.addEventListener("click", () => this.#load("after", this.#later));
     if (live) this.#keepToEnd(content);
   }
 
@@ -101,7 +101,7 @@ export class Transcript {
     const toEnd = () => view.scrollTo({ top: view.scrollHeight });
     let top = 0;
     view.append(this.#toEnd);
-    this.#toEnd.onclick = toEnd;
+    this.#toEnd.addEventListener("click", toEnd);
     // Growing content also leaves the end, so only a move upwards counts as scrolling away.
     view.addEventListener("scroll", () => {
       const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < NEAR_END_PX;
@@ -126,7 +126,11 @@ function render(entry) {
   }
   const isPersona = entry.kind === "persona";
   const label = `Why ${entry.speaker} spoke in turn ${entry.turn}`;
-  const why = h("button.why", { type: "button", "aria-label": label, onclick: () => openTurn(entry.id) }, "Why?");
+  const why = h(
+    "button.why",
+    { type: "button", "aria-label": label, onclick: () => openTurn(entry.id) },
+    "Why?",
+  );
   const meta = h("span.meta", {}, entry.turn && dotted(`turn ${entry.turn}`, " "), time);
   return speech(entry.speaker, isPersona, [meta, isPersona && entry.id && why], withMentions(entry.text));
 }

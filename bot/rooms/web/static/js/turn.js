@@ -11,11 +11,16 @@ export async function openTurn(id) {
   const content = h("div.content", { tabindex: 0 }, h("p.note", {}, "Loading…"));
   const title = h("h2", { id: "sheet-title" }, "Turn");
   const close = h("button.button.quiet", { type: "button", "aria-label": "Close" }, icon("close"));
-  const sheet = h("dialog.sheet", { "aria-labelledby": "sheet-title" }, h("header", {}, title, close), content);
+  const sheet = h(
+    "dialog.sheet",
+    { "aria-labelledby": "sheet-title" },
+    h("header", {}, title, close),
+    content,
+  );
   const gone = new AbortController();
-  close.onclick = () => sheet.close();
-  sheet.onclick = (event) => event.target === sheet && sheet.close();
-  sheet.onclose = () => (sheet.remove(), gone.abort());
+  close.addEventListener("click", () => sheet.close());
+  sheet.addEventListener("click", (event) => event.target === sheet && sheet.close());
+  sheet.addEventListener("close", () => (sheet.remove(), gone.abort()));
   addEventListener("hashchange", () => sheet.close(), { signal: gone.signal });
   document.body.append(sheet);
   sheet.showModal();
@@ -38,7 +43,12 @@ function making({ speaker, generation }) {
   const tokens = `${generation.prompt_tokens ?? "?"} read, ${generation.reply_tokens ?? "?"} written`;
   return [
     h("h3", {}, "Why"),
-    h("p", {}, `${speaker} spoke because ${generation.because}.`, generation.move && ` Move: ${generation.move}.`),
+    h(
+      "p",
+      {},
+      `${speaker} spoke because ${generation.because}.`,
+      generation.move && ` Move: ${generation.move}.`,
+    ),
     h(
       "div.pair",
       {},
@@ -49,7 +59,10 @@ function making({ speaker, generation }) {
       Subject: `${body.subject} (${signed(body.topic_interest)})`,
       Mood: `${body.mood} (${signed(body.tone)})`,
       Model: `${generation.model} on ${generation.backend}`,
-      Sampling: Object.entries(sampling).filter(([, value]) => value != null).map(([name, value]) => `${spaced(name)} ${value}`).join(", "),
+      Sampling: Object.entries(sampling)
+        .filter(([, value]) => value != null)
+        .map(([name, value]) => `${spaced(name)} ${value}`)
+        .join(", "),
       Tokens: tokens + (generation.estimated ? " (estimated)" : ""),
       Time: `${figure(generation.seconds, 1)} s`,
       Attempts: generation.attempts,

@@ -8,6 +8,7 @@ export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
 export const spaced = (name) => String(name).replaceAll("_", " ");
 
 export const clock = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
-export const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const moment = (time) =>
+  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const day = (date) => new Date(`${date}T12:00`).toLocaleDateString([], { dateStyle: "full" });
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");

@@ -42,6 +42,7 @@ export class Instruments {
     const focused = this.#readings.querySelector(":focus")?.textContent;
     this.#orbit.update(data.orbit);
     fill(this.#readings, voices(data, muted), basin(data, this.#reveal), psi(data), integrity(data));
-    if (focused) [...this.#readings.querySelectorAll("button")].find((b) => b.textContent === focused)?.focus();
+    if (focused)
+      [...this.#readings.querySelectorAll("button")].find((b) => b.textContent === focused)?.focus();
   }
 }

@@ -33,7 +33,12 @@ export class Orbit {
     this.#data = data;
     const place = fitted(data);
     const stars = data.messages.map(({ at }) => place(at));
-    fill(this.#sky, backdrop(data), data.bodies.map((body) => path(body, place)), data.messages.map(star(stars)));
+    fill(
+      this.#sky,
+      backdrop(data),
+      data.bodies.map((body) => path(body, place)),
+      data.messages.map(star(stars)),
+    );
     for (const [name, { element }] of this.#shown) {
       if (data.bodies.some((body) => body.name === name)) continue;
       element.remove();
@@ -70,7 +75,8 @@ export class Orbit {
       svg("circle.track", { r: r + 3.5 }),
       svg("circle.urge", { r: r + 3.5, pathLength: 1, transform: "rotate(-90)" }),
       svg("circle.disc", { r }),
-      avatar && svg("image", { href: avatar, x: -r, y: -r, width: 2 * r, height: 2 * r, "clip-path": "url(#round)" }),
+      avatar &&
+        svg("image", { href: avatar, x: -r, y: -r, width: 2 * r, height: 2 * r, "clip-path": "url(#round)" }),
       svg("text", {}, name),
     );
     set(element, { onpointerenter: enter, onfocusin: enter, onpointerleave: leave, onfocusout: leave });
@@ -89,7 +95,10 @@ export class Orbit {
         return pull ? [{ element, name: body.name, ends: [this.#shown.get(body.name), sources[index]] }] : [];
       }),
     );
-    fill(this.#pulls, this.#lines.map(({ element }) => element));
+    fill(
+      this.#pulls,
+      this.#lines.map(({ element }) => element),
+    );
   }
 
   #glide(moves) {
@@ -130,7 +139,10 @@ function described(body, { bodies, messages, known }) {
   const pulls = pullsOn(body);
   const strongest = Math.max(...pulls);
   if (!known || !strongest) return state;
-  const sources = [...bodies.map(({ name }) => name), ...messages.map((m) => `${m.speaker ?? "a person"}’s words`)];
+  const sources = [
+    ...bodies.map(({ name }) => name),
+    ...messages.map((m) => `${m.speaker ?? "a person"}’s words`),
+  ];
   return `${state} Urge ${figure(body.urge)}; pulled most by ${sources[pulls.indexOf(strongest)]} (${figure(strongest)}).`;
 }
 
@@ -150,7 +162,12 @@ function fitted({ bodies }) {
 /** Below the body if there is room, else on its freest side. `taken` gains the place. */
 function labelPlace(name, [x, y], r, taken) {
   const half = 3 * name.length;
-  const sides = [[0, r + 12], [0, -r - 12], [r + 7 + half, 0], [-r - 7 - half, 0]];
+  const sides = [
+    [0, r + 12],
+    [0, -r - 12],
+    [r + 7 + half, 0],
+    [-r - 7 - half, 0],
+  ];
   const room = ([dx, dy]) => {
     if (Math.abs(x + dx - WIDTH / 2) + half > WIDTH / 2 || y + dy < 8) return -1;
     const others = taken.filter((other) => other[0] !== x || other[1] !== y);
@@ -175,7 +192,9 @@ function backdrop({ subjects, across }) {
 function path({ name, home, trail, at }, place) {
   const [cx, cy] = place(home);
   const points = [...trail, at].map(place);
-  const bends = points.slice(1, -1).map((point, index) => `Q${point} ${point.map((v, axis) => (v + points[index + 2][axis]) / 2)}`);
+  const bends = points
+    .slice(1, -1)
+    .map((point, index) => `Q${point} ${point.map((v, axis) => (v + points[index + 2][axis]) / 2)}`);
   const d = `M${points[0]}${bends.join("")}L${points.at(-1)}`;
   const style = { "--colour": colourOf(name) };
   return svg("g", { style }, svg("path.trail", { d }), svg("circle.home", { cx, cy, r: 2.5 }));

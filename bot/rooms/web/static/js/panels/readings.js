@@ -35,11 +35,20 @@ export function voices({ orbit, shares, turns }, muted) {
   const [mostUrge, mostTurns] = [urges, spoken].map((each) => Math.max(0, ...each.values()));
   const names = new Set([...urges.keys(), ...[...spoken.keys()].filter((name) => name !== null), null]);
   const rows = [...names].map((name) => {
-    const [colour, urge, count] = [colourOf(name), orbit.known ? urges.get(name) : null, spoken.get(name) ?? 0];
+    const [colour, urge, count] = [
+      colourOf(name),
+      orbit.known ? urges.get(name) : null,
+      spoken.get(name) ?? 0,
+    ];
     return h(
       "tr",
       { style: { "--colour": colour } },
-      h("th", { scope: "row" }, h("bdi.name", {}, name ?? "People"), muted.includes(name) && h("span.meta", {}, " muted")),
+      h(
+        "th",
+        { scope: "row" },
+        h("bdi.name", {}, name ?? "People"),
+        muted.includes(name) && h("span.meta", {}, " muted"),
+      ),
       h("td.gauge", {}, urge != null && bar(urge / mostUrge)),
       h("td.number", {}, urge != null && figure(urge, 1)),
       h("td.gauge", {}, bar(count / mostTurns)),
@@ -49,14 +58,23 @@ export function voices({ orbit, shares, turns }, muted) {
   const column = (name, colspan) => h("th.label", { scope: "col", colspan }, name);
   const head = h("tr", {}, column("Voice", 1), column(COMPARED[orbit.rule], 2), column("Share", 2));
   const attributes = { "aria-label": "Urges and speaking shares" };
-  return h("section.panel", {}, h("table.ranking.voices", attributes, h("thead", {}, head), h("tbody", {}, rows)));
+  return h(
+    "section.panel",
+    {},
+    h("table.ranking.voices", attributes, h("thead", {}, head), h("tbody", {}, rows)),
+  );
 }
 
 export function basin(data, reveal) {
   const found = data.basin;
   if (!found) return panel("Basin", null, lacking(data, "basin"));
   const sign = ({ feature, high, log_odds }) =>
-    h("li", {}, h("span", {}, high ? feature : `a lack of ${feature}`), h("span.number", { title: "Log-odds added" }, signed(log_odds)));
+    h(
+      "li",
+      {},
+      h("span", {}, high ? feature : `a lack of ${feature}`),
+      h("span.number", { title: "Log-odds added" }, signed(log_odds)),
+    );
   const turn = ({ id, turn: number }) =>
     h("button.chip", { type: "button", onclick: () => reveal(id) }, `turn ${number}`);
   const episode = ({ basin: name, first, last }) => {
@@ -80,14 +98,23 @@ export function psi(data) {
   if (!path.length) return panel("Ψ vector", null, lacking(data, "psi"));
   const part = (latest, column) => {
     const values = path.map((point) => point[column]);
-    return h("div", {}, h("span.meta", {}, PSI[column]), h("b", {}, figure(latest)), sparkline(values, column === 1 ? 0 : -1));
+    return h(
+      "div",
+      {},
+      h("span.meta", {}, PSI[column]),
+      h("b", {}, figure(latest)),
+      sparkline(values, column === 1 ? 0 : -1),
+    );
   };
   return panel("Ψ vector", null, h("div.psi", {}, path.at(-1).map(part)));
 }
 
 function sparkline(values, low) {
   const height = (value) => 20 - (18 * (value - low)) / (1 - low);
-  const points = values.map((value, index) => [96 - (94 * (values.length - 1 - index)) / (values.length - 1 || 1), height(value)]);
+  const points = values.map((value, index) => [
+    96 - (94 * (values.length - 1 - index)) / (values.length - 1 || 1),
+    height(value),
+  ]);
   const [cx, cy] = points.at(-1);
   return svg(
     "svg.sparkline",

@@ -54,8 +54,15 @@ export async function councilView({ id, signal }) {
   async function read() {
     const council = await get(`/api/councils/${encodeURIComponent(id)}`, {}, signal);
     if (!top.childElementCount || council.ended_at) {
-      const save = council.report && saveButton("JSON", "mca_report.json", JSON.stringify(council.report, null, 1));
-      fill(top, heading({ back: "Councils", above: about(council), title: council.task, name: `Council ${id}` }, save));
+      const save =
+        council.report && saveButton("JSON", "mca_report.json", JSON.stringify(council.report, null, 1));
+      fill(
+        top,
+        heading(
+          { back: "Councils", above: about(council), title: council.task, name: `Council ${id}` },
+          save,
+        ),
+      );
       fill(summary, result(council), h("h2", {}, "Seats"), tree(council));
     }
     for (const reply of council.replies.slice(shown.length)) {
@@ -68,7 +75,8 @@ export async function councilView({ id, signal }) {
 
   function readAgain() {
     read().catch((error) => {
-      if (error.status === 404) dispatchEvent(new Event("hashchange")); // It has been erased.
+      if (error.status === 404)
+        dispatchEvent(new Event("hashchange")); // It has been erased.
       else if (!signal.aborted) setTimeout(readAgain, LOOK_MS);
     });
   }
@@ -100,8 +108,15 @@ function tree({ seats, settings: { children } }) {
   const branch = (level, number) => {
     const seat = seats[`L${level}N${number}`];
     if (!seat) return null;
-    const below = Array.from({ length: children }, (_, each) => branch(level + 1, (number - 1) * children + each + 1));
-    return h("li", {}, h("span.seat", {}, face(seat), h("bdi", {}, seat.name)), below[0] && h("ul", {}, below));
+    const below = Array.from({ length: children }, (_, each) =>
+      branch(level + 1, (number - 1) * children + each + 1),
+    );
+    return h(
+      "li",
+      {},
+      h("span.seat", {}, face(seat), h("bdi", {}, seat.name)),
+      below[0] && h("ul", {}, below),
+    );
   };
   return h("div.scrolls", { tabindex: 0 }, h("ul.tree", {}, branch(1, 1)));
 }

@@ -16,7 +16,8 @@ const ERASED = "(Nothing is left of this dialogue)";
 export function dialogueList(context) {
   return listView(context, {
     title: "Dialogues",
-    about: "Everything said in every room. A search finds messages with all its words; quotes keep a phrase together.",
+    about:
+      "Everything said in every room. A search finds messages with all its words; quotes keep a phrase together.",
     nothing: "No dialogue has been held yet.",
     filters: [roomFilter()],
     actions: (wanted) => exportMenu(() => ({ room: wanted().room })),
@@ -29,7 +30,11 @@ export function dialogueList(context) {
         meta: about(dialogue),
         beside: [
           basin && h("span.chip.name", { style: { "--colour": basinColour(basin) } }, basin),
-          h("span.stack", { title: dialogue.speakers.join(", ") }, dialogue.speakers.slice(0, 7).map((name) => avatar(name))),
+          h(
+            "span.stack",
+            { title: dialogue.speakers.join(", ") },
+            dialogue.speakers.slice(0, 7).map((name) => avatar(name)),
+          ),
         ],
       }),
   });
@@ -46,7 +51,10 @@ export async function dialogueView({ id, query, signal }) {
 
   const transcript = new Transcript();
   const analyse = { href: `#/dialogues/${id}?show=analysis`, "aria-label": "Analyze" };
-  const actions = [h("a.button", analyse, icon("analyse"), h("span", {}, "Analyze")), exportMenu(() => ({ dialogue: id }))];
+  const actions = [
+    h("a.button", analyse, icon("analyse"), h("span", {}, "Analyze")),
+    exportMenu(() => ({ dialogue: id })),
+  ];
   const stage = new Stage(heading(named, actions), transcript, null, signal);
   transcript.replace(dialogue.id, dialogue.entries, dialogue);
   stage.instruments.update(dialogue.id);

@@ -28,7 +28,15 @@ export function experimentList(context) {
 export async function experimentView({ id, signal }) {
   const path = `/api/experiments/${encodeURIComponent(id)}`;
   const report = await get(path, {}, signal);
-  const { notes = [], charts = [], comparisons = [], exploratory = [], conditions = [], runs = [], measure } = report;
+  const {
+    notes = [],
+    charts = [],
+    comparisons = [],
+    exploratory = [],
+    conditions = [],
+    runs = [],
+    measure,
+  } = report;
   const url = (file) => `${path}/${encodeURIComponent(file)}`;
   const save = (label, file) => h("a.button", { href: url(file), download: file }, icon("download"), label);
   const folded = (title, content) => h("details.folded", {}, h("summary", {}, title), content);
@@ -39,14 +47,29 @@ export async function experimentView({ id, signal }) {
   );
   const content = [
     h("blockquote.answer.text", {}, report.summary),
-    notes.length > 0 && h("ul", {}, notes.map((note) => h("li", {}, note))),
+    notes.length > 0 &&
+      h(
+        "ul",
+        {},
+        notes.map((note) => h("li", {}, note)),
+      ),
     charts.map(({ file, alt }) => h("figure.chart", {}, h("img", { src: url(file), alt }))),
     h("h2", {}, "The declared measure"),
     measure && h("p", {}, h("b", {}, `${spaced(measure.name)}: `), measure.about),
-    table([...COLUMNS, "Verdict"], comparisons.map((each) => [...compared(each), each.verdict])),
-    table(["Condition", "Runs", "Mean", "SD"], conditions.map(({ name, n, mean, sd }) => [name, n, figure(mean, 3), figure(sd, 3)])),
-    exploratory.length > 0 && folded("Other measures, exploratory", table(COLUMNS, exploratory.map(compared))),
-    folded("Runs", table(["Pair", "Condition", "Seed", "Provocation", "Value", "Outcome"], runs.map(run(measure?.name)))),
+    table(
+      [...COLUMNS, "Verdict"],
+      comparisons.map((each) => [...compared(each), each.verdict]),
+    ),
+    table(
+      ["Condition", "Runs", "Mean", "SD"],
+      conditions.map(({ name, n, mean, sd }) => [name, n, figure(mean, 3), figure(sd, 3)]),
+    ),
+    exploratory.length > 0 &&
+      folded("Other measures, exploratory", table(COLUMNS, exploratory.map(compared))),
+    folded(
+      "Runs",
+      table(["Pair", "Condition", "Seed", "Provocation", "Value", "Outcome"], runs.map(run(measure?.name))),
+    ),
     folded("Protocol", verbatim(JSON.stringify(report.protocol ?? {}, null, 2))),
   ];
   return h("div.document", {}, h("div.column", {}, top, h("div.prose", {}, content)));
@@ -54,16 +77,37 @@ export async function experimentView({ id, signal }) {
 
 function about({ name, pairs, turns, updated, status }) {
   const done = `${pairs?.finished} of ${counted(pairs?.planned ?? 0, "pair")}`;
-  return dotted(name, done, turns && counted(turns, "turn"), moment(updated), status !== "finished" && status);
+  return dotted(
+    name,
+    done,
+    turns && counted(turns, "turn"),
+    moment(updated),
+    status !== "finished" && status,
+  );
 }
 
 function compared({ measure, first, second, n, mean, low, high, d, p, p_adjusted }) {
   const interval = low == null ? null : `${figure(low, 3)} to ${figure(high, 3)}`;
   const chance = (value) => (value != null && value < 0.001 ? "< 0.001" : figure(value, 3));
-  return [spaced(measure), `${first} − ${second}`, n, figure(mean, 3), interval, figure(d), chance(p), chance(p_adjusted)];
+  return [
+    spaced(measure),
+    `${first} − ${second}`,
+    n,
+    figure(mean, 3),
+    interval,
+    figure(d),
+    chance(p),
+    chance(p_adjusted),
+  ];
 }
 
 function run(measure) {
-  return ({ pair, condition, seed, provocation, values, label, problem }) =>
-    [pair, condition, seed, provocation, figure(values?.[measure], 3), problem ?? label];
+  return ({ pair, condition, seed, provocation, values, label, problem }) => [
+    pair,
+    condition,
+    seed,
+    provocation,
+    figure(values?.[measure], 3),
+    problem ?? label,
+  ];
 }

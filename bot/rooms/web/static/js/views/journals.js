@@ -15,7 +15,12 @@ export function journalList(context) {
     key: ({ id }) => id,
     row({ persona, text, time, room, dialogue }, mark) {
       const source = h("a.meta", { href: `#/dialogues/${dialogue}` }, `after dialogue ${dialogue}`);
-      return speech(persona, true, [h("span.meta", {}, dotted(roomName(room), moment(time))), source], mark(text));
+      return speech(
+        persona,
+        true,
+        [h("span.meta", {}, dotted(roomName(room), moment(time))), source],
+        mark(text),
+      );
     },
   });
 }

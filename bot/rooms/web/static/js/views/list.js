@@ -11,7 +11,10 @@ const SETTLE_MS = 200;
 export const roomFilter = () => ["room", "All rooms", circle.rooms.map(({ id, name }) => [id, name])];
 
 /** `row(item, mark)` makes one row; `mark` highlights the search in a text. */
-export async function listView({ query, signal }, { title, about, nothing, filters = [], actions, row, key }) {
+export async function listView(
+  { query, signal },
+  { title, about, nothing, filters = [], actions, row, key },
+) {
   const section = title.toLowerCase();
   const rows = h("ol.rows");
   const note = h("p.note.outcome", { role: "status" });
@@ -23,7 +26,9 @@ export async function listView({ query, signal }, { title, about, nothing, filte
     h(
       "select",
       { name, "aria-label": `Filter by ${name}` },
-      [["", all], ...options].map(([value, text]) => h("option", { value, selected: value === query[name] }, text)),
+      [["", all], ...options].map(([value, text]) =>
+        h("option", { value, selected: value === query[name] }, text),
+      ),
     ),
   );
   const form = h("form.filters", { role: "search" }, h("label.search", {}, icon("search"), box), selects);
@@ -37,7 +42,11 @@ export async function listView({ query, signal }, { title, about, nothing, filte
     const asked = wanted();
     rows.ariaBusy = true;
     try {
-      const page = await get(`/api/${section}`, { ...asked, before }, AbortSignal.any([signal, loading.signal]));
+      const page = await get(
+        `/api/${section}`,
+        { ...asked, before },
+        AbortSignal.any([signal, loading.signal]),
+      );
       if (!before) (seen.clear(), fill(rows));
       const fresh = page.items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
       const added = fresh.map((item) => h("li", {}, row(item, marker(asked.q))));
@@ -59,8 +68,8 @@ export async function listView({ query, signal }, { title, about, nothing, filte
     load();
   }
 
-  form.onsubmit = (event) => (event.preventDefault(), search());
-  form.oninput = () => (clearTimeout(timer), (timer = setTimeout(search, SETTLE_MS)));
+  form.addEventListener("submit", (event) => (event.preventDefault(), search()));
+  form.addEventListener("input", () => (clearTimeout(timer), (timer = setTimeout(search, SETTLE_MS))));
   await load();
   const top = heading({ title }, actions?.(wanted));
   return h("div.document", {}, h("div.column", {}, top, h("p.note", {}, about), form, rows, note, more));

@@ -12,7 +12,8 @@ import { Transcript } from "../transcript.js";
 import { counted, dotted } from "../words.js";
 
 export function roomView({ id, signal }) {
-  if (!circle.rooms.some((room) => room.id === id)) throw new Problem(404, { error: `There is no room '${id}'.` });
+  if (!circle.rooms.some((room) => room.id === id))
+    throw new Problem(404, { error: `There is no room '${id}'.` });
   const composer = id === circle.room ? new Composer(signal) : null;
   const transcript = new Transcript({ live: true, blank: composer ? welcome(composer) : quiet() });
   const controls = composer && controlsOf(composer);
@@ -20,8 +21,13 @@ export function roomView({ id, signal }) {
   const detail = h("span");
   const exports = exportMenu(() => ({ dialogue: state.dialogue }));
   const name = composer ? "Console" : roomName(id);
-  const top = heading({ above: [status, detail], title: name }, controls?.elements, set(exports, { hidden: true }));
-  const foot = composer?.element ?? h("p.watching", {}, `You are watching ${name}. Nothing is sent to it from here.`);
+  const top = heading(
+    { above: [status, detail], title: name },
+    controls?.elements,
+    set(exports, { hidden: true }),
+  );
+  const foot =
+    composer?.element ?? h("p.watching", {}, `You are watching ${name}. Nothing is sent to it from here.`);
   const stage = new Stage(top, transcript, foot, signal);
   let state = {};
 
@@ -29,7 +35,13 @@ export function roomView({ id, signal }) {
     state = latest;
     const [word, mood] = conditionOf(state);
     fill(set(status, { "data-mood": mood }), word);
-    fill(detail, dotted(state.dialogue && `Dialogue ${state.dialogue}`, state.turns_left && `${counted(state.turns_left, "turn")} to come`));
+    fill(
+      detail,
+      dotted(
+        state.dialogue && `Dialogue ${state.dialogue}`,
+        state.turns_left && `${counted(state.turns_left, "turn")} to come`,
+      ),
+    );
     fill(top.querySelector("h1"), state.opening ?? name);
     exports.hidden = !state.dialogue;
     composer?.update(state);
@@ -69,11 +81,20 @@ function conditionOf({ enabled, paused, open, dialogue, turns_left, answers_owed
 }
 
 function controlsOf(composer) {
-  const button = (line) => h("button.button", { type: "button", hidden: true, onclick: () => composer.command(line()) });
+  const button = (line) =>
+    h("button.button", { type: "button", hidden: true, onclick: () => composer.command(line()) });
   const label = (element, picture, text, isShown) =>
-    fill(set(element, { hidden: !isShown, "aria-label": text, title: text }), icon(picture), h("span", {}, text));
+    fill(
+      set(element, { hidden: !isShown, "aria-label": text, title: text }),
+      icon(picture),
+      h("span", {}, text),
+    );
   let isPaused = false;
-  const elements = [button(() => (isPaused ? "/resume" : "/pause")), button(() => "/continue"), button(() => "/end")];
+  const elements = [
+    button(() => (isPaused ? "/resume" : "/pause")),
+    button(() => "/continue"),
+    button(() => "/end"),
+  ];
   return {
     elements,
     update({ paused, open }) {
@@ -98,7 +119,11 @@ function welcome(composer) {
     "div.welcome",
     {},
     h("h2", {}, "What should the circle talk about?"),
-    h("p.note", {}, "Give it a provocation, or call on one voice. These are simulated perspectives, not advice."),
+    h(
+      "p.note",
+      {},
+      "Give it a provocation, or call on one voice. These are simulated perspectives, not advice.",
+    ),
     h("div.cast", {}, circle.cast.map(card)),
   );
 }

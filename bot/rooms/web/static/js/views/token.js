@@ -4,7 +4,12 @@ import { explain, post } from "../api.js";
 import { fill, h } from "../dom.js";
 
 export function tokenView(onAdmitted) {
-  const box = h("input", { type: "password", autocomplete: "current-password", required: true, "data-focus": true });
+  const box = h("input", {
+    type: "password",
+    autocomplete: "current-password",
+    required: true,
+    "data-focus": true,
+  });
   const refusal = h("p.refusal", { role: "alert" });
 
   function submit(event) {
