@@ -74,10 +74,10 @@ class Messages:
             "time < ?": until and timestamp(until),
         }
         used = {test: value for test, value in filters.items() if value is not None}
-        sql = f"SELECT id FROM messages WHERE {' AND '.join(used) or 'TRUE'} ORDER BY id"
-        ids = [row[0] for row in await self._database.rows(sql, *used.values())]
+        sql = f"SELECT id FROM messages WHERE {' AND '.join(used) or 'TRUE'}"
+        ids = np.sort(await self._ids(sql, *used.values()))
         for start in range(0, len(ids), PAGE):
-            for message in await self.among(ids[start : start + PAGE]):
+            for message in await self.among(ids[start : start + PAGE].tolist()):
                 yield message
 
     async def set_embedding(self, message: int, model: str, vector: NDArray[Any]) -> None:
@@ -162,12 +162,13 @@ class Messages:
         return next(iter(await self._select(condition, room, post)), None)
 
     async def _newest(self, room: str, limit: int) -> NDArray[np.int64]:
-        # As one value: the driver hands the interpreter's lock back and forth for each row.
-        ids = await self._database.value(
-            "SELECT group_concat(id) FROM "
-            "(SELECT id FROM messages WHERE room = ? ORDER BY time DESC LIMIT ?)",
-            *(room, limit),
+        return await self._ids(
+            "SELECT id FROM messages WHERE room = ? ORDER BY time DESC LIMIT ?", room, limit
         )
+
+    async def _ids(self, select: str, *values: Any) -> NDArray[np.int64]:
+        # As one value: the driver hands the interpreter's lock back and forth for each row.
+        ids = await self._database.value(f"SELECT group_concat(id) FROM ({select})", *values)
         return np.fromstring(ids or "", np.int64, sep=",")
 
     async def _embedded(self, ids: Sequence[int], model: str) -> Embedded:

@@ -8,6 +8,7 @@ import gc
 import itertools
 import sys
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from benchmarks.load.filling import NAMES
 from benchmarks.load.stand_ins import HashingEmbedder, Prose, enter, instant_circle
 from bot.rooms.base import Person
 
-ROOMS, READINGS = 8, 20
+ROOMS, IDLE_ROOMS, READINGS = 8, 100, 20
 WARM_UP = 0.3  # The share of the run in which caches fill.
 HIGH = {"daily_tokens": None, "room_daily_tokens": None}
 
@@ -41,6 +42,7 @@ async def measure(arguments, folder):
                 print("  {:,} turns: {:.1f} MB, {:,} Python objects".format(*readings[-1]), flush=True)
         seconds, endless = time.process_time() - started, rooms[0].dialogue.turn_count
         notices = sum(len(room.notices) for room in rooms)
+        idle = await _bytes_of_an_idle_room(harness)
     size = sum(path.stat().st_size for path in folder.glob("*.db"))
     at, megabytes, blocks = np.array(readings[int(WARM_UP * len(readings)) - 1 :]).T
     print(
@@ -48,8 +50,17 @@ async def measure(arguments, folder):
         f"{at[0]:,.0f}: {megabytes[0]:.1f} MB to {megabytes[-1]:.1f} MB, {megabytes[-1] / megabytes[0]:.3f} "
         f"times; slope {np.polyfit(at, megabytes, 1)[0] * 2**20:+.0f} bytes and "
         f"{np.polyfit(at, blocks, 1)[0]:+.3f} objects a turn. Circle's own CPU time is "
-        f"{seconds / turns * 1000:.1f} ms a turn, and the store grows by {size / turns / 1000:.1f} kB a turn."
+        f"{seconds / turns * 1000:.1f} ms a turn, and the store grows by "
+        f"{size / turns / 1000:.1f} kB a turn. An idle room holds {idle / 1000:.0f} kB."
     )
+
+
+async def _bytes_of_an_idle_room(harness):
+    tracemalloc.start()
+    for number in range(IDLE_ROOMS):
+        await (await enter(harness, f"idle {number}")).rested()
+    gc.collect()
+    return tracemalloc.get_traced_memory()[0] / IDLE_ROOMS
 
 
 async def _talk(room, endless, prose, people):

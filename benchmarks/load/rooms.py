@@ -35,11 +35,16 @@ async def measure(arguments, folder):
             "room": {"provoke_turns": community.PROVOKE_TURNS},
         }
     )
-    cast = assemble_cast(config.cast)
     print(f"{arguments.rooms} rooms (targets: acknowledged within 1,000 ms, no stall over 100 ms)")
-    await until_one_ends([program.serve(config, cast, [DiscordPlatform(token, cast)]), _report(pipe)])
+    await until_one_ends([_serve(config, token), _report(pipe)])
     pipe.send("done")
     other.join()
+
+
+async def _serve(config, token):
+    cast = assemble_cast(config.cast)
+    await program.serve(config, cast, [DiscordPlatform(token, cast)])
+    raise RuntimeError("Circle stopped before the benchmark was over.")
 
 
 async def _report(pipe):
