@@ -35,7 +35,7 @@ def recent_signals(texts: Sequence[str], vectors: Vectors | Sequence[Vectors]) -
     rows = range(max(len(context) - RECENT_TURNS, 1), len(context))
     novelty = float(np.mean([1 - cosines[row, :row].max() for row in rows]))
     similarity = float(np.mean([cosines[row, row - 1] for row in rows]))
-    wording = read_wording(texts[-len(rows) :])
+    wording = read_wording(texts[-len(rows) :], sentiment=False)
     if not wording.english.all():
         return Signals(novelty, similarity)
     lean = wording.opening["assent"] - wording.opening["dissent"]

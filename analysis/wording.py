@@ -37,7 +37,8 @@ class Wording:
     english: Flags
 
 
-def read_wording(texts: Sequence[str]) -> Wording:
+def read_wording(texts: Sequence[str], *, sentiment: bool = True) -> Wording:
+    """Without `sentiment`, which takes most of the time, that is left at zero."""
     kinds, phrases = _phrases()
     prose = [_NOT_PROSE.sub(" ", text[:MAX_CHARACTERS]) for text in texts]
     counts, opening = np.zeros((2, len(kinds), len(texts)))
@@ -64,7 +65,7 @@ def read_wording(texts: Sequence[str]) -> Wording:
         opening=dict(zip(kinds, opening, strict=True)),
         questions=np.array([text.count("?") for text in prose], float),
         exclamations=np.array([text.count("!") for text in prose], float),
-        sentiment=np.array([_sentiment(text) for text in prose], float),
+        sentiment=np.array([_sentiment(text) if sentiment else 0 for text in prose], float),
         english=_english(prose, length, by_kind["english"], by_kind["foreign"]),
     )
 
