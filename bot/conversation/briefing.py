@@ -51,7 +51,9 @@ class Briefing:
             await self._remember(tokens)
         cue, pattern = self._cue, None
         if formed := self._takes_form():
-            to = dialogue.last_turn.speaker if dialogue.last_turn and not cue.answering else None
+            # Never a person's name: the opening is stored as our own wording, which nothing erases.
+            last = dialogue.last_turn
+            to = last.speaker if last and last.kind == "persona" and not cue.answering else None
             earlier = [turn.text for turn in dialogue.window]
             opening = form.opening(cue.persona, cue.move, to, earlier, self._rng, in_voice=guided)
             cue = replace(cue, opening=opening)
