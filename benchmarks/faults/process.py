@@ -8,12 +8,16 @@ import signal
 import sys
 import time
 
-# Each start is a fork of a process that has imported these, which spares it ten seconds. None of it is ours.
-LIBRARIES = [
-    "discord",
-    "matplotlib.figure",
-    "nio",
-    "ollama",
+from tests.support.launcher import ROOT
+
+# Each start is a fork of a process that has imported these and no more, which spares it ten seconds.
+IMPORTED = [
+    "analysis.digest.chart",
+    "benchmarks.faults.process",
+    "bot.cli",
+    "bot.program",
+    "bot.rooms.discord",
+    "bot.rooms.matrix.platform",
     "sentence_transformers",
     "transformers.models.bert.modeling_bert",
 ]
@@ -34,9 +38,9 @@ class Bot:
 
     async def start(self, *arguments, log=None):
         # Libraries read these as they are imported, and must have no threads when they are forked.
-        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PYTHONPATH=str(ROOT))
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(LIBRARIES)
+        context.set_forkserver_preload(IMPORTED)
         environment = dict(os.environ) | self._environment
         self._process = context.Process(
             target=_circle,
@@ -89,6 +93,7 @@ def _circle(arguments, folder, log, environment, discord):
     for stream in (1, 2):
         os.dup2(file, stream)
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)  # As any Python does when it starts.
+    multiprocessing.set_start_method(None, force=True)  # As in a process that was not forked.
     refuse_outside_connections()
     if discord:
         Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY = discord[0], yarl.URL(discord[1])

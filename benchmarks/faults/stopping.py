@@ -81,7 +81,7 @@ async def scene(folder):
 
 
 async def cold_start(opened, after_seconds):
-    """A process of its own from the first import, since forks have the libraries already."""
+    """A process of its own from the first import, since a fork has made its imports already."""
     arguments = ("--config", opened.folder / "config.yaml", "--data-dir", opened.folder / "data", "run")
     process = await launch(*arguments, discord=opened.fake, DISCORD_TOKEN=opened.main.token)
     await asyncio.sleep(after_seconds)

@@ -67,7 +67,7 @@ class Excuse:
                 "Circle cannot save anything just now, perhaps because its disk is full, so answers must "
                 "wait. Whoever runs it can see why in its log."
             )
-            with suppress(RoomError):
+            with suppress(Exception):  # Sending may need the same disk, as encryption does.
                 await self._room.notify(Notice(text, (), question, f"unsaved {question.id}"), again=True)
                 self._made = True
 

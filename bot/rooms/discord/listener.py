@@ -43,8 +43,9 @@ class Listener:
             while True:
                 await asyncio.sleep(SWEEP_SECONDS)
                 if self._client.is_ready():
-                    for reader in list(self._readers.values()):
-                        reader.add(reader.sweep)
+                    for channel, reader in self._readers.items():
+                        if self._is_in_sight(channel):
+                            reader.add(reader.sweep)
                     await self._join_enabled_rooms()
 
     def room(self, channel: Channel) -> DiscordRoom:
@@ -162,6 +163,13 @@ class Listener:
             if self._readers.setdefault(channel, reader) is reader:
                 self._background.start(reader.run())
         return self._readers[channel]
+
+    def _is_in_sight(self, channel_id: int) -> bool:
+        """Not deleted, archived or hidden from us. Asking for such a channel would only fill the log."""
+        channel = self._client.get_channel(channel_id)
+        return isinstance(channel, Channel) and not access.lacking(
+            channel, discord.Permissions(view_channel=True)
+        )
 
     def _readers_where(self, wanted: Callable[[discord.Guild], bool]) -> list[Reader]:
         return [reader for reader in self._readers.values() if wanted(reader.room.channel.guild)]

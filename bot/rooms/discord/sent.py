@@ -5,6 +5,7 @@ Webhooks have no nonce, and a bot's lasts only minutes. So the channel's own his
 
 import re
 from collections.abc import AsyncIterator, Hashable, Sequence
+from datetime import timedelta
 
 import discord
 from cachetools import FIFOCache
@@ -15,6 +16,7 @@ from storage import Post, Store
 REMEMBERED = 50
 FARTHEST_LOOK = 2000  # Messages.
 NEAREST_LOOK = 100
+REPEATS_WITHIN = timedelta(minutes=2)
 
 _LINK_LINE = re.compile(r"\A-# \[in reply to this\]\(\S+\)\n")
 
@@ -45,9 +47,11 @@ class Sent:
         return any(known == post for known, _ in self._parts.values())
 
     async def is_repeat(self, echo: discord.Message) -> bool:
-        """Whether a webhook's post says what another one said, and belongs to no turn."""
+        """Whether a webhook's post says what another has just said, and belongs to no turn."""
         words = echo.author.name, gist(echo.content)
-        return any(said == words for _, said in self._parts.values()) and not await self._is_taken(echo.id)
+        twins = [discord.utils.snowflake_time(post) for post, said in self._parts.values() if said == words]
+        is_close = any(abs(echo.created_at - twin) < REPEATS_WITHIN for twin in twins)
+        return is_close and not await self._is_taken(echo.id)
 
     async def find_turn(self, channel: Channel, persona: str, account: int | None, text: str) -> int | None:
         """By name, since the webhook that sent it may have been replaced since."""

@@ -14,6 +14,7 @@ from bot.rooms.discord import access, translate
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.listener import Listener
 from bot.rooms.discord.room import QUIETLY, DiscordRoom, packed, post_of
+from bot.turnstile import Turnstile
 from personas.persona import fold
 from storage import StoreError
 
@@ -28,6 +29,7 @@ class SlashCommands:
     def __init__(self, client: discord.Client, circle: Circle, listener: Listener) -> None:
         self._circle = circle
         self._listener = listener
+        self._turnstile = Turnstile()
         self.tree = app_commands.CommandTree(client)
         self._restricted = self._fill_tree()
 
@@ -89,6 +91,7 @@ class SlashCommands:
             text = "The circle talks in the text channels and threads of a server that has invited the bot."
             await interaction.response.send_message(text, ephemeral=True)
             return
+        await self._turnstile.passed()
         try:
             # Before anything else: Discord allows three seconds.
             await interaction.response.defer(ephemeral=command.private, thinking=True)
@@ -98,6 +101,7 @@ class SlashCommands:
                 log.warning("/%s was not run. %s", command.name, access.send_failure(channel, error))
                 return
 
+        await self._turnstile.passed()  # Behind those who are still to be acknowledged.
         room = self._listener.room(channel)
         try:
             call = await self._call(interaction, room, command, arguments)
@@ -105,6 +109,7 @@ class SlashCommands:
         except StoreError as error:
             log.error("/%s failed: %s", command.name, error)
             reply = Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
+        await self._turnstile.passed()
         try:
             shown = await _respond(interaction, reply, command.private)
         except access.SEND_ERRORS as error:
