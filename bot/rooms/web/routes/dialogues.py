@@ -1,7 +1,6 @@
 """Past dialogues, the making of one turn, and exports."""
 
 from dataclasses import asdict
-from typing import cast
 
 from aiohttp import web
 
@@ -75,13 +74,12 @@ async def turn(request: web.Request) -> web.Response:
 @routes.get("/api/export", allow_head=False)
 async def export(request: web.Request) -> web.StreamResponse:
     desk, room, dialogue = request.app[DESK], request.query.get("room") or None, number(request, "dialogue")
-    if (wanted := request.query.get("format", "chat")) not in exports.SUFFIXES:
+    if (format := request.query.get("format", "chat")) not in exports.SUFFIXES:
         raise Problem(400, f"'format' must be one of {', '.join(exports.SUFFIXES)}.")
     if dialogue is not None and not await desk.store.dialogues.get(dialogue):
         raise Problem(404, f"There is no dialogue {dialogue}.")
     if room:
         await desk.room(room)
-    format = cast(exports.Format, wanted)
     name = f"{f'dialogue-{dialogue}' if dialogue else 'circle'}-{format}.{exports.SUFFIXES[format]}"
     response = web.StreamResponse(
         headers={

@@ -68,7 +68,8 @@ async def _days_with_talk(
 
     async def latest(room: str, until: date | None) -> list[tuple[date, str]]:
         zone = desk.zone(rooms[room])
-        said = await desk.browsing.last_turn_time(room, until and datetime.combine(until, time(), zone))
+        midnight = datetime.combine(until, time(), zone) if until else None
+        said = await desk.browsing.last_turn_time(room, midnight)
         return [(said.astimezone(zone).date(), room)] if said else []
 
     heads, days = [], list[tuple[date, str]]()

@@ -15,7 +15,7 @@ export class Transcript {
   #draft = h("div.drafting");
   #earlier = h("button.button.paging", { type: "button", hidden: true }, "Earlier turns");
   #later = h("button.button.paging", { type: "button", hidden: true }, "Later turns");
-  #toEnd = h("button.button.to-end", { type: "button", hidden: true }, icon("down"), "Latest");
+  #toEnd = h("button.button.to-end", { type: "button", hidden: true, "aria-label": "Latest" }, icon("down"));
   #dialogue = null;
   #writer = null;
   #follows = false;
