@@ -79,6 +79,7 @@ class Watcher:
         match name:
             case "snapshot":
                 self.state, self.entries = data["state"], {entry["key"]: entry for entry in data["entries"]}
+                self.draft = None
             case "entry":
                 self.entries[data["key"]] = data
             case "erased":

@@ -193,6 +193,9 @@ async def test_on_a_dark_phone_behind_a_token_every_view_fits_and_text_stays_tex
         await shows(".row")
         await page.locator(".row").first.click()
         await shows(whole, MARKUP[:50])
+        if section == "Councils":
+            phase = (await harness.store.councils.get(1)).report["summary_metrics"]["phase_analysis"]
+            await shows(".facts", f"Phase{phase['phase_classification'].replace('_', ' ')}")
     await go("Journals")
     await shows(".rows .text")
 

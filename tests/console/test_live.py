@@ -49,6 +49,12 @@ async def test_a_new_connection_has_everything_once_with_the_draft_so_far(consol
     assert "spoke because" in second.texts("notice")[0]
     assert second.state["answers_owed"] == 1
 
+    model.hold()
+    await console.send("/provoke @Orin anew?")
+    await until(
+        lambda: second.texts()[0] == "@Orin anew?" and second.draft == {"speaker": "Orin", "text": ""}
+    )
+
 
 async def test_a_line_sent_again_with_its_key_is_carried_out_once_also_after_a_restart(console, harness):
     await console.start(room=QUIET | {"provoke_turns": 0})

@@ -56,12 +56,13 @@ class Feed:
         sent, quiet = None, 0
         while True:
             changed = self._own.changed if self._own else asyncio.Event()
-            draft, first = self._draft(), self._state is None
-            events = await self._changes()
-            if draft != sent:
+            draft, events = self._draft(), await self._changes()
+            if events and events[0][0] == "snapshot":  # It replaces the draft too.
+                events += [("draft", draft)] if draft else []
+            elif draft != sent:
                 # A draft's last words come before its turn, and its end after, so the page shows one of them.
-                events.insert(0 if draft and not first else len(events), ("draft", draft))
-                sent = draft
+                events.insert(0 if draft else len(events), ("draft", draft))
+            sent = draft
             quiet = 0 if events else quiet + 1
             for event in [("pulse", {})] if quiet and quiet % PULSE_LOOKS == 0 else events:
                 yield event

@@ -97,8 +97,9 @@ function result({ report, settings }) {
       Model: report.config?.model,
       Rounds: convergence.rounds_used,
       Convergence: convergence.score_trajectory?.map((score) => figure(score)).join(" → ") || null,
-      Phase: metrics.phase_analysis?.phase && spaced(metrics.phase_analysis.phase),
+      Phase: metrics.phase_analysis && spaced(metrics.phase_analysis.phase_classification),
       Calls: metrics.total_llm_calls,
+      Tokens: metrics.total_tokens?.toLocaleString("en"),
     }),
   ];
 }

@@ -53,7 +53,7 @@ export async function experimentView({ id, signal }) {
         {},
         notes.map((note) => h("li", {}, note)),
       ),
-    charts.map(({ file, alt }) => h("figure.chart", {}, h("img", { src: url(file), alt }))),
+    charts.map(({ file, alt }) => h("figure.chart.plot", {}, h("img", { src: url(file), alt }))),
     h("h2", {}, "The declared measure"),
     measure && h("p", {}, h("b", {}, `${spaced(measure.name)}: `), measure.about),
     table(
