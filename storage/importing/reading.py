@@ -53,6 +53,8 @@ def _parse(text: str) -> list[Line]:
     start = text.lstrip()[:400]
     if not start:
         return []
+    if re.match(r"(\[\d{4}-\d\d-\d\d|===)\xa0", start):  # A log that was copied from a web page.
+        text, start = text.replace("\xa0", " "), start.replace("\xa0", " ")
     if logs.CHAT_ENTRY.match(start):
         return list(logs.read_chat_log(text))
     if logs.FULL_ENTRY.match(start):

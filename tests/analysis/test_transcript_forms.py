@@ -21,6 +21,7 @@ def read(content):
         f"\n```jsonl\n{TURN}```\n",
         f"# Bees\n// saved on Friday\n{TURN}",
         "# Bees\n\n[2026-03-13 10:00:00 UTC, terminal] Ada: Hello\n",
+        "\n\n[2026-03-13 10:00:00 UTC, terminal] Ada: Hello\n".replace(" ", "\xa0"),
         "```csv\nAgent,Utterance\nAda,Hello\n```",
         "[Draft] Bees\n#,Agent,Utterance\n1,Ada,Hello\n",
     ],
