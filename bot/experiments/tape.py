@@ -24,6 +24,7 @@ TRIES = 3
 RETRY_SECONDS = 0.5
 
 Complete = Callable[..., Awaitable[Completion]]
+Entry = dict[str, Any]
 
 
 class Stumbled(Exception):
@@ -33,7 +34,7 @@ class Stumbled(Exception):
 class Tape:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._entries: dict[str, dict[str, Any]] = {}
+        self._entries: dict[str, Entry] = {}
         self._failures: Counter[str] = Counter()
         self._trouble: asyncio.Queue[Exception] = asyncio.Queue()
         self.is_live = False  # It has had to call a model.
@@ -46,19 +47,19 @@ class Tape:
         """From now on, the model answers from the tape where it can."""
         complete = model.complete
 
-        async def taped(chat: Chat, sampling: Sampling, *more: Any, **options: Any) -> Completion:
+        async def taped(chat: Chat, sampling: Sampling, *more: Any) -> Completion:
             call = hashlib.sha256(json.dumps([model.name, chat, asdict(sampling)]).encode()).hexdigest()
             if call not in self._entries:
                 self.is_live = True
                 try:
-                    self._write(call, await self._ask(call, complete, chat, sampling, *more, **options))
+                    self._write(call, await self._ask(call, complete, chat, sampling, *more))
                 except (ModelError, Stumbled, OSError) as error:
                     # The circle would work around it, and the outage would become part of the result.
                     self._trouble.put_nowait(error)
                     await asyncio.Event().wait()
             entry = self._entries[call]
             if "error" in entry:
-                raise ModelError(entry["error"])
+                raise (ModelUnavailable if entry["refused"] else ModelError)(entry["error"])
             return Completion(entry["text"], Finish(**entry["finish"]), entry["seconds"])
 
         model.complete = taped  # type: ignore[method-assign]
@@ -66,21 +67,29 @@ class Tape:
     async def raise_trouble(self) -> None:
         raise await self._trouble.get()
 
-    async def _ask(self, call: str, complete: Complete, *arguments: Any, **options: Any) -> dict[str, Any]:
+    async def _ask(self, call: str, complete: Complete, chat: Chat, sampling: Sampling, *more: Any) -> Entry:
+        shaped = bool(sampling.pattern)
         try:
-            return asdict(await complete(*arguments, **options))
-        except (ModelUnavailable, ModelTooSlow):
-            raise
+            return asdict(await complete(chat, sampling, *more)) | {"shaped": shaped}
         except ModelError as error:
-            self._failures[call] += 1
-            await asyncio.sleep(RETRY_SECONDS * self._failures[call])
-            if self._failures[call] < TRIES:
-                raise Stumbled from error
-            # If the server answers something else, the fault lies with this prompt and is a result.
+            refused = isinstance(error, ModelUnavailable)
+            if isinstance(error, ModelTooSlow) or (refused and not shaped):
+                raise
+            if not (refused or (shaped and self._knows_no_patterns())):
+                self._failures[call] += 1
+                await asyncio.sleep(RETRY_SECONDS * self._failures[call])
+                if self._failures[call] < TRIES:
+                    raise Stumbled from error
+            # If the server answers something else, the fault lies with this call and is a result.
             await complete([{"role": "user", "content": "Hello."}], Sampling(1, 1, 2, 0), Priority.TALK)
-            return {"error": str(error)}
+            return {"error": str(error), "refused": refused, "shaped": shaped}
 
-    def _write(self, call: str, entry: dict[str, Any]) -> None:
+    def _knows_no_patterns(self) -> bool:
+        """Such a server fails once in every turn, and the writer then asks without the pattern."""
+        failed = ["error" in entry for entry in self._entries.values() if entry["shaped"]]
+        return bool(failed) and all(failed)
+
+    def _write(self, call: str, entry: Entry) -> None:
         with self._path.open("a", encoding="utf-8") as file:
             file.write("\n" + json.dumps({"call": call, **entry}))
         self._entries[call] = entry
