@@ -40,13 +40,13 @@ class Run:
             await getattr(self, kind)()
             self.injected[kind.removeprefix("fault_").replace("_", " ")] += 1
             await self._ask_the_rest()
-            await self._wait(lambda: self._unanswered() <= AHEAD, 30)
+            await self._drain(AHEAD)
             progress(f"{self._sent} mentions, {self._unanswered()} unanswered, after {kind}")
 
     async def settle(self, patience_seconds=PATIENCE_SECONDS):
         """No new faults come. Returns the findings once they are clean, or patience has run out."""
+        await self._drain(0, patience_seconds)
         deadline = time.monotonic() + patience_seconds
-        await self._wait(lambda: not self._unanswered(), patience_seconds)
         while (await self.findings()).faults and time.monotonic() < deadline:
             await self._wait(lambda: False, 2)
         # A last start, in which anything that is still thought unsent would be sent again.
@@ -55,7 +55,7 @@ class Run:
         self._share += len(self.mentions)
         for room in self.mentions:
             await self._ask(room)
-        await self._wait(lambda: not self._unanswered(), patience_seconds)
+        await self._drain(0, patience_seconds)
         await self._stop()
         findings = await self.findings()
         audit.check_store(self._store, findings)
@@ -126,14 +126,14 @@ class Run:
         await self._restart()
 
     async def fault_sigterm(self):
-        await self._wait(lambda: self._unanswered() <= 1, 30)
+        await self._drain(1)
         await self._ask_some()
         await asyncio.sleep(self._chance.expovariate(4))
         await self._stop()
         await self._restart()
 
     async def fault_disk_full(self):
-        await self._wait(lambda: self._unanswered() <= 1, 30)
+        await self._drain(1)
         await self._ask_some()
         log = self._store.with_name("circle.db-wal")
         size = log.stat().st_size if log.exists() else 0
@@ -252,6 +252,13 @@ class Run:
                 self.crashes.append(self.bot.exit_code)
                 await self.bot.start()
             await asyncio.sleep(0.1)
+
+    async def _drain(self, left, patience_seconds=45):
+        """Until so few mentions are unanswered, or the bot has stopped making headway."""
+        while (before := self._unanswered()) > left:
+            await self._wait(lambda before=before: self._unanswered() < before, patience_seconds)
+            if self._unanswered() >= before:
+                return
 
     async def _connected(self):
         await self._wait(lambda: self.discord.gateway.connected(self.stage.main), 60)

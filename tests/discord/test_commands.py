@@ -41,6 +41,7 @@ ARGUMENTS = {
     "ask": {"persona": "Luma", "text": "Why?"},
     "inject": {"text": "Talk about cake.", "persona": "Orin"},
     "continue": {"turns": 2},
+    "council": {"task": "Should we build a tram?"},
     "mute": {"persona": "Tala"},
     "unmute": {"persona": "Tala"},
     "journal": {"persona": "Luma"},
