@@ -8,7 +8,7 @@ from typing import Any
 from storage.database import Database
 from storage.messages import Messages
 from storage.notes import Notes
-from storage.prompts import Lines, Name, NoteText, Part, Prompt, Quote
+from storage.prompts import Excerpt, Lines, Name, NoteText, Part, Prompt, Quote
 from storage.records import Generation, Message, Note
 
 _JSON_COLUMNS = ("sampling", "bodies", "why")
@@ -91,6 +91,8 @@ class Generations:
                 return Lines([found.get(each) for each in ids], limit)
             case ["quote", message, limit]:
                 return Quote(await self._messages.get(message), limit)
+            case ["excerpt", message, start, end]:
+                return Excerpt(await self._messages.get(message), start, end)
             case ["name", message]:
                 return Name(await self._messages.get(message))
             case ["note", note]:
@@ -102,7 +104,7 @@ def _sources(part: Part) -> Sequence[Message | Note | None]:
     match part:
         case Lines(messages, _):
             return messages
-        case Quote(message, _) | Name(message):
+        case Quote(message, _) | Excerpt(message, _, _) | Name(message):
             return [message]
         case NoteText(note):
             return [note]
@@ -117,6 +119,8 @@ def _refer(part: Part, wordings: dict[str, int]) -> Any:
             return ["lines", [_id(message) for message in messages], limit]
         case Quote(message, limit):
             return ["quote", _id(message), limit]
+        case Excerpt(message, start, end):
+            return ["excerpt", _id(message), start, end]
         case Name(message):
             return ["name", _id(message)]
         case NoteText(note):

@@ -38,6 +38,15 @@ class Quote:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """Some characters of one message."""
+
+    message: Message | None
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
 class Name:
     """The speaker of one message."""
 
@@ -49,7 +58,7 @@ class NoteText:
     note: Note | None
 
 
-Part = str | Lines | Quote | Name | NoteText
+Part = str | Lines | Quote | Excerpt | Name | NoteText
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,8 @@ def _text(part: Part) -> str:
             return "".join(f"{_line(message, limit)}\n" for message in messages)
         case Quote(message, limit):
             return " ".join(_cut(message.text, limit).split()) if message else ERASED
+        case Excerpt(message, start, end):
+            return message.text[start:end] if message else ERASED
         case Name(message):
             return message.speaker if message else ERASED
         case NoteText(note):

@@ -20,7 +20,7 @@ from personas import Persona
 OBJECTIONS = ("No", "I disagree", "Not so", "That is wrong", "I doubt it", "Wrong")
 PUZZLED = ("I do not know the word", "I do not get the word", "that is a big word,")
 HARD_WORDS = 3
-NAMING = 0.7  # The share of openings that name the last speaker.
+NAMING = 0.85  # The share of openings that name the last speaker.
 TOKENS_A_SENTENCE = 60
 
 # None begins with a common word, as "Is" does with "I": the model would take that token, and misspell.
@@ -28,6 +28,9 @@ _ASKS = "(Who |Why |How |Where |Would |What [bce-z])"
 # Anything but "What d" and "What a", or every other turn would ask "What are your thoughts?".
 _BEGINS = "([A-VX-Z]|W[a-gi-z]|Wh[b-z]|What[ '’][bce-z])"
 _WORDS = r'([^.!?"\\\x00-\x1f]|[.][0-9])'
+_SMALL = "that|which|who|where|when|with|from|into|will|would|could|have|than|they|your|same|most|only|other"
+_NOUN = rf"(?!(?:{_SMALL})\b)[a-z][a-z-]{{3,}}"
+_THING = re.compile(rf"\b(?:[Tt]he|[Aa]n?) {_NOUN}(?: {_NOUN})?(?: of (?:the )?{_NOUN})?\b(?!['’])")
 _JSON_STRING = re.compile(r'\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)(?:"\s*|\\\w*)?')
 
 
@@ -63,6 +66,12 @@ def _joined(objection: str, name: str, stem: str) -> str:
         address = ", ".join(filter(None, [objection, name]))
         return f"{address}. {capitalised}" if stem else f"{address},"
     return f"{name}, {stem}" if name else capitalised
+
+
+def handle(text: str) -> tuple[int, int] | None:
+    """Where a turn names the thing that the next can take hold of: the longest "the ..." past its opener."""
+    things = _THING.finditer(text, min(len(text) // 3, 40))
+    return max((thing.span() for thing in things), key=lambda span: span[1] - span[0], default=None)
 
 
 def hard_words(text: str) -> list[str]:

@@ -15,7 +15,7 @@ from bot.conversation.steering import Move
 from bot.conversation.tokens import estimate_tokens
 from personas import Cast, Persona
 from storage import Message, Note
-from storage.prompts import Lines, Name, NoteText, Part, Prompt, Quote, render
+from storage.prompts import Excerpt, Lines, Name, NoteText, Part, Prompt, Quote, render
 
 RULES = (
     "Every message follows five habits. Take up what someone has just said. Ask a real question. Show your "
@@ -60,6 +60,7 @@ class Cue:
     recalled: Sequence[Message] = ()
     journal: Note | None = None
     opening: str | None = None  # The first words of the turn.
+    handle: tuple[int, int] | None = None  # Where in the last turn the words stand that it is to take up.
     opens_the_talk: bool = False  # It answers a provocation, and so speaks to the circle.
     words: int = 30
 
@@ -182,7 +183,10 @@ def _cue(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
 
     last = Name(dialogue.last_turn)
     before, after = ("Answer ", "") if cue.answering else MOVES[cue.move]
-    parts += [before, last, after, f", in under {cue.words} words"]
+    parts += [before, last, after]
+    if cue.handle:
+        parts += [", speaking of ", Excerpt(dialogue.last_turn, *cue.handle)]
+    parts += [f", in under {cue.words} words"]
     if cue.topic:
         parts += [", with ", cue.topic, " in mind"]
     parts += [", and end by asking ", "the others" if cue.answering else last, " something pointed."]

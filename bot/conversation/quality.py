@@ -4,16 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.conversation.sentences import RUN, mask_code, runs, sentences, words
+from bot.conversation.sentences import mask_code, runs, sentences, words
 
 ANCHOR_GRADE = 4
 OPENING_WORDS = 3
+FEWEST_WORDS = 5
 LONGEST_SENTENCE = 45  # Words. Past this, a small model is going round in clauses.
 
 # How much each counts when two drafts are compared.
 WEIGHTS = {
     "a fragment": 4.0,
-    "repeats": 3.0,
+    "repeats": 6.0,
     "rambles": 2.5,
     "too hard": 2.0,
     "no question": 1.5,
@@ -56,7 +57,7 @@ class Standard:
         """Drops the sentences lifted from earlier turns, if a turn's worth remains and nobody asked."""
         said = set().union(*map(runs, self.earlier))
         own = "".join(sentence for sentence in sentences(text) if said.isdisjoint(runs(mask_code(sentence))))
-        return own.strip() if self.own_talk and len(words(own)) >= RUN else text
+        return own.strip() if self.own_talk and len(words(own)) >= FEWEST_WORDS else text
 
 
 def badness(faults: Sequence[str]) -> float:

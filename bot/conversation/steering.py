@@ -20,6 +20,7 @@ STALE = 0.2  # Novelty below this is repetition.
 ABSTRACT = 0.06  # Abstract words per word.
 # A rescue gets this many turns to work before the next.
 BETWEEN_RESCUES = 4
+BETWEEN_PUZZLES = 16  # Or the anchor would do nothing but ask what words mean.
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,10 @@ def rescue(
         return Rescue(Steer("challenge", reason), None if still else most_distant)
     if (signals.flattery or 0) >= FLATTERY or (signals.agreement or 0) >= AGREEMENT:
         return Rescue(Steer("challenge", "the talk has turned to flattery"), most_distant)
-    if anchor in distances and (signals.abstraction or 0) >= ABSTRACT:
-        return Rescue(Steer("puzzle", "the talk has grown abstract"), anchor)
+    reason = "the talk has grown abstract"
+    asked_lately = last_rescue == reason and turns_since_rescue < BETWEEN_PUZZLES
+    if anchor in distances and (signals.abstraction or 0) >= ABSTRACT and not asked_lately:
+        return Rescue(Steer("puzzle", reason), anchor)
     return None
 
 

@@ -63,6 +63,15 @@ def test_no_opener_comes_twice_until_all_are_used(cast):
     assert all(text.startswith(form.OBJECTIONS) and ", Orin. " in text for text in said[::2])
 
 
+async def test_the_cue_names_a_thing_to_take_up_and_the_store_only_refers_to_it(harness, model):
+    model.say("Prices rise and nobody minds. Who counts the hidden cost of silence?")
+    await harness.start(cast={"members": ["Orin", "Tala"]})
+    room = await provoked(harness)
+    assert "speaking of the hidden cost of silence," in model.prompts[1]
+    prompt, exact = await harness.store.generations.prompt(room.turns[1].id)
+    assert exact and not any("silence" in part for part in prompt.user if isinstance(part, str))
+
+
 async def provoked(harness, question="Is boredom worth protecting?", turns=2, **voices):
     await harness.start(voices=voices, room={"provoke_turns": turns, "follow_up_turns": 0})
     room = await harness.room()
