@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from bot.rooms.terminal import TerminalChat
+from tests.console.place import ConsolePlace
 from tests.discord.conftest import Server
 from tests.fakes.discord import FakeDiscord
 from tests.matrix.conftest import QUIET, SMALL_CAST, Home, answered
@@ -156,7 +157,13 @@ def terminal(harness, capsys):
     return Terminal(harness, capsys)
 
 
-@pytest.fixture(params=["discord", "matrix", "terminal"])
+@pytest.fixture
+async def console(harness):
+    async with ConsolePlace(harness, Shown, room=QUIET, cast={"members": SMALL_CAST}) as place:
+        yield place
+
+
+@pytest.fixture(params=["discord", "matrix", "terminal", "console"])
 def platform(request):
     return request.getfixturevalue(request.param)
 
