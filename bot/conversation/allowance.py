@@ -1,10 +1,10 @@
 """Holds one room to the limits: what it admits, what it may spend, and when that is worth a notice."""
 
 import math
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from bot.config.limits import LimitSettings
@@ -31,11 +31,13 @@ class Allowance:
         self._services = state.services
         self._limits = state.services.limits
         self._limited = limited
-        self._limits.rooms.add(self)
 
-    def in_line(self) -> Sequence[str | None]:
-        """A pause may last for months, and must not hold people's places in other rooms."""
-        return () if self._state.record.paused else self._waiting()
+    def count_line(self) -> None:
+        """Tell the other rooms who waits here. A pause may last for months, and must hold no places."""
+        if not self._state.record.paused and (waiting := self._waiting()):
+            self._limits.lines[self._room] = waiting
+        else:
+            self._limits.lines.pop(self._room, None)
 
     def admit(self, person: Person, *, tokens: bool = True, answer: bool = False) -> None:
         """Count a request for work, or raise LimitHit. It may need `tokens`, and a place in line."""
@@ -52,6 +54,8 @@ class Allowance:
             raise LimitHit(f"You are asking faster than the circle may answer. {_try_again(wait)}", person.id)
         rates.count(("room", self._room), settings.room_requests, now, span)
         rates.count(("requests", person.id), settings.person_requests, now, span)
+        if answer:  # The place is held while the message is embedded.
+            self._limits.lines.setdefault(self._room, []).append(person.id)
 
     def admit_message(self, person: str) -> None:
         """Count something that asks for no answer, or raise LimitHit."""
@@ -117,10 +121,7 @@ class Allowance:
 
     def _check_line(self, person: Person, settings: LimitSettings) -> None:
         here = self._waiting()
-        line = [
-            *here,
-            *(author for room in self._limits.rooms if room is not self for author in room.in_line()),
-        ]
+        line = [*here, *chain.from_iterable((self._limits.lines | {self._room: []}).values())]
         if len(here) >= settings.room_waiting or len(line) >= settings.total_waiting:
             raise LimitHit("Too many questions are waiting. Please ask again when some have been answered.")
         if line.count(person.id) >= settings.person_waiting:

@@ -47,6 +47,7 @@ class Coordinator:
     async def take(self, incoming: Incoming, *, owed: Sequence[str | None] | None = None) -> Message | None:
         """As `hear`, for a caller that tells the person itself: raises LimitHit."""
         async with self._in_order:
+            await self.services.limits.turnstile.passed()
             state, messages = self.state, self.services.store.messages
             if not state.record.enabled or not incoming.text.strip():
                 return None
@@ -68,7 +69,11 @@ class Coordinator:
             if owed is None:
                 self._admit(incoming, addressed)
 
-            embedding = await self.services.embed(incoming.text)
+            try:
+                embedding = await self.services.embed(incoming.text)
+            except BaseException:
+                state.allowance.count_line()
+                raise
             async with self._acting():
                 dialogue = await self._current_dialogue()
                 message = await self._add(

@@ -57,6 +57,7 @@ class RoomState:
         latest = await store.dialogues.latest(self.room.id)
         is_open = latest and not latest.ended_at
         self.dialogue = await Dialogue.load(latest, self.services) if latest and is_open else None
+        self.allowance.count_line()
 
         if self.dialogue and self.silent_at and self.services.clock() >= self.silent_at:
             # An outage this long counts as silence: answers are still owed, but the talk is over.
@@ -80,6 +81,7 @@ class RoomState:
                 await self.load()
                 raise
             self._saved = self.record
+            self.allowance.count_line()
             for message in self._stored:
                 await self.services.logs.append(message)
                 if message.kind in ("human", "injection"):

@@ -1,27 +1,23 @@
 """The counts that all rooms share, since a person can flood from many rooms at once."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime
-from typing import Protocol, Self
-from weakref import WeakSet
+from typing import Self
 
 from bot.config import Config
 from bot.limits.ledger import Ledger
 from bot.limits.rates import Rates
+from bot.turnstile import Turnstile
 from storage import Store
-
-
-class Waiting(Protocol):
-    def in_line(self) -> Sequence[str | None]:
-        """The author of each message that a room is about to answer."""
 
 
 class Limits:
     def __init__(self) -> None:
         self.ledger = Ledger()
         self.rates = Rates()
-        self.rooms: WeakSet[Waiting] = WeakSet()
+        self.turnstile = Turnstile()  # For people's messages.
+        self.lines: dict[str, list[str | None]] = {}  # By room, the author of each message to be answered.
 
     @classmethod
     @asynccontextmanager

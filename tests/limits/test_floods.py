@@ -1,3 +1,4 @@
+import asyncio
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -41,6 +42,16 @@ async def test_a_persons_line_spans_rooms_but_not_paused_ones(harness, model, li
     await first.command("pause")
     await second.say(ASK)
     assert second.speakers == ["Orin"]
+
+
+async def test_asking_in_many_rooms_in_one_instant_gains_nothing(harness, model, limited):
+    rooms = [await limited(person_waiting=2), *[await harness.room(str(number)) for number in range(5)]]
+    gate = model.hold()
+    await asyncio.gather(*(room.write(ASK) for room in rooms))
+    gate.set()
+    for room in rooms:
+        await room.rested()
+    assert sum(len(room.turns) for room in rooms) == 2 and not harness.services.limits.lines
 
 
 @pytest.mark.parametrize(("limit", "elsewhere"), [("room_waiting", True), ("total_waiting", False)])

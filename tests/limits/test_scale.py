@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.load.filling import fill
 from bot.models.batches import MOST_TEXTS, Batches
+from bot.turnstile import AT_ONCE, Turnstile
 from storage import Message, RoomRecord, Store
 from storage.database import MIGRATIONS, Database
 from storage.sketches import SHORTLIST
@@ -109,3 +110,17 @@ async def test_journals_from_before_the_upgrade_are_found(tmp_path):
     async with Store.open(tmp_path) as store:
         assert [note.text for note in await store.notes.journal("a", "Orin", 5)] == ["Well."]
         assert not await store.notes.journal("b", "Orin", 5)
+
+
+async def test_a_burst_passes_the_turnstile_in_order_with_room_for_others_in_between():
+    turnstile, passed, seen = Turnstile(), [], [0]
+
+    async def arrive(number):
+        await turnstile.passed()
+        passed.append(number)
+
+    burst = asyncio.gather(*map(arrive, range(8 * AT_ONCE)))
+    while not burst.done():
+        await asyncio.sleep(0)
+        seen.append(len(passed))
+    assert passed == list(range(8 * AT_ONCE)) and max(np.diff(seen)) <= AT_ONCE
