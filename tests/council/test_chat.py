@@ -64,6 +64,7 @@ async def test_a_mention_elsewhere_is_answered_before_the_next_call(room, harnes
     await until(lambda: queue._waiting)
     gate.set()
     await answer(room)
+    await other.rested()
     assert other.speakers == ["Luma"] and "is it fair?" in model.prompts[4]
 
 
