@@ -155,6 +155,8 @@ class FakeModelServer:
             if reply.gate:
                 await reply.gate.wait()
             return await self._stream(request, reply, _OpenAI if "/v1/" in request.path else _Ollama)
+        except ConnectionError:  # The client was killed, or had heard enough.
+            return web.Response()
         finally:
             self.active -= 1
 
