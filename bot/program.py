@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import importlib
 import logging
 import signal
 import sys
@@ -70,7 +71,8 @@ async def serve(config: Config, cast: Cast, platforms: list[Platform]) -> None:
 
 
 def _keep_responsive() -> None:
-    # A full collection would stop every room while it walks the objects of PyTorch, which never go.
+    # A full collection would stop every room while it walks the objects of PyTorch and Matplotlib.
+    importlib.import_module("analysis.digest.chart")
     gc.freeze()
     # After each socket call the event loop waits this long for a thread that is drawing a chart.
     sys.setswitchinterval(0.0002)

@@ -56,7 +56,7 @@ class Briefing:
             to = last.speaker if last and last.kind == "persona" and not cue.answering else None
             earlier = [turn.text for turn in dialogue.window]
             opening = form.opening(cue.persona, cue.move, to, earlier, self._rng, in_voice=guided)
-            handle = form.handle(earlier[-1]) if to and not cue.persona.anchor else None
+            handle = form.handle(earlier) if to and not cue.persona.anchor else None
             cue = replace(cue, opening=opening, handle=handle)
             hard = form.hard_words(earlier[-1]) if cue.move == "puzzle" and earlier else []
             pattern = form.pattern(opening, self._services.config.model.reply_tokens, hard)

@@ -12,7 +12,7 @@ import numpy as np
 
 from analysis.wording import read_wording
 from bot.conversation.quality import OPENING_WORDS
-from bot.conversation.sentences import words
+from bot.conversation.sentences import sentence_ends, words
 from bot.conversation.steering import Move
 from personas import Persona
 
@@ -28,7 +28,7 @@ _ASKS = "(Who |Why |How |Where |Would |What [bce-z])"
 # Anything but "What d" and "What a", or every other turn would ask "What are your thoughts?".
 _BEGINS = "([A-VX-Z]|W[a-gi-z]|Wh[b-z]|What[ '’][bce-z])"
 _WORDS = r'([^.!?"\\\x00-\x1f]|[.][0-9])'
-_SMALL = "that|which|who|where|when|with|from|into|will|would|could|have|than|they|your|same|most|only|other"
+_SMALL = "that|which|where|when|with|from|into|will|would|could|have|than|they|their|your|same|most|instead"
 _NOUN = rf"(?!(?:{_SMALL})\b)[a-z][a-z-]{{3,}}"
 _THING = re.compile(rf"\b(?:[Tt]he|[Aa]n?) {_NOUN}(?: {_NOUN})?(?: of (?:the )?{_NOUN})?\b(?!['’])")
 _JSON_STRING = re.compile(r'\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)(?:"\s*|\\\w*)?')
@@ -68,10 +68,17 @@ def _joined(objection: str, name: str, stem: str) -> str:
     return f"{name}, {stem}" if name else capitalised
 
 
-def handle(text: str) -> tuple[int, int] | None:
-    """Where a turn names the thing that the next can take hold of: the longest "the ..." past its opener."""
-    things = _THING.finditer(text, min(len(text) // 3, 40))
-    return max((thing.span() for thing in things), key=lambda span: span[1] - span[0], default=None)
+def handle(earlier: Sequence[str]) -> tuple[int, int] | None:
+    """Where the last turn names a thing that the next can take hold of: its longest "the ...".
+
+    It must be new, or one phrase is passed round for ever, and stand before the closing question, or that
+    is asked again.
+    """
+    *before, last = earlier
+    old = {word for text in before[-2:] for word in words(text) if len(word) > 3}
+    end = max((at for at in sentence_ends(last) if at < len(last)), default=len(last))
+    new = [thing.span() for thing in _THING.finditer(last, 0, end) if old.isdisjoint(words(thing[0]))]
+    return max(new, key=lambda span: span[1] - span[0], default=None)
 
 
 def hard_words(text: str) -> list[str]:

@@ -24,7 +24,8 @@ WEIGHTS = {
 }
 
 _STOCK_QUESTION = re.compile(
-    r"(?:what do you (?:all )?think|what(?: are|['’]s| is) your (?:thoughts|take|view)|do(?:n['’]t)? you agree)"
+    r"(?:what do you (?:all )?think|what(?: are|['’]s| is) your (?:thoughts|take|view)"
+    r"|do(?:n['’]t)? you agree)"
     r"(?: (?:about|of|on) (?:this|that|it))?(?:, \w+)?\?\s*$",
     re.IGNORECASE,
 )

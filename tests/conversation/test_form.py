@@ -64,7 +64,7 @@ def test_no_opener_comes_twice_until_all_are_used(cast):
 
 
 async def test_the_cue_names_a_thing_to_take_up_and_the_store_only_refers_to_it(harness, model):
-    model.say("Prices rise and nobody minds. Who counts the hidden cost of silence?")
+    model.say("Nobody counts the hidden cost of silence. Who minds the rising price of bread?")
     await harness.start(cast={"members": ["Orin", "Tala"]})
     room = await provoked(harness)
     assert "speaking of the hidden cost of silence," in model.prompts[1]
