@@ -1,6 +1,7 @@
 """Fixtures for the whole suite, and its two rules: stay on loopback, and in CI skip nothing."""
 
 import os
+import re
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,7 +12,7 @@ from bot.config.loading import assemble_cast
 from bot.services import topics_cache
 from storage import Store
 from tests.fakes.model_server import FakeModelServer
-from tests.support import launcher, network, ollama
+from tests.support import network, ollama
 from tests.support.harness import Harness
 from tests.support.synapse import NO_RATE_LIMITS, QUICK, Synapse
 
@@ -27,18 +28,18 @@ settings.register_profile(
 settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=1000)
 settings.load_profile("seeded")
 
-SLOW_FIXTURES = {"real_ollama": 3, "synapse": 2, "wheel": 2, "embedder": 1}
+STARTS_CIRCLE = re.compile(r"support\.launcher|benchmarks\.faults|create_subprocess")
+SLOW_FIXTURES = {"real_ollama": 3, "synapse": 2, "embedder": 1}
 
 
 def pytest_collection_modifyitems(items):
     """Slow files first, so that no worker begins one while the others are finishing."""
-    slowness = {}
+    paths = {item.path for item in items}
+    slowness = {path: 3 if STARTS_CIRCLE.search(path.read_text("utf-8")) else 0 for path in paths}
     for item in items:
-        launches = any(
-            getattr(each, "__module__", "") == launcher.__name__ for each in vars(item.module).values()
+        slowness[item.path] = max(
+            slowness[item.path], *(SLOW_FIXTURES.get(name, 0) for name in item.fixturenames)
         )
-        own = 3 if launches else max((SLOW_FIXTURES.get(name, 0) for name in item.fixturenames), default=0)
-        slowness[item.path] = max(own, slowness.get(item.path, 0))
     items.sort(key=lambda item: -slowness[item.path])
 
 
