@@ -21,7 +21,7 @@ class Thresholds:
 JACCARD = Thresholds(0.8, 0.8, 0.85)
 UNCALIBRATED = Thresholds(0.97, 0.95, 0.95)  # strange-mca's, for another embedding model.
 # By `python -m benchmarks.council ollama`. Cosines differ between models, so each needs its own.
-CALIBRATED: dict[str, Thresholds] = {}
+CALIBRATED = {"all-mpnet-base-v2": Thresholds(0.9, 0.84, 0.84, calibrated=True)}
 
 _NEGATION = re.compile(r"not|never|cannot|neither|\w+n't")
 
