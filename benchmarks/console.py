@@ -2,7 +2,8 @@
 
     python -m benchmarks.console [--dialogues N] [--repeats N]
 
-Each store is served by a real `circle console --read-only`, and the two are asked in turn.
+Each store is served by a real `circle console --read-only`, and the two are asked in turn. The figures are
+processor time, which other work on the machine disturbs least. Reading the server's needs Linux.
 """
 
 import argparse
@@ -12,10 +13,11 @@ import random
 import shutil
 import sys
 import tempfile
-import time
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from statistics import median
 
 import aiohttp
 from playwright.async_api import async_playwright
@@ -28,22 +30,24 @@ from storage.records import timestamp
 FEW, TURNS, ROOMS = 10, 22, 5
 TEXTS = Path(__file__).parent / "basins" / "tuning"
 
-# From the change of address until the rows are laid out.
-OPEN_THE_LIST = """async () => {
-    const shown = (selector) => new Promise((resolve) => {
-        const observer = new MutationObserver(() => {
-            if (document.querySelector(selector)?.offsetHeight) resolve(observer.disconnect());
-        });
-        observer.observe(document.body, { childList: true, subtree: true });
+# Resolves once the view is laid out.
+GO_TO = """([hash, selector]) => new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+        if (document.querySelector(selector)?.offsetHeight) resolve(observer.disconnect());
     });
-    location.hash = "#/experiments";
-    await shown("[data-title=Experiments]");
-    await new Promise((resolve) => setTimeout(resolve, 100));
-    const began = performance.now();
-    location.hash = "#/dialogues";
-    await shown(".row");
-    return performance.now() - began;
-}"""
+    observer.observe(document.body, { childList: true, subtree: true });
+    location.hash = hash;
+})"""
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+
+    def seconds(self):
+        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
 async def fill(data_dir, dialogues):
@@ -75,47 +79,63 @@ async def served(data_dir):
     process = await asyncio.create_subprocess_exec(sys.executable, *command, stderr=asyncio.subprocess.PIPE)
     try:
         await process.stderr.readuntil(b"The console is at ")
-        yield (await process.stderr.readline()).decode().strip("/\n")
+        yield Server((await process.stderr.readline()).decode().strip("/\n"), process.pid)
     finally:
         process.terminate()
         await process.wait()
 
 
+async def opening(browser, server):
+    """A measure of the server's and the page's time, from a change of address until the rows are there."""
+    page = await browser.new_page()
+    await page.goto(server.url)
+    await page.wait_for_selector(".row")
+    tools = await page.context.new_cdp_session(page)
+    await tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    async def seconds():
+        metrics = (await tools.send("Performance.getMetrics"))["metrics"]
+        return server.seconds() + next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+    async def measure():
+        await page.evaluate(GO_TO, ["#/experiments", "[data-title=Experiments]"])
+        before = await seconds()
+        await page.evaluate(GO_TO, ["#/dialogues", ".row"])
+        return await seconds() - before
+
+    return measure
+
+
+def asking(http, server, path):
+    async def measure():
+        before = server.seconds()
+        async with http.get(server.url + path) as response:
+            await response.read()
+        return server.seconds() - before
+
+    return measure
+
+
 async def compare(title, measures, repeats):
-    """The fastest of each, which other work on the machine disturbs least."""
-    rounds = [[await measure() for measure in measures] for _ in range(repeats)]
-    few, many = map(min, zip(*rounds, strict=True))
+    rounds = [[1000 * await measure() for measure in measures] for _ in range(repeats)]
+    few, many = map(median, zip(*rounds, strict=True))
     print(f"| {title} | {few:.1f} ms | {many:.1f} ms | {many / few:.2f} |", flush=True)
 
 
 async def main(dialogues, repeats):
     async with AsyncExitStack() as stack:
-        folder, urls = Path(stack.enter_context(tempfile.TemporaryDirectory())), []
+        folder, servers = Path(stack.enter_context(tempfile.TemporaryDirectory())), []
         for count in (FEW, dialogues):
             await fill(folder / str(count), count)
-            urls.append(await stack.enter_async_context(served(folder / str(count))))
+            servers.append(await stack.enter_async_context(served(folder / str(count))))
         http = await stack.enter_async_context(aiohttp.ClientSession(raise_for_status=True))
 
-        def asking(url):
-            async def measure():
-                began = time.perf_counter()
-                async with http.get(url) as response:
-                    await response.read()
-                return 1000 * (time.perf_counter() - began)
-
-            return measure
-
-        playwright = await stack.enter_async_context(async_playwright())
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        pages = [await browser.new_page() for _ in urls]
-        for page, url in zip(pages, urls, strict=True):
-            await page.goto(url)
-            await page.wait_for_selector(".row")
-
-        print(f"| Fastest of {repeats} | {FEW} dialogues | {dialogues:,} | Ratio |\n|---|---|---|---|")
-        opening = [lambda page=page: page.evaluate(OPEN_THE_LIST) for page in pages]
-        await compare("The list opens in Chromium", opening, repeats)
-        await browser.close()
+        print(f"| Median of {repeats} | {FEW} dialogues | {dialogues:,} | Ratio |\n|---|---|---|---|")
+        async with async_playwright() as playwright:
+            browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            measures = [await opening(browser, server) for server in servers]
+            await compare("The list opens in Chromium", measures, repeats)
+            await browser.close()
         for title, path in (
             ("Its first page, as JSON", "/api/dialogues"),
             ("The oldest ten, as JSON", f"/api/dialogues?before={FEW + 1}"),
@@ -123,7 +143,7 @@ async def main(dialogues, repeats):
             ("A search that finds nothing", "/api/dialogues?q=marmalade"),
             ("The same, beyond ASCII", "/api/dialogues?q=école"),
         ):
-            await compare(title, [asking(url + path) for url in urls], repeats)
+            await compare(title, [asking(http, server, path) for server in servers], repeats)
 
 
 if __name__ == "__main__":

@@ -139,7 +139,7 @@ async def test_on_a_dark_phone_behind_a_token_every_view_fits_and_text_stays_tex
     await room.command(f"/council {text}", by=person)
     await harness.circle.councils.finished(room.id)
     await harness.store.notes.add(Note(1, 2, text, NOON, "Luma"))
-    for _ in range(21):
+    for _ in range(11):
         await store_dialogue(harness.store, "Why?")
     folder = harness.config.data_dir / "experiments" / "mine"
     folder.mkdir(parents=True)
@@ -181,8 +181,9 @@ async def test_on_a_dark_phone_behind_a_token_every_view_fits_and_text_stays_tex
     await expect(page.locator(".orbit")).to_be_in_viewport(ratio=1)
 
     await go("Dialogues")
-    await page.get_by_role("button", name="Show more").click()
-    await expect(page.locator(".row")).to_have_count(22)
+    await expect(page.locator(".row")).to_have_count(10)
+    await page.locator(".document").evaluate("list => list.scrollTo(0, list.scrollHeight)")
+    await expect(page.locator(".row")).to_have_count(12)
     await page.get_by_label("Search dialogues").fill("<SCRIPT>")
     await expect(page.locator("mark")).to_have_text(["<script>"])
     await page.locator(".row").click()

@@ -12,7 +12,7 @@ from storage import Message
 from storage.browsing import terms_of
 from storage.exports import as_json
 
-PAGE = 20
+PAGE = 10  # A screenful. The page asks for more as it is scrolled.
 LONGEST_SEARCH = 200
 EXCERPT = 240
 

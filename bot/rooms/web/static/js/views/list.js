@@ -1,4 +1,4 @@
-// A searchable list that loads a page at a time. Its filters are kept in the address.
+// A searchable list that loads a page at a time as it is scrolled. Its filters are kept in the address.
 
 import { address, explain, get } from "../api.js";
 import { circle } from "../circle.js";
@@ -34,9 +34,11 @@ export async function listView(
   const form = h("form.filters", { role: "search" }, h("label.search", {}, icon("search"), box), selects);
   const wanted = () => Object.fromEntries(new FormData(form));
   const seen = new Set();
+  const nearing = new IntersectionObserver((changes) => changes.at(-1).isIntersecting && more.click());
   let loading, timer;
 
   async function load(before) {
+    nearing.disconnect();
     loading?.abort();
     loading = new AbortController();
     const asked = wanted();
@@ -51,9 +53,10 @@ export async function listView(
       const fresh = page.items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
       const added = fresh.map((item) => h("li", {}, row(item, marker(asked.q))));
       rows.append(...added);
-      if (before) added[0]?.querySelector("a")?.focus();
+      if (before && document.activeElement === more) added[0]?.querySelector("a")?.focus();
       fill(note, !seen.size && (Object.values(asked).some(Boolean) ? "Nothing matches." : nothing));
       Object.assign(more, { hidden: !page.next, onclick: () => load(page.next) });
+      nearing.observe(more);
     } catch (error) {
       if (error.name === "AbortError") return;
       fill(note, explain(error));
