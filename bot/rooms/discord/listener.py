@@ -41,11 +41,14 @@ class Listener:
         """Discord says that an event may never come. So now and then every room is looked at."""
         async with self._background:
             while True:
-                await asyncio.sleep(SWEEP_SECONDS)
+                # One by one: all at once would stall the loop, and run into Discord's rate limit.
+                pause = SWEEP_SECONDS / (len(self._readers) + 1)
+                for channel, reader in list(self._readers.items()):
+                    await asyncio.sleep(pause)
+                    if self._client.is_ready() and self._is_in_sight(channel):
+                        reader.add(reader.sweep)
+                await asyncio.sleep(pause)
                 if self._client.is_ready():
-                    for channel, reader in self._readers.items():
-                        if self._is_in_sight(channel):
-                            reader.add(reader.sweep)
                     await self._join_enabled_rooms()
 
     def room(self, channel: Channel) -> DiscordRoom:

@@ -77,7 +77,9 @@ class Reader:
         # Only now may the personas speak: a question may have been edited or deleted since.
         self._circle.start(self.coordinator)
         while True:
-            await self._see_through(await self._jobs.get())
+            job = await self._jobs.get()
+            await self._circle.services.limits.turnstile.passed()  # A new session wakes every room at once.
+            await self._see_through(job)
 
     async def prepare(self) -> None:
         try:
