@@ -47,12 +47,14 @@ class Tape:
         """From now on, the model answers from the tape where it can."""
         complete = model.complete
 
-        async def taped(chat: Chat, sampling: Sampling, *more: Any) -> Completion:
+        async def taped(
+            chat: Chat, sampling: Sampling, priority: Priority, enough: Callable[[str], bool] | None = None
+        ) -> Completion:
             call = hashlib.sha256(json.dumps([model.name, chat, asdict(sampling)]).encode()).hexdigest()
             if call not in self._entries:
                 self.is_live = True
                 try:
-                    self._write(call, await self._ask(call, complete, chat, sampling, *more))
+                    self._write(call, await self._ask(call, complete, chat, sampling, priority, enough))
                 except (ModelError, Stumbled, OSError) as error:
                     # The circle would work around it, and the outage would become part of the result.
                     self._trouble.put_nowait(error)
