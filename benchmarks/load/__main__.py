@@ -33,7 +33,7 @@ def main():
         parser.error(f"there is no part {unknown.pop()}")
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # As the command line does.
     for part in arguments.parts or PARTS:
-        process = multiprocessing.get_context("spawn").Process(target=run, args=(part, arguments))
+        process = multiprocessing.get_context("fork").Process(target=run, args=(part, arguments))
         process.start()
         process.join()
         if process.exitcode:
