@@ -29,19 +29,21 @@ async def measure(arguments, folder):
     embedder = TimedEmbedder(arguments.embedding, folder / "cache")
     others = [f"test:{number}" for number in range(199)]
     for title, rooms, vectors in (
-        ("in 200 rooms", [ASKING, *others], True),
         ("all in the asking room", [ASKING], True),
+        ("in 200 rooms", [ASKING, *others], True),
         ("all in the asking room, imported (no embeddings)", [ASKING], False),
     ):
         await fill(folder / "full", arguments.stored, rooms, embedder, vectors=vectors)
         size = sum(path.stat().st_size for path in (folder / "full").iterdir()) / 1e9
-        # Starts, mentions, stores; then the whole time, and the time outside the embedding model.
+        # Starts, mentions, stores; then the whole time, the time outside the embedding model, and CPU time.
         times = np.array([await _one_start(folder, embedder, start) for start in range(STARTS)]) * 1000
         print(f"{arguments.stored:,} turns {title}, {size:.1f} GB (target: 1.2 times at most)")
         for name, part in (
             ("a mention", times[:, 1:, :, 0]),
             (f"the first after a start, which reads {SEARCHED_TURNS} embeddings", times[:, :1, :, 0]),
             ("a mention, leaving out the embedding model", times[:, 1:, :, 1]),
+            ("a mention, in CPU time", times[:, 1:, :, 2]),
+            ("the first after a start, in CPU time", times[:, :1, :, 2]),
         ):
             empty, full = np.median(part, axis=(0, 1))
             print(f"  {name}: {full:.1f} ms against {empty:.1f} ms, {full / empty:.2f} times", flush=True)
@@ -70,8 +72,8 @@ async def _one_start(folder, embedder, start):
 
 async def _mention(room, text, embedder):
     answered = []
-    room.posted = lambda message: answered.append(time.perf_counter())
-    started, embedder.seconds = time.perf_counter(), 0.0
+    room.posted = lambda message: answered.append((time.perf_counter(), time.process_time()))
+    started, cpu_before, embedder.seconds = time.perf_counter(), time.process_time(), 0.0
     await room.say(text)
-    [ended] = answered
-    return ended - started, ended - started - embedder.seconds
+    [(ended, cpu)] = answered
+    return ended - started, ended - started - embedder.seconds, cpu - cpu_before
