@@ -45,6 +45,8 @@ cast:
 voices:
   ## Give each turn a move, and step in when the talk goes stale.
   # steering: true
+  ## Hold the circle's own turns to a few sentences and a question.
+  # form: true
   ## Try once more when a draft is usable but weak.
   # soft_retries: true
   ## Find earlier turns of the room that bear on a question.
@@ -86,6 +88,86 @@ commands:
   ## Moderators' commands that anyone may use: [inject].
   # open_to_members: []
 
+## Councils: see docs/council.md.
+council:
+  ## Levels of the tree, the integrator's included.
+  # depth: 2
+  ## Members below each parent. Seven fill 3 x 2 or 2 x 6.
+  # children: 3
+  ## personas, or perspectives: eight plain angles such as analytical.
+  # members: "personas"
+  ## Your own angles, which then replace the members.
+  # perspectives: []
+  ## The persona who writes the answer. Unset: the most conscientious.
+  # integrator:
+  ## Rounds at most.
+  # max_rounds: 3
+  ## It stops when two rounds' answers are this alike. Unset: 0.85 for jaccard, and a calibrated value for embedding.
+  # convergence_threshold:
+  ## jaccard (shared words) or embedding (meaning), for the report and stopping.
+  # similarity: "jaccard"
+  ## Another similarity for stopping than for the report.
+  # stop_similarity:
+  ## Parents advise their children between rounds.
+  # downward_signals: true
+  ## On hearing their siblings, members maintain, stay balanced or integrate.
+  # lateral_pressure: "balanced"
+  ## Passes of self-critique at the end.
+  # strange_loop_count: 0
+  ## Instructions for one more pass, the last.
+  # domain_instructions: ""
+  ## The length asked of a member's reply.
+  # words: 60
+  ## Model calls that one council may make, retries included.
+  # max_calls: 1000
+  ## The same, for a council convened in a room.
+  # chat_calls: 100
+  ## Repeats a run. Unset: each draws one.
+  # seed:
+
+## What a person, a room and a day may use.
+limits:
+  ## Off lifts every limit below. Tokens are still counted.
+  # enabled: true
+  ## The stretch of time over which rates are counted.
+  # minutes: 5.0
+  ## Mentions and costly commands from one person in that time, in all rooms.
+  # person_requests: 40
+  ## The same, from everyone in one room.
+  # room_requests: 150
+  ## Other messages, edits and commands from one person in that time.
+  # person_messages: 150
+  ## One person's messages that may wait for an answer.
+  # person_waiting: 5
+  ## The same, from everyone in one room.
+  # room_waiting: 25
+  ## The same, in all rooms together.
+  # total_waiting: 500
+  ## Tokens that models may read and write in a day. null: no limit.
+  # daily_tokens: 20000000
+  ## The same, for one room.
+  # room_daily_tokens: 10000000
+  ## The share of the smaller of those two that one member may use.
+  # person_share: 0.25
+
+## How long words are kept: see docs/privacy.md.
+privacy:
+  ## Messages older than this are erased for good. Unset: kept.
+  # retention_days:
+  ## After erasures, a large store is compacted at most this often.
+  # compact_hours: 24.0
+
+## The research console: see docs/console.md.
+console:
+  ## Where it listens. Beyond loopback it needs CIRCLE_CONSOLE_TOKEN.
+  # host: "127.0.0.1"
+  ## 0: any free port.
+  # port: 8765
+  ## Other names it is reached by, as behind a proxy. They need the token.
+  # hosts: []
+  ## What the personas call you there.
+  # name: "You"
+
 ## Matrix: see docs/matrix.md.
 matrix:
   ## Who else may invite the circle to a room, as in ["@ada:example.org", "*:example.org"].
@@ -108,6 +190,8 @@ logs:
 forces:
   ## meaning: homes are embeddings. line: positions are numbers.
   # space: "meaning"
+  ## Who speaks: forces, or for comparison round_robin or weighted (by chance).
+  # scheduler: "forces"
   ## Gravity: the dial from distinct voices to groupthink.
   # G: 0.1
   ## Softens the pull between close bodies.
