@@ -34,7 +34,8 @@ class Reply:
     refused: bool = False
     # Set if the text only repeats the person's stored words, for platforms that do not show a command.
     repeats: Message | None = None
-    repeated: bool = False  # The person was refused a moment ago. A platform that need not reply stays silent.
+    # The person was refused a moment ago. A platform that need not reply stays silent.
+    repeated: bool = False
 
     @property
     def notice(self) -> Notice:
