@@ -97,8 +97,8 @@ async def test_a_person_at_a_terminal_sees_the_draft_and_then_the_reply(ollama_h
 
     try:
         await until(lambda: shows("are listening"), 120)
-        model.say(Reply("Luma: Unfinished", ends="never"), "Done \x1b]0;title\x07now.")
-        os.write(ours, b"@Luma hello\r")
+        model.say(Reply("Orin: Unfinished", ends="never"), "Done \x1b]0;title\x07now.")
+        os.write(ours, b"@Orin hello\r")
         await until(lambda: shows("Unfinished"))
         assert "Another Circle is running" in (await circle("chat")).err
         os.write(ours, b"/pause\r/resume\r")
