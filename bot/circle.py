@@ -43,6 +43,15 @@ class Circle:
             task.cancel()
         await asyncio.gather(*self._running.values(), return_exceptions=True)
 
+    async def speaking(self) -> None:
+        """Run ahead of the platforms: once cancelled, nobody posts into a connection that is closing."""
+        try:
+            await asyncio.Future()
+        finally:
+            self.councils.interrupt()
+            for task in self._running.values():
+                task.cancel()
+
     def joined(self, room: str) -> Coordinator | None:
         return self._coordinators.get(room)
 

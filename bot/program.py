@@ -67,7 +67,7 @@ async def serve(config: Config, cast: Cast, platforms: list[Platform]) -> None:
         circle.platforms = platforms
         circle.warm_up()
         with Nightly(circle).scheduled():
-            await until_stopped([platform.run(circle) for platform in platforms])
+            await until_stopped([circle.speaking(), *(platform.run(circle) for platform in platforms)])
 
 
 def _keep_responsive() -> None:

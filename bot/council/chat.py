@@ -93,6 +93,11 @@ class RoomCouncils:
         if (held := self._sitting.get(room)) and not held[0].state.record.paused:
             await asyncio.wait([held[1]])
 
+    def interrupt(self) -> None:
+        """Each goes on from the store at the next start."""
+        for _, task in self._sitting.values():
+            task.cancel()
+
     async def close(self) -> None:
         for room in list(self._sitting):
             await self._stop(room)
