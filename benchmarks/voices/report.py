@@ -15,7 +15,8 @@ def report(cast, results, first_token, folder):
         print(f"{row:44}" + "".join(f"{column.get(row, ''):>22}" for column in columns.values()))
 
     if results["ours"] and results["unsteered"]:
-        on, off = (stances(results[name], folder / "stances.json") for name in ("ours", "unsteered"))
+        pairs = len(results["unsteered"])
+        on, off = (stances(results[name][:pairs], folder / "stances.json") for name in ("ours", "unsteered"))
         ratio, low, high = measures.ratio_with_interval(on, off)
         shares = f"{np.mean(on):.0%} against {np.mean(off):.0%}"
         print(f"Disagree, steering on against off: {shares}, {ratio:.1f} times ({low:.1f} to {high:.1f})")

@@ -45,7 +45,7 @@ class Labels:
             rf"|^{name} said: (?=[\"“][^\n]*[\"”]$)"
         )
         self._self_address = regex.compile(rf"\A(?:(?:as|hey|hi|oh|dear|well),? )?{own}[,!] +(\w)", regex.I)
-        self._asks_itself = regex.compile(rf", {own}(?=\?)")
+        self._asks_itself = regex.compile(rf", {own}(?=\?)|(?<=\A(?:No|Yes|But|Ah)), {own}(?=[,.!])")
         self._narration = regex.compile(rf"\A[*_(]*{own}(?:['’]s)? (?!here\b|is my\b)\p{{Ll}}+\W+\w+\W")
         self._named_story = regex.compile(rf'["”],? (?:{own} {_SAYS}|{_SAYS} {own}\b)')
         self._own_story = regex.compile(rf'\A["“][^"”]+["”],? I {_SAYS}(?: \w+ly)?[,.]')

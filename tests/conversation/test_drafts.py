@@ -85,6 +85,7 @@ def test_ordinary_text_survives_untouched(text):
             for label in ("[Ada] ", "Ada - ", "Ada\n", "- (Ada) ", "🌿 Ada: ")
         ),
         ("Sure! Here is a response as Ada:\n\nTea is best.", "Tea is best."),
+        ("No, Ada, tea is best.", "No, tea is best."),
         ("Ada, tea is best.", "Tea is best."),
         ('"Tea is best. Is it not?"', "Tea is best. Is it not?"),
         ('"Tea is best," I reply firmly. I pause. "Is it not?"', "Tea is best. Is it not?"),
