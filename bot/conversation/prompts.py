@@ -106,7 +106,8 @@ def instructions(cast: Cast, prompt: Prompt) -> list[str]:
 def orders(prompt: Prompt) -> str:
     """The task at the end of a prompt, without what people wrote."""
     mood = [part for part in _wording(prompt) if isinstance(part, str) and part.startswith(MOOD)]
-    return render(mood) + render(_wording(prompt)).rpartition("\n\n")[2]
+    begin = BEGIN if any(isinstance(part, str) and part.startswith(BEGIN) for part in prompt.user) else ""
+    return render(mood) + render(_wording(prompt)).rpartition("\n\n")[2] + begin
 
 
 def longest_line(prompt: Prompt) -> int:

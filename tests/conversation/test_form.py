@@ -127,7 +127,8 @@ async def test_a_server_that_refuses_patterns_is_asked_again_without(harness, mo
     assert len(room.turns) == 2 and not room.notices
 
 
-async def test_a_scrap_of_the_task_is_not_posted(harness, model):
-    model.say(f"{VARIED[0]} Look into it, and end by asking why.")
+@pytest.mark.parametrize("scrap", ["Look into it, and end by asking why.", "Begin 'Orin, the rain' and ask."])
+async def test_a_scrap_of_the_task_is_not_posted(harness, model, scrap):
+    model.say(f"{VARIED[0]} {scrap}")
     room = await provoked(harness, turns=1)
     assert room.turns[0].text == VARIED[0]
