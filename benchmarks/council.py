@@ -21,6 +21,7 @@ from statistics import fmean, median
 import numpy as np
 
 from analysis.embeddings import Embedder
+from benchmarks.voices import smollm2
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.conversation.sentences import words
@@ -255,7 +256,7 @@ def main():
     server = ollama.serve(arguments.work / "ollama.log", OLLAMA_NUM_PARALLEL=str(SLOTS))
     with nullcontext(arguments.url) if arguments.url else server as url:
         if not arguments.url:
-            ollama.import_model(url, arguments.model)
+            arguments.model = smollm2.install(url, arguments.model)
         asyncio.run(on_ollama(url, arguments))
 
 
