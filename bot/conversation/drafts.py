@@ -88,9 +88,7 @@ class DraftChecker:
                 return Checked("", "leaked instructions")
         if not regex.search(r"[\w\p{Emoji_Presentation}]", text):
             return Checked("", "empty")
-        if self._is_copy(text):
-            return Checked("", "a copy of an earlier turn")
-        if ERASED in text:
+        if self._is_copy(text) or ERASED in text:
             return Checked("", "a copy of an earlier turn")
         return Checked(text) if self.may_say(text) else Checked("", "not fit for a child persona")
 

@@ -36,7 +36,7 @@ _JSON_STRING = re.compile(r'\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)(?:
 
 def is_english(texts: Sequence[str]) -> bool:
     """The form's words are English, and must not pull a talk out of its own language."""
-    return all(read_wording([text]).english[0] for text in texts)
+    return all(read_wording([text], sentiment=False).english[0] for text in texts)
 
 
 def opening(

@@ -40,10 +40,10 @@ class Standard:
     anchor: bool
 
     def faults(self, text: str, *, on_lens: bool) -> list[str]:
-        opening = words(text)[:OPENING_WORDS]
+        opening, own = words(text)[:OPENING_WORDS], runs(text)
         found = {
             "a fragment": self.own_talk and len(words(text)) < OPENING_WORDS,
-            "repeats": any(not runs(text).isdisjoint(runs(earlier)) for earlier in self.earlier),
+            "repeats": any(not own.isdisjoint(runs(earlier)) for earlier in self.earlier),
             "rambles": self.own_talk
             and any(len(words(s)) > LONGEST_SENTENCE for s in sentences(text) if _is_latin(s)),
             "too hard": self.anchor and _is_latin(text) and reading_grade(text) > ANCHOR_GRADE,

@@ -83,9 +83,9 @@ class Turn:
                 attempts, seconds = best.draft.attempts + 1, best.draft.seconds + other.draft.seconds
                 best = min(best, other, key=lambda written: badness(written.soft_faults))
                 best = replace(best, draft=replace(best.draft, attempts=attempts, seconds=seconds))
-            if "repeats" in best.soft_faults:
-                shorter = replace(best.draft, text=self._standard.without_repeats(best.draft.text))
-                best = await self._judged(best.prompt, shorter)
+            text = best.draft.text
+            if "repeats" in best.soft_faults and (shorter := self._standard.without_repeats(text)) != text:
+                best = await self._judged(best.prompt, replace(best.draft, text=shorter))
         return replace(best, strayed=strayed)
 
     async def _draft(self, show: Callable[[str], None], guided: bool, attempts: int) -> Written:
