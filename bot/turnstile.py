@@ -2,7 +2,7 @@
 
 import asyncio
 
-AT_ONCE = 25
+AT_ONCE = 10
 
 
 class Turnstile:

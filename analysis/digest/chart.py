@@ -35,6 +35,7 @@ SPARE_COLOURS = ["#56b4e9", "#e69f00", "#3fc49a", "#cc79a7", "#f0d848", "#f2704e
 AGREES, DISAGREES = "#56b4e9", "#f2704e"
 SMALL, LARGE = 12.5, 16
 LEFT, WIDTH = 0.05, 0.9
+SHADES = 25  # Of a trail. Each is an object that the garbage collector walks while every room waits.
 
 _drawing = threading.Lock()  # Matplotlib's font caches are shared between threads.
 
@@ -61,6 +62,7 @@ def draw_chart(digest: Digest) -> bytes:
             _shares(_panel(figure, "Speaking shares", 0.025, height), digest, colours)
         png = io.BytesIO()
         figure.savefig(png, format="png")
+        figure.clear()
     return png.getvalue()
 
 
@@ -224,11 +226,12 @@ def _trail(axes: Axes, points: Floats, colour: str, width: float) -> None:
     if len(points) < 2:
         return
     steps = np.arange(len(points))
-    line = make_interp_spline(steps, points, k=min(3, len(points) - 1))(np.linspace(0, steps[-1], 400))
-    strength = np.linspace(0.25, 1, len(line) - 1)[:, None]
+    curve = make_interp_spline(steps, points, k=min(3, len(points) - 1))
+    ends = np.linspace(0, steps[-1], SHADES + 1)
+    stretches = list(curve(np.linspace(ends[:-1], ends[1:], 17, axis=1)))
+    strength = np.linspace(0.25, 1, SHADES)[:, None]
     shades = strength * to_rgba(colour) + (1 - strength) * to_rgba(PANEL)
-    segments = list(np.stack([line[:-1], line[1:]], axis=1))
-    axes.add_collection(LineCollection(segments, colors=shades, linewidths=width, capstyle="round"))
+    axes.add_collection(LineCollection(stretches, colors=shades, linewidths=width, capstyle="round"))
 
 
 def _label(axes: Axes, labels: list[tuple[Floats, str, str]], drawn: Floats) -> None:
