@@ -14,17 +14,14 @@ from typing import Any, TypeVar
 from bot.conversation import agenda, outbox
 from bot.conversation.chores import Chores
 from bot.conversation.dialogue import Dialogue
+from bot.conversation.setbacks import Setbacks
 from bot.conversation.state import RoomState
 from bot.conversation.turns import Turn, Written
-from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError, RoomUnreachable
-from bot.models.meter import BudgetSpent
+from bot.errors import ModelError, RoomError, RoomUnreachable
 from bot.tasks import Backoff
-from storage import Message, Request, StoreError
+from storage import Request, StoreError
 
-FAILURES_BEFORE_REST = 3
 RECOVERY_SECONDS = 15  # The longest pause after a failure.
-SURPRISES_BEFORE_GIVING_UP = 3
-_SEE_LOG = "Something went wrong; Circle's log says what."
 
 Result = TypeVar("Result")
 
@@ -44,14 +41,16 @@ class Conductor:
         self._resting = asyncio.Event()
         self._work: asyncio.Task[Any] | None = None
         self._interrupted = False
-        self._passed_over: set[str] = set()
+        self._setbacks = Setbacks(state)
         self._chores = Chores(state, self._interruptibly)
         self._posted_at: datetime | None = None
         self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.
-        self._excuse = outbox.Excuse(state.room)
-        self._surprises = 0  # Errors in a row that are neither the store's, the room's nor the model's.
         self.turn: Turn | None = None  # The one being written.
-        self.failure: Exception | None = None  # Why the latest turn was not had, if it was not.
+
+    @property
+    def failure(self) -> Exception | None:
+        """Why the latest turn was not had, if it was not."""
+        return self._setbacks.failure
 
     @property
     def has_turns_to_take(self) -> bool:
@@ -90,17 +89,14 @@ class Conductor:
                 continue
             except Exception as error:
                 # One room's trouble must not end the others' talk, and a full disk may be cleared.
-                explained = isinstance(error, StoreError | RoomError)
-                log.error("%s: %s", self._state.room.name, error, exc_info=not explained)
-                self._surprises += not explained
-                self.failure, again, store_failed = error, True, isinstance(error, StoreError)
+                self._setbacks.step_failed(error)
+                again, store_failed = True, isinstance(error, StoreError)
                 self._resting.set()
                 if store_failed:
-                    await self._excuse_the_wait()
+                    await self._setbacks.excuse_the_wait()
                 await asyncio.sleep(backoff.pause())
             else:
-                self._surprises = 0
-                self._excuse.store_works()
+                self._setbacks.step_went_well()
                 backoff.reset()
 
     async def _step(self) -> None:
@@ -115,7 +111,7 @@ class Conductor:
             dialogue,
             self._services.cast,
             muted=state.record.muted,
-            passed_over=self._passed_over,
+            passed_over=self._setbacks.passed_over,
             exact=state.exact_turns is not None,
             quiet_at=state.people.quiet_at if self._paced else None,
             silent_at=silent_at,
@@ -126,7 +122,7 @@ class Conductor:
                 await self._speak(dialogue, step)
             case agenda.Decline(request, reason):
                 absent = f"{request.persona or 'Everyone'} is muted or has left the cast."
-                await self._give_up(request, reason or absent)
+                await self._setbacks.give_up(request, reason or absent)
                 self._declined = dialogue.id, dialogue.turn_count, reason
             case agenda.Refuse(reason):
                 async with state.changing():
@@ -144,8 +140,8 @@ class Conductor:
                 await self._speak(dialogue, step)
             case agenda.Wait(until):
                 await self._sleep(until)
-            case agenda.Rest() if dialogue.turns_left and self._passed_over:
-                await self._stop_talking("Nobody could find the words.")
+            case agenda.Rest() if dialogue.turns_left and self._setbacks.passed_over:
+                await self._setbacks.stop_talking("Nobody could find the words.")
             case agenda.Rest() if await self._chores.write_journal():
                 pass
             case agenda.Rest() if self._paced and await self._chores.warm(dialogue):
@@ -157,7 +153,7 @@ class Conductor:
         state = self._state
         turn = Turn(self._services, dialogue, step)
         if turn.choice.is_pointless and state.exact_turns is None:
-            await self._stop_talking("The talk is going in circles.")
+            await self._setbacks.stop_talking("The talk is going in circles.")
             return
         self.turn = turn
         try:
@@ -168,17 +164,16 @@ class Conductor:
                 if not stale:
                     await turn.store(state, written)
         except ModelError as error:
-            await self._failed(turn, error)
+            await self._setbacks.failed(turn, error)
             return
         except Exception as error:
-            if not self._is_hopeless(error):
+            if isinstance(error, Interrupted) or not self._setbacks.is_hopeless(error):
                 raise
-            await self._cannot_speak(turn, _SEE_LOG)
+            await self._setbacks.cannot_speak(turn)
             return
         finally:
             self.turn = None
-        self._passed_over.clear()
-        self.failure = None
+        self._setbacks.turn_was_had()
 
     async def _write(self, turn: Turn, show: Callable[[str], None]) -> Written:
         """The circle's own turn is written during the pause before it, and held until that is over."""
@@ -201,88 +196,15 @@ class Conductor:
                 raise  # It stays in the outbox, and `run` tries again.
             except RoomError as error:
                 log.error("%s", error)
-                await self._cannot_post(message, str(error))
+                await self._setbacks.cannot_post(message, str(error))
             except Exception as error:
-                if not self._is_hopeless(error):
+                if not self._setbacks.is_hopeless(error):
                     raise
-                await self._cannot_post(message, _SEE_LOG)
+                await self._setbacks.cannot_post(message)
             else:
                 if message.kind == "persona":
                     self._posted_at = self._services.clock()
                     self._state.people.persona_spoke()
-
-    def _is_hopeless(self, error: Exception) -> bool:
-        """A fault of our own that keeps coming back must not hold up everyone who asked later."""
-        expected = isinstance(error, Interrupted | StoreError | RoomError)
-        if expected or self._surprises < SURPRISES_BEFORE_GIVING_UP - 1:
-            return False
-        log.error("%s: given up. %s", self._state.room.name, error, exc_info=error)
-        self.failure, self._surprises = error, 0
-        return True
-
-    async def _cannot_post(self, message: Message, reason: str) -> None:
-        async with self._state.changing():
-            await self._services.store.messages.mark_posted(message, [])
-            if message.kind == "persona":
-                await self._halt(f"{message.speaker}'s turn could not be posted. {reason}", message.reply_to)
-
-    async def _excuse_the_wait(self) -> None:
-        if (dialogue := self._state.dialogue) and dialogue.requests:
-            with suppress(StoreError):
-                await self._excuse.store_failed(await self._state.post_of(dialogue.requests[0].message.id))
-
-    async def _failed(self, turn: Turn, error: ModelError) -> None:
-        """The operator's log gets the details. The room gets the kind of trouble, and no addresses."""
-        if isinstance(error, BudgetSpent):
-            await self._state.halt(error)
-            return
-        self.failure = error
-        if isinstance(error, NoUsableDraft) and not turn.request:
-            self._passed_over.add(turn.persona.name)
-            if len(self._passed_over) < FAILURES_BEFORE_REST:
-                return
-        log.error("%s", error)
-        cause = {
-            NoUsableDraft: "The model wrote nothing fit to post.",
-            ModelTooSlow: "The model took too long.",
-            ModelUnavailable: "The model server is down or refusing; Circle's log says why.",
-        }.get(type(error), "The model server failed; Circle's log says why.")
-        await self._cannot_speak(turn, cause)
-
-    async def _cannot_speak(self, turn: Turn, cause: str) -> None:
-        if turn.request:
-            await self._give_up(
-                turn.request, f"{turn.persona.name} could not answer. {cause} Please ask again."
-            )
-        else:
-            await self._stop_talking(cause)
-
-    async def _give_up(self, request: Request, reason: str) -> None:
-        state = self._state
-        async with state.changing():
-            dialogue = state.dialogue
-            if not dialogue or all(each.id != request.id for each in dialogue.requests):
-                return  # It was erased, or the dialogue ended with an apology of its own.
-            await outbox.queue_notice(state, reason, request.message.id)
-            await self._services.store.dialogues.settle(request)
-            dialogue.requests = [each for each in dialogue.requests if each.id != request.id]
-            # With no answer there is nothing to add to, unless the number of turns was promised.
-            promised = state.exact_turns and not isinstance(self.failure, ModelUnavailable | ModelTooSlow)
-            dialogue.earned = min(dialogue.earned + 1, state.exact_turns or 0) if promised else 0
-
-    async def _stop_talking(self, reason: str) -> None:
-        async with self._state.changing():
-            await self._halt(reason)
-
-    async def _halt(self, reason: str, about: int | None = None) -> None:
-        """Inside `state.changing()`."""
-        state = self._state
-        self._passed_over.clear()
-        if state.dialogue:
-            state.dialogue.bought = state.dialogue.earned = 0
-            state.dialogue.last_rescue = (state.dialogue.turn_count, None)
-        prefix = state.room.command_prefix
-        await outbox.queue_notice(state, f"{reason} The circle rests; `{prefix}continue` goes on.", about)
 
     async def _interruptibly(self, work: Coroutine[Any, Any, Result]) -> Result:
         if self._interrupted:

@@ -1,0 +1,113 @@
+"""What a room does when a turn cannot be written, stored or posted: whom it tells, and when it gives up."""
+
+import logging
+from contextlib import suppress
+
+from bot.conversation import outbox
+from bot.conversation.state import RoomState
+from bot.conversation.turns import Turn
+from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError
+from bot.models.meter import BudgetSpent
+from storage import Message, Request, StoreError
+
+FAILURES_BEFORE_REST = 3
+SURPRISES_BEFORE_GIVING_UP = 3
+_SEE_LOG = "Something went wrong; Circle's log says what."
+
+log = logging.getLogger(__name__)
+
+
+class Setbacks:
+    def __init__(self, state: RoomState) -> None:
+        self._state = state
+        self._excuse = outbox.Excuse(state.room)
+        self._surprises = 0  # Errors in a row that are neither the store's, the room's nor the model's.
+        self.passed_over: set[str] = set()  # Who found no words for the turn that is due.
+        self.failure: Exception | None = None
+
+    def turn_was_had(self) -> None:
+        self.passed_over.clear()
+        self.failure = None
+
+    def step_went_well(self) -> None:
+        self._surprises = 0
+        self._excuse.store_works()
+
+    def step_failed(self, error: Exception) -> None:
+        explained = isinstance(error, StoreError | RoomError)
+        log.error("%s: %s", self._state.room.name, error, exc_info=not explained)
+        self._surprises += not explained
+        self.failure = error
+
+    async def excuse_the_wait(self) -> None:
+        if (dialogue := self._state.dialogue) and dialogue.requests:
+            with suppress(StoreError):
+                await self._excuse.store_failed(await self._state.post_of(dialogue.requests[0].message.id))
+
+    def is_hopeless(self, error: Exception) -> bool:
+        """A fault of our own that keeps coming back must not hold up everyone who asked later."""
+        expected = isinstance(error, StoreError | RoomError)
+        if expected or self._surprises < SURPRISES_BEFORE_GIVING_UP - 1:
+            return False
+        log.error("%s: given up. %s", self._state.room.name, error, exc_info=error)
+        self.failure, self._surprises = error, 0
+        return True
+
+    async def cannot_post(self, message: Message, reason: str = _SEE_LOG) -> None:
+        async with self._state.changing():
+            await self._state.services.store.messages.mark_posted(message, [])
+            if message.kind == "persona":
+                await self._halt(f"{message.speaker}'s turn could not be posted. {reason}", message.reply_to)
+
+    async def failed(self, turn: Turn, error: ModelError) -> None:
+        """The operator's log gets the details. The room gets the kind of trouble, and no addresses."""
+        if isinstance(error, BudgetSpent):
+            await self._state.halt(error)
+            return
+        self.failure = error
+        if isinstance(error, NoUsableDraft) and not turn.request:
+            self.passed_over.add(turn.persona.name)
+            if len(self.passed_over) < FAILURES_BEFORE_REST:
+                return
+        log.error("%s", error)
+        cause = {
+            NoUsableDraft: "The model wrote nothing fit to post.",
+            ModelTooSlow: "The model took too long.",
+            ModelUnavailable: "The model server is down or refusing; Circle's log says why.",
+        }.get(type(error), "The model server failed; Circle's log says why.")
+        await self.cannot_speak(turn, cause)
+
+    async def cannot_speak(self, turn: Turn, cause: str = _SEE_LOG) -> None:
+        if turn.request:
+            await self.give_up(
+                turn.request, f"{turn.persona.name} could not answer. {cause} Please ask again."
+            )
+        else:
+            await self.stop_talking(cause)
+
+    async def give_up(self, request: Request, reason: str) -> None:
+        state = self._state
+        async with state.changing():
+            dialogue = state.dialogue
+            if not dialogue or all(each.id != request.id for each in dialogue.requests):
+                return  # It was erased, or the dialogue ended with an apology of its own.
+            await outbox.queue_notice(state, reason, request.message.id)
+            await self._state.services.store.dialogues.settle(request)
+            dialogue.requests = [each for each in dialogue.requests if each.id != request.id]
+            # With no answer there is nothing to add to, unless the number of turns was promised.
+            promised = state.exact_turns and not isinstance(self.failure, ModelUnavailable | ModelTooSlow)
+            dialogue.earned = min(dialogue.earned + 1, state.exact_turns or 0) if promised else 0
+
+    async def stop_talking(self, reason: str) -> None:
+        async with self._state.changing():
+            await self._halt(reason)
+
+    async def _halt(self, reason: str, about: int | None = None) -> None:
+        """Inside `state.changing()`."""
+        state = self._state
+        self.passed_over.clear()
+        if state.dialogue:
+            state.dialogue.bought = state.dialogue.earned = 0
+            state.dialogue.last_rescue = (state.dialogue.turn_count, None)
+        prefix = state.room.command_prefix
+        await outbox.queue_notice(state, f"{reason} The circle rests; `{prefix}continue` goes on.", about)
