@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from storage.database import Database
-from storage.erasure.echoes import Echoes
+from storage.erasure.echoes import Echoes, keep_trails
 from storage.erasure.files import Lost, delete_holders
 from storage.erasure.sweeps import Sweeps
 from storage.messages import AMONG, PAGE, message_from
@@ -61,6 +61,9 @@ class People:
             # Files go first: after a crash, nothing would say any more which words to look for.
             lost = await self._lost(changed)
             await asyncio.to_thread(delete_holders, database.path.parent, lost, echoes.dialogues)
+            erased = [message for message, text in changes.items() if text is None]
+            notes = await self._notes_after(changed)
+            await keep_trails(database, notes, erased)
             for turn in redacted:
                 await database.write(
                     "UPDATE generations SET raw = ? WHERE message = ?", turn.raw, turn.message
@@ -68,8 +71,9 @@ class People:
             for message, text in [*changes.items(), *((turn.message, turn.text) for turn in redacted)]:
                 if text is not None:
                     await database.write("UPDATE messages SET text = ? WHERE id = ?", text, message)
-            await self._empty(json.dumps([message for message, text in changes.items() if text is None]))
-            await self._drop_derived(changed)
+            await self._empty(json.dumps(erased))
+            await database.write(f"DELETE FROM embeddings WHERE message {AMONG}", changed)
+            await database.write(f"DELETE FROM notes WHERE id {AMONG}", json.dumps(notes))
             await self.sweeps.ask(min(changes))
 
     async def _lost(self, ids: str) -> list[Lost]:
@@ -90,11 +94,11 @@ class People:
         for table in ("generations", "requests", "outbox"):
             await self._database.write(f"DELETE FROM {table} WHERE message {AMONG}", ids)
 
-    async def _drop_derived(self, ids: str) -> None:
-        await self._database.write(f"DELETE FROM embeddings WHERE message {AMONG}", ids)
-        # A note may repeat any message that came before it.
-        await self._database.write(
-            "DELETE FROM notes WHERE id IN (SELECT notes.id FROM messages JOIN notes "
-            f"ON notes.dialogue = messages.dialogue AND through >= messages.id WHERE messages.id {AMONG})",
+    async def _notes_after(self, ids: str) -> list[int]:
+        """A note may repeat any message that came before it."""
+        rows = await self._database.rows(
+            "SELECT DISTINCT notes.id FROM messages JOIN notes "
+            f"ON notes.dialogue = messages.dialogue AND through >= messages.id WHERE messages.id {AMONG}",
             ids,
         )
+        return [row[0] for row in rows]

@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from storage.database import Database
-from storage.erasure.marks import Mark, marks, runs, without
+from storage.erasure.marks import Mark, marks, name_marks, runs, without
 from storage.messages import AMONG
 
 LOOK_BACK = 200  # Messages. More would only spare a few more words.
@@ -65,9 +65,10 @@ class Echoes:
             "SELECT id FROM messages WHERE dialogue = ? AND id < ? ORDER BY id DESC LIMIT 1 OFFSET ?",
             *(dialogue, start, LOOK_BACK),
         )
+        # With erased turns: what one of them borrowed may have been taken up by the next.
         return await self._database.rows(
             "SELECT id, kind, speaker, text, raw FROM messages LEFT JOIN generations ON message = id "
-            "WHERE dialogue = ? AND id > ? AND kind != 'notice' AND NOT erased ORDER BY id",
+            "WHERE dialogue = ? AND id > ? AND kind != 'notice' ORDER BY id",
             *(dialogue, first or 0),
         )
 
@@ -88,8 +89,8 @@ class Echoes:
                 # A persona's own words are nobody's secret: only quotations of a deleted turn go with it.
                 gone = (marks(text) & unwanted) | (runs(text) if new is None else set())
             else:
-                kept = set() if new is None else marks(new) | marks(speaker)
-                gone = (marks(text) | marks(speaker)) - kept if new != text else set()
+                kept = set() if new is None else marks(new) | name_marks(speaker)
+                gone = (marks(text) | name_marks(speaker)) - kept if new != text else set()
                 unwanted -= kept
             if gone:
                 lost[message] = gone
@@ -105,3 +106,43 @@ class Echoes:
         ):
             self._borrowed[message] |= lost[source]
             self._starts[dialogue] = min(message, self._starts.get(dialogue, message))
+
+
+async def keep_trails(database: Database, notes: Sequence[int], erased: Sequence[int]) -> None:
+    """Call before these notes and messages go.
+
+    A journal entry or a persona's turn may be all that shows where someone else's words went. So the turns
+    that borrowed it are noted as having borrowed the messages that it repeats, for a later erasure to follow.
+    """
+    is_borrowed = "EXISTS (SELECT 1 FROM borrowings WHERE borrowings.kind = '{}' AND source = id)"
+    carriers: defaultdict[int, list[sqlite3.Row]] = defaultdict(list)
+    for carrier in await database.rows(
+        "SELECT 'note' AS kind, id, dialogue, through, text FROM notes "
+        f"WHERE id {AMONG} AND {is_borrowed.format('note')} "
+        "UNION ALL SELECT 'message', id, dialogue, id, text FROM messages "
+        f"WHERE id {AMONG} AND kind = 'persona' AND {is_borrowed.format('message')}",
+        *(json.dumps(notes), json.dumps(erased)),
+    ):
+        carriers[carrier["dialogue"]].append(carrier)
+    for dialogue, own in carriers.items():
+        staying = await database.rows(
+            "SELECT id, kind, speaker, text FROM messages "
+            f"WHERE dialogue = ? AND kind != 'notice' AND NOT erased AND id NOT {AMONG}",
+            *(dialogue, json.dumps(erased)),
+        )
+        said = await asyncio.to_thread(_marks_by_id, staying)
+        for kind, source, _, through, text in own:
+            carried = marks(text)
+            repeated = [message for message, its in said.items() if message <= through and its & carried]
+            await database.write(
+                "INSERT OR IGNORE INTO borrowings SELECT 'message', value, message "
+                "FROM borrowings CROSS JOIN json_each(?) WHERE kind = ? AND source = ?",
+                *(json.dumps(repeated), kind, source),
+            )
+
+
+def _marks_by_id(messages: Sequence[sqlite3.Row]) -> dict[int, set[Mark]]:
+    return {
+        message: marks(text) | (set() if kind == "persona" else name_marks(speaker))
+        for message, kind, speaker, text in messages
+    }

@@ -1,4 +1,4 @@
-"""Deletes the digests, exports and council reports in the data directory that hold erased words.
+"""Deletes the digests, exports, council reports and rotated logs that hold erased words.
 
 They cannot be mended in place, since a chart is a picture. `circle digest` makes a digest again.
 """
@@ -15,11 +15,14 @@ from pathlib import Path
 from storage.erasure.marks import marks, words
 from storage.records import Message
 
-DIGESTS, ATTACHMENTS, COUNCILS = "digests", "files", "councils"
+DIGESTS, ATTACHMENTS, COUNCILS, LOGS = "digests", "files", "councils", "logs"
+CLOCK_SKEW = timedelta(minutes=5)  # A message's time is the platform's, and a file's is this machine's.
 QUOTED_WORDS = range(3, 9)  # A file of unknown origin goes if it has a message's first words.
 
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?:-\d+)?$")
 _OF_DIALOGUE = re.compile(r"dialogue-(\d+)\b")
+_OF_COUNCIL = re.compile(r"\d{8}_\d{6}(?=_)")  # When its task was set.
+_ROTATED = re.compile(r"(?:full|chat|turns)[._-].*\d")  # chat.log.1, chat.log-20260310.gz, turns.2.csv
 _ROOM = re.compile(r'^ "room": (".*"),$', re.MULTILINE)
 
 log = logging.getLogger(__name__)
@@ -39,11 +42,18 @@ def delete_holders(data_dir: Path, lost: Sequence[Lost], dialogues: Collection[i
             holds = _holds(group[0], group[0].relative_to(data_dir).parts[0], "\n".join(_texts(group)), lost)
         if holds:
             _delete(group)
+    if lost:
+        # They may be compressed, and so go unread. The live log is then written anew from the whole store.
+        earliest = (min(each.message.time for each in lost) - CLOCK_SKEW).timestamp()
+        for path in _rotated_logs(data_dir):
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime >= earliest:
+                    _delete([path])
 
 
 def delete_older(data_dir: Path, cutoff: datetime) -> None:
     """Whatever a file says was said before it was written."""
-    for group in _groups(data_dir):
+    for group in (*_groups(data_dir), *([path] for path in _rotated_logs(data_dir))):
         with suppress(FileNotFoundError):
             if max(path.stat().st_mtime for path in group) < cutoff.timestamp():
                 _delete(group)
@@ -60,6 +70,10 @@ def _groups(data_dir: Path) -> list[list[Path]]:
     return list(groups.values())
 
 
+def _rotated_logs(data_dir: Path) -> list[Path]:
+    return [path for path in (data_dir / LOGS).rglob("*") if _ROTATED.match(path.name) and path.is_file()]
+
+
 def _texts(group: Iterable[Path]) -> Iterator[str]:
     for path in group:
         if path.suffix != ".png":
@@ -69,8 +83,7 @@ def _texts(group: Iterable[Path]) -> Iterator[str]:
 
 def _holds(path: Path, folder: str, text: str, lost: Sequence[Lost]) -> bool:
     if folder == COUNCILS:
-        tasks = [each.message.text for each in lost if each.message.kind == "notice" and each.message.author]
-        return _quotes(text, tasks, fewest=1)
+        return _is_of_a_lost_council(path, text, lost)
     if day := _date_in(path.stem):
         # A day either way, since the date is that of the room's time zone. A name does not always say "week".
         first = day - timedelta(days=1 if folder == DIGESTS and "week-to" not in path.stem else 7)
@@ -86,6 +99,19 @@ def _holds(path: Path, folder: str, text: str, lost: Sequence[Lost]) -> bool:
             return True
         return _quotes(text, covered, fewest=1)
     return _quotes(text, [each.message.text for each in lost], fewest=QUOTED_WORDS[0])
+
+
+def _is_of_a_lost_council(path: Path, text: str, lost: Sequence[Lost]) -> bool:
+    """A report cannot be made again, so it must not go with another's task that merely sounds like it."""
+    began = _OF_COUNCIL.match(path.parent.name)
+    tasks = [
+        task.text
+        for task in (each.message for each in lost)
+        if task.kind == "notice" and task.author and (not began or began[0] == f"{task.time:%Y%m%d_%H%M%S}")
+    ]
+    if 'task": "' in text:
+        return any(f'task": {json.dumps(task, ensure_ascii=False)}' in text for task in tasks)
+    return _quotes(text, tasks, fewest=QUOTED_WORDS[0])
 
 
 def _quotes(text: str, messages: Sequence[str], fewest: int) -> bool:

@@ -10,10 +10,13 @@ Mark = tuple[str, ...]
 
 RUN = 5
 
-# Thai, Japanese and Chinese have no spaces, so each character is a word, and a pair of them a mark.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins particles to its words.
+# So each character is a word, and a pair of them a mark.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+# Accents, and the vowels of Hebrew, Arabic and the Indian scripts, which are no letters to `\w`.
+_SIGNS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _WORD = re.compile(
-    rf"{re.escape(ERASED)}|(?P<unspaced>[{_UNSPACED}])|(?:(?![{_UNSPACED}])[^\W_]|[\u0300-\u036f\u0900-\u0963])+"
+    rf"{re.escape(ERASED)}|(?P<unspaced>[{_UNSPACED}])|(?:(?![{_UNSPACED}])[^\W_]|[{_SIGNS}])+"
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 _SEVERAL_ERASED = re.compile(rf"{re.escape(ERASED)}(?:[ ,.'’@_-]{{0,2}}{re.escape(ERASED)})+")
@@ -30,6 +33,7 @@ _COMMON_WORDS = """
     this those though thought through time too true try two under until use very want was wasn way well went
     were what when where whether which while who whole whom whose why will with within without won word would
     wouldn wrong yes yet you your yourself
+    ah am an as at be by do go he hi if in is it me my no of oh ok on or so to up us we
 """
 
 
@@ -42,6 +46,11 @@ _COMMON = frozenset(map(_stem, _COMMON_WORDS.split()))
 
 def marks(text: str) -> set[Mark]:
     return {mark for mark, _, _ in _placed(text)}
+
+
+def name_marks(name: str) -> set[Mark]:
+    """A persona gives a name its capital, however its owner writes it."""
+    return marks(name) | marks(name.title())
 
 
 def runs(text: str) -> set[Mark]:
@@ -70,7 +79,7 @@ def _placed(text: str) -> Iterator[tuple[Mark, int, int]]:
         if word["unspaced"]:
             sizes = [2] if at + 1 < len(found) and found[at + 1]["unspaced"] else []
         else:
-            shortest = 3 if word[0].isascii() and word[0].isalpha() else 2
+            shortest = 3 if word[0].isascii() and word[0].isalpha() and word[0].islower() else 2
             sizes = [1] if len(word[0]) >= shortest and stems[at] not in _COMMON else []
         for size in (*sizes, RUN):
             if len(mark := tuple(stems[at : at + size])) == size and ERASED not in mark:

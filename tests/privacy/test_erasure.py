@@ -10,15 +10,18 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from bot.config.council import CouncilSettings
+from bot.council import saved
 from bot.reports.files import write_files
 from bot.upkeep import Upkeep
-from storage import Generation, Message, RoomRecord, Store
+from storage import Generation, Message, Note, RoomRecord, Store
 from storage.database import MIGRATIONS, Database
 from storage.erasure import sweeps
+from storage.erasure.files import delete_older
 from storage.erasure.marks import marks, without
 from storage.exports import export
 from storage.logs import FILES, LiveLogs
-from storage.prompts import Lines, Prompt
+from storage.prompts import Lines, NoteText, Prompt
 from tests.privacy.conftest import holders
 from tests.support.harness import BEN, Person
 
@@ -148,6 +151,66 @@ async def test_recalled_words_are_followed_from_dialogue_to_dialogue(talk, store
     assert texts == ["It was [erased].", "I said [erased].", "Have a biscuit."]
 
 
+@pytest.mark.parametrize("first", ["a typo", "another's message", "the echo", "the next echo"])
+async def test_an_earlier_erasure_does_not_hide_where_the_words_went(talk, store, tmp_path, first):
+    other = await talk.person("Good mornign.", "Ben")
+    told = await talk.person("My dog is called Biscuit.")
+    echo = await talk.persona("Biscuit!")
+    entry = await store.notes.add(Note(talk.dialogue, echo.id, "I think of Biscuit.", NOW, "Orin"))
+    await talk.begin()
+    next_echo = await talk.persona(
+        "Biscuit again.", Lines([echo], 400) if "echo" in first else NoteText(entry)
+    )
+    last = await talk.persona("Yes, Biscuit.")
+    if first == "a typo":
+        await store.people.edit(other.id, "Good morning.")
+    else:
+        await store.people.erase([{"the echo": echo, "the next echo": next_echo}.get(first, other).id])
+    assert await talk.text(last) == last.text
+    await store.people.erase([told.id])
+    assert holders(tmp_path / "data", "biscuit") == set()
+
+
+@pytest.mark.parametrize("name", ["Jo", "jo"])
+async def test_a_short_name_goes_too(talk, store, name):
+    asked = await talk.person("Is it so?", name)
+    answer = await talk.persona("It is, Jo. Is it not?")
+    await store.people.erase([asked.id])
+    assert await talk.text(answer) == "It is, [erased]. Is it not?"
+
+
+async def test_a_council_takes_its_own_folder_and_no_other(talk, store, tmp_path):
+    def folder(task, time, name=None):
+        path = tmp_path / "data" / "councils" / (name or saved.folder_name(time, CouncilSettings(), "m"))
+        saved.write(saved.make_folder(path) / saved.REPORT, {"task": task, "final_response": "Why not?"})
+        return path
+
+    tasks = ["Why?", "🎂", "Should we move the whole office to a new town?"]
+    times = [NOW + timedelta(minutes=number) for number in range(len(tasks))]
+    gone = [*map(folder, tasks, times), folder("Why?", NOW, "own-name")]
+    kept = [
+        folder("Tea or coffee?", NOW - timedelta(days=1)),
+        folder(tasks[2], NOW + timedelta(days=1)),
+        folder("Should we move the whole office to a boat?", NOW, "other-name"),
+    ]
+    for task, time in zip(tasks, times, strict=True):
+        message = await store.messages.add(Message("r", None, "notice", "Ada", task, time, author="Ada"))
+        await store.people.erase([message.id])
+    assert [path for path in gone + kept if path.exists()] == kept
+
+
+async def test_rotated_logs_go_unless_they_are_older_than_the_words(talk, store, tmp_path):
+    (logs := tmp_path / "data" / "logs").mkdir()
+    ages = {"chat.log.1": 0, "full.log-20260310.gz": 0, "turns.1.csv": 0, "chat.log.2": 2, "mine.1.txt": 0}
+    for name, days in ages.items():
+        (logs / name).touch()
+        os.utime(logs / name, ((NOW - timedelta(days)).timestamp(),) * 2)
+    await store.people.erase([(await talk.person(SECRET)).id])
+    assert {path.name for path in logs.iterdir()} == {"chat.log.2", "mine.1.txt"}
+    delete_older(tmp_path / "data", NOW + timedelta(1))
+    assert {path.name for path in logs.iterdir()} == {"mine.1.txt"}
+
+
 @pytest.mark.parametrize(
     ("said", "repeated", "left"),
     [
@@ -155,6 +218,8 @@ async def test_recalled_words_are_followed_from_dialogue_to_dialogue(talk, store
         ("I do not want to be here", "You said: I do not want to be here.", "You said: [erased]."),
         ("Я живу в Твери", "ТВЕРИ? Хорошо.", "[erased]? Хорошо."),
         ("私は田中です", "ああ、田中さん", "ああ、[erased]さん"),
+        ("김민수", "네, 김민수는 누구죠?", "네, [erased]는 누구죠?"),
+        ("முருகன்", "ஓ முருகன்!", "ஓ [erased]!"),
         ("what is it?", "It is what it is.", "It is what it is."),
     ],
 )
