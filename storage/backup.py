@@ -15,6 +15,7 @@ from storage.store import FILE_NAME
 KEPT = ("personas", "councils", "experiments")
 SECRET = ("secrets.env", "matrix")
 
+_SQLITE = b"SQLite format 3\0"
 _DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 _PASSING_SUFFIXES = ("-wal", "-shm", "-journal", ".lock", ".new")
 
@@ -58,10 +59,16 @@ def _copy(source: Path, target: Path) -> None:
             target.mkdir(mode=0o700)
             for child in source.iterdir():
                 _copy(child, target / child.name)
-        elif source.is_file() and source.suffix == ".db":
+        elif source.is_file() and source.suffix == ".db" and _is_sqlite(source):
             copy_database(source, target)
         elif source.is_file() and not source.name.endswith(_PASSING_SUFFIXES):
             shutil.copy2(source, target)
+
+
+def _is_sqlite(path: Path) -> bool:
+    """Windows leaves a Thumbs.db beside the avatars."""
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE)) == _SQLITE
 
 
 def _flush(path: Path) -> None:

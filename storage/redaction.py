@@ -10,14 +10,21 @@ from urllib.parse import quote
 HIDDEN = "[secret]"
 SHORTEST = 8  # Servers that need no key are given one like "none", which is also a word.
 
+# Text also comes here as Markdown, which escapes underscores, and as JSON, where a line starts after "\n".
+_CHARACTER = r"(?:[\w-]|\\_)"
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=\\u[0-9a-f]{4}))"
+_RANDOM = rf"(?={_CHARACTER}{{0,200}}[0-9A-Z]){_CHARACTER}{{20,}}"
 _TOKENS = re.compile(
-    r"(?<![\w-])[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}"  # A Discord bot
-    r"|\b(?:syt|syr|mct|mcr|mat|mar)_(?=[\w-]*[0-9A-Z])[\w-]{20,}"  # Synapse, and its sign-in service
-    r"|\b(?:sk-|hf_)(?=[\w-]*[0-9A-Z])[\w-]{20,}"  # OpenAI and its likes, Hugging Face
-    r"|(?P<kept>/(?:webhooks|interactions)/\d+/|[?&]access_token=|\bBearer )[\w.~%+=-]{20,}",
+    rf"{_START}(?:[MNO]{_CHARACTER}{{22,27}}\.{_CHARACTER}{{6}}\.{_CHARACTER}{{27,}}"  # A Discord bot
+    rf"|(?<!_)(?:syt|syr|mct|mcr|mat|mar)\\?_{_RANDOM}"  # Synapse, and its sign-in service
+    rf"|(?:sk-|(?:hf|gsk)\\?_){_RANDOM})"  # OpenAI and its likes, Hugging Face, Groq
+    r"|(?P<kept>/(?:webhooks|interactions)/\d+/|[?&](?:access\\?_token|api(?:-|\\?_)?key)="
+    rf"|{_START}Bearer )(?:[\w.~%+=-]|\\[_~]){{20,}}",
     re.ASCII,
 )
-_PASSWORD_IN_ADDRESS = re.compile(r"(://[^\s/:@\"',]{0,100}:)[^\s/\"']{1,200}@")
+# What follows the colon is no password if it is a port.
+_PASSWORD_IN_ADDRESS = re.compile(r"(://[^\s/:@\"',\[]{0,100}:)(?!\d{1,5}[/?#,'])[^\s\"]{1,200}@")
+_MARKUP = re.compile(r"[\\*_`~|\[\]<>]")
 
 _known: tuple[str, ...] = ()
 
@@ -26,7 +33,9 @@ def conceal(*values: str | None) -> None:
     global _known
     long_enough = [value for value in values if value and len(value) >= SHORTEST]
     forms = {
-        form for value in long_enough for form in (value, quote(value, safe=""), json.dumps(value)[1:-1])
+        form
+        for value in long_enough
+        for form in (value, quote(value, safe=""), json.dumps(value)[1:-1], _MARKUP.sub(r"\\\g<0>", value))
     }
     _known = tuple(sorted({*_known, *forms}, key=len, reverse=True))  # One may contain another.
 

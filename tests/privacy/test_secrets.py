@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from storage import Store
+from analysis.digest.markup import plain
+from storage import Store, redaction
 from storage.redaction import redact
 from tests.privacy.conftest import holders
 from tests.privacy.test_erasure import Talk
@@ -32,10 +33,22 @@ DISCORD_SHAPED = ".".join(["M" + "x1" * 12, "Gabcde", "y2" * 19])
         f"Authorization: Bearer {'y2' * 12}",
         f"syt_YWRh_{'y2' * 10}_0abc",
         "http://ada:y2y2@y2@models.example/v1",
+        "http://ada:y2/y2'y2@models.example/v1",
+        f"https://models.example/v1?api_key={'y2' * 12}",
+        DISCORD_SHAPED.replace("x1", "y2").replace("y2y2y2y2y2", "y2y2y_y2y2"),
+        f"hf_{'y2' * 12}",
     ],
 )
 def test_secrets_are_known_by_their_shape(text):
     assert "y2" not in redact(text) and "[secret]" in redact(text)
+    assert "y2" not in redact(plain(text)), "as a digest quotes it"
+    assert json.loads(redact(json.dumps(f"see\n{text} “{text}"))) == f"see\n{redact(text)} “{redact(text)}"
+
+
+def test_a_known_secret_is_hidden_as_a_digest_quotes_it(monkeypatch):
+    monkeypatch.setattr(redaction, "_known", ())
+    redaction.conceal("hunter_2*shared")
+    assert redact(plain("Is it hunter_2*shared?")) == "Is it [secret]?"
 
 
 def test_ordinary_text_is_left_alone():
@@ -141,6 +154,13 @@ async def test_where_a_backup_goes(store, circle, tmp_path):
     ]:
         refused = await circle("backup", place)
         assert refused.code == 1 and cause in refused.err
+
+
+async def test_a_file_that_only_sounds_like_a_store_does_not_stop_a_backup(store, circle, tmp_path):
+    (tmp_path / "data" / "personas").mkdir()
+    (tmp_path / "data" / "personas" / "Thumbs.db").write_text("thumbnails" * 100)
+    assert (await circle("backup", "copy")).code == 0
+    assert holders(tmp_path / "copy", "thumbnails") == {"personas/Thumbs.db"}
 
 
 async def test_a_missing_or_damaged_store_leaves_no_backup(circle, tmp_path):
