@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from storage.database import StoreError
+from storage.database import MIGRATIONS, StoreError
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Inspection:
 def inspect(path: Path) -> Inspection:
     with reading(path) as store:
         version = store.execute("PRAGMA user_version").fetchone()[0]
-        if (damage := _damage(store)) or not version:
+        if (damage := _damage(store)) or not 0 < version <= len(MIGRATIONS):
             return Inspection(version, damage, 0, {}, False)
         rooms = store.execute("SELECT id, name, settings FROM rooms WHERE enabled").fetchall()
         sweeps = store.execute("SELECT 1 FROM sqlite_schema WHERE name = 'sweeps_due'").fetchone()

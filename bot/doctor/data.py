@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.config.secrets import SAVED
 from bot.doctor.findings import Finding, failure, fine, warning
-from storage.database import MIGRATIONS
+from storage.database import MIGRATIONS, StoreError
 from storage.snapshots import Inspection
 from storage.store import FILE_NAME
 
@@ -37,8 +37,19 @@ def check_folder(data_dir: Path) -> Iterator[Finding]:
     else:
         yield fine(room if data_dir.exists() else f"{data_dir} will be made at the first start.")
     for path in (data_dir, data_dir / SAVED, data_dir / "matrix" / "accounts.json", Path(".env")):
-        if os.name == "posix" and path.exists() and path.stat().st_mode & 0o044:
+        there = path.is_dir() if path == data_dir else path.is_file()  # .env may be a virtual environment.
+        if os.name == "posix" and there and path.stat().st_mode & 0o044:
             yield warning(f"Other users of this machine may read {path}. Run `chmod go-rwx {path}`.")
+
+
+def unreadable(error: StoreError) -> Finding:
+    """Only damage calls for a backup. Whoever restores over a sound store loses what was said since."""
+    cause = getattr(error.__cause__, "sqlite_errorname", "")
+    if cause.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR")):
+        return failure(f"{error} {RESTORE}")
+    if cause.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return failure(f"{error} Close the other program that holds it, and try again.")
+    return failure(f"{error} Run this as the user who runs Circle, and check that the disk has room.")
 
 
 def check_store(path: Path, found: Inspection) -> Iterator[Finding]:

@@ -91,7 +91,7 @@ class Examination:
         try:
             found = await asyncio.to_thread(inspect, path)
         except StoreError as error:
-            yield failure(f"{error} {data.RESTORE}")
+            yield data.unreadable(error)
             return
         for finding in data.check_store(path, found):
             yield finding

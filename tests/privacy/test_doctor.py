@@ -97,6 +97,25 @@ async def test_a_newer_or_damaged_store_and_a_lost_token(circle, tmp_path):
     assert "from a backup" in (await circle("doctor")).lines("FAIL")
 
 
+async def test_a_sound_store_is_never_called_damaged(circle, tmp_path, monkeypatch):
+    path, connect = tmp_path / "data" / "circle.db", sqlite3.connect
+    async with Store.open(path.parent):
+        pass
+    monkeypatch.setattr(sqlite3, "connect", lambda *given, **more: connect(*given, **more | {"timeout": 0}))
+    with closing(connect(path, isolation_level=None)) as other:
+        other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+        locked = (await circle("doctor")).lines("FAIL")
+        other.executescript("ALTER TABLE rooms RENAME TO places; PRAGMA user_version = 999")
+    newer = (await circle("doctor")).lines("FAIL")
+    assert "other program" in locked and "newer Circle" in newer and "backup" not in locked + newer
+
+
+async def test_a_virtual_environment_named_env_holds_no_secrets(circle, tmp_path):
+    (tmp_path / ".env").mkdir()
+    (tmp_path / ".env").chmod(0o755)
+    assert ".env" not in (await circle("doctor")).out
+
+
 async def test_discord_beside_a_running_circle(circle, server, fake):
     await server.enabled(room={"follow_up_turns": 0})
     os.environ["DISCORD_TOKEN"] = server.bot.token
@@ -119,11 +138,12 @@ async def test_discord_faults_are_named_by_channel(circle, fake, store):
     good, closed, full, digests = (
         fake.add_channel(guild, name) for name in ("good", "closed", "full", "digests")
     )
+    elsewhere = fake.add_channel(fake.add_guild(), "elsewhere")
     fake.overwrite(closed, bot, deny=Permission.MANAGE_WEBHOOKS)
     fake.overwrite(digests, bot, deny=Permission.ATTACH_FILES)
     for _ in range(15):
         fake.add_webhook(full, "Other")
-    for number, name in [*((each.id, each.name) for each in (good, closed, full)), (1, "deleted")]:
+    for number, name in [*((each.id, each.name) for each in (good, closed, full, elsewhere)), (1, "deleted")]:
         settings = {"digest_room": f"discord:{digests.id}"}
         await store.rooms.save(RoomRecord(f"discord:{number}", f"#{name}", enabled=True, settings=settings))
     result = await circle("doctor")
@@ -134,9 +154,10 @@ async def test_discord_faults_are_named_by_channel(circle, fake, store):
         "Manage Webhooks in #closed",
         "Attach Files in #digests",
         "#full of Guild has no room",
-        "cannot see #deleted",
+        "cannot see #elsewhere",
     ):
         assert fault in result.lines("FAIL")
+    assert "#deleted" in result.lines("warn") and "#deleted" not in result.lines("FAIL")
     assert "#good" in result.lines("ok") and "#good" not in result.lines("FAIL")
     assert "Manage Roles" in result.lines("warn") and "Tala's own bot" in result.lines("warn")
 

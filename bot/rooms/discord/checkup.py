@@ -58,10 +58,7 @@ async def check_discord(
             return
         for room in (*rooms, *digest_rooms):
             if not (channel := await _find(client, room)):
-                yield failure(
-                    f"Circle cannot see {rooms.get(room, 'the digest room')} ({room}). Allow it View Channel "
-                    "there, or invite it to that server again. If the channel was deleted, nothing is lost."
-                )
+                yield _unseen(room, rooms.get(room), deleted=await _is_deleted(client, room))
             elif room in rooms:
                 async for finding in _check_channel(channel, cast, accounts):
                     yield finding
@@ -108,6 +105,29 @@ async def _find(client: discord.Client, room: str) -> Channel | None:
     except (discord.NotFound, discord.Forbidden):
         return None
     return found if isinstance(found, Channel) else None
+
+
+async def _is_deleted(client: discord.Client, room: str) -> bool:
+    """Discord calls a hidden channel forbidden, and only a deleted one unknown."""
+    try:
+        await client.fetch_channel(int(room.partition(":")[2]))
+    except (discord.NotFound, discord.Forbidden, ValueError) as error:
+        return isinstance(error, discord.NotFound)
+    return False
+
+
+def _unseen(room: str, name: str | None, *, deleted: bool) -> Finding:
+    """`name` is None for a room that only takes digests."""
+    unseen = f"Circle cannot see {name or 'the digest room'} ({room})"
+    if not deleted:
+        return failure(f"{unseen}. Allow it View Channel there, or invite it to that server again.")
+    if not name:
+        return failure(f"{unseen}: Discord has no such channel. Choose another `digest_room`.")
+    # No failure, since nobody can run `/disable` there any more.
+    return warning(
+        f"{unseen}: it was deleted. That harms no other room. What was said there stays in the store until "
+        "`/forget` or 'privacy.retention_days' erases it."
+    )
 
 
 async def _check_channel(
