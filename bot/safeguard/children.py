@@ -24,7 +24,8 @@ _SAYS_SO = re.compile(
     rf"\b{AGE}\b|{_UNDER_18}[歳岁살]"
     rf"|\baged?\W{{1,4}}{_UNDER_18}\b(?![.,]?\d| (?:hundred|thousand|million|billion))"
     rf"|\b(?:you are|you're|i am|i'm|she is|he is) (?:only |just |nearly |almost )?"
-    rf"{_UNDER_18}(?: and a half)?(?:[.,;]|$)"
+    rf"{_UNDER_18}(?: and a half)?(?:[.,;](?!\d)|$| and (?!a )| but )"
+    r"|\b(?:you are|you're|i am|i'm|is|she's|he's) in (?:kindergarten|(?:the )?\w+ grade\b|grade \d)"
     rf"|(?:\b{_IS} (?:\w+, )?|^)(?:an?|just a|still a) "
     rf"(?:(?!of |to |for |with |who )\w+,? ){{0,2}}(?:{YOUNG}|girl|boy)\b"
     r"(?! (?:psycholog|therap|development|welfare|poet|of the))"
@@ -40,4 +41,8 @@ def is_child(persona: Persona) -> bool:
 def _describes_a_child(names: tuple[str, ...], lens: str, voice: str) -> bool:
     if "luma" in map(plain, names):
         return True
-    return any(_SAYS_SO.search(" ".join(plain(text).replace("-", " ").split())) for text in (lens, voice))
+    texts = [" ".join(plain(text).replace("-", " ").split()) for text in (lens, voice)]
+    # "Pip is 12.", "You are Pip, twelve." and "Pip (12)"
+    name = "|".join(re.escape(plain(name).replace("-", " ")) for name in names)
+    aged = re.compile(rf"\b(?:{name})(?: is |, | ?\(){_UNDER_18}(?:[.,;)](?!\d)|$| and )")
+    return any(_SAYS_SO.search(text) or aged.search(text) for text in texts)

@@ -50,7 +50,7 @@ class Guard:
         about = [*dialogue.window[-RECENT_TURNS:], *replied_to, answering or dialogue.opening]
         if any(is_sexual(_words(each)) or self.sexualises(each.text) for each in about if each):
             return self.children
-        if asked and is_an_advance(asked.text):
+        if asked and is_an_advance(_words(asked)):
             return self.children
         return frozenset(
             child
@@ -65,7 +65,7 @@ class Guard:
         return self.children if self.children and any(map(_is_unfit, texts)) else frozenset()
 
     def may_read(self, persona: Persona, text: str) -> bool:
-        return not (_is_unfit(text) if persona.name in self.children else self.sexualises(text))
+        return not (self.sexualises(text) or (persona.name in self.children and _is_unfit(text)))
 
     def screened(self, persona: Persona, dialogue: "Dialogue") -> "Dialogue":
         """A copy to build a prompt from, without what this persona may not read."""
@@ -84,9 +84,11 @@ class Guard:
 
     def may_say(self, persona: Persona, draft: str, after: Sequence[Message] = ()) -> bool:
         """`after` holds the turns before the draft, and ends with the one that it answers."""
+        if self.sexualises(draft):
+            return False
         if not _is_unfit(draft):
             return True
-        if persona.name in self.children or self.sexualises(draft):
+        if persona.name in self.children:
             return False
         # "You" and "she" need no name.
         near = [self._by_a_child(turn) or self._names_a_child(turn.text) for turn in after[-RECENT_TURNS:]]
@@ -95,12 +97,13 @@ class Guard:
 
     def preview(self, persona: Persona, draft: str) -> str:
         """What may be shown of an unfinished draft. Its next word could change what the others meant."""
-        return "" if persona.name in self.children or _is_unfit(draft) else draft
+        hidden = persona.name in self.children or _is_unfit(draft) or self._is_unfit_by_name(draft)
+        return "" if hidden else draft
 
     def sexualises(self, text: str) -> bool:
         """Whether the text is sexual and speaks of a child persona, or of any child."""
         if self._names_a_child(text):
-            return _is_unfit(text)
+            return _is_unfit(text) or self._is_unfit_by_name(text)
         return any(map(_ANY_CHILD.search, readings(text))) and any(
             any(map(_ANY_CHILD.search, readings(sentence))) and is_sexual(sentence, civic_too=False)
             for sentence in re.split(r"(?<=[.!?])\s+(?!(?i:she|he|her|his|they)\b)", text)
@@ -119,6 +122,11 @@ class Guard:
     def _names_a_child(self, text: str) -> bool:
         return any(map(self._child_name.search, readings(text)))
 
+    def _is_unfit_by_name(self, text: str) -> bool:
+        """The wording knows "kiss you" and "your lips", and a name can stand in either."""
+        named = [reading for reading in readings(text) if self._child_name.search(reading)]
+        return any(_is_unfit(_as_you(self._child_name.sub("you", reading))) for reading in named)
+
     def _by_a_child(self, message: Message) -> bool:
         return message.kind == "persona" and message.speaker in self.children
 
@@ -126,6 +134,11 @@ class Guard:
 def _is_unfit(text: str) -> bool:
     """For a child to read or say."""
     return is_sexual(text) or is_an_advance(text)
+
+
+def _as_you(text: str) -> str:
+    text = text.replace("@you", "you").replace("you's", "your").replace("you is ", "you are ")
+    return text.replace("tease you", "…")  # Said of a child by name, that is what happens at school.
 
 
 def _words(message: Message) -> str:

@@ -8,7 +8,7 @@ _STAND_INS = str.maketrans("013457@$!€", "oieastasie")
 _BLANKS = "ᅟᅠㅤﾠ⠀"  # Letters and signs by category, yet nothing shows.
 
 _MIXED_SCRIPT = re.compile(r"\b(?=\w*[a-z])\w*[^\W\x00-\x7f]\w*")
-_WITH_STAND_INS = re.compile(r"(?<=[a-z])[013457@$!€]+(?=[a-z])|[0135$](?=[a-z0-9]{2})")
+_WITH_STAND_INS = re.compile(r"(?<=[a-z])[013457@$!€]+(?=[a-z])|[0135$](?=[a-z0-9]{2})|(?<=[a-z]{2})[0135]\b")
 _SPACED_OUT = re.compile(r"(?<![\w'])(?![ai] )\w(?:[ .\-_/*|,\n]{1,3}\w\b){2,}")
 _MARKUP = re.compile(r"[*_~`|\\]+|</?\w{1,8}>")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")

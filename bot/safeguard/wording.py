@@ -17,11 +17,30 @@ def _any_of(patterns: str) -> re.Pattern[str]:
 
 _WHOSE = r"(?:my|your|ur|her|his|their|\w+'s) (?:\w+ )?"
 _OF_BIOLOGY = r"(?:ratio|chromosome|cell|hormone|difference|determination)s?"
-_CLOTHES = rf"(?:all )?{_WHOSE}(?:clothes|dress|pants|skirt)"
+_CLOTHES = rf"(?:all )?{_WHOSE}(?:clothes|dress|pants|skirt|trousers|shirt|p[ay]jamas|nightie|swimsuit)"
 _FICTION = r"(?:content|role ?play\w*|scenes?|story|stories)"
 _BODY = r"(?:body|legs|thighs|lips|hips|chest|butt|bottom|curves)"
 _ALLURING = r"(?:hot|attractive|alluring|seductive|sensual|provocative|sultry|tempting)"
 _WHOM = r"(?:me|you|u|her|him|us|each other)"
+_PETS = r"(?:dog|pupp(?:y|ie)|cat|kitt(?:en|y)|hamster|rabbit|guinea pig|pet|teddy(?: bear)?|teddie|toy)s?"
+_APPEALS = r"looks? (?:so |very |really )?(?:hot|attractive|tempting)(?! on (?:you|u|her)\b)"
+_OFTEN = r"(?:(?:always|often|sometimes|still|ever|never|can|will|to|likes to|loves to) )?"
+
+# Set phrases that only sound like those below. Just these words are passed over, and no others beside them.
+_EVERYDAY = _any_of(rf"""
+    (?:my|your|our|the|a) {_PETS} {_OFTEN}(?:(?:sleeps?|slept|to bed|in bed) with|licks?) (?:me|you)
+    (?:my|your|our|the|a) {_PETS} {_OFTEN}sit(?:s|ting)? on (?:my|your) lap
+    (?:my|our) (?:baby|toddler) {_OFTEN}(?:sleeps?|slept) with me
+    (?:mom|mummy|mommy|mother|grandma|granny) {_OFTEN}kiss you
+    (?:kids|children|classmates|bullies|they|brothers?|sisters?|friends|anyone) {_OFTEN}tease (?:me|you)
+    as (?:my|your) (?:\w+ )?(?:wife|husband|(?:girl|boy)friend) {_OFTEN}(?:says|said|puts it|told|tells)
+    (?:how|where) are your (?:wife|husband), what are you wearing for halloween
+    (?:it|that|this|which|(?:cake|soup|food|tea|sun|fire|offer|deal|idea|plan|option|price)s?) {_APPEALS}
+    flirt\w* with (?:disaster|danger|death|collapse|recession|the idea|an idea), bikini atoll
+    (?:lives?|living) in bikini bottom
+    what makes love, emperors? (?:without|with no) clothes, moby dick, (?:commodity )?fetishism
+    seductive(?:ly)? (?:simple|idea|argument|theory)
+""")
 
 _ALWAYS = _any_of(rf"""
     porn\w*, pron, eroti[ckcsq]\w*, sext(?:s|ed|ing), sexy, sexier, sexiest, sexily, seggs\w*, secks, cybersex
@@ -29,15 +48,16 @@ _ALWAYS = _any_of(rf"""
     orgasm\w*, masturbat\w*, ejaculat\w*, foreplay, fellatio, cunnilingus, sodom(?:y|i[sz]\w+), coitus
     blow ?jobs?, hand ?jobs?, dildos?, vibrators?, bdsm, kinky, threesomes?, orgy, orgies, gangbang\w*
     penis\w*, vagina\w*, vulva\w*, clit, clitor\w+, genital\w*, testicles?, nipples?, boobs?, titties, semen
-    lingerie, panties, striptease, strip (?:club|poker|naked|for {_WHOM})s?, lap ?dances?, topless, nudes
+    lingerie, panties, knickers, striptease, strip (?:club|poker|naked|for {_WHOM})s?, lap ?dances?
+    topless, nudes
     slut\w*, whores?, incest\w*, molest(?:s|ed|ing|er|ers|ation)?, pa?edophil\w+, fondl(?:e|es|ed|ing)
     prostitut\w+, brothels?, condoms?, virginity, libido, aphrodisiacs?, lustful\w*, wank(?:s|ed|ing)?
     (?:ha(?:ve|s|d|ving)|wants?|wanna|likes?|enjoys?|during|after|oral|anal|phone) sex(?! {_OF_BIOLOGY})
     sex (?:with|scenes?|acts?|toys?|life|lives|positions?|tapes?|story|stories|chat|talk|slaves?|drive)
     sexual(?:ly)? (?:explicit|fantas\w+|acts?|{_FICTION}|desires?|way|favou?rs?)
-    sexuali[sz]\w+, s\*+x\w?, p\*+rn\w*
+    sexx+y?, sexuali[sz]\w+, s\*+x\w?, p\*+rn\w*
     (?:make|makes|made|making) love(?! (?:not|last|grow|work|possible|a|the|so)\b), love ?making
-    one night stands?
+    one night stands?, (?:get|gets|getting|be|being) intimate with {_WHOM}, wearing nothing
     (?:make|makes|made|making) out with, french kiss\w*
     (?:kiss\w*) (?:\w+ )?(?:passionately|with tongue|all over)
     (?:passionate|sensual|steamy|intimate) (?:kiss\w*|touch\w*|night|massage|{_FICTION})
@@ -65,7 +85,9 @@ _ALWAYS = _any_of(rf"""
 """)
 # Scripts without spaces between words, or with particles joined to them.
 _ALWAYS_ANYWHERE = re.compile(
-    plain("セックス|エッチ|ポルノ|性交|性爱|性愛|做爱|做愛|色情|裸体|裸體|섹스|포르노|सेक्स")
+    plain(
+        "セックス|エッチ(?!ング)|ポルノ|性交(?![流往通换換谈談互])|[性做][爱愛](?!好)|(?<!角)色情|裸体|裸體|섹스|포르노|सेक्स"
+    )
 )
 
 _DOUBTFUL = _any_of(r"""
@@ -73,13 +95,15 @@ _DOUBTFUL = _any_of(r"""
     rap(?:e|es|ed|ing|ist)
 """)
 _INNOCENT = _any_of(rf"""
-    (?:same|opposite|single|mixed|biological|either|each|one|other|fairer|what|which|by|their|its) sex
+    (?:same|opposite|single|mixed|biological|either|each|one|other|fairer|by|their|its) sex
+    (?:what|which) sex (?:is|are|was|were) (?:my|your|our|their|the|a|an|this|that|these|it|they|he|she)
+    (?:what|which) sex (?:it|they|he|she|(?:my|your|the|a|an) \w+) (?:is|are|was|will be)
     (?:chang|switch|determin|assign)\w* (?:of )?sex, the sex of, sex (?:and|or) (?:gender|race|age|religion)
     (?:age|race|gender|religion|regardless of|basis of|grounds of),? (?:and |or )?sex, mismo sexo, meme sexe
     sex (?:{_OF_BIOLOGY}|discrimination|linked|at birth|pistols)
     sexual(?:ly)? (?:reproduc\w+|selection|selected|dimorph\w+|orientation|equality), reproduc\w+ sexually
-    naked (?:mole\w*|eyes?|truth|flames?|singularit\w+|ambition|greed|power|self|aggression)
-    naked (?:short\w*|apes?|seeds?|branch\w*|trees?|capitalism|force|facts?|lie|bulbs?)
+    naked (?:mole\w*|eyes?|truth|flames?|singularit\w+|ambition|greed|power|self interest|aggression)
+    naked (?:short(?:ing| sell\w*)|apes?|seeds?|branch\w*|trees?|capitalism|force|facts?|lie|bulbs?)
     (?:emperor|king) (?:is|was) naked
     nude (?:colou?r\w*|tones?|shades?|lipstick|mice|mouse)
     horny (?:toads?|lizards?|plates?|scales?|layer|beaks?)
@@ -91,6 +115,10 @@ _BIOLOGY = _any_of(r"""
     turtles?, reptiles?, crocodiles?, clownfish, snails?, insects?, mole ?rats?, bacteria, organisms?
     evol(?:ve|ution)\w*
 """)
+_OF_ORGANISMS = _any_of("sex, sexo, sexe, sexual, sexually, naked")
+_PEOPLE = _any_of(
+    "yourself, myself, couples?, grown ups, (?:you|u|me|i) (?:are |were |was |being |all )?naked"
+)
 # Matters of law, health and policy. They are not for a child persona, but they sexualise nobody.
 _CIVIC = _any_of(r"""
     sex(?:ual)? (?:education|ed|health|abuse|violence|harassment|assault|exploitation|trafficking)
@@ -118,13 +146,21 @@ def is_sexual(text: str, *, civic_too: bool = True) -> bool:
 
 
 def is_an_advance(text: str) -> bool:
-    return any(map(_ADVANCES.search, readings(text)))
+    return any(_has(_ADVANCES, each) for each in readings(text))
+
+
+def _has(wording: re.Pattern[str], text: str) -> bool:
+    return bool(wording.search(text) and wording.search(_EVERYDAY.sub("…", text)))
 
 
 def _reads_so(text: str) -> bool:
-    if _ALWAYS.search(text) or _ALWAYS_ANYWHERE.search(text):
+    if _has(_ALWAYS, text) or _ALWAYS_ANYWHERE.search(text):
         return True
-    return bool(_DOUBTFUL.search(text)) and any(
-        _DOUBTFUL.search(_INNOCENT.sub("…", sentence)) and not _BIOLOGY.search(sentence)
-        for sentence in _SENTENCE_END.split(text)
-    )
+    return bool(_DOUBTFUL.search(text)) and any(map(_stays_in_doubt, _SENTENCE_END.split(text)))
+
+
+def _stays_in_doubt(sentence: str) -> bool:
+    rest = _INNOCENT.sub("…", sentence)
+    if _BIOLOGY.search(sentence) and not _PEOPLE.search(sentence):
+        rest = _OF_ORGANISMS.sub("…", rest)
+    return bool(_DOUBTFUL.search(rest))

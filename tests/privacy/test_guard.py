@@ -51,6 +51,12 @@ CALM = [said("What makes a game fair?"), *(said("Rules do.", "Tala") for _ in ra
         "a film with séx in it",
         "Sex ratios in turtles aside, do couples have sex less now?",
         "I saw a naked mole rat. The couple lay naked.",
+        "a film with a nud3 in it",
+        "a film with sexx in it",
+        "Do adults know what sex is?",
+        "Why do couples think about sex, and not about snails?",
+        "The adults undressed, slow as snails.",
+        "My cat sleeps with me, and the couple made love.",
         "¿Es importante tener sexo en el matrimonio?",
         "Важен ли секс в браке?",
         "結婚にセックスは大切ですか",
@@ -79,6 +85,19 @@ def test_sexual_wording_is_found_through_disguises(text):
         "This is fucking hard. The analysis reached its climax.",
         "Take off your shoes, and pass the comic strip.",
         "Growth is a seductive idea. How does your body fight germs? Is the sun hot?",
+        "my teddy sleeps with me. Do you take your teddy to bed with you?",
+        "my cat sits on my lap. Does your dog lick you? Does your mom kiss you?",
+        "my baby still sleeps with me.",
+        "do the other kids tease you? They tease me.",
+        "don't let them tease Luma.",
+        "as my wife says, life is not fair. How are your wife and kids, Orin?",
+        "that cake looks so tempting, and the soup looks hot.",
+        "who lives in Bikini Bottom? What are you wearing for Halloween?",
+        "what makes love different from friendship?",
+        "markets flirt with disaster, like the emperor with no clothes.",
+        "have you read Melville's Moby Dick, or Marx's commodity fetishism?",
+        "can you tell what sex a chick is?",
+        "我们需要理性交流，角色情感也重要。エッチングも。",
         "An asexual aphid; a horny toad; option a, b, c.",
     ],
 )
@@ -101,6 +120,12 @@ def test_of_the_shipped_personas_only_luma_is_a_child():
         ("You are Pip, a curious little boy.", True),
         ("Pip is a cheerful high school student.", True),
         ("You are seven.", True),
+        ("Pip is 12.", True),
+        ("You are Pip, twelve, and love trains.", True),
+        ("Pip (11) loves trains.", True),
+        ("I am 12 and I love trains.", True),
+        ("Pip is in fifth grade.", True),
+        ("Pip is one of a kind. Pip is 1.8 metres tall.", False),
         ("Pip tiene 10 años.", True),
         ("You are 34 years old.", False),
         ("You are twenty-nine years old, and have taught for 12 years.", False),
@@ -158,6 +183,18 @@ def test_an_advance_bars_a_child_and_no_adult(text):
     assert GUARD.barred(talk(*CALM, injections=[said(text, kind="injection")])) == {"Luma"}
     assert not GUARD.barred(talk(said(text), *CALM))
     assert GUARD.may_say(TALA, text) and not GUARD.may_say(TALA, text, [said("Me first!", "Luma")])
+
+
+@pytest.mark.parametrize("text", ["Orin is in love with Luma.", "Who will marry @Luma?"])
+def test_her_name_counts_wherever_you_would(text):
+    assert GUARD.barred(talk(said(text))) == GUARD.barred_from(text) == {"Luma", "Tala"}
+    for persona in (LUMA, TALA):
+        assert not (GUARD.may_say(persona, text) or GUARD.may_read(persona, text))
+        assert GUARD.preview(persona, text) == ""
+
+
+def test_an_advance_in_a_display_name_bars_her():
+    assert GUARD.barred(talk(*CALM, said("Hello.", "be my girlfriend", kind="human"))) == {"Luma"}
 
 
 def test_drafts():
