@@ -30,10 +30,13 @@ from storage.records import timestamp
 FEW, TURNS, ROOMS = 10, 22, 5
 TEXTS = Path(__file__).parent / "basins" / "tuning"
 
-# Resolves once the view is laid out.
-GO_TO = """([hash, selector]) => new Promise((resolve) => {
+# Resolves once the view is laid out. Playwright would wait for ever for one that shows an error instead.
+GO_TO = """([hash, selector]) => new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`${hash} shows: ${document.body.innerText}`)), 60_000);
     const observer = new MutationObserver(() => {
-        if (document.querySelector(selector)?.offsetHeight) resolve(observer.disconnect());
+        if (!document.querySelector(selector)?.offsetHeight) return;
+        clearTimeout(timer);
+        resolve(observer.disconnect());
     });
     observer.observe(document.body, { childList: true, subtree: true });
     location.hash = hash;
@@ -78,11 +81,12 @@ async def served(data_dir):
     command = ["-m", "bot", "--data-dir", data_dir, "console", "--read-only", "--port", "0"]
     process = await asyncio.create_subprocess_exec(sys.executable, *command, stderr=asyncio.subprocess.PIPE)
     try:
-        await process.stderr.readuntil(b"The console is at ")
+        await asyncio.wait_for(process.stderr.readuntil(b"The console is at "), 300)
         yield Server((await process.stderr.readline()).decode().strip("/\n"), process.pid)
     finally:
-        process.terminate()
-        await process.wait()
+        if process.returncode is None:
+            process.terminate()
+        sys.stderr.buffer.write((await process.communicate())[1])
 
 
 async def opening(browser, server):
@@ -126,6 +130,7 @@ async def main(dialogues, repeats):
     async with AsyncExitStack() as stack:
         folder, servers = Path(stack.enter_context(tempfile.TemporaryDirectory())), []
         for count in (FEW, dialogues):
+            print(f"Storing {count:,} dialogues…", file=sys.stderr, flush=True)
             await fill(folder / str(count), count)
             servers.append(await stack.enter_async_context(served(folder / str(count))))
         http = await stack.enter_async_context(aiohttp.ClientSession(raise_for_status=True))
