@@ -20,6 +20,7 @@ from storage.records import Message, Note, timestamp
 NO_END = 2**63 - 1
 SLICE = 250  # Dialogues, notes or councils to one query, so that a search never holds the connection long.
 SPEAKERS_FROM = 30  # A list names those who spoke in this many first turns.
+APOSTROPHES = "'\u2019"  # A phone types the second, and a model may write either.
 
 
 @dataclass(frozen=True)
@@ -187,7 +188,7 @@ def _holds(column: str, terms: list[str]) -> tuple[str, list[str]]:
     """A condition that a column holds every term in any letter case, and the values that it takes."""
     tests, patterns = ["TRUE"], []
     for term in terms:
-        if term.isascii():
+        if term.isascii() and "'" not in term:
             tests.append(f"{column} LIKE ? ESCAPE '\\'")
             patterns.append("%" + re.sub(r"[\\%_]", r"\\\g<0>", term) + "%")
         else:
@@ -200,6 +201,8 @@ def _holds(column: str, terms: list[str]) -> tuple[str, list[str]]:
 
 
 def _cases(character: str) -> str:
+    if character in APOSTROPHES:
+        return APOSTROPHES
     upper = character.upper()
     at_the_end = f"a{upper}".lower()[1:]  # Greek has a sigma for that.
     forms = {character, character.lower(), upper, upper.lower(), at_the_end}

@@ -15,6 +15,15 @@ from tests.fakes.model_server import Reply
 PATIENCE_MS = 60_000
 QUIET = {"follow_up_turns": 0, "reaction_turns": 0}
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b> **stars** [link](javascript:1) &amp;'
+NEXT_LINE_HANGS = """() => {
+    const [request, timeout] = [fetch, AbortSignal.timeout];
+    AbortSignal.timeout = () => ((AbortSignal.timeout = timeout), AbortSignal.timeout(1));
+    window.fetch = (url, options) => {
+        if (url !== "/api/say") return request(url, options);
+        window.fetch = request;
+        return new Promise((_, reject) => options.signal?.addEventListener("abort", reject));
+    };
+}"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -127,6 +136,47 @@ async def test_a_dialogue_is_held_by_keyboard_and_survives_reloads_and_lost_conn
     assert "Salmon cannot vote." in (await (await download.value).path()).read_text()
 
 
+async def test_a_council_is_convened_followed_and_then_read_by_keyboard(console, page, model, harness):
+    await console.start(council={"depth": 2, "children": 3, "max_rounds": 1})
+    for _ in range(25):
+        await store_dialogue(harness.store, "Why?")
+    answer = "Buy it, says [the bank](https://example.org)."
+    gate = model.hold()
+    model.say(*(f"The mill has {number} wheels, and each needs mending." for number in range(2, 7)))
+    model.responder = lambda _: f"{answer}\nDissent: Tala would rent it."
+    await page.set_viewport_size({"width": 1300, "height": 500})
+    await page.goto(console.url)
+    await write(page, "/council Should the village buy the mill?")
+    await expect(page.locator(".status")).to_have_text("In council")
+    await expect(page.get_by_role("button", name="Cancel council")).to_be_visible()
+    await expect(page.get_by_role("link", name="Open the council")).to_have_attribute("href", "#/councils/1")
+    await expect(page.locator(".entry").first).to_contain_text("Should the village buy the mill?")
+    gate.set()
+    await expect(page.locator(".chart img")).to_be_in_viewport()
+    await expect(page.locator(".notice").last).to_contain_text(answer)
+
+    await page.locator(".transcript").evaluate("talk => talk.scrollTo(0, 0)")
+    await expect(page.get_by_label("Latest")).to_be_visible()
+    await page.evaluate(NEXT_LINE_HANGS)
+    await write(page, "/status")
+    await expect(page.locator(".notice", has_text="Tokens today")).to_be_in_viewport()
+
+    await page.goto(f"{console.url}/#/councils/1")
+    await expect(page.locator(".answer")).to_have_text(answer)
+    await expect(page.locator(".speech").first).to_contain_text("stated itTala would rent it.")
+    await page.keyboard.press("End")
+    await expect(page.locator(".making").last).to_be_in_viewport()
+
+    await page.goto(f"{console.url}/#/dialogues")
+    await page.get_by_text("Show more").evaluate("more => more.scrollIntoView()")
+    await page.locator(".row").nth(14).press("Enter")
+    await page.get_by_label("Export").and_(page.locator(".stage *")).click()
+    await page.locator("h1").click()
+    await expect(page.locator(".choices")).to_be_hidden()
+    await page.go_back()
+    await expect(page.locator(".row").nth(14)).to_be_focused()
+
+
 async def test_on_a_dark_phone_behind_a_token_every_view_fits_and_text_stays_text(
     console, page, model, harness
 ):
@@ -145,7 +195,8 @@ async def test_on_a_dark_phone_behind_a_token_every_view_fits_and_text_stays_tex
     folder.mkdir(parents=True)
     report = dict.fromkeys(("name", "question", "summary", "status"), text)
     counts = {"updated": NOON.isoformat(), "pairs": {"planned": 2, "finished": 1}, "turns": 6}
-    (folder / "report.json").write_text(json.dumps(report | counts | {"notes": [text]}))
+    small = {"conditions": [{"name": "calm", "n": 2, "mean": -0.0004, "sd": None}]}
+    (folder / "report.json").write_text(json.dumps(report | counts | {"notes": [text]} | small))
 
     async def shows(selector, wanted=text):
         await expect(page.locator(selector).first).to_contain_text(wanted)
@@ -197,6 +248,8 @@ async def test_on_a_dark_phone_behind_a_token_every_view_fits_and_text_stays_tex
         if section == "Councils":
             phase = (await harness.store.councils.get(1)).report["summary_metrics"]["phase_analysis"]
             await shows(".facts", f"Phase{phase['phase_classification'].replace('_', ' ')}")
+        if section == "Experiments":
+            await shows(".data >> nth=1", "calm2\u22120.0004")
     await go("Journals")
     await shows(".rows .text")
 

@@ -43,10 +43,13 @@ async def every_item(console, path, **query):
         ("é*", []),
         ("[é]?", [4]),
         ("' OR 1=1 --", []),
+        ("l\u2019école", [1]),
+        ("ISN'T", [5]),
     ],
 )
 async def test_search_takes_its_words_as_text_in_any_script_and_case(store, query, found):
     texts = ["Can a river sue?", "À l'école", "Река, λόγος", "这条河流很长", "100% of a_b \\ [é]?"]
+    texts.append("It isn\u2019t.")
     ids = [await store_dialogue(store, "Well?", text) for text in texts]
     listed = await Browsing(store.database).dialogues(terms_of(query), None, None, 10)
     assert [(each.id, each.match.text) for each in listed] == [(ids[row], texts[row]) for row in found]
@@ -134,19 +137,18 @@ async def test_bad_arguments_are_refused_with_their_cause(console):
         (400, {"json": {"text": " "}}),
         (400, {"json": {"text": "a" * 20_001}}),
         (400, {"json": {"text": "hello", "key": []}}),
+        (400, {"data": "{}", "headers": as_json | {"Content-Encoding": "gzip"}}),
     ]:
         response, content = await console.request("POST", "/api/say", **options)
         assert response.status == status and content["error"]
     assert await console.harness.stored() == []
 
 
-def test_markdown_becomes_a_tree_without_html_images_or_scripts():
-    text = "**a** <b>c</b> ![d](https://example.org/d.png) [e](javascript:f()) [g](mailto:h)"
-    assert markup.tree(text) == [
-        [
-            *("p", {}, ["strong", {}, "a"], " <b>c</b> !"),
-            *(["a", {"href": "https://example.org/d.png"}, "d"], " [e](javascript:f()) ", "g"),
-        ]
+def test_markdown_becomes_a_tree_without_html_images_or_links():
+    text = " <b>c</b> ![d](https://example.org/d.png) [e](javascript:f()) <https://example.org>"
+    assert markup.tree(f"**a**{text}\n\n[g]: h") == [
+        ["p", {}, ["strong", {}, "a"], text],
+        ["p", {}, "[g]: h"],
     ]
 
 

@@ -78,6 +78,16 @@ async def test_a_notice_shows_once_and_a_refusal_goes_to_the_sender_alone(consol
     assert "opted out" in (await console.send("Anyone?", status=422))["error"]
 
 
+async def test_a_line_over_a_limit_is_refused_and_may_be_sent_again(console, harness):
+    await console.start(room=QUIET, limits={"person_requests": 1})
+    await console.say("one")
+    for _ in range(2):
+        assert "faster than" in (await console.send("two", status=422, key="a"))["error"]
+    harness.clock.advance(minutes=6)
+    await console.say("two", key="a")
+    assert [message.text for message in await harness.stored()] == ["one", "two"]
+
+
 async def test_erased_words_leave_the_page_and_the_notices_that_quoted_them(console):
     await console.start(room=QUIET)
     await console.say("@Luma my password is marmalade")
@@ -177,19 +187,24 @@ async def test_a_turn_shows_the_prompt_that_the_model_got_and_its_raw_reply(cons
     assert (await console.get("/api/turns/1"))["generation"] is None
 
 
-async def test_a_council_sits_in_the_console_and_is_kept_in_the_library(console, harness):
+async def test_a_council_sits_in_the_console_and_is_kept_in_the_library(console, harness, model):
     await console.start(council={"depth": 2, "children": 2, "max_rounds": 1})
     page = await console.watch()
+    gate = model.hold()
     await console.send("/council Should the village buy the mill?")
+    await until(lambda: page.state["council"] == 1 and len(page.entries) > 1)
+    assert (await console.watch()).texts()[0] == "Should the village buy the mill?"
+    gate.set()
     await harness.circle.councils.finished("console")
     [tree] = await until(lambda: [file for entry in page.entries.values() for file in entry["files"]])
     assert (await console.get(tree["url"])).startswith(b"\x89PNG")
 
+    await until(lambda: page.state["council"] is None)
     council = await console.get("/api/councils/1")
     assert page.texts("persona") == [reply["text"] for reply in council["replies"]]
     assert council["answer"] == council["replies"][-1]["text"]
     for query, found in (("village MILL", 1), (f'"{council["replies"][0]["text"]}"', 1), ("zebra", 0)):
         assert len((await console.get("/api/councils", q=query))["items"]) == found
     await console.say("/forget")
-    await until(lambda: not page.texts("persona"))
+    await until(lambda: not page.texts("persona", "human"))
     await console.get("/api/councils/1", status=404)

@@ -123,6 +123,7 @@ class Feed:
         is_open = bool(dialogue and not dialogue.ended_at)
         saved = dialogue.state if dialogue and is_open else {}
         opening = await store.messages.opening(dialogue.id) if dialogue else None
+        sitting = await store.councils.unannounced(room.id, in_chat=True)
         return {
             "room": room.id,
             "enabled": room.enabled,
@@ -133,6 +134,7 @@ class Feed:
             "open": is_open,
             "turns_left": max(saved.get("bought", 0), saved.get("earned", 0)),
             "answers_owed": len(await store.dialogues.requests(dialogue.id)) if dialogue else 0,
+            "council": sitting[0].id if sitting else None,
         }
 
 

@@ -8,7 +8,9 @@ from markdown_it.tree import SyntaxTreeNode
 # A string, or [tag, attributes, child, ...].
 Node = str | list[Any]
 
-_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+# A notice may hold a model's words, such as a council's answer, and a link would hide where it leads.
+_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_parser.disable(["image", "link", "autolink", "reference"])
 
 
 def tree(markdown: str) -> list[Node]:
@@ -29,8 +31,6 @@ def _nodes(node: SyntaxTreeNode) -> list[Node]:
             return [["code", {}, node.content]]
         case "fence" | "code_block":
             return [["pre", {}, node.content]]
-        case "link" if str(node.attrs["href"]).startswith(("https://", "http://")):
-            return [["a", {"href": node.attrs["href"]}, *_children(node)]]
-        case "link" | "inline":
+        case "inline":
             return _children(node)
     return _children(node) if node.hidden else [[node.tag, {}, *_children(node)]]

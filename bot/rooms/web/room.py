@@ -20,7 +20,7 @@ ASIDES_KEPT = 200
 
 @dataclass(frozen=True)
 class Aside:
-    """A notice, or a council member's reply. It may quote people, so it is kept in memory alone."""
+    """A notice, or a council's task or reply. It may quote people, so it is kept in memory alone."""
 
     key: str
     after: int  # The newest stored message when it came.
@@ -41,7 +41,8 @@ class ConsoleRoom:
         self.draft = ""
         self.changed = asyncio.Event()  # Set, and replaced by a new one, at each change.
         self._asides: deque[Aside] = deque(maxlen=ASIDES_KEPT)
-        self._words_kept = 0  # How many of the person's messages there were at the newest aside.
+        # At the newest aside: the newest stored message, and how many of the person's there were.
+        self._kept_through = self._words_kept = 0
         self._tidying = asyncio.Lock()
         self.aside_count = 0
 
@@ -81,6 +82,10 @@ class ConsoleRoom:
         await self._add(message, notice.attachments)
         self.ring()
 
+    async def show_task(self, task: Message) -> None:
+        """A council's, in the place where it was stored: the council may have spoken already."""
+        await self._add(replace(task, kind="human"), after=task.id - 1)
+
     def ring(self) -> None:
         """Wake the event streams."""
         rung, self.changed = self.changed, asyncio.Event()
@@ -91,17 +96,21 @@ class ConsoleRoom:
             await self._drop_if_erased()
             return list(self._asides)
 
-    async def _add(self, message: Message, attachments: tuple[Attachment, ...] = ()) -> None:
+    async def _add(
+        self, message: Message, attachments: tuple[Attachment, ...] = (), after: int | None = None
+    ) -> None:
         store = self._circle.services.store
         async with self._tidying:
             await self._drop_if_erased()
-            after, latest = await store.messages.newest_id(), await store.dialogues.latest(self.id)
-            self._words_kept = await Browsing(store.database).kept_of(AUTHOR, after)
+            newest, latest = await store.messages.newest_id(), await store.dialogues.latest(self.id)
+            kept = await Browsing(store.database).kept_of(AUTHOR, newest)
+            self._kept_through, self._words_kept = newest, kept
+            after = newest if after is None else after
             message = replace(message, dialogue=latest.id if latest else None, id=0)
             self._asides.append(Aside(secrets.token_hex(8), after, message, attachments))
             self.aside_count += 1
 
     async def _drop_if_erased(self) -> None:
         browsing = Browsing(self._circle.services.store.database)
-        if self._asides and await browsing.kept_of(AUTHOR, self._asides[-1].after) < self._words_kept:
+        if self._asides and await browsing.kept_of(AUTHOR, self._kept_through) < self._words_kept:
             self._asides.clear()

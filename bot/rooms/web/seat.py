@@ -72,12 +72,14 @@ class Seat:
             raise Refusal("The circle is off here. `/enable` switches it on.")
         else:
             await coordinator.require_consent(self.person)
-            await coordinator.hear(Incoming(self.person, line, post))
+            await coordinator.take(Incoming(self.person, line, post))  # One over a limit is refused.
 
     async def _show(self, reply: Reply, post: Post) -> None:
         if reply.refused:
             raise Refusal(reply.text)
-        if reply.repeats:
-            await self.coordinator.posted(reply.repeats, post)
-        if not reply.repeats or reply.repeats.dialogue is None:  # The page shows only a dialogue's messages.
+        if not reply.repeats:
             await self.room.notify(reply.notice)
+            return
+        await self.coordinator.posted(reply.repeats, post)
+        if reply.repeats.dialogue is None:  # The page reads only a dialogue's messages from the store.
+            await self.room.show_task(reply.repeats)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from aiohttp import web
 
 from storage import Message
-from storage.browsing import terms_of
+from storage.browsing import APOSTROPHES, terms_of
 from storage.exports import as_json
 
 PAGE = 10  # A screenful. The page asks for more as it is scrolled.
@@ -49,7 +49,8 @@ def message_json(message: Message) -> Json:
 def excerpt(text: str, terms: Sequence[str] = ()) -> str:
     """The start of a text, or the part around the first term."""
     text = " ".join(text.split())
-    found = re.search(re.escape(terms[0]), text, re.IGNORECASE) if terms else None
+    either = f"[{APOSTROPHES}]"
+    found = re.search(re.sub(either, either, re.escape(terms[0])), text, re.IGNORECASE) if terms else None
     start = text.rfind(" ", 0, found.start() - 40) + 1 if found and found.end() > EXCERPT // 2 else 0
     if found and found.end() - start > EXCERPT:  # A script without spaces.
         start = found.start()
@@ -84,7 +85,7 @@ async def body(request: web.Request, required: str, *optional: str) -> dict[str,
         raise Problem(415, "Send JSON, with Content-Type: application/json.")
     try:
         data = json.loads(await request.read())
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, web.RequestPayloadError):
         raise Problem(400, "The body is not JSON.") from None
     given = {name: data.get(name) for name in (required, *optional)} if isinstance(data, dict) else {}
     for name in (required, *(each for each in optional if given.get(each) is not None)):

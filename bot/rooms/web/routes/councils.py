@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from aiohttp import web
 
+from bot.council.result import answer_in
 from bot.rooms.web.desk import DESK
 from bot.rooms.web.wire import PAGE, Json, Problem, excerpt, number, page, reply, search_terms
 from storage.councils import CouncilRecord
@@ -44,5 +45,5 @@ def _described(record: CouncilRecord) -> Json:
         "ended_at": record.ended_at,
         "stop_reason": record.stop_reason,
         "seats": record.seats,
-        "answer": (record.report or {}).get("final_response"),
+        "answer": answer_in(record.report) if record.report else None,
     }

@@ -17,9 +17,9 @@ export function get(path, query, signal) {
   return request(address(path, query), { signal });
 }
 
-export function post(path, body = {}) {
+export function post(path, body = {}, signal) {
   const headers = { "Content-Type": "application/json" };
-  return request(path, { method: "POST", headers, body: JSON.stringify(body) });
+  return request(path, { method: "POST", headers, body: JSON.stringify(body), signal });
 }
 
 export function explain(error) {

@@ -32,8 +32,10 @@ export class Composer {
   #unsent = kept("unsent", { text: "", mode: null });
   #isOpen = null;
   #typedAt = 0;
+  #onSend;
 
-  constructor(signal) {
+  constructor(signal, onSend) {
+    this.#onSend = onSend;
     const modes = Object.keys(MODES).map((mode) => {
       this.#radios[mode] = h("input", { type: "radio", name: "mode", onchange: () => this.#choose(mode) });
       return h("label", {}, this.#radios[mode], h("span", {}, mode));
@@ -68,9 +70,10 @@ export class Composer {
     this.#isOpen = open;
   }
 
-  command(line) {
+  command(line, typed) {
     fill(this.#refusal);
-    send(line);
+    send(line, typed);
+    this.#onSend();
   }
 
   callOn(name) {
@@ -120,8 +123,7 @@ export class Composer {
     const [text, mode] = [this.#box.value.trim(), this.#mode];
     if (!text) return;
     const isCommand = COMMAND.test(text);
-    fill(this.#refusal);
-    send(isCommand ? text : MODES[mode].prefix + text, { text, mode });
+    this.command(isCommand ? text : MODES[mode].prefix + text, { text, mode });
     this.#box.value = "";
     this.#choose(isCommand ? mode : "Say");
     this.#box.focus();

@@ -2,9 +2,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const MARKUP_TAGS = new Set(
-  "p br hr a em strong s code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(
-    " ",
-  ),
+  "p br hr em strong s code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(" "),
 );
 
 /** h("a.button.quiet", { href, onclick, style: { "--colour": red } }, ...children) */
@@ -44,9 +42,8 @@ export function fill(element, ...children) {
 export function fromMarkup(nodes) {
   return nodes.map((node) => {
     if (typeof node === "string") return node;
-    const [tag, { href }, ...children] = node;
-    const link = /^https?:\/\//.test(href) ? { href, target: "_blank", rel: "noreferrer" } : {};
-    return h(MARKUP_TAGS.has(tag) ? tag : "span", link, fromMarkup(children));
+    const [tag, , ...children] = node;
+    return h(MARKUP_TAGS.has(tag) ? tag : "span", {}, fromMarkup(children));
   });
 }
 

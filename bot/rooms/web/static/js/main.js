@@ -2,7 +2,7 @@
 
 import { explain } from "./api.js";
 import { circle, refresh } from "./circle.js";
-import { fill, h } from "./dom.js";
+import { fill, h, set } from "./dom.js";
 import { showRail } from "./rail.js";
 import { councilList, councilView } from "./views/councils.js";
 import { dialogueList, dialogueView } from "./views/dialogues.js";
@@ -36,7 +36,14 @@ async function show() {
   const title = page.querySelector("[data-title]")?.dataset.title;
   document.title = title ? `${title} · Circle` : "Circle";
   const first = matchMedia("(pointer: fine)").matches && page.querySelector("[data-focus]");
-  if (first || !isFirst) (first || page).focus({ preventScroll: true });
+  if (first || !isFirst || page.querySelector(".document"))
+    (first || scroller()).focus({ preventScroll: true });
+}
+
+/** Keys scroll only what holds the focus. */
+function scroller() {
+  const found = page.querySelector(".document, .transcript") ?? page;
+  return found.hasAttribute("tabindex") ? found : set(found, { tabindex: -1 });
 }
 
 async function viewFor(signal) {
@@ -61,7 +68,10 @@ function message(text) {
 }
 
 addEventListener("hashchange", show);
-document.getElementById("skip").addEventListener("click", () => page.focus());
+document.getElementById("skip").addEventListener("click", () => scroller().focus());
+addEventListener("pointerdown", ({ target }) => {
+  for (const menu of page.querySelectorAll(".dropdown[open]")) menu.open = menu.contains(target);
+});
 addEventListener("keydown", (event) => {
   const isTyping = event.target.closest("input, textarea, select, dialog");
   const field = page.querySelector("[data-focus]");

@@ -5,6 +5,7 @@ import { post } from "./api.js";
 import { kept } from "./kept.js";
 
 const RETRY_MS = 1500;
+const PATIENCE_MS = 30_000; // A connection can die without a word, as when a phone changes networks.
 const PASSING = [502, 504]; // A proxy's words for a server that is away.
 
 export const outbox = new EventTarget();
@@ -27,7 +28,7 @@ export async function flush() {
   isSending = true;
   while (waiting.length) {
     const { text, key, typed } = waiting[0];
-    const error = await post("/api/say", { text, key }).then(
+    const error = await post("/api/say", { text, key }, AbortSignal.timeout(PATIENCE_MS)).then(
       () => null,
       (failure) => failure,
     );

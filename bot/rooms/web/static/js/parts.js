@@ -5,13 +5,15 @@ import { fromMarkup, h } from "./dom.js";
 import { icon } from "./icons.js";
 
 const FORMATS = { chat: "Chat log", full: "With prompts", csv: "CSV", jsonl: "JSON Lines" };
+const LONG_TITLE = 120; // Characters. A task or a provocation may be a paragraph.
 
 export function heading({ back, above, title, name = title }, ...actions) {
   const up = back && h("a.back", { href: `#/${back.toLowerCase()}` }, icon("back"), back);
+  const headline = h(title?.length > LONG_TITLE ? "h1.long" : "h1", { dir: "auto" }, title);
   return h(
     "header.heading",
     { "data-title": name },
-    h("div.titles", {}, (up || above) && h("p.above", {}, up, above), h("h1", { dir: "auto" }, title)),
+    h("div.titles", {}, (up || above) && h("p.above", {}, up, above), headline),
     h("div.actions", {}, actions),
   );
 }

@@ -63,4 +63,5 @@ function switchTheme() {
 }
 
 changes.addEventListener("change", list);
+addEventListener("pointerdown", ({ target }) => rail.contains(target) || toggle(false));
 rail.addEventListener("keydown", (event) => event.key === "Escape" && (toggle(false), menu.focus()));

@@ -16,7 +16,7 @@ export class Transcript {
   #earlier = h("button.button.paging", { type: "button", hidden: true }, "Earlier turns");
   #later = h("button.button.paging", { type: "button", hidden: true }, "Later turns");
   #toEnd = h("button.button.to-end", { type: "button", hidden: true, "aria-label": "Latest" }, icon("down"));
-  #dialogue = null;
+  #dialogue; // Undefined until the first entries come. A room that has had no dialogue gives null.
   #writer = null;
   #follows = false;
 
@@ -61,6 +61,12 @@ export class Transcript {
     if (draft) this.#draft.querySelector(".text").textContent = draft.text;
   }
 
+  /** Goes to the end, and stays there. */
+  follow() {
+    this.#follows = true;
+    if (this.#shown.size) this.element.scrollTo({ top: this.element.scrollHeight });
+  }
+
   /** Scrolls to a message, and returns whether it is here. */
   reveal(id) {
     const element = this.#shown.get(`m${id}`)?.element;
@@ -98,10 +104,9 @@ export class Transcript {
 
   #keepToEnd(content) {
     const view = this.element;
-    const toEnd = () => view.scrollTo({ top: view.scrollHeight });
     let top = 0;
     view.append(this.#toEnd);
-    this.#toEnd.addEventListener("click", toEnd);
+    this.#toEnd.addEventListener("click", () => this.follow());
     // Growing content also leaves the end, so only a move upwards counts as scrolling away.
     view.addEventListener("scroll", () => {
       const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < NEAR_END_PX;
@@ -109,7 +114,7 @@ export class Transcript {
       this.#toEnd.hidden = this.#follows;
       top = view.scrollTop;
     });
-    const observer = new ResizeObserver(() => this.#follows && toEnd());
+    const observer = new ResizeObserver(() => this.#follows && this.follow());
     [view, content].forEach((each) => observer.observe(each));
   }
 }

@@ -4,6 +4,9 @@ export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const figure = (value, digits = 2) =>
   typeof value === "number" ? value.toFixed(digits).replace("-", "−") : "–";
+/** Four digits that count, for a measure of any scale. */
+export const significant = (value) =>
+  value?.toLocaleString("en", { maximumSignificantDigits: 4 }).replace("-", "−") ?? "–";
 export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
 export const spaced = (name) => String(name).replaceAll("_", " ");
 

@@ -24,6 +24,7 @@ const STEPS = {
   signal: "signals down",
   reflect: "reflects",
 };
+const UNSTATED = "None was stated. This is the view farthest from the answer.";
 
 const outcome = ({ stop_reason }) => OUTCOMES[stop_reason] ?? stop_reason ?? "unfinished";
 const about = (council) => dotted(roomName(council.room), moment(council.started_at), outcome(council));
@@ -85,19 +86,22 @@ export async function councilView({ id, signal }) {
   return h("div.document", {}, h("div.column", {}, top, summary, replies));
 }
 
-function result({ report, settings }) {
+function result({ answer, report, settings }) {
   if (!report) return null;
   const { convergence = {}, summary_metrics: metrics = {}, dissent = [] } = report;
   return [
-    report.final_response && h("blockquote.answer.text", { dir: "auto" }, report.final_response),
+    Boolean(answer) && h("blockquote.answer.text", { dir: "auto" }, answer),
     dissent.length > 0 && h("h2", {}, "Dissent"),
-    dissent.map(({ member, text }) => speech(member, true, null, text)),
+    dissent.map(({ member, text, stated }) =>
+      speech(member, true, h("span.meta", {}, stated ? "stated it" : UNSTATED), text),
+    ),
+    h("h2", {}, "Figures"),
     facts({
       Shape: `depth ${settings.depth}, ${settings.children} children`,
       Model: report.config?.model,
       Rounds: convergence.rounds_used,
       Convergence: convergence.score_trajectory?.map((score) => figure(score)).join(" → ") || null,
-      Phase: metrics.phase_analysis && spaced(metrics.phase_analysis.phase_classification),
+      Phase: metrics.phase_analysis && `${spaced(metrics.phase_analysis.phase_classification)} (heuristic)`,
       Calls: metrics.total_llm_calls,
       Tokens: metrics.total_tokens?.toLocaleString("en"),
     }),

@@ -4,10 +4,10 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { heading, table, verbatim } from "../parts.js";
-import { counted, dotted, figure, moment, spaced } from "../words.js";
+import { counted, dotted, figure, moment, significant, spaced } from "../words.js";
 import { linkRow, listView } from "./list.js";
 
-const COLUMNS = ["Measure", "Difference", "Pairs", "Mean", "Interval", "d", "p", "Adjusted p"];
+const COLUMNS = ["Measure", "Comparison", "Pairs", "Difference", "95% interval", "d", "p", "Holm’s p"];
 
 export function experimentList(context) {
   return listView(context, {
@@ -53,7 +53,6 @@ export async function experimentView({ id, signal }) {
         {},
         notes.map((note) => h("li", {}, note)),
       ),
-    charts.map(({ file, alt }) => h("figure.chart.plot", {}, h("img", { src: url(file), alt }))),
     h("h2", {}, "The declared measure"),
     measure && h("p", {}, h("b", {}, `${spaced(measure.name)}: `), measure.about),
     table(
@@ -61,8 +60,11 @@ export async function experimentView({ id, signal }) {
       comparisons.map((each) => [...compared(each), each.verdict]),
     ),
     table(
-      ["Condition", "Runs", "Mean", "SD"],
-      conditions.map(({ name, n, mean, sd }) => [name, n, figure(mean, 3), figure(sd, 3)]),
+      ["Condition", "Runs with a value", "Mean", "SD"],
+      conditions.map(({ name, n, mean, sd }) => [name, n, significant(mean), significant(sd)]),
+    ),
+    charts.map(({ file, alt }) =>
+      h("a.chart.plot", { href: url(file), target: "_blank" }, h("img", { src: url(file), alt })),
     ),
     exploratory.length > 0 &&
       folded("Other measures, exploratory", table(COLUMNS, exploratory.map(compared))),
@@ -87,13 +89,13 @@ function about({ name, pairs, turns, updated, status }) {
 }
 
 function compared({ measure, first, second, n, mean, low, high, d, p, p_adjusted }) {
-  const interval = low == null ? null : `${figure(low, 3)} to ${figure(high, 3)}`;
+  const interval = low == null ? null : `${significant(low)} to ${significant(high)}`;
   const chance = (value) => (value != null && value < 0.001 ? "< 0.001" : figure(value, 3));
   return [
     spaced(measure),
     `${first} − ${second}`,
     n,
-    figure(mean, 3),
+    significant(mean),
     interval,
     figure(d),
     chance(p),
@@ -107,7 +109,7 @@ function run(measure) {
     condition,
     seed,
     provocation,
-    figure(values?.[measure], 3),
+    significant(values?.[measure]),
     problem ?? label,
   ];
 }

@@ -37,6 +37,7 @@ export async function listView(
   const nearing = new IntersectionObserver((changes) => changes.at(-1).isIntersecting && more.click());
   let loading, timer;
 
+  /** Returns the `before` of the following page, if there is one. */
   async function load(before) {
     nearing.disconnect();
     loading?.abort();
@@ -57,11 +58,14 @@ export async function listView(
       fill(note, !seen.size && (Object.values(asked).some(Boolean) ? "Nothing matches." : nothing));
       Object.assign(more, { hidden: !page.next, onclick: () => load(page.next) });
       nearing.observe(more);
+      rows.ariaBusy = false;
+      return page.next;
     } catch (error) {
-      if (error.name === "AbortError") return;
+      if (error.name === "AbortError") return null;
       fill(note, explain(error));
+      rows.ariaBusy = false;
+      return null;
     }
-    rows.ariaBusy = false;
   }
 
   function search() {
@@ -73,14 +77,23 @@ export async function listView(
 
   form.addEventListener("submit", (event) => (event.preventDefault(), search()));
   form.addEventListener("input", () => (clearTimeout(timer), (timer = setTimeout(search, SETTLE_MS))));
-  await load();
+  // Back returns to the row that was opened, however far down it lay.
+  rows.addEventListener("click", ({ target }) => {
+    const row = [...rows.children].indexOf(target.closest("li"));
+    if (target.closest("a")) history.replaceState({ row }, "");
+  });
+  const opened = history.state?.row;
+  let next = await load();
+  while (next && rows.children.length <= opened) next = await load(next);
+  requestAnimationFrame(() => rows.children[opened]?.querySelector("a").focus());
+
   const top = heading({ title }, actions?.(wanted));
   return h("div.document", {}, h("div.column", {}, top, h("p.note", {}, about), form, rows, note, more));
 }
 
 function marker(query) {
   const terms = [...query.matchAll(/["“]([^"”]+)["”]|([^\s"“”]+)/g)].map((match) => match[1] ?? match[2]);
-  const pattern = terms.length ? new RegExp(anyOf(terms), "giu") : null;
+  const pattern = terms.length ? new RegExp(anyOf(terms).replace(/['’]/g, "['’]"), "giu") : null;
   return (text) => marked(String(text ?? ""), pattern, (found) => h("mark", {}, found));
 }
 

@@ -14,15 +14,16 @@ import { counted, dotted } from "../words.js";
 export function roomView({ id, signal }) {
   if (!circle.rooms.some((room) => room.id === id))
     throw new Problem(404, { error: `There is no room '${id}'.` });
-  const composer = id === circle.room ? new Composer(signal) : null;
+  const composer = id === circle.room ? new Composer(signal, () => transcript.follow()) : null;
   const transcript = new Transcript({ live: true, blank: composer ? welcome(composer) : quiet() });
   const controls = composer && controlsOf(composer);
   const status = h("span.status", { role: "status" }, "Connecting");
   const detail = h("span");
+  const council = h("a", { hidden: true }, "Open the council");
   const exports = exportMenu(() => ({ dialogue: state.dialogue }));
   const name = composer ? "Console" : roomName(id);
   const top = heading(
-    { above: [status, detail], title: name },
+    { above: [status, detail, council], title: name },
     controls?.elements,
     set(exports, { hidden: true }),
   );
@@ -42,6 +43,7 @@ export function roomView({ id, signal }) {
         state.turns_left && `${counted(state.turns_left, "turn")} to come`,
       ),
     );
+    set(council, { hidden: !state.council, href: `#/councils/${state.council}` });
     fill(top.querySelector("h1"), state.opening ?? name);
     exports.hidden = !state.dialogue;
     composer?.update(state);
@@ -73,9 +75,10 @@ export function roomView({ id, signal }) {
   return stage.element;
 }
 
-function conditionOf({ enabled, paused, open, dialogue, turns_left, answers_owed }) {
+function conditionOf({ enabled, paused, open, dialogue, turns_left, answers_owed, council }) {
   if (!enabled) return ["Off", "still"];
   if (paused) return ["Paused", "held"];
+  if (council) return ["In council", "live"];
   if (!open) return [dialogue ? "Ended" : "Listening", "still"];
   return turns_left || answers_owed ? ["Talking", "live"] : ["Resting", "still"];
 }
@@ -94,14 +97,16 @@ function controlsOf(composer) {
     button(() => (isPaused ? "/resume" : "/pause")),
     button(() => "/continue"),
     button(() => "/end"),
+    button(() => "/cancel"),
   ];
   return {
     elements,
-    update({ paused, open }) {
+    update({ paused, open, council }) {
       isPaused = paused;
-      label(elements[0], paused ? "play" : "pause", paused ? "Resume" : "Pause", open || paused);
+      label(elements[0], paused ? "play" : "pause", paused ? "Resume" : "Pause", open || paused || council);
       label(elements[1], "more", "Continue", open);
       label(elements[2], "analyse", "End & Analyze", open);
+      label(elements[3], "close", "Cancel council", council);
     },
   };
 }
