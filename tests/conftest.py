@@ -2,11 +2,13 @@
 
 import os
 import re
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from analysis.embeddings import Embedder
+from bot.cli import main
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.services import topics_cache
@@ -92,6 +94,21 @@ def embedder():
 @pytest.fixture(scope="session")
 def cast():
     return assemble_cast(Config().cast)
+
+
+@pytest.fixture
+def circle(monkeypatch, capsys):
+    """Runs the command line in this process, which has the embedding model loaded already."""
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["circle", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        output = capsys.readouterr()
+        assert stopped.value.code == status, output.err
+        return output.err if status else output.out
+
+    return run
 
 
 @pytest.fixture

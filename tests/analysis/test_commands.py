@@ -1,28 +1,10 @@
 import json
 import re
-import sys
 from pathlib import Path
 
 import pytest
 
-from bot.cli import main
-
 DATA = Path(__file__).parent / "data"
-
-
-@pytest.fixture
-def circle(monkeypatch, capsys):
-    """Runs the command line in this process, which has the embedding model loaded already."""
-
-    def run(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["circle", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        output = capsys.readouterr()
-        assert stopped.value.code == status, output.err
-        return output.err if status else output.out
-
-    return run
 
 
 @pytest.fixture
