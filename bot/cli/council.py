@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -137,8 +138,13 @@ def council(
     shown = printing.Shown(print_tree, print_details, viz, as_json)
     if dry_run:
         printing.show_plan(task, config, changes, model, out, shown)
-    else:
+        return
+    try:
         printing.show_council(task, config, changes, model, out, shown, fresh=fresh)
+    except KeyboardInterrupt:
+        same = "Without --fresh, the same command" if fresh else "The same command"
+        print(f"Stopped. {same} goes on from the last finished call.", file=sys.stderr)
+        raise typer.Exit(130) from None
 
 
 def _set_logging(level: str | None, local_only: bool) -> None:

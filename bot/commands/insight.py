@@ -69,6 +69,8 @@ async def status(call: Call) -> Reply:
         ]
     else:
         lines.append("No dialogue is open.")
+    if council := await call.circle.councils.describe(call.coordinator):
+        lines.append(council)
     lines.append(state.allowance.describe())
     if record.muted:
         lines.append(f"Muted: {plain(', '.join(record.muted))}.")

@@ -75,18 +75,23 @@ class RoomCouncils:
         return record
 
     async def cancel(self, coordinator: Coordinator, person: Person) -> None:
-        """The council of this room, or the one whose thread this room is."""
-        here = coordinator.room.id
-        for home in [coordinator, *(each for each, _ in self._sitting.values())]:
-            if (record := await _unfinished(home)) and here in (home.room.id, record.thread):
-                break
-        else:
+        if not (found := await self._find(coordinator)):
             raise Refusal("No council is sitting here.")
+        home, record = found
         if not (person.moderator or person.id == record.task.author):
             raise Refusal("Only whoever convened this council, or a moderator, may cancel it.")
         async with self._locks[home.room.id]:
             await self._stop(home.room.id)
             await _cancelled(home, record)
+
+    async def describe(self, coordinator: Coordinator) -> str | None:
+        """How far the council here is, if one is sitting."""
+        if not (found := await self._find(coordinator)):
+            return None
+        record = found[1]
+        replies = await coordinator.services.store.councils.replies(record.id)
+        plan = Plan.of(sitting.settings_of(record))
+        return minutes.progress(record, plan, replies, coordinator.room.command_prefix)
 
     async def finished(self, room: str) -> None:
         """Wait until the room's council has answered. One in a paused room never would."""
@@ -101,6 +106,14 @@ class RoomCouncils:
     async def close(self) -> None:
         for room in list(self._sitting):
             await self._stop(room)
+
+    async def _find(self, coordinator: Coordinator) -> tuple[Coordinator, CouncilRecord] | None:
+        """The council of this room, or the one whose thread this room is, with the room that convened it."""
+        here = coordinator.room.id
+        for home in [coordinator, *(each for each, _ in self._sitting.values())]:
+            if (record := await _unfinished(home)) and here in (home.room.id, record.thread):
+                return home, record
+        return None
 
     async def _stop(self, room: str) -> None:
         if held := self._sitting.get(room):

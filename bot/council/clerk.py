@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -89,9 +90,9 @@ class Clerk:
         self._reserved = 0
         # No more wait in the shared queue than can be served, or a wide tree would hold up every room.
         self._slots = asyncio.Semaphore(services.config.model.parallel)
-        # Nothing was built on the failures after the last good reply, so those members are asked again.
-        last_good = max((reply.id for reply in stored if reply.text), default=0)
-        self._stored = {(r.round, r.node, r.step): r for r in stored if r.id <= last_good}
+        # A failure stands only once a later step has been built on it. Otherwise its member is asked again.
+        reached = max((_order(reply) for reply in stored if reply.text), default=())
+        self._stored = {(r.round, r.node, r.step): r for r in stored if r.text or _order(r) < reached}
         self.used: list[CouncilReply] = []
 
     def reserve(self, calls: int) -> bool:
@@ -122,7 +123,8 @@ class Clerk:
         services, seat, settings = self._services, self._seats[brief.node], self._settings
         persona = services.cast.find(seat.persona or "")
         shared, guard = _model_of(services, persona), Guard(services.cast)
-        model = _Counted(**vars(shared), may_retry=lambda: self.reserve(1))
+        same = {each.name: getattr(shared, each.name) for each in fields(Model)}
+        model = _Counted(**same, shared=shared, may_retry=lambda: self.reserve(1))
         writer = _writer(model, persona, brief)
         if persona:
             brief = _screened(brief, lambda text: guard.may_read(persona, text))
@@ -177,6 +179,19 @@ async def _patiently(
     return shortened(draft.text, brief.most_words)
 
 
+def _order(reply: CouncilReply) -> tuple[float, ...]:
+    """Its step's place in the procedure. Its id would not tell, once a council has been taken up again."""
+    match reply.step:
+        case "reflect":
+            return math.inf, reply.round
+        case "signal":
+            return reply.round, 1
+        case "integrate":  # A stand-in's answer follows from the failures before it.
+            return reply.round, 0, bool(reply.text)
+        case step:
+            return reply.round, -place(reply.node)[0], step == "exchange"
+
+
 def _model_of(services: Services, persona: Persona | None) -> Model:
     return services.models.of(persona) if persona else services.models.main
 
@@ -206,6 +221,7 @@ class _Checker(DraftChecker):
 class _Counted(Model):
     """The model as one reply uses it: every call is counted, also those whose draft is dropped."""
 
+    shared: Model
     may_retry: Callable[[], bool]
 
     def __post_init__(self) -> None:
@@ -216,7 +232,7 @@ class _Counted(Model):
         if self._calls and not self.may_retry():
             raise _NoCallsLeft
         self._calls += 1
-        completion = await super().complete(chat, *arguments, **options)
+        completion = await self.shared.complete(chat, *arguments, **options)
         self._finished.append((chat, completion))
         return completion
 

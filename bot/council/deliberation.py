@@ -13,7 +13,7 @@ from typing import Protocol
 from bot.config.council import CouncilSettings
 from bot.conversation.sentences import words
 from bot.council.prompts import SIGNAL_WORDS, Brief
-from bot.council.replies import final_answer, split_dissent
+from bot.council.replies import final_answer, keeps, split_dissent
 from bot.council.seating import Seats
 from bot.council.similarity import Similarity, reverses
 from bot.council.tree import ROOT, Plan, Tree
@@ -172,11 +172,11 @@ class Deliberation:
             node = self._now[ROOT].stand_in or ROOT
             brief = Brief(number, node, "reflect", length, 4 * length, draft, domain_instructions=rules)
             reply = await self._clerk.ask(brief)
-            answer = final_answer(reply.text or "")
-            settled = answer is not None and answer.split() == draft.split()
+            answer = final_answer(reply.text or "", draft)
+            settled = answer is not None and keeps(draft, answer)
             changed = answer is not None and not settled
             self.outcome.reflections.append(Reflection(reply.prompt, reply.raw, answer is not None, changed))
-            self.outcome.answer = draft = answer or draft
+            self.outcome.answer = draft = answer if answer and changed else draft
 
     async def _together(self, briefs: Sequence[Brief]) -> dict[str, str]:
         """The texts of those who did not fail."""

@@ -1,6 +1,6 @@
 """What a room is told of its council."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bot.config.council import CouncilSettings
 from bot.council.phases import Json
@@ -51,6 +51,14 @@ def when(reply: CouncilReply, plan: Plan) -> str:
 def heading(reply: CouncilReply, plan: Plan, done: int) -> str:
     filled = min(10 * done // plan.calls, 10)
     return f"`{'█' * filled}{'░' * (10 - filled)}` **{when(reply, plan)}:** {STEPS[reply.step]}."
+
+
+def progress(record: CouncilRecord, plan: Plan, replies: Sequence[CouncilReply], prefix: str) -> str:
+    where = f", in {when(replies[-1], plan).lower()}" if replies else ""
+    return (
+        f"Council {record.id} is sitting{where}: {count(sum(reply.calls for reply in replies), 'call')} "
+        f"so far, of {plan.calls:,} planned. `{prefix}cancel` stops it."
+    )
 
 
 def on_behalf(seat: Seat, text: str | None, said_before: bool) -> str:

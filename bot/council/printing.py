@@ -88,7 +88,7 @@ def show_council(
     if result.stop_reason == "error":
         raise CircleError(
             f"The council could not finish. {result.report['failures'][-1]['error']} "
-            "What was said is stored, and the same command goes on from there."
+            f"What was said is stored, and{' without --fresh' * fresh} the same command goes on from there."
         )
 
 
@@ -148,6 +148,9 @@ def _summary(result: Result) -> Iterator[str]:
     yield f"Converged: {'yes' if convergence['converged'] else 'no'}"
     scores = ", ".join(f"{score:.3f}" for score in convergence["score_trajectory"]) or "none"
     yield f"Scores: {scores} ({config['stop_similarity']}; it settles at {config['convergence_threshold']:g})"
+    reached = [score >= config["convergence_threshold"] for score in convergence["score_trajectory"]]
+    if any(reached[:-1]) or (any(reached) and convergence["stop_reason"] == "round_limit"):
+        yield "A score that high did not count where only one of the two answers opened in the negative."
     estimated = " (partly estimated)" if metrics["tokens_estimated"] else ""
     yield f"Tokens: {metrics['prompt_tokens']:,} read, {metrics['completion_tokens']:,} written{estimated}"
     yield from findings_of(metrics["phase_analysis"])

@@ -35,14 +35,29 @@ def split_dissent(text: str) -> tuple[str, str | None]:
     return answer, "" if _NO_DISSENT.fullmatch(dissent) else dissent or None
 
 
-def final_answer(reply: str) -> str | None:
+def final_answer(reply: str, draft: str = "") -> str | None:
     """What a self-critique marks as its answer. Unmarked text may be the critique, so it is never taken."""
     if labels := list(_FINAL.finditer(reply)):
         blocks = [block for block in _RULE.split(reply[labels[-1].end() :]) if block.strip()]
     else:
         blocks = _RULE.split(reply)[1:-1]
-    answer = _ABOUT_THE_DRAFT.split(_REASON.split(blocks[0])[0].strip())[0].strip() if blocks else ""
+    answer = _ABOUT_THE_DRAFT.split(_before_the_reason(blocks[0], draft))[0].strip() if blocks else ""
     return answer if words(answer) else None
+
+
+def keeps(draft: str, answer: str) -> bool:
+    """Whether a pass gave the draft back. To leave out the dissent line is no change."""
+    (before, stated), (after, restated) = (split_dissent(text) for text in (draft, answer))
+    same_dissent = restated is None or restated.split() == (stated or "").split()
+    return before.split() == after.split() and same_dissent
+
+
+def _before_the_reason(text: str, draft: str) -> str:
+    """An answer may have "Reasons:" or "Why:" of its own. What was asked for is a last "Reason:"."""
+    labels, own = list(_REASON.finditer(text)), [words(label[0]) for label in _REASON.finditer(draft)]
+    asked = [label for label in labels if words(label[0]) == ["reason"]][-1:]
+    ends = asked or [label for label in labels if words(label[0]) not in own]
+    return (text[: ends[0].start()] if ends else text).strip()
 
 
 def shortened(text: str, most_words: int) -> str:

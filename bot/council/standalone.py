@@ -46,7 +46,8 @@ def convene(
     or else to a new folder under the data directory. `on_reply` sees each reply as it arrives.
 
     An unfinished council with the same task and settings is taken up where it stopped, unless `fresh`.
-    Wrong settings raise SetupError. A model that fails raises nothing: see the result's `stop_reason`.
+    Wrong settings raise SetupError, and a model that cannot be had at the start ModelError. One that fails
+    later raises nothing: see the result's `stop_reason`.
     """
     return asyncio.run(
         convene_async(task, config=config, model=model, out=out, fresh=fresh, on_reply=on_reply, **settings)
@@ -62,9 +63,10 @@ async def convene_async(
     fresh: bool = False,
     on_reply: Callable[[CouncilReply], None] = lambda reply: None,
     embedder: Embedder | None = None,
+    on_open: Callable[[Services], None] = lambda services: None,
     **changes: Any,
 ) -> Result:
-    """As `convene`."""
+    """As `convene`. `on_open` is given the store and the models before the first call."""
     config = config or load_config()
     config, cast = _tuned(config, assemble_cast(config.cast), model)
     settings = sitting.settings_for(config, **changes)
@@ -75,6 +77,7 @@ async def convene_async(
         open_services(config, cast, embedder) as services,
         _claimed(services, task, settings, fresh) as record,
     ):
+        on_open(services)
         name = saved.folder_name(record.task.time, settings, services.models.main.name)
         folder = given or saved.make_folder(config.data_dir / "councils" / f"{name}_{record.id}")
         result = await sitting.sit(

@@ -86,6 +86,15 @@ async def test_one_sits_at_a_time_and_its_convener_or_a_moderator_cancels_it(
     assert [each.stop_reason for each in await harness.store.councils.recent()] == ["cancelled"] * 2
 
 
+async def test_status_tells_of_a_council_while_it_sits(room, voices, gate):
+    await held(room, voices)
+    assert (
+        "Council 1 is sitting, in round 1 of 1: 3 calls so far, of 7" in (await room.command("status")).text
+    )
+    await room.command("cancel", ADA)
+    assert "Council" not in (await room.command("status")).text
+
+
 async def test_after_a_restart_nothing_is_asked_or_posted_twice(room, harness, voices, gate, model):
     await held(room, voices)
 

@@ -87,3 +87,22 @@ async def test_mistakes_and_a_failing_model_are_named(council, voices):
     voices.say["answer"] = Reply(status=500)
     with pytest.raises(CircleError, match=r"scripted failure.*the same command goes on"):
         await council(TASK, "--model", "scripted", "--children", 1)
+
+
+async def test_a_high_score_that_did_not_count_is_explained(council, voices):
+    options = [TASK, "--model", "scripted", "--children", 1, "--max-rounds", 2, "--threshold", 0.5]
+    for second, reversal in [("not ", True), ("", False)]:
+        voices.say["integrate"] = lambda asked, word=second: (
+            f"We should {word * ('You said' in asked.user)}build it.\nDissent: none"
+        )
+        out = (await council(*options)).stdout
+        assert ("Converged: no" in out) == ("did not count" in out) == reversal
+
+
+async def test_ctrl_c_says_how_to_go_on(council, monkeypatch):
+    def interrupted(*arguments, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("bot.council.printing.convene", interrupted)
+    result = await council(TASK, "--fresh")
+    assert result.exit_code == 130 and "Without --fresh, the same command goes on" in result.stderr

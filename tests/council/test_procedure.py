@@ -210,6 +210,17 @@ async def test_the_strange_loop_keeps_its_draft_from_a_bad_pass_and_rests_when_n
     assert (result.answer, result.dissent[0]["text"]) == ("BUILD IT CHEAPLY.", "Tala objects.")
 
 
+async def test_a_pass_that_gives_the_draft_back_without_its_dissent_changes_nothing(convene, voices):
+    draft = "Build it. Reasons: it pays.\nDissent: Tala objects."
+    voices.say = {
+        "integrate": draft,
+        "reflect": "Final answer: Build it. Reasons: it pays.\nReason: it holds.",
+    }
+    state = (await convene(children=1, max_rounds=1, strange_loop_count=3)).state
+    assert [each["changed"] for each in state["strange_loops"]] == [False]
+    assert state["final_response"] == draft
+
+
 async def test_a_failed_member_is_retried_counted_and_reported(convene, voices, model):
     voices.say["answer"] = lambda asked: {"creative": Reply(status=500), "critical": ""}.get(asked.who)
     result = await convene(**SEVEN, max_rounds=1)
@@ -257,6 +268,42 @@ async def test_after_a_kill_or_an_outage_no_finished_call_is_repeated(convene, v
     assert all(json.dumps(reply.text) in json.dumps(result.state) for reply in replies)
     async with Store.open(config.data_dir) as store:
         assert len(await store.councils.recent()) == 1
+
+
+async def test_an_outage_leaves_no_mark_however_often_the_council_is_stopped_after_it(convene, voices, model):
+    small, down = {"children": 2, "max_rounds": 1}, Reply(status=401)
+    voices.say = {"exchange": down, "integrate": down}
+    assert (await convene(**small)).stop_reason == "error"
+
+    replies = []
+    voices.say = {"exchange": lambda asked: Reply("Well", ends="never") if asked.who == "creative" else None}
+    killed = asyncio.create_task(convene(**small, on_reply=replies.append))
+    await until(lambda: len(replies) == 3 and model.active == 1)
+    killed.cancel()
+    await asyncio.wait([killed])
+
+    voices.say = {}
+    model.chats.clear()
+    result = await convene(**small)
+    assert (result.stop_reason, result.report["failures"]) == ("round_limit", [])
+    assert [each.step for each in voices.asked()] == ["exchange", "integrate"]
+
+
+async def test_failures_that_were_built_on_stand_when_the_council_goes_on(convene, voices, model):
+    voices.say = {
+        "answer": lambda asked: "" if asked.who == "creative" else None,
+        "integrate": lambda asked: None if asked.who else "",
+        "reflect": Reply("Well", ends="never"),
+    }
+    small = {"children": 2, "max_rounds": 1, "strange_loop_count": 1}
+    killed = asyncio.create_task(convene(**small))
+    await until(lambda: voices.asked("reflect"))
+    killed.cancel()
+    await asyncio.wait([killed])
+    voices.say = {}
+    model.chats.clear()
+    assert [each["node"] for each in (await convene(**small)).report["failures"]] == ["L2N2", "L1N1"]
+    assert [each.step for each in voices.asked()] == ["reflect"]
 
 
 async def test_a_finished_council_or_one_with_other_settings_is_not_taken_up(convene, voices, model):

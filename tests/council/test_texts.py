@@ -31,6 +31,12 @@ def test_only_a_marked_answer_is_taken_from_a_self_critique(reply, answer):
     assert final_answer(reply) == answer
 
 
+@pytest.mark.parametrize("after", ["", "\nReason: it holds.", "\n**Explanation:** it holds."])
+@pytest.mark.parametrize("draft", ["Build it. Reasons: it pays.", "Build it.\n\n## Why\nIt pays."])
+def test_an_answer_keeps_its_own_reasons(draft, after):
+    assert final_answer(f"Final answer: {draft}{after}", draft) == draft
+
+
 @pytest.mark.parametrize(
     ("text", "parts"),
     [
