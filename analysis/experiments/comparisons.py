@@ -82,7 +82,8 @@ def evidence(comparison: Comparison, verdict: Verdict, family: int) -> str:
     if family > 1:
         text += f" ({stated(comparison.p_adjusted)} after allowing for {family} comparisons)"
     if verdict == "no clear difference" and (least := detectable_effect(result.n, family)):
-        text += f". That does not show there is none: this many pairs can be relied on from d = {least:.1f}"
+        text += ". That does not show there is none: "
+        text += f"it takes an effect of d = {least:.1f} for {result.n} pairs to find it four times in five"
     return f"{text}."
 
 

@@ -1,17 +1,22 @@
 """Each condition's whole config: the user's, then what every run needs, then the design's overrides."""
 
+import os
+from collections.abc import Iterator
 from itertools import cycle
-from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from bot.config import Config
 from bot.config.loading import assemble_cast
+from bot.config.origin import Origin
 from bot.config.schema import PersonaOverride
+from bot.council.sitting import checked_task
+from bot.council.tree import Plan
 from bot.errors import SetupError
 from bot.experiments.design import DesignFile, Overrides
 from personas import ModelChoice
 from personas.documents import Document, DocumentError, KeyPath, suggest
 from personas.loading import BUILT_IN
+from personas.spelling import below, respelt
 
 # Only these bear on a run. The rest stay at their defaults, so a room's pace and logs never apply.
 SECTIONS = ("model", "cast", "voices", "forces", "council", "embedding")
@@ -30,18 +35,29 @@ def condition_configs(file: DesignFile, config: Config) -> dict[str, Config]:
     for name, overrides in design.conditions.items():
         place = ("conditions", name)
         changed = _overridden(shared, overrides, file, place)
+        changed.cast.came_from(Origin(data_dir=config.cast.origin.data_dir))  # For its imported personas.
         try:
             if changed.embedding != shared.embedding:
                 raise SetupError("One embedding model must measure all conditions. Set it under 'settings'.")
             configs[name] = _dealt(changed, design.models.get(name, ()))
+            if design.kind == "council":
+                _check_councils(configs[name], design.provocations)
         except (SetupError, DocumentError) as error:
             raise DocumentError(f"{file.document.place(place)}: {error}") from None
     return configs
 
 
+def _check_councils(config: Config, tasks: tuple[str, ...]) -> None:
+    """Now, and not hours in, when the design can no longer be mended without starting afresh."""
+    Plan.of(config.council)
+    cast = assemble_cast(config.cast)
+    for task in tasks:
+        checked_task(task, config.council, cast)
+
+
 def _overridden(config: Config, overrides: Overrides, file: DesignFile, place: KeyPath) -> Config:
     lines = {
-        _split(path[len(place) :]): line
+        _spelt(path[len(place) :]): line
         for path, line in file.document.lines.items()
         if path[: len(place)] == place
     }
@@ -59,7 +75,7 @@ def _overridden(config: Config, overrides: Overrides, file: DesignFile, place: K
     changed = document.validate(Config, _merged(config.model_dump(), document.values))
     if changed.cast.folder in (*BUILT_IN, config.cast.folder):
         return changed
-    folder = (file.path.parent / Path(changed.cast.folder).expanduser()).absolute()
+    folder = (file.path.parent / os.path.expanduser(changed.cast.folder)).absolute()  # noqa: PTH111
     return changed.model_copy(update={"cast": changed.cast.model_copy(update={"folder": str(folder)})})
 
 
@@ -76,18 +92,36 @@ def _dealt(config: Config, models: tuple[str, ...]) -> Config:
     return config.model_copy(update={"cast": config.cast.model_copy(update={"personas": personas})})
 
 
-def _split(path: KeyPath) -> KeyPath:
-    return (*str(path[0]).split("."), *path[1:]) if path else ()
+def _spelt(written: KeyPath) -> KeyPath:
+    """As the config has it: `Model.reply-tokens` is `reply_tokens` under `model`."""
+    path: list[str | int] = []
+    schema: Any = Config
+    for key in written:
+        if isinstance(key, int):
+            path.append(key)
+            continue
+        for part in [key] if get_origin(schema) is dict else key.split("."):  # A name may have a dot.
+            path.append(respelt(part, schema))
+            schema = below(schema, path[-1])
+    return tuple(path)
 
 
 def _nested(overrides: Overrides) -> Overrides:
     """`forces.G: 1` means `forces: {G: 1}`."""
     nested: Overrides = {}
-    for key, value in overrides.items():
-        for part in reversed(key.split(".")):
+    for written, value in _leaves(overrides):
+        for part in reversed(_spelt(written)):
             value = {part: value}
         nested = _merged(nested, value)
     return nested
+
+
+def _leaves(section: Overrides, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    for key, value in section.items():
+        if isinstance(value, dict) and value:
+            yield from _leaves(value, (*path, key))
+        else:
+            yield (*path, key), value
 
 
 def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

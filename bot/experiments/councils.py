@@ -1,34 +1,49 @@
-"""Holds a council and measures it. It stores each reply itself, and goes on from them after a stop."""
+"""Holds a council and measures it.
 
+Its models answer through a tape, as a dialogue's do, and a tape lets no outage through. So every failure that
+the council reports is a result.
+"""
+
+import asyncio
+from contextlib import suppress
 from itertools import count
 
-from bot.council import convene_async
+from bot.council import Result, convene_async
 from bot.council.tree import Plan
-from bot.errors import ModelError
 from bot.experiments.runs import Outcome, Run
-from bot.services import utc_now
-from storage.councils import CouncilReply
-
-# A member who writes nothing usable, or runs out of calls, is a result. A server that fails is not.
-OWN_FAILURES = ("nothing fit to post", "no call left")
+from bot.experiments.tape import Stumbled, Tape
+from bot.tasks import until_one_ends
 
 
 async def hold_council(run: Run) -> Outcome:
-    calls, replies, began = Plan.of(run.config.council).calls, count(1), utc_now()
+    tape = Tape(run.tape)
+    while True:
+        with suppress(Stumbled):
+            return _measured(await _sit(run, tape))
 
-    def on_reply(reply: CouncilReply) -> None:
-        if reply.error and not any(words in reply.error for words in OWN_FAILURES):
-            raise ModelError(reply.error)
-        run.advance(next(replies) / calls, reply.time >= began)
 
-    result = await convene_async(
-        run.provocation,
-        config=run.config.model_copy(update={"data_dir": run.folder / "data"}),
-        out=run.folder,
-        on_reply=on_reply,
-        embedder=run.embedder,
-        seed=run.config.forces.seed,
-    )
+async def _sit(run: Run, tape: Tape) -> Result:
+    calls, replies = Plan.of(run.config.council).calls, count(1)
+    result: asyncio.Future[Result] = asyncio.Future()
+
+    async def convene() -> None:
+        result.set_result(
+            await convene_async(
+                run.provocation,
+                config=run.config.model_copy(update={"data_dir": run.folder / "data"}),
+                out=run.folder,
+                on_reply=lambda reply: run.advance(next(replies) / calls, tape.is_live),
+                on_open=tape.record_all,
+                embedder=run.embedder,
+                seed=run.config.forces.seed,
+            )
+        )
+
+    await until_one_ends([convene(), tape.raise_trouble()])
+    return result.result()
+
+
+def _measured(result: Result) -> Outcome:
     if result.stop_reason in ("error", "budget"):
         cause = "ran out of calls" if result.stop_reason == "budget" else "could write nothing usable"
         return Outcome({}, problem=f"the council {cause}")

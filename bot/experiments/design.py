@@ -1,11 +1,13 @@
 """An experiment as its author declares it, in a YAML file."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
+from bot.config.fields import Lower
 from bot.config.schema import MAX_TURNS
 from bot.errors import SetupError
 from bot.experiments.measures import MEASURES, Kind, measurable
@@ -24,7 +26,7 @@ Overrides = dict[str, Any]
 
 class Design(Section):
     question: str = Field("", max_length=300)
-    measure: str
+    measure: Annotated[str, Lower]
     also: Phrases = ()
     pairs: int = Field(10, ge=1, le=MAX_PAIRS)
     turns: int = Field(21, ge=1, le=MAX_TURNS)
@@ -46,7 +48,7 @@ class Design(Section):
     @field_validator("also")
     @classmethod
     def _of_the_same_runs(cls, also: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
-        declared = info.data.get("measure")
+        declared, also = info.data.get("measure"), tuple(measure.lower() for measure in also)
         known = measurable(MEASURES[declared].kind) if declared else list(MEASURES)
         for measure in also:
             if measure not in known:
@@ -79,6 +81,18 @@ class Design(Section):
     def _for_conditions(cls, models: dict[str, tuple[str, ...]], info: ValidationInfo) -> Any:
         _require_conditions(list(models), info)
         return {condition: names for condition, names in models.items() if names}
+
+    @field_validator("compare", mode="before")
+    @classmethod
+    def _one_line(cls, compare: Any) -> Any:
+        flat = isinstance(compare, list) and compare and all(isinstance(each, str) for each in compare)
+        lines = [compare] if flat else compare
+        if isinstance(lines, str) or (
+            isinstance(lines, list)
+            and any(not isinstance(each, list | tuple) or len(each) != 2 for each in lines)
+        ):
+            raise ValueError("write each comparison on a line of its own, as in '- [first, second]'")
+        return lines
 
     @field_validator("compare")
     @classmethod
@@ -127,17 +141,22 @@ class DesignFile:
     @classmethod
     def find(cls, name: str) -> Self:
         """A built-in's name, or a path."""
-        path = BUILT_IN.get(name) or Path(name).expanduser()
+        path = BUILT_IN.get(name) or Path(os.path.expanduser(name))  # noqa: PTH111 - that of Path fails on ~nobody
         if not (path.exists() or path.suffix):
             raise SetupError(
                 f"There is no built-in experiment or file '{name}'. {suggest(name, list(BUILT_IN))}"
             )
-        document = parse(read_text(path), str(path))
+        document = parse(read_text(path), str(path), Design)
         values = dict(document.values)
         if isinstance(conditions := values.get("conditions"), dict):
             # A condition that changes nothing has no value, and only its line shows that it is there.
             names = [key[1] for key in document.lines if len(key) == 2 and key[0] == "conditions"]
             values["conditions"] = {name: conditions.get(name, {}) for name in names}
+        if (
+            isinstance(seeds := values.get("seeds"), str)
+            and len(listed := seeds.replace(",", " ").split()) > 1
+        ):
+            values["seeds"] = listed
         if isinstance(seeds := values.get("seeds"), list) and seeds:
             values.setdefault("pairs", len(seeds))
         return cls(path, document, document.validate(Design, values))

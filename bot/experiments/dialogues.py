@@ -67,8 +67,7 @@ class Held:
 
 
 async def hold_dialogue(run: Run) -> Outcome:
-    design, path = run.design, run.folder / "tape.jsonl"
-    tape = Tape(path)
+    design, tape = run.design, Tape(run.tape)
     held = [await _hold(run, tape, twin=False)]
     if design.kind == "twins":
         held.append(await _hold(run, tape, twin=True))
@@ -101,8 +100,7 @@ async def _from_the_start(run: Run, tape: Tape, *, twin: bool) -> Held:
     cast = assemble_cast(config.cast)
     room = EmptyRoom(lambda turn: run.advance((twin * design.turns + turn) / run.steps, tape.is_live))
     async with open_services(config, cast, run.embedder) as services, Circle(services) as circle:
-        for model in {id(model): model for model in map(services.models.of, cast)}.values():
-            tape.record(model)
+        tape.record_all(services)
         coordinator = await circle.join(room, start=False, paced=False, exact_turns=design.turns)
         await coordinator.provoke(HOST, run.provocation)
         dialogue = coordinator.require_dialogue()

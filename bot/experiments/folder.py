@@ -58,7 +58,13 @@ class Folder:
             yield folder
 
     def changes(self, protocol: Protocol) -> list[str]:
-        return list(islice(differences(self.protocol | {"started": None}, protocol), DIFFERENCES_SHOWN))
+        return list(islice(differences(_binding(self.protocol), _binding(protocol)), DIFFERENCES_SHOWN))
+
+    def are_alike(self, first: str, second: str) -> bool:
+        """Whether two conditions differ in nothing that bears on a run."""
+        return all(
+            self.protocol[part][first] == self.protocol[part][second] for part in ("settings", "models")
+        )
 
     @property
     def runs(self) -> list[tuple[int, str]]:
@@ -120,6 +126,12 @@ def write_whole(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(content)
     partial.replace(path)
+
+
+def _binding(protocol: Protocol) -> Protocol:
+    """The overrides count by the settings that they come to, so a deadline among them may be raised."""
+    design = protocol["design"] | {"settings": None, "conditions": None}
+    return protocol | {"started": None, "design": design}
 
 
 def _numbered(path: Path) -> Iterator[Path]:

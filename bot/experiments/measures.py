@@ -17,6 +17,7 @@ class Measure:
 _NO_SPREAD = "too few personas spoke twice, or all said the same"
 _SHORT = "the talk was too short, or never moved"
 _ONE_ROUND = "the council had one round only, or its members failed"
+_NO_SIBLINGS = "no two siblings answered"
 
 MEASURES = {
     "uptake": Measure(
@@ -47,11 +48,9 @@ MEASURES = {
     "speaker_divergence": Measure("Share of the turns that someone else takes in the twin", "twins"),
     "turns_together": Measure("Turns before the twin first differs; all, if it never does", "twins"),
     "sibling_shift": Measure(
-        "Similarity of siblings at the end, less that at first", "council", 0, _ONE_ROUND
+        "Similarity of siblings at the end, less that at first", "council", 0, _NO_SIBLINGS
     ),
-    "sibling_similarity": Measure(
-        "Similarity of siblings at the end", "council", 0, "no member had a sibling"
-    ),
+    "sibling_similarity": Measure("Similarity of siblings at the end", "council", 0, _NO_SIBLINGS),
     "stability": Measure("Similarity of a member's position from round to round", "council", 0, _ONE_ROUND),
     "root_similarity": Measure("Similarity of the council's last two answers", "council", 0, _ONE_ROUND),
     "converged": Measure("1 if the council's answer settled, else 0", "council", 0, _ONE_ROUND),

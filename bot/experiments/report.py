@@ -104,22 +104,22 @@ def _run(folder: Folder, pair: int, condition: str, outcome: Outcome) -> dict[st
 
 
 def _notes(folder: Folder, pairs: Pairs, declared: list[Comparison]) -> list[str]:
-    design, protocol, notes = folder.design, folder.protocol, []
-    measure = MEASURES[design.measure]
+    design, notes = folder.design, []
     if design.kind == "twins" and pairs:
         notes.append(_twins_parted(folder, pairs))
     if design.kind == "council" and pairs:
         notes += (f"Phases of “{name}”: {tallied(_labels(name, pairs))}." for name in design.conditions)
     if len(pairs) < design.pairs:
         notes.append(f"Unfinished: {len(pairs)} of {design.pairs} pairs. The verdict waits for them all.")
-    if design.turns < measure.least_turns:
-        notes.append(f"{design.measure} needs {measure.least_turns} turns or more; these had {design.turns}.")
+    for name in (design.measure, *design.also):
+        if design.turns < (least := MEASURES[name].least_turns):
+            notes.append(f"{name} needs {least} turns or more; these had {design.turns}.")
     if min(each.result.n for each in declared) < LEAST_PAIRS:
         notes.append(f"A verdict needs {LEAST_PAIRS} pairs with values, however small p comes out on fewer.")
     notes += _missing(folder, pairs)
     for each in declared:
         names, result = f"“{each.first}” and “{each.second}”", each.result
-        if all(protocol[part][each.first] == protocol[part][each.second] for part in ("settings", "models")):
+        if folder.are_alike(each.first, each.second):
             notes.append(f"{names} have the same settings.")
         if result.n >= LEAST_PAIRS and (each.p_adjusted or 1) < LEVEL <= (result.p_signs or 0):
             notes.append(f"For {names}, the sign-flip test does not confirm the t-test. Take it with care.")

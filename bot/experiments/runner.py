@@ -35,6 +35,9 @@ async def run_experiment(
             f"{m['name']} ({m['backend']})" for each in protocol["models"].values() for m in each.values()
         )
         log.info("Using %s.", ", ".join(dict.fromkeys(used)))
+        for first, second in folder.design.comparisons:
+            if folder.are_alike(first, second):
+                log.warning("“%s” and “%s” differ in no setting that bears on these runs.", first, second)
         with Meter(total, total - len(left)) as meter:
             for done, (pair, condition) in enumerate(left, total - len(left)):
                 try:

@@ -19,6 +19,10 @@ class Run:
     advance: Callable[[float, bool], None]  # The share that is done, and whether a model has had to work.
 
     @property
+    def tape(self) -> Path:
+        return self.folder / "tape.jsonl"
+
+    @property
     def steps(self) -> int:
         return self.design.turns * (2 if self.design.kind == "twins" else 1)
 

@@ -18,6 +18,7 @@ from typing import Any
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable
 from bot.models import Completion, Model, Priority
 from bot.models.base import Chat, Finish
+from bot.services import Services
 from personas import Sampling
 
 TRIES = 3
@@ -42,6 +43,10 @@ class Tape:
             with suppress(ValueError):  # A kill may have torn it.
                 entry = json.loads(line)
                 self._entries[entry["call"]] = entry
+
+    def record_all(self, services: Services) -> None:
+        for model in {id(model): model for model in map(services.models.of, services.cast)}.values():
+            self.record(model)
 
     def record(self, model: Model) -> None:
         """From now on, the model answers from the tape where it can."""

@@ -58,6 +58,36 @@ def test_listed_seeds_set_the_pairs_and_more_pairs_get_new_seeds(design):
     assert longer.provocation(3) == longer.provocation(1) != longer.provocation(2)
 
 
+def test_a_design_may_be_typed_as_loosely_as_the_config(design):
+    file = design(
+        ("measure: words", "Measure: Words"),
+        ("also: [novelty]", "Also: Novelty, Uptake"),
+        ("pairs: 2", "seeds: 9, 4, 7\ncompare: [plain, traits]"),
+        (PLAIN, "{Model.reply-tokens: 40, cast: {personas.Luma.Mass: 2}, Voices: {Soft Retries: on}}"),
+    )
+    found, config = file.design, condition_configs(file, Config())["plain"]
+    assert (found.measure, found.also, found.pairs) == ("words", ("novelty", "uptake"), 3)
+    assert (found.seeds, found.comparisons) == ((9, 4, 7), [("plain", "traits")])
+    assert (config.model.reply_tokens, config.cast.personas["Luma"].mass) == (40, 2)
+    assert config.voices.soft_retries
+
+
+def test_imported_personas_take_part(design):
+    Path("data/personas").mkdir(parents=True)
+    Path("data/personas/ada.md").write_text("---\nname: Ada\nlens: Engines\n---\nYou are Ada.\n")
+    configs = condition_configs(design((PLAIN, "{cast.members: [Ada, Orin]}")), load_config())
+    assert [len(models_of(config)) for config in configs.values()] == [2, 8]
+
+
+@pytest.mark.parametrize(
+    ("setting", "said"), [("max_calls: 3", "needs 7 calls"), ("integrator: Zed", "not in the cast")]
+)
+def test_a_council_that_could_not_sit_is_refused_before_any_run(design, setting, said):
+    file = design(("words", "rounds"), ("novelty", ""), ("traits:", f"traits: {{council.{setting}}}"))
+    with pytest.raises(DocumentError, match=f"line 9: .*{said}"):
+        condition_configs(file, Config())
+
+
 def test_a_cast_folder_is_found_beside_the_design(design):
     shutil.copytree(CASTS["classic"], "study/three")
     file = design((PLAIN, "{cast.folder: three}"), name="study/trial")
@@ -85,6 +115,8 @@ def test_other_models_take_the_places_of_the_listed_ones_even_under_the_ensemble
         ("pairs: 2", "seeds: [1, 1]", "line 4: .*a seed stands twice"),
         ("pairs: 2", "compare: [[plain, trait]]", "line 4: .*Did you mean 'traits'"),
         ("pairs: 2", "compare: [[plain, traits], [traits, plain]]", "line 4: .*stands once"),
+        ("pairs: 2", "compare: [plain vs traits]", "line 4: .*on a line of its own"),
+        (PLAIN, "{cast.folder: ~nobody-at-all/cast}", "line 8: .*nobody-at-all"),
         ("pairs: 2", "models: {other: [a]}", "line 4: .*'other' is not a condition"),
         ("pairs: 2", "settings: {forces.G: -1}", "line 4: 'forces.G' cannot be '-1'"),
         ('["Can a river own itself?", "What is a fair price?"]', "[]", "line 6: .*at least one"),
@@ -109,5 +141,7 @@ def test_an_unknown_name_or_file():
         DesignFile.find("stearing")
     with pytest.raises(DocumentError, match=r"Cannot read mine\.yaml"):
         DesignFile.find("mine.yaml")
+    with pytest.raises(DocumentError, match="Cannot read"):
+        DesignFile.find("~nobody-at-all/mine.yaml")
     Path("steering").mkdir()  # As `--out steering` leaves it.
     assert DesignFile.find("steering").path == BUILT_IN["steering"]

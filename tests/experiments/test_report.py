@@ -2,14 +2,12 @@
 
 import json
 import logging
-import sys
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 from matplotlib.image import imread
 
-from bot.cli import main
 from bot.experiments import archive
 from bot.experiments.design import BUILT_IN, DesignFile
 from bot.experiments.folder import Folder
@@ -17,19 +15,6 @@ from bot.experiments.progress import Meter
 from bot.experiments.report import build_report, write_report
 from bot.experiments.runs import Outcome
 from tests.support import ollama
-
-
-@pytest.fixture
-def circle(monkeypatch, capsys):
-    def run(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["circle", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        output = capsys.readouterr()
-        assert stopped.value.code == status, output.err
-        return output.err if status else output.out
-
-    return run
 
 
 def planted(file, *columns):
@@ -81,6 +66,13 @@ def test_an_unfinished_report_counts_whole_pairs_only_and_gives_no_verdict():
     assert (report["status"], report["pairs"]["finished"]) == ("unfinished", 7)
     assert [each["n"] for each in report["conditions"]] == [7, 7]
     assert report["comparisons"][0]["p"] < 0.001 and "too early to tell" in report["summary"]
+
+
+def test_an_undeclared_measure_is_said_to_need_more_turns_too(design):
+    report = build_report(
+        planted(design(("[novelty]", "[alpha]"), ("turns: 3", "turns: 21")), [1, 2], [3, 5])
+    )
+    assert "alpha needs 100 turns or more; these had 21." in report["notes"]
 
 
 def test_names_stay_text_in_the_markdown_and_the_charts(design):

@@ -17,6 +17,7 @@ from tests.support.harness import until
 
 ONE_PAIR = ("pairs: 2", "pairs: 1")
 PLAIN = "{cast.personality: false}"
+COUNCILS = ("measure: words", "measure: sibling_shift"), ("novelty", "rounds"), ONE_PAIR
 
 
 def results(folder):
@@ -195,11 +196,9 @@ async def test_a_twin_parts_only_through_its_nudge_even_on_a_server_that_never_r
         assert result["distances"][together] > 0
 
 
-async def test_a_council_is_measured_and_an_outage_is_no_part_of_its_result(run, design, model, monkeypatch):
-    monkeypatch.setattr("bot.council.clerk.RETRY_SECONDS", 0)
-    councils = ("measure: words", "measure: sibling_shift"), ("novelty", "rounds"), ONE_PAIR
+async def test_a_council_is_measured_and_an_outage_is_no_part_of_its_result(run, design, model):
     more = "settings: {council: {children: 2, max_rounds: 2, convergence_threshold: 1}}"
-    file = design(*councils, (PLAIN, "{council.lateral_pressure: integrate}"), more=more)
+    file = design(*COUNCILS, (PLAIN, "{council.lateral_pressure: integrate}"), more=more)
     report = await run(file, "whole")
     calls = len(model.chats)
     assert list(report["runs"][0]["values"]) == measurable("council") and report["turns"] is None
@@ -213,9 +212,35 @@ async def test_a_council_is_measured_and_an_outage_is_no_part_of_its_result(run,
     with pytest.raises(ModelError, match="the same command goes on"):
         await run(file)
     mend()
-    failed = len(model.chats) - calls - 3
+    model.say(Reply("Half a", ends="crash"))
+    failed = len(model.chats) - calls - 3 + 1
     await run(file)
     assert results("out") == results("whole") and len(model.chats) == 2 * calls + failed
 
     model.say(*[""] * 3)  # A member who has nothing to say is a result.
     assert (await run(file, "mute"))["runs"][0]["values"]["failed_steps"] == 1
+
+
+async def test_a_member_whom_the_server_always_fails_does_not_hold_up_the_experiment(
+    run, design, model, monkeypatch
+):
+    monkeypatch.setattr("bot.conversation.writer.RETRY_SECONDS", 0)
+    usual = model.responder
+    model.responder = lambda body: Reply(status=500) if "angle: creative" in str(body) else usual(body)
+    more = "settings: {council: {children: 2, max_rounds: 1, members: perspectives}}"
+    report = await run(design(*COUNCILS, (PLAIN, "{council.children: 1}"), more=more))
+    assert [each["values"]["failed_steps"] for each in report["runs"]] == [0, 1]
+
+
+async def test_a_deadline_in_the_design_may_be_raised_and_like_conditions_are_named_at_once(
+    run, design, model, caplog
+):
+    changes = ONE_PAIR, ("turns: 3", "turns: 1"), (PLAIN, "{council.depth: 3}")
+    mend = at_call(model, 1, Reply(status=401))
+    with pytest.raises(ModelError):
+        await run(design(*changes, more="settings: {model.deadline_seconds: 100}"))
+    assert "“traits” and “plain” differ in no setting" in caplog.text
+    mend()
+    assert (await run(design(*changes, more="settings: {model.deadline_seconds: 200}")))[
+        "status"
+    ] == "finished"
