@@ -83,7 +83,8 @@ def findings_of(analysis: Json) -> list[str]:
     if (gap := analysis["within_minus_cross"]) is not None:
         across = analysis["final_cross_group_similarity"]
         lines.append(f"Groups: {final:.3f} alike within, {across:.3f} across ({signed(gap)})")
-    cycle = "; the answer came back to an earlier one" if analysis["cycle_detected"] else ""
+    swung = "; the last answer is nearer to that of two rounds back than to the one before"
+    cycle = swung if analysis["cycle_detected"] else ""
     method = analysis["similarity_method"]
     return [*lines, f"Phase: {analysis['phase_classification']} (a heuristic label, by {method}{cycle})"]
 

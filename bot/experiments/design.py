@@ -87,7 +87,7 @@ class Design(Section):
     def _one_line(cls, compare: Any) -> Any:
         flat = isinstance(compare, list) and compare and all(isinstance(each, str) for each in compare)
         lines = [compare] if flat else compare
-        if isinstance(lines, str) or (
+        if isinstance(lines, str | dict) or (
             isinstance(lines, list)
             and any(not isinstance(each, list | tuple) or len(each) != 2 for each in lines)
         ):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -16,7 +17,7 @@ from bot.errors import SetupError
 from bot.experiments import archive
 from bot.experiments.design import Design
 from bot.experiments.protocol import Protocol, differences
-from bot.experiments.runs import Outcome
+from bot.experiments.runs import TAPE, Outcome
 
 PROTOCOL, RUNS, RESULT = "protocol.json", "runs", "result.json"
 DIFFERENCES_SHOWN = 4
@@ -33,8 +34,10 @@ class Folder:
         try:
             protocol = json.loads((path / PROTOCOL).read_bytes())
             return cls(path, protocol, Design.model_validate(protocol["design"]))
-        except FileNotFoundError:
-            raise SetupError(f"{path} holds no experiment: it has no {PROTOCOL}.") from None
+        except (FileNotFoundError, NotADirectoryError):
+            raise SetupError(
+                f"{path} holds no experiment. Give the folder that has its {PROTOCOL}."
+            ) from None
         except (ValueError, LookupError, TypeError):
             raise SetupError(f"{path / PROTOCOL} is damaged. Restore it, or give another --out.") from None
 
@@ -43,7 +46,7 @@ class Folder:
     def claim(cls, path: Path, protocol: Protocol) -> Iterator[Self]:
         """Begin an experiment there, or go on with the same one."""
         with sole_use(path):
-            if not (path / PROTOCOL).exists():
+            if new := not (path / PROTOCOL).exists():
                 if taken := [name for name in (RUNS, archive.REPORT, archive.NOTE) if (path / name).exists()]:
                     raise SetupError(f"{path / taken[0]} is in the way. Give another --out.")
                 started = datetime.now(UTC).isoformat(timespec="seconds")
@@ -55,7 +58,14 @@ class Folder:
                     f"new ones: {'; '.join(changes)}. Change that back to go on with it, or start afresh "
                     f"with --out {next(each for each in _numbered(path) if not each.exists())}."
                 )
-            yield folder
+            try:
+                yield folder
+            except Exception:
+                # No model has answered, so whoever mends the mistake must not be told that runs would mix.
+                if new and not any(any(path.glob(f"{RUNS}/*/{name}")) for name in (TAPE, RESULT)):
+                    shutil.rmtree(path / RUNS, ignore_errors=True)
+                    (path / PROTOCOL).unlink()
+                raise
 
     def changes(self, protocol: Protocol) -> list[str]:
         return list(islice(differences(_binding(self.protocol), _binding(protocol)), DIFFERENCES_SHOWN))

@@ -8,6 +8,8 @@ from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.experiments.design import Design
 
+TAPE = "tape.jsonl"
+
 
 @dataclass(frozen=True)
 class Run:
@@ -20,7 +22,7 @@ class Run:
 
     @property
     def tape(self) -> Path:
-        return self.folder / "tape.jsonl"
+        return self.folder / TAPE
 
     @property
     def steps(self) -> int:

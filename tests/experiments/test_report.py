@@ -105,7 +105,8 @@ def test_list_show_and_mistakes_on_the_command_line(circle):
     assert DesignFile.find("mine.yaml").design == DesignFile.find("butterfly").design
     assert "Did you mean 'topology'" in circle("experiment", "run", "topolgy", status=1)
     assert "--pairs" in circle("experiment", "run", "steering", "--pairs", 0, status=2)
-    assert "holds no experiment" in circle("experiment", "report", ".", status=1)
+    for wrong in (".", "mine.yaml"):
+        assert "holds no experiment" in circle("experiment", "report", wrong, status=1)
 
 
 def test_time_left_comes_from_the_work_done_and_not_from_replays(caplog):

@@ -146,6 +146,13 @@ async def test_the_default_folder_keeps_a_finished_experiment_and_guards_an_unfi
         await run(design(), out=None)
 
 
+async def test_a_mistake_that_shows_before_the_first_reply_may_be_mended(run, design):
+    more = "settings: {council: {children: 1, max_rounds: 1}}"
+    with pytest.raises(SetupError, match="would not fit"):
+        await run(design(*COUNCILS, ("own itself?", "own itself? " * 3000), more=more))
+    assert (await run(design(*COUNCILS, more=more)))["status"] == "finished"
+
+
 async def test_a_folder_that_is_in_use_or_holds_something_else_is_refused(run, design):
     Path("out").mkdir()
     with FileLock("out/.lock"), pytest.raises(SetupError, match="An experiment is running"):
@@ -236,7 +243,7 @@ async def test_a_deadline_in_the_design_may_be_raised_and_like_conditions_are_na
     run, design, model, caplog
 ):
     changes = ONE_PAIR, ("turns: 3", "turns: 1"), (PLAIN, "{council.depth: 3}")
-    mend = at_call(model, 1, Reply(status=401))
+    mend = at_call(model, 2, Reply(status=401))
     with pytest.raises(ModelError):
         await run(design(*changes, more="settings: {model.deadline_seconds: 100}"))
     assert "“traits” and “plain” differ in no setting" in caplog.text
