@@ -21,6 +21,11 @@ SUFFIXES: dict[Format, str] = {"csv": "csv", "chat": "txt", "full": "txt", "json
 # A spreadsheet runs a cell that starts with one of these. The apostrophe is here so that ours can be undone.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠")
 _UNSEEN = re.compile(r"[\s\x00-\x1f\u200b-\u200f\u2060\ufeff]*")
+# Set to split at semicolons or tabs, it sees no quotation marks round a text: a cell starts after each of
+# those, and a row after each line end. importing/sheets.py takes the apostrophe out again.
+_FORMULA_WITHIN = re.compile(
+    r"(?<=[;\t\r\n])(?=(?:(?![\t\r\n])[\s\x00-\x1f\u200b-\u200f\u2060\ufeff\"'])*+[=+\-@＝＋－＠])"
+)
 
 
 async def export(store: Store, messages: AsyncIterable[Message], format: Format) -> AsyncIterator[str]:
@@ -69,7 +74,7 @@ def _csv_entry(message: Message) -> str:
 
 def _as_text(cell: str) -> str:
     runs = cell.startswith(_FORMULA_STARTS) or _UNSEEN.sub("", cell, count=1).startswith(_FORMULA_STARTS)
-    return f"'{cell}" if runs else cell
+    return ("'" if runs else "") + _FORMULA_WITHIN.sub("'", cell)
 
 
 def _csv_row(cells: Iterable[Any]) -> str:

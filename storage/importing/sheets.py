@@ -18,7 +18,10 @@ _COLUMNS = {
 }
 _HEADER_WITHIN = 30
 # The export puts an apostrophe before what a spreadsheet would run as a formula.
-_GUARD = re.compile(r"\A'(?=[\s\x00-\x1f\u200b-\u200f\u2060\ufeff]*[=+\-@'\t\r\n＝＋－＠])")
+_GUARD = re.compile(
+    r"\A'(?=[\s\x00-\x1f\u200b-\u200f\u2060\ufeff]*[=+\-@'\t\r\n＝＋－＠])"
+    r"|(?<=[;\t\r\n])'(?=(?:(?![\t\r\n])[\s\x00-\x1f\u200b-\u200f\u2060\ufeff\"'])*+[=+\-@＝＋－＠])"
+)
 
 
 def read_sheet(text: str) -> Iterator[Line]:

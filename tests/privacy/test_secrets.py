@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import os
+import random
 import sqlite3
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import pytest
 
 from analysis.digest.markup import plain
 from storage import Store, redaction
+from storage.importing.sheets import read_sheet
 from storage.redaction import redact
 from tests.privacy.conftest import holders
 from tests.privacy.test_erasure import Talk
@@ -106,7 +108,24 @@ async def test_no_cell_starts_a_formula(store, circle):
     for start in starts:
         await talk.person(f"{start}1+1", f"{start}A1")
     rows = list(csv.reader(io.StringIO((await circle("export", "--format", "csv")).out, newline="")))[1:]
-    assert [(row[0], row[3]) for row in rows] == [(f"'{start}A1", f"'{start}1+1") for start in starts]
+    guarded = [f"'{start[0]}'=" if start[0] in "\t\r\n" else f"'{start}" for start in starts]
+    assert [(row[0], row[3]) for row in rows] == [(f"{start}A1", f"{start}1+1") for start in guarded]
+
+
+async def test_no_separator_makes_a_formula_and_the_text_is_read_back(store, circle):
+    talk, rng = await Talk(store).begin(), random.Random(0)
+    pieces = [";", ";", "\t", "\n", ",", "=", "-", "@", "'", '"', " ", "\u200b", "a"]
+    texts = ["".join(rng.choices(pieces, k=6)) + "a" for _ in range(300)]
+    async with store.transaction():
+        for text in texts:
+            await talk.person(text, "Ada;=1")
+    exported = (await circle("export", "--format", "csv")).out
+    for separator in ",;\t":
+        cells = [cell for row in csv.reader(io.StringIO(exported), delimiter=separator) for cell in row]
+        assert [cell for cell in cells if cell.lstrip().lstrip("\u200b").startswith(tuple("=-@"))] == []
+    assert [(line.speaker, line.text) for line in read_sheet(exported)] == [
+        ("Ada;=1", each) for each in texts
+    ]
 
 
 async def test_a_backup_beside_a_writer_is_whole_and_is_a_data_directory(store, circle, tmp_path):
