@@ -37,6 +37,7 @@ def _with_scheme(url: str) -> str:
 
 
 Phrases = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_comma_separated)]
+Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 ServerUrl = Annotated[str, AfterValidator(_with_scheme)]
 
 
@@ -54,7 +55,7 @@ class ModelChoice(Section):
     """A persona's own model. What it leaves out comes from the circle's `model` settings."""
 
     name: str | None = None
-    backend: BackendName | None = None
+    backend: Annotated[BackendName | None, Lower] = None
     url: ServerUrl | None = None
     api_key_env: str | None = None
 

@@ -3,14 +3,16 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, get_args, get_origin
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
+_SECTION = "it should be a section, with indented 'key: value' lines below it and a space after each ':'"
 _REASONS = {
-    "model_type": "it should be a section, with indented 'key: value' lines below it",
-    "dict_type": "it should be a section, with indented 'key: value' lines below it",
+    "model_type": _SECTION,
+    "dict_type": _SECTION,
     "tuple_type": "it should be a list, such as [one, two]",
     "string_type": "it should be text. Put quotes around a value that contains ': ' or starts with [ or {",
     "float_parsing": "it should be a valid number, written like 1500 or 0.5, with no unit",
@@ -38,6 +40,16 @@ def below(schema: Any, key: str | int) -> Any:
     )
 
 
+def kinds(schema: Any, key: str) -> set[Any]:
+    """What a setting may hold, such as {int, NoneType} or {tuple}. Empty if that is not known."""
+    if not (field := _fields(schema).get(key)):
+        return set()
+    is_union = get_origin(field.annotation) in (Union, UnionType)
+    return {
+        get_origin(each) or each for each in (get_args(field.annotation) if is_union else [field.annotation])
+    }
+
+
 def suggest(word: str, known: list[str]) -> str:
     close = _closest(word, known)
     return f"Did you mean '{close}'?" if close else f"Choose from: {', '.join(known)}."
@@ -53,7 +65,8 @@ def explain(problem: ErrorDetails, schema: type[BaseModel]) -> str:
     reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
     reason = _REASONS.get(problem["type"], reason)
     given = f" cannot be '{problem['input'][:60]}'" if isinstance(problem["input"], str) else ""
-    return f"'{key}'{given}: {reason}." if key else f"{reason}."
+    sentence = reason if reason.endswith("?") else f"{reason}."
+    return f"'{key}'{given}: {sentence}" if key else sentence
 
 
 def _meant(path: Sequence[str | int], schema: type[BaseModel]) -> str:

@@ -7,11 +7,12 @@ what was typed, this stops with the line and the remedy.
 
 import logging
 import re
+from types import NoneType
 from typing import Any
 
 import yaml
 
-from personas.spelling import below, respelt
+from personas.spelling import below, kinds, respelt
 
 MAX_VALUES = 20_000
 MAX_DEPTH = 12
@@ -24,6 +25,7 @@ _NOTHING = ("", "~", "null", "Null", "NULL")
 _NO_PROSE = re.compile(r"[-+\d.:e_]+|true|false|yes|no|on|off", re.IGNORECASE)
 _CURLY_QUOTED = re.compile(r"[“„]([^“”„]*)[”“]|‘([^‘’]*)’")
 _WINDOWS_PATH = re.compile(r'"(?:[A-Za-z]:|\.\.?|~)\\(?!\\)')
+_ITEMS = "Write each item on a line of its own, after '- ', and indent them all alike"
 _BACKSLASHES = "in double quotes a backslash is an escape. Use single quotes, or write the path with /"
 
 log = logging.getLogger(__name__)
@@ -126,8 +128,14 @@ class Reader:
                 raise Mistake(line, f"'{key[:60]}' is already set on line {earlier}. Keep one")
             self.lines[*path, key] = line
             value = self._convert(value_node, (*path, key), schema if key == "<<" else below(schema, key))
+            wanted = kinds(schema, key)
+            if isinstance(value, str):
+                _check_fit(value_node, wanted)
             if key == "<<" and isinstance(value, dict):
                 merged = value
+            elif NoneType in wanted and value in (None, ""):
+                if value is None and value_node.value:  # The word null, which lifts a limit or a preset.
+                    mapping[key] = None
             elif value is not None:  # Without one it keeps its default, so a section may be all comments.
                 mapping[key] = value
         return merged | mapping
@@ -145,9 +153,19 @@ class Reader:
         if node.style is not None:
             return value
         self._check_comment(node)
+        self._check_joined_lines(node)
         if quoted := _CURLY_QUOTED.fullmatch(value):
             return quoted[1] or quoted[2] or ""
         return None if value in _NOTHING else value
+
+    def _check_joined_lines(self, node: yaml.ScalarNode) -> None:
+        """YAML adds a line that is indented too far to the value above it."""
+        rows = self._text[node.start_mark.index : node.end_mark.index].split("\n")
+        for line, row in enumerate(rows[1:], _line(node) + 1):
+            if re.match(r"\s*[-–•]", row):
+                raise Mistake(line, f"YAML joins this line to the one above. {_ITEMS}")
+            if re.match(r"\s*[A-Za-z_]+:[^\s/]", row):
+                raise Mistake(line, "YAML joins this line to the one above. Write 'key: value' with a space")
 
     def _check_comment(self, node: yaml.ScalarNode) -> None:
         """A '#' with no space after it may be meant as part of the value: #room:server, the #1 fan."""
@@ -163,6 +181,17 @@ class Reader:
         if whole_value or re.match(r"#\d+\b|#\S+:\S", comment[1]):
             raise Mistake(node.end_mark.line + 1, remedy)
         log.warning("%s, line %d: %s.", self._source, node.end_mark.line + 1, remedy)
+
+
+def _check_fit(node: yaml.Node, wanted: set[Any]) -> None:
+    """Text that the schema would accept, but not as it was meant."""
+    text = node.value
+    if int in wanted and re.fullmatch(r"[1-9]\d{0,2}\.000", text):
+        raise Mistake(_line(node), f"'{text}' could be read two ways. Write the number without the point")
+    if tuple in wanted:
+        joined = node.end_mark.line > node.start_mark.line and not re.search(r"[,;，、\n]", text.strip())
+        if re.match("[-–•]", text) or (joined and not getattr(node, "style", None)):
+            raise Mistake(_line(node), f"YAML does not read this as a list. {_ITEMS}")
 
 
 def _line(node: yaml.Node) -> int:

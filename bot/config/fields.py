@@ -1,5 +1,3 @@
 """What the sections of the config share."""
 
-from pydantic import BeforeValidator
-
-Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+from personas.persona import Lower as Lower

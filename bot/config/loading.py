@@ -1,5 +1,6 @@
 """Builds the config from a preset and a file, and the cast from the config."""
 
+import logging
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -17,11 +18,17 @@ DEFAULT_FILE = Path("config.yaml")
 IMPORTED = "personas"  # In the data directory.
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
 
+_NEARLY_THE_DEFAULT = ("config.yml", "config.yaml.txt", "config.yml.txt", "Config.yaml", "CONFIG.YAML")
+
+log = logging.getLogger(__name__)
+
 
 def load_config(file: Path | None = None, data_dir: Path | None = None, preset: str | None = None) -> Config:
     """Arguments override the file, which overrides the preset, which overrides the defaults."""
     if file is None and DEFAULT_FILE.exists():
         file = DEFAULT_FILE
+    if file is None and (misnamed := next((n for n in _NEARLY_THE_DEFAULT if Path(n).exists()), None)):
+        log.warning("%s is not read. Rename it to %s, or name it with --config.", misnamed, DEFAULT_FILE)
     document = _read(file) if file else Origin().document
     values = document.values
     if chosen := preset or values.get("preset"):
@@ -75,7 +82,11 @@ def assemble_cast(settings: CastSettings) -> Cast:
 
     members = {named(name, "members", at) for at, name in enumerate(settings.members)} or by_name.values()
     changes: dict[str, dict[str, Any]] = {persona.name: {} for persona in everyone}
+    origin = settings.origin
     for name, override in settings.personas.items():
+        from_a_preset = origin.as_read and ("cast", "personas", name) not in origin.document.lines
+        if from_a_preset and fold(name) not in by_name:  # A preset names the seven, whatever the cast is.
+            continue
         changes[named(name, "personas", name)] |= {key: value for key, value in override if value is not None}
     neutral = {} if settings.personality else {"traits": Traits()}
     return Cast([p.model_copy(update=changes[p.name] | neutral) for p in everyone if p.name in members])

@@ -129,6 +129,10 @@ class Reloader:
     def _read(self) -> Config:
         # Once there has been a file, its absence is an accident and no wish for the defaults.
         config = load_config(self._file, self._origin.data_dir, self._origin.preset)
+        if self._file and self._services.config.origin.document.values and not self._file.stat().st_size:
+            raise DocumentError(
+                f"{self._file} is empty, as after a failed save. For the defaults, leave a comment in it."
+            )
         self._file = config.origin.file
         differing = [key for key in edits.changed_keys(self._at_start, config) if key not in self._overridden]
         if waiting := [key for key in differing if edits.needs_a_restart(key)]:

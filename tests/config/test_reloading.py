@@ -101,6 +101,7 @@ async def test_the_cast_changes_in_the_middle_of_a_turn(running, model):
         ("config.yaml", "room:\n  pace_secs: 3", "config.yaml, line 2"),
         ("config.yaml", "cast: {folder: cast}\ncommands: {open_to_members: [injekt]}", "'inject'"),
         ("config.yaml", None, "Cannot read config.yaml"),
+        ("config.yaml", "", "config.yaml is empty"),
         ("cast/Ada.md", "---\nname: Ada\nlens: a: b\n---\nHi", "Ada.md, line 3"),
         ("cast/Ada.md", "---\nname: Ada\nlens: sums\nmodel: unheard-of\n---\nHi", "unheard-of"),
         ("cast/Twin.md", "---\nname: ada\nlens: sums\n---\nHi", "Twin.md"),
@@ -110,7 +111,7 @@ async def test_a_bad_edit_changes_nothing_and_says_why(running, caplog, file, te
     services = running.services
     before = (services.config, services.cast, services.models, services.forces)
     write_persona("Cy", "This good edit waits for the bad one to be mended.")
-    Path(file).write_text(text) if text else Path(file).unlink()
+    Path(file).write_text(text) if text is not None else Path(file).unlink()
     await running.reload()
     assert (services.config, services.cast, services.models, services.forces) == before
     assert reason in services.refused_edit and reason in caplog.text and "Traceback" not in caplog.text

@@ -65,6 +65,14 @@ def test_a_value_that_yaml_would_spoil_asks_for_quotes(typed):
         ("room:\n  mode: open\n  digest:off\n  timezone: UTC", "line 3: .*with a space"),
         ("room:\ntimezone: UTC", "line 2: .*Write 'timezone' indented under 'room:'"),
         ("room:\n  logs: {chat: yes}", "line 2: .*'logs' at the start of its line"),
+        ("forces:\n  moods:\n    - calm\n      - cross", "line 4: .*indent them all alike"),
+        ("forces:\n  moods:\n    -calm\n    -cross", "line 4: .*after '- '"),
+        ("forces:\n  moods:\n    calm\n    cross", "line 3: .*after '- '"),
+        ("forces:\n  moods: |\n    - calm\n    - cross", "line 2: .*after '- '"),
+        ("model:\n  name: llama3\n   backend:ollama", "line 3: .*with a space"),
+        ("limits:\n  daily_tokens: 500.000", "line 2: .*without the point"),
+        ("room:\n  timezone: Berlin", r"line 2: .*'Europe/Berlin'\?$"),
+        ("preset: ensemble\ncast:\n  personas:\n    Orrin: {mass: 2}", "line 4: .*Did you mean 'Orin'"),
         ("room.timezone: UTC", "line 1: .*under 'room:'"),
         ("\ndiscord_token: hush", "line 2: [^h]*.*belong in the environment"),
         ("forces:\n  G: 0,5", "line 2: .*like 1500 or 0.5"),
@@ -120,3 +128,27 @@ def test_an_unquoted_colour_is_not_dropped_in_silence():
     Path("a.md").write_text("# Title\n---\nname: A\nlens: b\ncolour: #e9b92e\n---\nHi")
     with pytest.raises(DocumentError, match=r"a\.md, line 5: YAML drops #e9b92e.*quotes"):
         load_persona(Path("a.md"))
+
+
+def test_null_lifts_a_limit_or_a_preset_and_an_empty_value_keeps_the_default():
+    config = loaded(
+        "preset: ensemble\nmodel: {name: ~, url: ''}\n"
+        "limits:\n  daily_tokens: null\n  room_daily_tokens:\n  minutes: null\n"
+    )
+    assert (config.limits.daily_tokens, config.model.name, config.model.url) == (None, None, None)
+    assert (config.limits.room_daily_tokens, config.limits.minutes) == (10_000_000, 5)
+
+
+def test_a_long_value_may_be_wrapped():
+    config = loaded("forces:\n  moods: calm,\n    cross\n  subjects:\n    - a long\n      one\n    - two")
+    assert (config.forces.moods, config.forces.subjects) == (("calm", "cross"), ("a long one", "two"))
+
+
+def test_the_ensemble_preset_fits_any_cast():
+    config = loaded("preset: ensemble\ncast: {folder: classic, personas: {Mira: {model: {backend: OpenAI}}}}")
+    assert assemble_cast(config.cast)["Mira"].model.backend == "openai"
+
+
+def test_a_config_under_nearly_the_right_name_is_not_passed_over_in_silence(caplog):
+    Path("config.yml").write_text("room: {mode: mentions}")
+    assert load_config().room.mode == "open" and "config.yml is not read. Rename it" in caplog.text
