@@ -16,10 +16,14 @@ from personas.persona import Persona, Traits, fold
 VOICE_BYTES = 1200  # About 200 words.
 MAX_NAME_CHARACTERS = 80
 MAX_LORE_CHARACTERS = 20_000
+MAX_KEYWORD_CHARACTERS = 200
 
 # A card is written for one listener, and a circle has many.
 _LISTENER, _ADDRESSED = "the person you talk to", "friend"
 _RESERVED = ("everyone", "here", "circle")
+_LISTENERS = ("{{user}}", "<user>", "you", "user")
+_LABEL = re.compile(r"\s*+\**+([^\s:：*\"“][^:：*\"“,!?]{0,79}+)\**+[:：](?:\*\*)?")
+_NEW_EXAMPLE = re.compile(r"<start>|END_OF_DIALOG", re.IGNORECASE)
 _TITLES = re.compile(
     r"the|an?|my|your|our|old|little|big|young|dr|doctor|mrs?|ms|miss|sir|lady|lord|captain|prof(?:essor)?|"
     r"king|queen|prince(?:ss)?|saint|st|aunt|uncle|father|mother|sister|brother|agent|detective|master|chef",
@@ -47,7 +51,7 @@ def adapt(
     description, personality, scenario = map(prose, (card.description, card.personality, card.scenario))
     standing = "\n".join(entry.content for entry in card.lore if entry.constant)[:MAX_LORE_CHARACTERS]
     greeting = next(filter(None, card.greetings), "")
-    speech = _spoken(filled(card.examples, called, "{{user}}", warn)) or _spoken(greeting)
+    speech = _spoken(filled(card.examples, called, "{{user}}", warn), names) or _spoken(greeting, names)
     passages = [
         Passage("", _closed(description), 5),
         Passage("Personality:", _closed(personality), 2),
@@ -67,12 +71,13 @@ def adapt(
         warn(f"Circle has no lorebooks: of {keyed} entries, the keys became topics and the text is not used.")
 
     keys = [key for entry in card.lore for key in entry.keys if not key.startswith("/")]
-    keywords = [" ".join(sentences(filled(each, called, "", warn))) for each in (*card.tags, *keys)[:200]]
+    written = [each[:MAX_KEYWORD_CHARACTERS] for each in (*card.tags, *keys)[:200]]
+    keywords = [" ".join(sentences(filled(each, called, "", warn))) for each in written]
     # Others read the lens too, so it cannot speak of "you".
     who, what, where = (
         prose(each, "a visitor") for each in (card.description, card.personality, card.scenario)
     )
-    aliases = {fold(each): each for each in names[1:] if len(each) <= MAX_NAME_CHARACTERS}
+    aliases = {fold(each): each for each in names[1:]}
     return Persona(
         name=name,
         aliases=tuple(
@@ -89,13 +94,14 @@ def adapt(
 
 
 def _tidy(name: str) -> str:
-    return " ".join(re.sub(r"\{\{\w*\}\}|[@#:`{}<>]", " ", printable(name)).split())
+    """Cut short too, since it is written out for every {{char}}."""
+    words = re.sub(r"\{\{\w*\}\}|[@#:`{}<>]", " ", printable(name)).split()
+    return " ".join(words)[:MAX_NAME_CHARACTERS].strip()
 
 
 def _fit_name(written: str, warn: Warn, *, given: bool) -> str:
     """A name that Discord takes for a webhook."""
-    name = _tidy(written)[:MAX_NAME_CHARACTERS].strip()
-    name = re.sub("(?i)(?<=dis)c(?=ord)|c(?=lyde)", lambda c: "K" if c[0] == "C" else "k", name)
+    name = re.sub("(?i)(?<=dis)c(?=ord)|c(?=lyde)", lambda c: "K" if c[0] == "C" else "k", _tidy(written))
     if not name:
         raise DocumentError("The card has no name. Give it one with --name.")
     if fold(name) in _RESERVED or re.search("discord|clyde", name.casefold()):
@@ -114,16 +120,21 @@ def _first_name(name: str) -> str:
     return next((word for word in words if len(word) > 2 and not _TITLES.fullmatch(word)), "")
 
 
-def _spoken(text: str) -> str:
-    """The character's own words, without the listener's lines and the narration."""
-    lines, own = [], True
-    for line in text.split("\n"):
-        if label := re.match(r"\s*([^\s:*\"“][^:*\"“.,!?]{0,79}):\s", line):
-            own, line = (
-                not re.fullmatch(r"(?i)\{\{user\}\}|<user>|you|user", label[1].strip()),
-                line[label.end() :],
-            )
-        lines += [line] if own else []
+def _spoken(text: str, names: Collection[str]) -> str:
+    """The character's own words, without the lines of others and the narration."""
+    own = {"{{char}}", "<bot>", *map(fold, names)}
+    said: list[tuple[str | None, str]] = []
+    for example in _NEW_EXAMPLE.split(text):
+        speaker = None
+        for line in example.split("\n"):
+            if label := _LABEL.match(line):
+                who, rest = fold(label[1].strip()), line[label.end() :]
+                if who in own or who in _LISTENERS or (rest[:1].isspace() and not re.search("[.{]", who)):
+                    speaker, line = who, rest
+            said.append((speaker, line))
+    if not any(speaker in own for speaker, _ in said):  # Then it goes by a name that the card does not give.
+        own = {speaker for speaker, _ in said if speaker and speaker not in _LISTENERS}
+    lines = [line for speaker, line in said if speaker is None or speaker in own]
     speech = re.sub(r"\*[^*]*+\*", " ", "\n".join(lines))
     return "\n".join(re.findall(r"[\"“]([^\"“”]{8,}+)[\"”]", speech)) or speech
 

@@ -15,6 +15,7 @@ _SILENT = ("comment", "hidden_key", "original", "trim", "noop")
 _MARKUP = re.compile(
     r"^[ \t]*+@@.*+"  # A lorebook's decorators.
     r"|!\[[^\]\n]{0,200}+\]\([^)\n]{0,2000}+\)|https?://\S++"
+    r"|<(?:style|script)\b[^<]*+"
     r"|</?[a-z|!][^<>\n]{0,500}+>|\[/?INST\]|\*{2,}+|`++|^[ \t]*+(?:#++|[-*•>]++)(?: |$)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -39,6 +40,8 @@ def filled(text: str, char: str, user: str, warn: Warn) -> str:
         name = name.strip().lower()
         if name in ("char", "bot", "charifnotgroup"):
             return char
+        if name.startswith("random_user"):  # Character.AI's stand-ins for other listeners.
+            return user
         if name in ("random", "pick"):
             options = argument[1:].split("::") if argument[:1] == ":" else re.split(r"(?<!\\),", argument)
             return chance.choice(options).replace("\\,", ",").strip()

@@ -190,6 +190,30 @@ def test_what_cannot_be_imported_is_named_and_leaves_nothing(content, message):
     assert not Path("data").exists()
 
 
+@pytest.mark.parametrize(
+    "examples",
+    [
+        "{{user}}:Is it safe?\n{{char}}:No sea is safe.",
+        "**{{user}}:** Is it safe?\n**{{char}}**: No sea is safe.",
+        "{{user}}：Is it safe?\n{{char}}：No sea is safe.",
+        "{{user}}:\nIs it safe?\n{{char}}:\nNo sea is safe.",
+        "{{random_user_1}}: Is it safe?\n{{char}}: No sea is safe.\nEND_OF_DIALOG",
+        "Anon: Is it safe?\nMara: No sea is safe.",
+        "You: Is it safe?\nVoss: No sea is safe.",
+        "{{user}}: Is it safe?\n<START>\nNo sea is safe.",
+        "<style>p {color: red}</style><p>No sea is safe.</p>",
+    ],
+)
+def test_only_the_characters_own_words_show_how_it_sounds(examples):
+    persona, warnings = imported(v2(mes_example=examples))
+    assert (persona.voice.splitlines()[-1], warnings) == ("How you sound: No sea is safe.", "")
+
+
+def test_an_endless_nickname_is_cut_before_it_fills_placeholders():
+    persona, _ = imported(v3(nickname="N" * 5000, description="{{char}} sails."))
+    assert f"\n{'N' * 80} sails.\n" in persona.voice
+
+
 def test_the_way_that_a_list_was_typed_does_not_matter():
     plain, _ = imported(LISTED)
     typed = unicodedata.normalize("NFD", LISTED["description"]).replace(" ", "\xa0")
