@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from storage.records import Kind
 
-_MISSING = ("na", "n/a", "#n/a", "nan", "null", "none")  # As R, pandas and spreadsheets write it.
+MISSING = ("na", "n/a", "#n/a", "nan", "null", "none")  # As R, pandas and spreadsheets write it.
 
 
 class TranscriptError(Exception):
@@ -55,8 +55,12 @@ def optional(value: Any) -> str | None:
     return None if value is None else storable(str(value)).strip() or None
 
 
+def as_kind(written: str | None) -> Kind | None:
+    return next((each for each in get_args(Kind) if written and each == written.strip().lower()), None)
+
+
 def number(value: Any, name: str, line: int) -> float | None:
-    if not (written := optional(value)) or written.lower() in _MISSING:
+    if not (written := optional(value)) or written.lower() in MISSING:
         return None
     # These lie near -1 to 1, so a comma can only be the decimal sign.
     text = written.lstrip("'").replace(",", ".").replace("−", "-").replace("(", "-").rstrip(")")

@@ -58,12 +58,15 @@ def read_element(export: dict[str, Any], entries: Entries) -> Iterator[Line]:
         _field(e, "state_key"): name for _, e in entries if (name := _field(e, "content", "displayname"))
     }
     said: dict[str | int, Line] = {}
+    locked = 0
     for line, event in entries:
         sender, post, room = (_field(event, key) for key in ("sender", "event_id", "room_id"))
         if not sender or not _field(event, "type"):
             raise Broken(line, 'this event lacks its "sender" or its "type"')
         body = _field(event, "content", "m.new_content", "body") or _field(event, "content", "body")
         form = _field(event, "content", "msgtype")
+        still_encrypted = event["type"] == "m.room.encrypted" and bool(event.get("content"))  # Not redacted.
+        locked += still_encrypted or form == "m.bad.encrypted"
         if event["type"] != "m.room.message" or form not in _MATRIX_KINDS or not body:
             continue
         if _field(event, "content", "m.relates_to", "m.in_reply_to"):
@@ -85,6 +88,8 @@ def read_element(export: dict[str, Any], entries: Entries) -> Iterator[Line]:
             author=f"matrix:{sender}",
             link=room and post and f"https://matrix.to/#/{room}/{post}",
         )
+    if locked:
+        log.warning("Element could not decrypt %d of the messages, so they were left out.", locked)
     yield from said.values()
 
 

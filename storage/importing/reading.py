@@ -4,8 +4,10 @@ import codecs
 import io
 import logging
 import re
+import unicodedata
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -42,7 +44,28 @@ def read_transcript(path: Path, encoding: str | None = None) -> list[Line]:
         raise TranscriptError(f"Cannot read {path}: {error.strerror}.") from None
     if not any(line.is_turn for line in lines):
         raise TranscriptError(f"{path} holds no turns.")
-    return lines
+    return _one_spelling_each(lines, path)
+
+
+def _one_spelling_each(lines: list[Line], path: Path) -> list[Line]:
+    """Names that look the same are one speaker. Sam and sam may be two people, so that is only reported."""
+    by_look: dict[str, str] = {}
+    spelt = {
+        name: by_look.setdefault(" ".join(unicodedata.normalize("NFC", name).split()), name)
+        for name in dict.fromkeys(line.speaker for line in lines)
+    }
+    by_letters: dict[str, str] = {}
+    twins = [
+        (first, name) for name in by_look if (first := by_letters.setdefault(name.casefold(), name)) != name
+    ]
+    for first, name in twins[:5]:
+        log.warning(
+            "%s: %r and %r count as two speakers. If they are one, spell them alike.", path, first, name
+        )
+    return [
+        line if spelt[line.speaker] == line.speaker else replace(line, speaker=spelt[line.speaker])
+        for line in lines
+    ]
 
 
 def _parse(text: str) -> list[Line]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from storage.importing import platforms
-from storage.importing.lines import Broken, Line, number, optional, storable
+from storage.importing.lines import Broken, Line, as_kind, number, optional, storable
 from storage.records import Kind
 
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -23,9 +23,12 @@ def read_json(text: str) -> Iterator[Line]:
             yield from (_turn(line, each) for line, each in source.items(start))
         elif isinstance(value, dict) and isinstance(value.get("messages"), list):
             entries = list(source.items(source.member(start, "messages")))
-            if "guild" in value or "channel" in value:
+            bare = all(isinstance(e, dict) and "speaker" in e for _, e in entries)
+            if not bare and ("guild" in value or "channel" in value):
                 yield from platforms.read_discord(value, entries)
-            elif "room_name" in value or any(isinstance(e, dict) and "sender" in e for _, e in entries):
+            elif not bare and (
+                "room_name" in value or any(isinstance(e, dict) and "sender" in e for _, e in entries)
+            ):
                 yield from platforms.read_element(value, entries)
             else:
                 yield from (_turn(line, each) for line, each in entries)
@@ -50,7 +53,7 @@ def _turn(line: int, record: Any, dialogue: str | None = None) -> Line:
         raise Broken(line, f'"{text_key}" is missing or is not text')
     if mase and not kind:
         kind = "human" if "human" in (name.lower(), fields.get("agent_id")) else "persona"
-    known = next((each for each in get_args(Kind) if kind and each == kind.lower()), None)
+    known = as_kind(kind)
     if kind and not known:
         raise Broken(line, f'"kind" should be one of {", ".join(get_args(Kind))}, not {kind[:40]!r}')
     return Line(

@@ -6,17 +6,23 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from storage.importing.lines import Broken, Line, number, optional, storable
+from storage.importing.lines import Broken, Line, as_kind, number, optional, storable
 
 _COLUMNS = {
     "speaker": ("agent", "speaker", "agentname", "author", "name"),
     "text": ("utterance", "text", "content", "message"),
-    "time": ("timestamp", "time", "date"),
+    "time": ("timestamp", "time"),
+    "date": ("date",),
     "turn": ("turn",),
+    "kind": ("kind",),
+    "room": ("room",),
+    "dialogue": ("dialogue",),
     "topic_interest": ("topicinterest",),
     "tone": ("tone",),
 }
 _HEADER_WITHIN = 30
+_CLOCK = re.compile(r"\d\d?:\d\d")
+_RULE = re.compile(r"[\s:]*+-[-\s:]*+")  # Under the header of a Markdown table.
 # The export puts an apostrophe before what a spreadsheet would run as a formula.
 _GUARD = re.compile(
     r"\A'(?=[\s\x00-\x1f\u200b-\u200f\u2060\ufeff]*[=+\-@'\t\r\n＝＋－＠])"
@@ -32,7 +38,8 @@ def read_sheet(text: str) -> Iterator[Line]:
     spaced = f"{separator} " in rows[skipped - 1]
     body = io.StringIO("\n".join(rows[skipped:]))
     reader = csv.reader(body, delimiter=separator, strict=True, skipinitialspace=spaced)
-    dialogue = 0
+    titles = {*map(_plain, header), *(name for names in _COLUMNS.values() for name in names), ""}
+    dialogue, turn = 0, None
     while True:
         line = skipped + reader.line_num + 1
         try:
@@ -41,7 +48,10 @@ def read_sheet(text: str) -> Iterator[Line]:
             raise Broken(line, f"a quotation mark in this row is stray or never closed ({error})") from None
         if row is None:
             return
-        if not "".join(row).strip() or _columns(row) == columns:  # Joined files repeat the header.
+        if not "".join(row).strip() or (line == skipped + 1 and _RULE.fullmatch("".join(row))):
+            continue
+        if all(_plain(cell) in titles for cell in row) and _is_header(row):  # Joined files repeat it.
+            header, columns = row, _columns(row)
             continue
         if "".join(row[len(header) :]).strip():
             raise Broken(
@@ -51,26 +61,35 @@ def read_sheet(text: str) -> Iterator[Line]:
         if not (speaker := optional(cells.get("speaker"))) or not cells.get("text", "").strip():
             wanted = " or ".join(header[columns[name]].strip() for name in ("speaker", "text"))
             raise Broken(line, f"this row lacks its {wanted}")
-        dialogue += number(cells.get("turn"), "Turn", line) == 1
+        before, turn = turn, number(cells.get("turn"), "Turn", line)
+        dialogue += turn in (0, 1) and before != 0  # Some count from 0.
         interest = number(cells.get("topic_interest"), "TopicInterest", line)
         yield Line(
             line,
             speaker,
             storable(cells["text"]),
-            kind=None if interest is None else "persona",
-            time=optional(cells.get("time")),
-            dialogue=str(dialogue) if "turn" in columns else None,
+            kind=as_kind(cells.get("kind")) or (None if interest is None else "persona"),
+            time=_time(cells),
+            room=optional(cells.get("room")),
+            dialogue=optional(cells.get("dialogue")) or (str(dialogue) if "turn" in columns else None),
             topic_interest=interest,
-            tone=number(cells.get("tone"), "Tone", line),
+            # Without our other column, Tone is more likely someone's own label.
+            tone=number(cells.get("tone"), "Tone", line) if "topic_interest" in columns else None,
         )
+
+
+def _time(cells: dict[str, str]) -> str | None:
+    """The day may have a column of its own."""
+    time, date = optional(cells.get("time")), optional(cells.get("date"))
+    return f"{date} {time}" if date and time and _CLOCK.match(time) else time or date
 
 
 def _find_header(rows: list[str]) -> tuple[int, str, list[str], dict[str, int]]:
     for count, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
         for separator in ",;\t|":
             cells = next(csv.reader([row[:10_000]], delimiter=separator), [])
-            if {"speaker", "text"} <= (columns := _columns(cells)).keys():
-                return count, separator, cells, columns
+            if _is_header(cells):
+                return count, separator, cells, _columns(cells)
     raise Broken(
         1,
         "this is no transcript that Circle knows. It reads CSV with the columns Agent and Utterance, JSON "
@@ -78,7 +97,20 @@ def _find_header(rows: list[str]) -> tuple[int, str, list[str], dict[str, int]]:
     )
 
 
+def _is_header(cells: list[str]) -> bool:
+    return {"speaker", "text"} <= _columns(cells).keys()
+
+
 def _columns(cells: list[str]) -> dict[str, int]:
-    names = [re.sub("[^a-z]", "", cell[:40].lower()) for cell in cells]
-    found = {column: [names.index(n) for n in known if n in names] for column, known in _COLUMNS.items()}
+    """`Message #` or `Time (UTC)` serves only if no title fits as it stands."""
+    plain = [_plain(cell) for cell in cells]
+    letters = [re.sub(r"(?<=.)\(.*\)|[^a-z]", "", name) for name in plain]
+    found = {
+        column: [names.index(n) for names in (plain, letters) for n in known if n in names]
+        for column, known in _COLUMNS.items()
+    }
     return {column: places[0] for column, places in found.items() if places}
+
+
+def _plain(cell: str) -> str:
+    return re.sub(r'[\s_"\ufeff-]', "", cell[:40].lower())

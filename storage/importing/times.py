@@ -7,12 +7,15 @@ from typing import Literal
 
 from dateutil import parser
 
-from storage.importing.lines import Broken, Line
+from storage.importing.lines import MISSING, Broken, Line
 
 DateOrder = Literal["day-first", "month-first"]
 
 _SHORT_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([/.-])(\d\d?)\2\d{2,4}")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_RUN_TOGETHER = re.compile(r"20\d{10}(?:\d\d)?")  # 202603130930. As milliseconds it would be 1976.
+# People and JavaScript mean east by GMT+1, and dateutil, like POSIX, west. JavaScript adds the zone's name.
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?$", re.IGNORECASE)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 # A date that is written in full comes out the same whichever of these fills the gaps.
 _FILLERS = [
@@ -23,7 +26,12 @@ _FILLERS = [
 def read_times(lines: Sequence[Line], zone: tzinfo, order: DateOrder | None) -> list[datetime | None]:
     """`zone` is for times that name none."""
     day_first = order == "day-first" if order else _day_comes_first(lines)
-    return [_read(line.time, line.number, zone, day_first) if line.time else None for line in lines]
+    return [
+        _read(line.time, line.number, zone, day_first)
+        if line.time and line.time.lower() not in MISSING
+        else None
+        for line in lines
+    ]
 
 
 def _day_comes_first(lines: Sequence[Line]) -> bool:
@@ -54,6 +62,9 @@ def _read(written: str, line: int, zone: tzinfo, day_first: bool) -> datetime:
 
 
 def _parse(text: str, day_first: bool) -> datetime:
+    if _RUN_TOGETHER.fullmatch(text):
+        return datetime.fromisoformat(f"{text[:8]}T{text[8:]}")
+    text = _NAMED_OFFSET.sub(r"\1", text)
     if _NUMBER.fullmatch(text) and len(text.partition(".")[0]) != 8:  # Eight digits are a date.
         value = float(text.replace(",", "."))
         if value < 100_000:

@@ -104,6 +104,53 @@ def test_the_csv_as_spreadsheets_save_it(saved):
     ]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "speaker,text\nSpeaker 1,Message 1\nBo,Yes",
+        "Message #,Speaker,Message\n1,Speaker 1,Message 1\n2,Bo,Yes",
+        "speaker,text\nSpeaker 1,Message 1\n\ufeffUtterance,Agent\nYes,Bo",
+        "speaker,text,kind\nSpeaker 1,Message 1,human\nCircle,Noted.,Notice\nBo,Yes,a reply",
+        "Speaker,Text,Tone\nSpeaker 1,Message 1,angry\nBo,Yes,calm",
+        "|Speaker|Text|\n|:--|---|\n|Speaker 1|Message 1|\n|Bo|Yes|",
+        '{"channel": "a", "messages": [{"speaker": "Speaker 1", "text": "Message 1"}, '
+        '{"speaker": "Bo", "text": "Yes"}]}',
+    ],
+    ids=["like a header", "numbered", "joined", "kinds", "own labels", "Markdown", "not Discord's"],
+)
+def test_other_peoples_columns_lose_no_turn_and_add_none(content):
+    turns = [(line.speaker, line.text) for line in read_transcript(file(content)) if line.is_turn]
+    assert turns == [("Speaker 1", "Message 1"), ("Bo", "Yes")]
+
+
+@pytest.mark.parametrize(("column", "cells"), [("Turn", "0101"), ("Turn", "1212"), ("Dialogue", "7788")])
+async def test_a_sheets_dialogues_are_kept_apart_and_whole(store, column, cells):
+    await bring(store, file(f"Agent,Utterance,{column}\n" + "".join(f"A,Hi,{cell}\n" for cell in cells)))
+    assert [dialogue for *_, dialogue in await contents(store)] == [1, 1, 2, 2]
+
+
+def test_a_sheets_day_and_time_may_stand_apart():
+    path = file("Date,Time (UTC),Agent,Utterance\n2026-03-13,9:00,A,Hi\nNA,NA,B,Ho")
+    assert read_times(read_transcript(path), UTC, None) == [NINE, None]
+
+
+def test_names_that_look_alike_are_one_speaker_and_other_case_is_reported(caplog):
+    path = file("Agent,Utterance\nZoë B,a\nZoe\u0308\xa0B,b\nZOË B,c")
+    assert [line.speaker for line in read_transcript(path)] == ["Zoë B", "Zoë B", "ZOË B"]
+    assert "'Zoë B' and 'ZOË B' count as two speakers" in caplog.text
+
+
+def test_what_element_could_not_decrypt_is_counted(caplog):
+    export = json.loads((DATA / "element.json").read_bytes())
+    export["messages"] += [
+        {"sender": "@a:b", "type": "m.room.message", "content": {"msgtype": "m.bad.encrypted", "body": "?"}},
+        {"sender": "@a:b", "type": "m.room.encrypted", "content": {"ciphertext": "AAAA"}},
+        {"sender": "@a:b", "type": "m.room.encrypted", "content": {}},
+    ]
+    assert len(read_transcript(file(json.dumps(export)))) == len(read_transcript(DATA / "element.json"))
+    assert "could not decrypt 2 of" in caplog.text
+
+
 def test_another_encoding_is_asked_for_and_then_read():
     path = file("Agent,Utterance\nИван,Привет всем".encode("cp1251"))
     with pytest.raises(TranscriptError, match=r"line 2.*--encoding"):
@@ -124,6 +171,11 @@ def test_what_no_store_can_hold_is_mended():
         "13.03.2026 10:00:00",
         "46094.4166667",
         "1773392400000",
+        "20260313100000",
+        "202603131000",
+        "2026-03-13 11:00 UTC+2",
+        "2026-03-13 04:00:00 GMT-05:00",
+        "Fri Mar 13 2026 10:00:00 GMT+0100 (Central European Standard Time)",
     ],
 )
 def test_times_as_they_are_written(written):
