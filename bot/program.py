@@ -1,8 +1,6 @@
 """`circle run` and `circle chat`: opens everything, runs until told to stop, and closes everything."""
 
 import asyncio
-import gc
-import importlib
 import logging
 import signal
 import sys
@@ -13,6 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from bot import responsiveness
 from bot.circle import Circle, Platform
 from bot.commands.running import check_command_settings
 from bot.config import Config
@@ -63,19 +62,12 @@ async def serve(config: Config, cast: Cast, platforms: list[Platform]) -> None:
     for platform in platforms:
         await platform.check()
     async with _open_circle(config, cast) as circle:
-        _keep_responsive()
+        responsiveness.prepare()
         circle.platforms = platforms
         circle.warm_up()
         with Nightly(circle).scheduled():
-            await until_stopped([circle.speaking(), *(platform.run(circle) for platform in platforms)])
-
-
-def _keep_responsive() -> None:
-    # A full collection would stop every room while it walks the objects of PyTorch and Matplotlib.
-    importlib.import_module("analysis.digest.chart")
-    gc.freeze()
-    # After each socket call the event loop waits this long for a thread that is drawing a chart.
-    sys.setswitchinterval(0.0002)
+            jobs = [circle.speaking(), *(platform.run(circle) for platform in platforms)]
+            await until_stopped([*jobs, responsiveness.collect_in_lulls()])
 
 
 async def chat(

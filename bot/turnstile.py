@@ -2,12 +2,12 @@
 
 import asyncio
 
-AT_ONCE = 10
+AT_ONCE = 5
 
 
 class Turnstile:
-    def __init__(self) -> None:
-        self._places = asyncio.Semaphore(AT_ONCE)
+    def __init__(self, at_once: int = AT_ONCE) -> None:
+        self._places = asyncio.Semaphore(at_once)
 
     async def passed(self) -> None:
         """First come, first through. It waits for no one's work, so a slow task holds nobody up."""

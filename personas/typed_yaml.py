@@ -114,7 +114,7 @@ class Reader:
 
     def _mapping(self, node: yaml.MappingNode, path: KeyPath, schema: Any) -> dict[str, Any]:
         merged: dict[str, Any] = {}
-        mapping = {}
+        mapping: dict[str, Any] = {}
         for key_node, value_node in node.value:
             line = _line(key_node)
             colonless = node.flow_style and value_node.start_mark.index == value_node.end_mark.index

@@ -1,12 +1,15 @@
 """What keeps a large store and many rooms cheap. How cheap is for benchmarks/load to say."""
 
 import asyncio
+import gc
+import weakref
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
 
 from benchmarks.load.filling import fill
+from bot import responsiveness
 from bot.models.batches import MOST_TEXTS, Batches
 from bot.turnstile import AT_ONCE, Turnstile
 from storage import Message, RoomRecord, Store
@@ -124,3 +127,33 @@ async def test_a_burst_passes_the_turnstile_in_order_with_room_for_others_in_bet
         await asyncio.sleep(0)
         seen.append(len(passed))
     assert passed == list(range(8 * AT_ONCE)) and max(np.diff(seen)) <= AT_ONCE
+
+
+async def test_old_garbage_is_collected_in_a_lull_and_not_before(monkeypatch):
+    class Knot:
+        def __init__(self):
+            self.itself = self
+
+    lull, looks, before = False, asyncio.Queue(), gc.get_threshold()
+
+    async def is_lull():
+        looks.put_nowait(lull)
+        return lull
+
+    monkeypatch.setattr(responsiveness, "LOOK_EVERY_SECONDS", 0)
+    monkeypatch.setattr(responsiveness, "_is_lull", is_lull)
+    collecting, knot = asyncio.create_task(responsiveness.collect_in_lulls()), Knot()
+    await asyncio.sleep(0)
+    gc.collect()
+    garbage, knot = weakref.ref(knot), None
+    for _ in range(before[2] + 1):
+        gc.collect(1)
+    await looks.get()
+    assert garbage()
+    lull = True
+    while not await looks.get():
+        pass
+    assert not garbage()
+    collecting.cancel()
+    await asyncio.wait([collecting])
+    assert gc.get_threshold() == before

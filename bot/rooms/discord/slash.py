@@ -20,6 +20,7 @@ from storage import StoreError
 
 MODERATOR = discord.Permissions(manage_messages=True)
 LONGEST_TEXT = 1500
+ACKNOWLEDGED_AT_ONCE = 20
 _ALREADY_ACKNOWLEDGED = 40060
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ class SlashCommands:
     def __init__(self, client: discord.Client, circle: Circle, listener: Listener) -> None:
         self._circle = circle
         self._listener = listener
-        self._turnstile = Turnstile()
+        self._acknowledging, self._working = Turnstile(ACKNOWLEDGED_AT_ONCE), Turnstile()
         self.tree = app_commands.CommandTree(client)
         self._restricted = self._fill_tree()
 
@@ -91,7 +92,7 @@ class SlashCommands:
             text = "The circle talks in the text channels and threads of a server that has invited the bot."
             await interaction.response.send_message(text, ephemeral=True)
             return
-        await self._turnstile.passed()
+        await self._acknowledging.passed()
         try:
             # Before anything else: Discord allows three seconds.
             await interaction.response.defer(ephemeral=command.private, thinking=True)
@@ -101,7 +102,8 @@ class SlashCommands:
                 log.warning("/%s was not run. %s", command.name, access.send_failure(channel, error))
                 return
 
-        await self._turnstile.passed()  # Behind those who are still to be acknowledged.
+        await self._acknowledging.passed()  # Behind those who are still to be acknowledged.
+        await self._working.passed()
         room = self._listener.room(channel)
         try:
             call = await self._call(interaction, room, command, arguments)
@@ -109,7 +111,7 @@ class SlashCommands:
         except StoreError as error:
             log.error("/%s failed: %s", command.name, error)
             reply = Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
-        await self._turnstile.passed()
+        await self._working.passed()
         try:
             shown = await _respond(interaction, reply, command.private)
         except access.SEND_ERRORS as error:
