@@ -98,13 +98,15 @@ class Coordinator:
         async with self._in_order:
             store = self.services.store
             message = await store.messages.by_post(self.room.id, post)
-            if message is None or message.kind != "human" or message.text == text:
+            if message is None or not message.author or message.text == text:
                 return
-            if not text.strip() or await store.people.has_opted_out(message.author or ""):
+            # An injection or a council's task has been acted on as it was, so it can only be taken back.
+            withdrawn = message.kind != "human" or not text.strip()
+            if withdrawn or await store.people.has_opted_out(message.author):
                 await self._erase([message.id])
                 return
             try:
-                self.state.allowance.admit_message(message.author or "")
+                self.state.allowance.admit_message(message.author)
             except LimitHit as hit:
                 await self._erase([message.id])  # The old words were taken back, so they cannot stay.
                 await self.state.tell_once(hit, reply_to=Post(post))

@@ -158,6 +158,15 @@ async def test_the_words_of_a_command_can_be_edited_and_redacted(quiet):
     assert len(await quiet.notices()) == 2  # The greeting and the note: no command is repeated.
 
 
+async def test_an_edited_injection_is_taken_back(quiet):
+    await quiet.say("@Luma hello")
+    injected = await quiet.say("!inject think of bees")
+    dialogue = (await quiet.harness.store.dialogues.latest(f"matrix:{quiet.room}")).id
+    assert await quiet.harness.store.messages.injections(dialogue)
+    await quiet.say(**edit_of(injected, "!inject think of wasps"))
+    assert not await quiet.harness.store.messages.injections(dialogue)
+
+
 async def test_commands_follow_power_levels_as_they_change(quiet):
     ada = await quiet.member("Ada")
     assert "for this room's moderators" in await quiet.command("!pause", ada)
