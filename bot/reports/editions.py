@@ -20,6 +20,7 @@ from bot.reports.vectors import vectors_of
 from personas import Cast
 from storage import Message, RoomRecord, Store
 from storage.analyses import Span
+from storage.redaction import redact
 
 DAY = timedelta(days=1)
 ORBIT_POINTS = 120
@@ -62,7 +63,8 @@ class Editions:
         quotes = [quote for story in digest.stories for quote in story.quotes()]
         for start in range(0, len(quotes), 500):
             page = quotes[start : start + 500]
-            texts = {m.id: m.text for m in await self._store.messages.among({quote.source for quote in page})}
+            sources = await self._store.messages.among({quote.source for quote in page})
+            texts = {source.id: redact(source.text) for source in sources}
             if not all(quote.source in texts and quote.text in texts[quote.source] for quote in page):
                 return False
         return True
@@ -112,7 +114,8 @@ class Editions:
 
             def work() -> _Told:
                 injections = [
-                    Injection(n.text, int(np.searchsorted(ids, n.id)), links.get(n.id), n.id) for n in notes
+                    Injection(redact(n.text), int(np.searchsorted(ids, n.id)), links.get(n.id), n.id)
+                    for n in notes
                 ]
                 story = tell(
                     [as_turn(turn, links.get(turn.id)) for turn in turns],
@@ -131,7 +134,8 @@ class Editions:
 
 
 def as_turn(message: Message, link: str | None = None) -> Turn:
-    return Turn(message.speaker, message.text, message.kind == "persona", link, message.id)
+    """Without secrets, whose pieces could pass for topics."""
+    return Turn(message.speaker, redact(message.text), message.kind == "persona", link, message.id)
 
 
 def _midnight(day: date, zone: ZoneInfo) -> datetime:

@@ -239,3 +239,12 @@ async def test_a_crowded_day_fits_and_keeps_its_figures(say, reports, store, wri
         part in notice.text for part in ("9 dialogues", "more dialogues", "Speaking shares", "curvature")
     )
     assert report_of(notice).count("## Dialogue") == report_of(notice).count("[Injection]") == 9
+
+
+async def test_no_piece_of_a_pasted_token_becomes_a_topic(say, reports, written):
+    turns, vectors = written("chat", "Conflict")
+    token = ".".join(["M" + "zebra" * 5, "quagga", "okapi" * 7])
+    await say(NOON, ([replace(turn, text=f"{turn.text} {token}") for turn in turns[:3]], vectors[:3]))
+    notice, digest = await reports.digest_with_contents(ROOM, DAY, DAY, ZONE)
+    shown = [notice.text, report_of(notice), *digest.main.first_topics, *digest.main.last_topics]
+    assert not re.search("zebra|quagga|okapi", " ".join(shown))
