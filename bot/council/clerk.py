@@ -11,6 +11,7 @@ import numpy as np
 
 from bot.config.council import CouncilSettings
 from bot.conversation.drafts import Checked, DraftChecker
+from bot.conversation.sentences import sentences
 from bot.conversation.tokens import estimate_tokens
 from bot.conversation.writer import Writer
 from bot.council import prompts
@@ -147,7 +148,7 @@ class Clerk:
             others=[each.name for each in self._seats.values()],
             earlier=(),  # To repeat oneself or another is a finding here, and no fault.
             instructions=[prompts.ROLES[role], prompts.MANNER, orders, voice or ""],
-            orders=orders,
+            orders=f"{orders} {sentences(prompts.asked(self._record.task.text))[0]}",
         )
         steps = get_args(Step)
         rng = np.random.default_rng(

@@ -55,12 +55,16 @@ def build(
     system = "\n\n".join(filter(None, [voice or angle, f"{ROLES[role]} {MANNER}"]))
     limit = max(map(len, [brief.own or "", brief.signal or "", *brief.others.values()]))
     while True:
-        parts = [f"The council is asked: {task}", *_shown(brief, limit), orders(brief, settings)]
+        parts = [asked(task), *_shown(brief, limit), orders(brief, settings)]
         prompt = Prompt([system], ["\n\n".join(parts)])
         if size(prompt) <= tokens:
             return prompt
         if (limit := limit * 3 // 4) < SHORTEST_QUOTE:
             return None
+
+
+def asked(task: str) -> str:
+    return f"The council is asked: {task}"
 
 
 def orders(brief: Brief, settings: CouncilSettings) -> str:

@@ -230,6 +230,13 @@ async def test_a_failed_member_is_retried_counted_and_reported(convene, voices, 
     assert result.answer and result.stop_reason == "round_limit" and result.calls == len(model.chats)
 
 
+async def test_the_task_said_back_is_no_answer(convene, voices):
+    echoes = iter([f"The council is asked: {TASK}"])
+    voices.say["integrate"] = lambda asked: next(echoes, None)
+    result = await convene(max_rounds=1)
+    assert result.answer.startswith("integrate") and len(voices.asked("integrate")) == 2
+
+
 async def test_others_stand_in_for_a_failed_coordinator_and_integrator(convene, voices):
     voices.say = {"observe": "", "integrate": lambda asked: None if asked.who else ""}
     result = await convene(**SEVEN, max_rounds=1)
