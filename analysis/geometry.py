@@ -3,12 +3,10 @@
 Each returns None where there are too few turns.
 """
 
-import warnings
 from typing import Literal
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
 from analysis.series import Floats, Indices, blocks, row_dots, spread, unit
 
@@ -62,12 +60,20 @@ def entropy_shift(vectors: Floats) -> float | None:
     if len(vectors) < 4:
         return None
     sample = vectors[spread(len(vectors), CLUSTERED_TURNS)]
-    count = min(8, len(sample))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Repeats leave some empty.
-        clusters = KMeans(count, n_init=10, random_state=42).fit(sample)
+    count = _places(sample, most=8)
+    clusters = KMeans(count, n_init=10, random_state=42).fit(sample)
     labels = clusters.labels_ if len(sample) == len(vectors) else clusters.predict(vectors)
     first, second = (np.bincount(h, minlength=count) / len(h) for h in np.split(labels, [len(labels) // 2]))
     return max(_entropy((first + second) / 2) - (_entropy(first) + _entropy(second)) / 2, 0.0)
+
+
+def _places(vectors: Floats, most: int) -> int:
+    """With more clusters than places, rounding would decide which of them a repeated turn falls into."""
+    count = 0
+    while len(vectors) and count < most:
+        vectors = vectors[np.linalg.norm(vectors - vectors[0], axis=1) > SAME_PLACE]
+        count += 1
+    return count
 
 
 def _entropy(shares: Floats) -> float:

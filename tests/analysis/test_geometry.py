@@ -39,6 +39,8 @@ def test_entropy_shift_is_one_bit_for_new_ground_and_none_for_the_same(turns):
     places = walk(8)
     assert geometry.entropy_shift(places[np.arange(turns) * 8 // turns]) == pytest.approx(1)
     assert geometry.entropy_shift(places[np.arange(turns) % 2]) == pytest.approx(0)
+    rounding = np.random.default_rng(0).normal(0, 1e-8, (turns, places.shape[1]))
+    assert geometry.entropy_shift(places[np.arange(turns) % 2] + rounding) == pytest.approx(0)
 
 
 @pytest.mark.parametrize(
