@@ -26,6 +26,8 @@ from personas.documents import suggest
 from storage import Message, RoomRecord
 from storage.councils import CouncilRecord, CouncilReply
 
+PLACED_CHARACTERS = 2000  # Or a task far too long would be embedded for minutes before it is refused.
+
 
 def settings_for(config: Config, **changes: Any) -> CouncilSettings:
     seed = config.forces.seed if config.council.seed is None else config.council.seed
@@ -64,7 +66,7 @@ def choose_seats(
     if not (settings.seats_personas and candidates):
         return seat_perspectives(tree, settings.perspectives)
     integrator = cast.find(settings.integrator or "")
-    where = forces.space.place(embedder.embed([task])[0])
+    where = forces.space.place(embedder.embed([task[:PLACED_CHARACTERS]])[0])
     return seat_personas(tree, candidates, where, integrator.name if integrator else None)
 
 
