@@ -253,6 +253,23 @@ async def test_a_command_whose_acknowledgement_seems_to_fail_is_still_run(quiet,
     assert "muted" in (await quiet.command("mute", persona="Luma")).content
 
 
+async def test_the_rest_of_a_long_reply_is_shown_once_after_a_5xx(quiet, fake):
+    def rests():
+        return [each for each in fake.messages(quiet.channel) if each.content.endswith("the end")]
+
+    fake.faults.fail("create_message", 502, after=True)
+    await quiet.command("ask", persona="Luma", text="*** " * 350 + "the end")
+    await fake.until(rests)
+    store = quiet.harness.store
+
+    async def finished():  # The command's post is noted after its last part has been sent.
+        return await store.messages.by_post(f"discord:{quiet.channel.id}", str(asked.id))
+
+    [asked] = [each for each in fake.messages(quiet.channel) if "asks Luma" in each.content]
+    await fake.until(finished)
+    assert len(rests()) == 1
+
+
 async def test_a_gateway_that_keeps_closing_gets_growing_pauses(quiet, fake, caplog, monkeypatch):
     monkeypatch.setattr(client, "STEADY_SECONDS", 600)
     caplog.set_level(logging.DEBUG, client.__name__)

@@ -19,6 +19,7 @@ from personas.persona import fold
 from storage import StoreError
 
 MODERATOR = discord.Permissions(manage_messages=True)
+ATTACHING = discord.Permissions(attach_files=True)
 LONGEST_TEXT = 1500
 ACKNOWLEDGED_AT_ONCE = 20
 _ALREADY_ACKNOWLEDGED = 40060
@@ -113,7 +114,7 @@ class SlashCommands:
             reply = Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
         await self._working.passed()
         try:
-            shown = await _respond(interaction, reply, command.private)
+            shown = await _respond(interaction, channel, reply, command.private)
         except access.SEND_ERRORS as error:
             log.error("The reply to /%s was lost. %s", command.name, access.send_failure(channel, error))
             return
@@ -136,7 +137,9 @@ class SlashCommands:
         return Call(self._circle, coordinator, person)
 
 
-async def _respond(interaction: discord.Interaction, reply: Reply, private: bool) -> discord.Message | None:
+async def _respond(
+    interaction: discord.Interaction, channel: Channel, reply: Reply, private: bool
+) -> discord.Message | None:
     messages = packed(reply.notice)
     shown = None
     if reply.refused and not private:
@@ -148,8 +151,12 @@ async def _respond(interaction: discord.Interaction, reply: Reply, private: bool
         shown = await interaction.edit_original_response(
             content=text, attachments=files, allowed_mentions=mentions
         )
+    hidden = private or reply.refused
     for text, files in messages:
-        await interaction.followup.send(text, files=files, ephemeral=private or reply.refused, **QUIETLY)
+        if hidden or access.lacking(channel, access.SPEAKING | ATTACHING):
+            await interaction.followup.send(text, files=files, ephemeral=hidden, **QUIETLY)
+        else:  # Unlike a follow-up this has a nonce, so discord.py's retry after a 5xx cannot double it.
+            await channel.send(text, files=files, **QUIETLY)
     return shown
 
 
