@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
@@ -33,7 +34,14 @@ def _comma_separated(value: Any) -> Any:
 
 
 def _with_scheme(url: str) -> str:
-    return (url if "://" in url else f"http://{url}").rstrip("/")
+    whole = url if "://" in url else f"http://{url}"
+    try:
+        parts = urlsplit(whole)
+        if url and (parts.scheme not in ("http", "https") or " " in parts.netloc or parts.port == 0):
+            raise ValueError
+    except ValueError:
+        raise ValueError("this is no server's address. Write it like http://localhost:11434") from None
+    return whole.rstrip("/")
 
 
 Phrases = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_comma_separated)]

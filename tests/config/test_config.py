@@ -67,6 +67,8 @@ def test_files_load_as_editors_save_them(encoding):
         ("forces:\n  dt: 1", "overshoots"),
         ("model: ollama", "line 1: .* it should be a section"),
         ("model:\n  backend: olama", "'auto', 'ollama', 'openai' or 'embedded'"),
+        ("model:\n  url: localhost:114 34", "line 2: .*like http://localhost:11434"),
+        ("model:\n  url: htp://localhost", "line 2: .*like http://localhost:11434"),
         ("room:\n  timezone: Mars/Olympus", "no such time zone"),
         ("room: {}\nroom: {}", "line 2: 'room' is already set on line 1"),
         ("room:\n\tmode: open", "line 2: .* not tabs"),
