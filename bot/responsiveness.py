@@ -6,7 +6,7 @@ import importlib
 import sys
 import time
 
-LOOK_EVERY_SECONDS = 0.5
+LOOK_EVERY_SECONDS = 0.1
 LULL_SECONDS = 0.004
 PATIENCE = 30  # If no lull comes, Python collects by itself after this many times its usual wait.
 

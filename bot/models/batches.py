@@ -55,3 +55,4 @@ async def _embed(batch: list[_Job]) -> None:
     for job, vector in zip(batch, vectors, strict=True):
         if not job.vector.cancelled():
             job.vector.set_result(vector.copy())  # A view would keep the whole batch alive.
+            await asyncio.sleep(0)  # Or all these rooms would build their prompts in one round of the loop.
