@@ -135,7 +135,8 @@ def real_ollama(tmp_path_factory):
     """The address of a real Ollama that serves `ollama.TEST_MODEL`."""
     if not ollama.program():
         pytest.skip("Ollama is not installed: there is no `ollama` on PATH")
-    with ollama.serve(tmp_path_factory.mktemp("ollama") / "server.log") as url:
+    # On a processor, flash attention takes over twice as long to read a prompt.
+    with ollama.serve(tmp_path_factory.mktemp("ollama") / "server.log", OLLAMA_FLASH_ATTENTION="0") as url:
         ollama.import_model(url, ollama.TEST_MODEL)
         yield url
 
