@@ -7,12 +7,19 @@ from zoneinfo import ZoneInfo
 from benchmarks.load.filling import BEGINNING, fill
 from benchmarks.load.stalls import Stalls
 from benchmarks.load.stand_ins import HashingEmbedder, Prose, enter, instant_circle
+from bot import responsiveness
+from bot.tasks import until_one_ends
 from storage import RoomRecord
 
 TURNS = 50_000
 
 
 async def measure(arguments, folder):
+    responsiveness.prepare()  # As `circle run` does.
+    await until_one_ends([_measure(folder), responsiveness.collect_in_lulls()])
+
+
+async def _measure(folder):
     embedder, day, busy = HashingEmbedder(), BEGINNING.date(), RoomRecord("test:busy", "busy")
     for each in (TURNS, 25):
         await fill(folder / str(each), TURNS, [busy.id], embedder, each=each)
