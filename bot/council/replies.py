@@ -28,11 +28,26 @@ _NO_DISSENT = re.compile(
 
 def split_dissent(text: str) -> tuple[str, str | None]:
     """The answer, and the dissent under it: empty if there is said to be none, None if nothing is said."""
+    text = _with_the_dissent_last(text)
     label = _DISSENT.search(text)
     if not label or not (answer := text[: label.start()].strip()):
         return text, None
     dissent = text[label.end() :].strip()
     return answer, "" if _NO_DISSENT.fullmatch(dissent) else dissent or None
+
+
+def _with_the_dissent_last(text: str) -> str:
+    """Small models may open with it. Without a colon, the word may be the answer's title."""
+    label = _DISSENT.match(opening := text.lstrip())
+    if not (label and re.search("[:：]", label[0])):
+        return text
+    rest = opening[label.end() :].strip()
+    ends = [*sentence_ends(rest)[:1], rest.find("\n")]
+    nobody = [end for end in ends if end > 0 and _NO_DISSENT.fullmatch(rest[:end])]
+    end = nobody[0] if nobody else rest.find("\n\n" if "\n\n" in rest else "\n")
+    if end < 0 or not (answer := rest[end:].strip()):
+        return text
+    return answer if _DISSENT.search(answer) else f"{answer}\nDissent: {rest[:end]}"
 
 
 def final_answer(reply: str, draft: str = "") -> str | None:
@@ -62,6 +77,7 @@ def _before_the_reason(text: str, draft: str) -> str:
 
 def shortened(text: str, most_words: int) -> str:
     """The whole sentences that fit, and at least the first. The dissent has an allowance of its own."""
+    text = _with_the_dissent_last(text)
     answer = split_dissent(text)[0]
     if answer != text:
         start = text.index(answer) + len(answer)

@@ -46,14 +46,23 @@ def test_an_answer_keeps_its_own_reasons(draft, after):
         ("Build it.\nDissent: none, except Tala.", ("Build it.", "none, except Tala.")),
         ("Allow dissent: it helps.", ("Allow dissent: it helps.", None)),
         ("Dissent: Tala.", ("Dissent: Tala.", None)),
+        ("Dissent: none.", ("Dissent: none.", None)),
+        ("Dissent: none\n\nBuild it.", ("Build it.", "")),
+        ("Dissent: none\nBuild it.\n\nIt pays.", ("Build it.\n\nIt pays.", "")),
+        ("Dissent: None. Build it.", ("Build it.", "")),
+        ("**Dissent:** Tala. It costs.\nBuild it.", ("Build it.", "Tala. It costs.")),
+        ("Dissent:\nTala.\nOrin.\n\nBuild it.", ("Build it.", "Tala.\nOrin.")),
+        ("Dissent: none\nBuild it.\nDissent: Tala.", ("Build it.", "Tala.")),
+        ("# Dissent\nAllow it.\n\nIt helps.", ("# Dissent\nAllow it.\n\nIt helps.", None)),
     ],
 )
 def test_the_dissent_is_told_from_the_answer(text, parts):
     assert split_dissent(text) == parts
 
 
-def test_a_long_answer_loses_whole_sentences_and_keeps_its_dissent():
-    assert shortened("Build it now. It pays. Truly.\nDissent: Tala.", 4) == "Build it now.\nDissent: Tala."
+@pytest.mark.parametrize("form", ["{}\nDissent: Tala.", "Dissent: Tala.\n{}"])
+def test_a_long_answer_loses_whole_sentences_and_keeps_its_dissent(form):
+    assert shortened(form.format("Build it now. It pays. Truly."), 4) == "Build it now.\nDissent: Tala."
 
 
 @pytest.mark.parametrize(
