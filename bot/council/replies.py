@@ -32,8 +32,9 @@ def split_dissent(text: str) -> tuple[str, str | None]:
     label = _DISSENT.search(text)
     if not label or not (answer := text[: label.start()].strip()):
         return text, None
-    dissent = text[label.end() :].strip()
-    return answer, "" if _NO_DISSENT.fullmatch(dissent) else dissent or None
+    # Small models may write the line more than once.
+    said = dict.fromkeys(filter(None, map(str.strip, _DISSENT.split(text)[1:])))
+    return answer, "\n".join(each for each in said if not _NO_DISSENT.fullmatch(each)) if said else None
 
 
 def _with_the_dissent_last(text: str) -> str:
