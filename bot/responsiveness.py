@@ -5,6 +5,8 @@ import gc
 import importlib
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 LOOK_EVERY_SECONDS = 0.1
 LULL_SECONDS = 0.004
@@ -27,10 +29,24 @@ async def collect_in_lulls() -> None:
     try:
         while True:
             await asyncio.sleep(LOOK_EVERY_SECONDS)
-            if gc.get_count()[2] > old and await _is_lull():
+            if gc.get_count()[2] > old and await _is_lull() and gc.isenabled():
                 gc.collect()
     finally:
         gc.set_threshold(young, middle, old)
+
+
+@contextmanager
+def short_lived() -> Iterator[None]:
+    """For drawing. A figure is thousands of objects in cycles, and a collection meanwhile would make them
+    old: then each would wait for the next full collection, and lengthen it."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect(0)
+        if collecting:
+            gc.enable()
 
 
 async def _is_lull() -> bool:

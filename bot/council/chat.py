@@ -17,6 +17,7 @@ from bot.council.pictures import tree_lines, tree_picture
 from bot.council.seating import seats_from
 from bot.council.tree import Plan, Tree
 from bot.errors import Refusal, RoomError, RoomUnreachable, SetupError
+from bot.responsiveness import short_lived
 from bot.rooms.base import Attachment, Notice, Outlet, Person, Threaded
 from bot.rooms.markdown import plain
 from storage import Message, StoreError
@@ -244,11 +245,9 @@ class _Session:
         record = await self._go_on()
         assert record.report
         tree = Tree(self._settings.depth, self._settings.children)
-        picture = Attachment(
-            f"council-{record.id}.png",
-            await asyncio.to_thread(tree_picture, record.seats),
-            "\n".join(tree_lines(tree, self._seats)),
-        )
+        with short_lived():
+            png = await asyncio.to_thread(tree_picture, record.seats)
+        picture = Attachment(f"council-{record.id}.png", png, "\n".join(tree_lines(tree, self._seats)))
         asked = await self._state.post_of(record.task.id)
         self._unsure = bool(self._record.report)
         await self._notify(

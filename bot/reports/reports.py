@@ -14,6 +14,7 @@ from analysis.talk import WINDOW
 from bot.errors import CircleError
 from bot.reports.editions import Editions, as_turn
 from bot.reports.vectors import vectors_of
+from bot.responsiveness import short_lived
 from bot.rooms.base import Attachment, Notice
 from personas import Cast
 from storage import RoomRecord, Store
@@ -60,7 +61,8 @@ class Reports:
             if not (digest := await gather()):
                 return None
             async with self._drawing:
-                notice = await asyncio.to_thread(notice_of, digest, name)
+                with short_lived():
+                    notice = await asyncio.to_thread(notice_of, digest, name)
             if await self._editions.is_true_to_the_store(digest):
                 return notice, digest
         raise CircleError("Quoted messages kept changing while the digest was made. Try again in a moment.")

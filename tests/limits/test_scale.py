@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from benchmarks.load.filling import fill
 from bot import responsiveness
@@ -157,3 +158,15 @@ async def test_old_garbage_is_collected_in_a_lull_and_not_before(monkeypatch):
     collecting.cancel()
     await asyncio.wait([collecting])
     assert gc.get_threshold() == before
+
+
+async def test_a_chart_leaves_nothing_for_a_full_collection(limited):
+    def figures():
+        return sum(type(each) is Figure for each in gc.get_objects())
+
+    room = await limited()
+    await room.command("provoke Can a river own itself?")
+    gc.collect()
+    before, reply = figures(), await room.command("analyze")
+    assert reply.notice.attachments[0].name.endswith(".png")
+    assert figures() == before and gc.isenabled()
