@@ -85,7 +85,7 @@ async def test_from_nothing_to_an_encrypted_answer_by_real_ollama(home, synapse,
             running.terminate()
         output += (await running.communicate())[0].decode()
     assert turn["sender"] == home.ids["Luma"]
-    assert len(turn["content"]["body"].split()) > 1
+    assert any(map(str.isalnum, turn["content"]["body"]))  # It may be a single word.
     assert running.returncode == 0
     assert "Traceback" not in output
     assert "Unclosed" not in output
