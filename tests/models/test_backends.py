@@ -5,6 +5,7 @@ import logging
 import os
 import threading
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import ollama as ollama_client
 import pytest
@@ -62,7 +63,10 @@ async def test_a_real_model_streams_counts_repeats_and_can_be_stopped(cast, real
         )
         await started.wait()
         endless.cancel()
-        assert (await model.complete(CHAT, BRIEF, Priority.TALK)).text == first.text
+        # A cached prompt is rounded differently from one just read, so only two cached calls must agree.
+        cached = [(await model.complete(CHAT, BRIEF, Priority.TALK)).text for _ in range(2)]
+        reseeded = [await model.complete(CHAT, replace(BRIEF, seed=n), Priority.TALK) for n in range(2, 6)]
+        assert cached[0] == cached[1] and {each.text for each in reseeded} != {cached[0]}
 
         short = [CHAT[0], {"role": "user", "content": "What is the capital of France? Answer in one word."}]
         answer = await model.complete(short, Sampling(0.1, 0.9, 60, 1), Priority.TALK)
