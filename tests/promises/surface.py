@@ -1,0 +1,28 @@
+"""Prints what people and programs can name outside Python: flags, chat commands, routes and settings."""
+
+import typer
+
+from bot.cli import app
+from bot.commands.table import COMMANDS
+from bot.config import Config
+from bot.rooms.web.routes import ROUTES
+
+
+def flags(command, path):
+    yield path
+    yield from (f"{path} {flag}" for parameter in command.params for flag in parameter.opts)
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from flags(inner, f"{path} {name}")
+
+
+def settings(values, path):
+    for key, value in values.items():
+        yield f"{path}{key}"
+        yield from settings(value, f"{path}{key}.") if isinstance(value, dict) else ()
+
+
+if __name__ == "__main__":
+    print(*flags(typer.main.get_command(app), "circle"), sep="\n")
+    print(*(f"/{name}" for name in COMMANDS), sep="\n")
+    print(*(f"{route.method} {route.path}" for route in ROUTES), sep="\n")
+    print(*settings(Config().model_dump(), "config "), sep="\n")
