@@ -1,5 +1,6 @@
 """Checks that each language model and the embedding model is there, without loading or fetching one."""
 
+import re
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -38,13 +39,7 @@ def check_embedding_model(config: Config) -> Finding:
 
 async def _check_model(backend: Backend, name: str, installed: list[str], whose: str) -> Finding:
     if backend.kind == "embedded":
-        found = _check_on_disk(name, "model.name")
-        if name != embedded.DEFAULT_MODEL:
-            return found
-        return warning(
-            f"{found.text} It is a small stand-in{whose}. For good voices, install Ollama "
-            "(https://ollama.com) and start it with `ollama serve`."
-        )
+        return _check_embedded(name, await backend.installed())
     # Preparing a model that Ollama lacks would download it.
     if backend.kind == "ollama" and {name.lower(), f"{name.lower()}:latest"}.isdisjoint(
         map(str.lower, installed)
@@ -58,6 +53,19 @@ async def _check_model(backend: Backend, name: str, installed: list[str], whose:
     except CircleError as error:
         return failure(error)
     return fine(f"{name}{whose} is at {backend.where}, with a context of {tokens:,} tokens.")
+
+
+def _check_embedded(name: str, installed: list[str]) -> Finding:
+    local = Path(name).expanduser()
+    if name in installed:
+        found = fine(f"{name} is downloaded.")
+    elif local.is_file() or any(local.glob("*.gguf")):
+        found = fine(f"{name} is on this machine.")
+    else:
+        # What follows a repository's name picks a file in it.
+        found = _check_on_disk(re.sub(r"^([\w-][\w.-]*/[\w.-]+)(:.+|/.+\.gguf)$", r"\1", name), "model.name")
+    told = embedded.shortfall(name)
+    return warning(f"{found.text} {told}") if told else found
 
 
 def _check_on_disk(name: str, setting: str, *other_names: str) -> Finding:

@@ -75,11 +75,8 @@ class Models:
             if backend not in queues:
                 await self.installed(backend)
                 queues[backend] = Queue(1 if backend.kind == "embedded" else self._settings.parallel)
-            if name == embedded.DEFAULT_MODEL and backend.kind == "embedded":
-                log.warning(
-                    "Using the embedded SmolLM2-360M. It is a small stand-in, and the voices will be rough. "
-                    "For the real thing install Ollama (https://ollama.com) and start Circle again."
-                )
+            if backend.kind == "embedded" and not self._settings.name and (told := embedded.shortfall(name)):
+                log.warning("%s", told)
             else:
                 log.info("Using %s at %s.", name, backend.where)
             context_tokens = await backend.prepare(name)
@@ -142,7 +139,7 @@ class Models:
 
     async def _default_name(self, backend: Backend) -> str:
         if backend.kind != "openai":
-            return ollama.DEFAULT_MODEL if backend.kind == "ollama" else embedded.DEFAULT_MODEL
+            return ollama.DEFAULT_MODEL if backend.kind == "ollama" else embedded.default_model()
         served = await self.installed(backend)
         if len(served) != 1:
             raise SetupError(

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from huggingface_hub import snapshot_download
 
 from bot.config import Config
+from bot.models.embedded import _weights
 from tests.support import ollama
 
 if __name__ == "__main__":
@@ -16,3 +17,4 @@ if __name__ == "__main__":
         ]
     for download in downloads:
         download.result()
+    _weights.gguf_file(ollama.SMOLLM2[ollama.TEST_MODEL], lambda: False)

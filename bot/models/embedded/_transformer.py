@@ -1,81 +1,21 @@
-"""A small model inside this process, so that Circle can be tried with nothing set up.
+"""Runs a model that has no GGUF file through transformers, which is several times slower."""
 
-All work happens in one worker thread, which alone touches the weights and the cache. It looks at a stop
-flag between tokens, and between slices of a long prompt.
-"""
-
-import asyncio
 import inspect
 import logging
-import threading
-from collections.abc import AsyncGenerator, Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import regex
 
 from analysis.embeddings import quieten_transformers
-from bot.config import ModelSettings
-from bot.errors import ModelError, ModelUnavailable
 from bot.models.base import Chat, Finish
+from bot.models.embedded._llama_cpp import PROMPT_SLICE, TOP_K
 from personas import Sampling
-
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-PROMPT_SLICE = 128
-TOP_K = 40  # As Ollama does by default.
 
 log = logging.getLogger(__name__)
 
 
-class EmbeddedBackend:
-    kind = "embedded"
-    where = "this process"
-
-    def __init__(self, settings: ModelSettings) -> None:
-        self._context_tokens = settings.context_tokens
-        self._worker = ThreadPoolExecutor(1, thread_name_prefix="embedded-model")
-        self._loaded: dict[str, _Transformer] = {}
-
-    async def installed(self) -> list[str]:
-        from huggingface_hub import try_to_load_from_cache
-
-        downloaded = isinstance(try_to_load_from_cache(DEFAULT_MODEL, "model.safetensors"), str)
-        return sorted({*self._loaded, *([DEFAULT_MODEL] if downloaded else [])})
-
-    async def prepare(self, model: str) -> int:
-        loaded = await asyncio.get_running_loop().run_in_executor(self._worker, _Transformer, model)
-        self._loaded[model] = loaded
-        return min(self._context_tokens, loaded.trained_tokens or self._context_tokens)
-
-    async def stream(self, model: str, chat: Chat, sampling: Sampling) -> AsyncGenerator[str | Finish]:
-        loop = asyncio.get_running_loop()
-        pieces: asyncio.Queue[str | Finish | Exception] = asyncio.Queue()
-        stop = threading.Event()
-
-        def work() -> None:
-            try:
-                for piece in self._loaded[model].generate(chat, sampling, stop.is_set):
-                    loop.call_soon_threadsafe(pieces.put_nowait, piece)
-            except Exception as error:  # Handed to the caller, who would otherwise wait for ever.
-                loop.call_soon_threadsafe(pieces.put_nowait, error)
-
-        self._worker.submit(work)
-        try:
-            while isinstance(piece := await pieces.get(), str):
-                yield piece
-            if isinstance(piece, Exception):
-                raise ModelError(
-                    f"The embedded model {model} failed: {piece}. Try Ollama instead."
-                ) from piece
-            yield piece
-        finally:
-            stop.set()
-
-    async def close(self) -> None:
-        await asyncio.to_thread(self._worker.shutdown, cancel_futures=True)
-
-
-class _Transformer:
+class Transformer:
     def __init__(self, name: str) -> None:
         quieten_transformers()
         try:
@@ -83,13 +23,7 @@ class _Transformer:
             self._load(name, local_files_only=True)
         except Exception:
             log.info("Downloading the language model %s. This happens once.", name)
-            try:
-                self._load(name, local_files_only=False)
-            except Exception as error:  # The hub, the loader and the network each raise their own kinds.
-                raise ModelUnavailable(
-                    f"Cannot load the embedded model '{name}' ({str(error).splitlines()[0]}). Check the "
-                    "connection to huggingface.co, or set 'model.name' to another name or a local folder."
-                ) from error
+            self._load(name, local_files_only=False)
         self.trained_tokens: int | None = getattr(self._model.config, "max_position_embeddings", None)
         # transformers is renaming this argument.
         accepted = inspect.signature(self._model.forward).parameters
@@ -107,7 +41,17 @@ class _Transformer:
             name, dtype=torch.float32, local_files_only=local_files_only
         )
 
-    def generate(self, chat: Chat, sampling: Sampling, stopped: Callable[[], bool]) -> Iterator[str | Finish]:
+    def generate(
+        self,
+        chat: Chat,
+        sampling: Sampling,
+        send: Callable[[str | Finish], None],
+        stopped: Callable[[], bool],
+    ) -> None:
+        for piece in self._pieces(chat, sampling, stopped):
+            send(piece)
+
+    def _pieces(self, chat: Chat, sampling: Sampling, stopped: Callable[[], bool]) -> Iterator[str | Finish]:
         text = self._tokenizer.apply_chat_template(list(chat), add_generation_prompt=True, tokenize=False)
         prompt = self._tokenizer.encode(text, add_special_tokens=False)
         for start in range(self._reuse_cache(prompt), len(prompt), PROMPT_SLICE):
