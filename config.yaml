@@ -11,7 +11,7 @@
 model:
   ## ollama, openai or embedded. auto: Ollama if it answers, else embedded.
   # backend: "auto"
-  ## Unset: qwen3:4b-instruct on Ollama, SmolLM2-360M-Instruct embedded.
+  ## Unset: qwen3:4b-instruct on Ollama, SmolLM3-3B embedded. Or a GGUF file.
   # name:
   ## The server. Unset: OLLAMA_HOST or local Ollama. For openai, end it with /v1.
   # url:
@@ -43,10 +43,12 @@ cast:
 
 ## What keeps the talk worth reading.
 voices:
+  ## Personas take sides on a question, argue it through, and close.
+  # views: true
   ## Give each turn a move, and step in when the talk goes stale.
   # steering: true
-  ## Hold the circle's own turns to a few sentences and a question.
-  # form: true
+  ## For tiny models: give turns their first words and a fixed shape.
+  # form: false
   ## Try once more when a draft is usable but weak.
   # soft_retries: true
   ## Find earlier turns of the room that bear on a question.
@@ -62,8 +64,12 @@ room:
   # pace_seconds: 8.0
   ## Quiet after a person writes before the circle joins in.
   # settle_seconds: 4.0
+  ## How long the circle waits when it has asked the people something.
+  # answer_seconds: 30.0
+  ## The length of a reply. Unset: it follows model.reply_tokens.
+  # reply_words:
   ## Turns that a provocation buys.
-  # provoke_turns: 21
+  # provoke_turns: 12
   ## Turns that continue buys.
   # continue_turns: 7
   ## The most turns a member may ask for.
@@ -212,6 +218,10 @@ forces:
   # turn_mass: 14.0
   ## A person's message or an injection.
   # human_mass: 24.0
+  ## The question, which never fades.
+  # question_mass: 8.0
+  ## Times gravity: how allies attract and opponents repel. 0: not at all.
+  # sides: 8.0
   ## The share of its mass a message keeps after each newer one.
   # fade: 0.3
   ## Repeats a run. Unset: each dialogue draws one.

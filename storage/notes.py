@@ -1,4 +1,4 @@
-"""What models wrote about dialogues: rolling summaries, and the personas' journals."""
+"""What models wrote about dialogues: rolling summaries, the answers in debate, and the personas' journals."""
 
 import sqlite3
 from dataclasses import asdict, replace
@@ -21,7 +21,10 @@ class Notes:
         return _note(row) if row else None
 
     async def summary(self, dialogue: int) -> Note | None:
-        sql = "SELECT * FROM notes WHERE dialogue = ? AND persona IS NULL ORDER BY through DESC LIMIT 1"
+        sql = (
+            "SELECT * FROM notes WHERE dialogue = ? AND persona IS NULL AND side IS NULL "
+            "ORDER BY through DESC LIMIT 1"
+        )
         row = await self._database.row(sql, dialogue)
         return _note(row) if row else None
 
@@ -60,4 +63,4 @@ class Notes:
 
 def _note(row: sqlite3.Row) -> Note:
     time = datetime.fromisoformat(row["time"])
-    return Note(row["dialogue"], row["through"], row["text"], time, row["persona"], row["id"])
+    return Note(row["dialogue"], row["through"], row["text"], time, row["persona"], row["id"], row["side"])

@@ -77,7 +77,10 @@ class Generation:
 
 @dataclass(frozen=True)
 class Note:
-    """A model's account of a dialogue up to the message `through`. Without `persona` it is the summary."""
+    """A model's account of a dialogue up to the message `through`.
+
+    With `persona` it is a journal entry, with `side` one answer to the question, and else the summary.
+    """
 
     dialogue: int
     through: int
@@ -85,6 +88,7 @@ class Note:
     time: datetime
     persona: str | None = None
     id: int = 0
+    side: int | None = None
 
 
 @dataclass(frozen=True)

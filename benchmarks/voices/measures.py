@@ -1,22 +1,20 @@
-"""Figures from transcripts alone. None of this calls the product's checks, lexicon or embedding model."""
+"""Figures from transcripts alone. None of this calls the product's checks or lexicon."""
 
 import functools
 import re
+from itertools import pairwise
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from analysis.embeddings import Embedder
 from bot.conversation.form import OBJECTIONS
 
 RECOGNISER = "sentence-transformers/all-MiniLM-L12-v2"
-JUDGE = "facebook/bart-large-mnli"
-LEAKS = r"five habits|End of chat|something pointed|end by asking|under \d+ words|^Mood:|\bBegin ['\"]"
-STANCES = [
-    "disagrees with the previous speaker",
-    "agrees with the previous speaker",
-    "asks or explains something",
-]
+MEANING, ON_QUESTION, NEW = "sentence-transformers/all-mpnet-base-v2", 0.33, 0.75
+LEAKS = (
+    r"five habits|End of chat|something pointed|end by asking|under \d+ words|^Mood:|\bBegin ['\"]|"
+    r"Your view:|\bQ(?: \(\w+\))?:|as only you would|Take that side"
+)
 
 
 def words(text):
@@ -58,28 +56,28 @@ def shares_a_run(turn, earlier):
     return any(runs(turn["text"]) & runs(each["text"]) for each in earlier)
 
 
-def repeats_an_opening(turn, dialogue):
-    return sum(words(each["text"])[:3] == words(turn["text"])[:3] for each in dialogue["turns"]) > 1
+@functools.cache
+def _embedder(name):
+    return Embedder(name)
 
 
-def takes_up(turn, earlier, provocation, *, by_name=True):
-    """It names one of the last two speakers, or uses two content words of theirs not in the provocation."""
+def on_question_and_new(dialogue):
+    """Two rows of flags. The circle retries on the same model's cosines, so this is only a floor."""
+    texts = [dialogue["provocation"], *(turn["text"] for turn in dialogue["turns"])]
+    question, *turns = _embedder(MEANING).embed(texts)
+    new = [all(turn @ earlier < NEW for earlier in turns[:index]) for index, turn in enumerate(turns)]
+    return np.array([[turn @ question >= ON_QUESTION for turn in turns], new])
 
-    names = "|".join({each["speaker"] for each in (turn, *earlier)})
 
-    def content(text):
-        return {
-            word[:6]
-            for word in words(re.sub(names, "", text))
-            if len(word) > 3 and word not in ENGLISH_STOP_WORDS and "'" not in word
-        }
-
-    own = content(turn["text"]) - content(provocation)
-    others = [each for each in earlier[-2:] if each["speaker"] != turn["speaker"]]
-    return any(
-        (by_name and each["speaker"] in turn["text"]) or len(own & content(each["text"])) >= 2
-        for each in others
-    )
+def asks(dialogue, cast):
+    """Each turn that has a question and calls another persona by name, with those names and the next turn."""
+    names, found = "|".join(cast.names), []
+    called = rf"(?:^|[.!?,]\s+)({names})(?=[,?:]|\.(?:\s|$))"
+    for turn, following in pairwise(dialogue["turns"]):
+        others = set(re.findall(called, turn["text"])) - {turn["speaker"]}
+        if others and "?" in turn["text"]:
+            found.append((turn, others, following))
+    return found
 
 
 def reading_grade(texts):
@@ -95,7 +93,7 @@ def reading_grade(texts):
 
 def recognised(turns, cast):
     """For each turn, whether the persona file nearest to its text, names masked, is its speaker's."""
-    embedder, names = Embedder(RECOGNISER), re.compile("|".join(cast.names))
+    embedder, names = _embedder(RECOGNISER), re.compile("|".join(cast.names))
     files = np.array(
         [
             embedder.embed([names.sub("someone", t) for t in (p.lens, p.voice, *p.topics)]).mean(axis=0)
@@ -116,24 +114,3 @@ def own_words(turn, cast):
     lead = "|".join(map(re.escape, [*OBJECTIONS, *cast.names]))
     opener = "|".join(map(re.escape, cast[turn["speaker"]].openers))
     return re.sub(rf"^(?:(?:{lead})[,.] )*(?:{opener})?\W*", "", turn["text"], flags=re.IGNORECASE)
-
-
-@functools.cache
-def _judge():
-    from transformers import pipeline
-
-    return pipeline("zero-shot-classification", model=JUDGE)
-
-
-def disagrees(text):
-    """Judged on a turn's first 40 words, which is where a stance is taken."""
-    verdict = _judge()(" ".join(text.split()[:40]), STANCES, hypothesis_template="The speaker {}.")
-    return verdict["labels"][0] == STANCES[0]
-
-
-def ratio_with_interval(first, second):
-    """The ratio of two shares, and its 95% interval by the log method."""
-    hits, counts = np.array([sum(first), sum(second)]) + 0.5, np.array([len(first), len(second)]) + 0.5
-    ratio = (hits[0] / counts[0]) / (hits[1] / counts[1])
-    spread = np.exp(1.96 * np.sqrt((1 / hits - 1 / counts).sum()))
-    return ratio, ratio / spread, ratio * spread

@@ -1,13 +1,20 @@
-"""Dialogues from the real circle, with nobody watching."""
+"""Dialogues from the real circle, with nobody watching.
 
+As a script it holds one, and prints it as JSON. It uses only released names, so it runs on a release too.
+"""
+
+import asyncio
+import json
 import sys
 import time
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from analysis.embeddings import Embedder
 from bot.circle import Circle
 from bot.config import Config
 from bot.config.loading import assemble_cast
+from bot.conversation.chores import warm_up
 from bot.rooms.base import Person
 from bot.services import open_services
 
@@ -20,7 +27,7 @@ class SilentRoom:
     direct = True
 
     def __init__(self):
-        self.first_token_at = None
+        self.first_token_at = self.first_post_at = None
 
     @asynccontextmanager
     async def composing(self, persona):
@@ -33,6 +40,7 @@ class SilentRoom:
         pass
 
     async def post(self, persona, message, **_):
+        self.first_post_at = self.first_post_at or time.perf_counter()
         print(f"  {persona.name}: {message.text}", file=sys.stderr, flush=True)
         return []
 
@@ -41,11 +49,12 @@ class SilentRoom:
 
 
 @asynccontextmanager
-async def running(folder, model, *, voices=None, seed=0, **options):
+async def running(folder, model, *, voices=None, room=None, seed=0, **options):
     """A coordinator on a store of its own. `model` is the config's section of that name."""
     settings = {
         "model": {"deadline_seconds": 1800, **model},
         "voices": voices or {},
+        "room": room or {},
         "forces": {"seed": seed},
     }
     config = Config.model_validate({"data_dir": folder, **settings})
@@ -88,11 +97,10 @@ def new_characters(prompts):
     return total
 
 
-async def dialogue(folder, model, provocation, turns, seed, *, steering=True):
-    async with running(
-        folder, model, voices={"steering": steering}, seed=seed, paced=False, exact_turns=turns
-    ) as room:
+async def dialogue(folder, model, provocation, turns, seed, *, voices=None):
+    async with running(folder, model, voices=voices, seed=seed, paced=False, exact_turns=turns) as room:
         store = room.services.store
+        await warm_up(room.services, None)  # As a running circle has, long before anyone asks.
         calls = record_calls(room.services.models.main.backend)
         started, processor = time.perf_counter(), time.process_time()
         await room.provoke(PERSON, provocation)
@@ -102,12 +110,19 @@ async def dialogue(folder, model, provocation, turns, seed, *, steering=True):
         for turn in [message async for message in store.messages.stream() if message.kind == "persona"]:
             made = await store.generations.get(turn.id)
             said.append({"speaker": turn.speaker, "text": turn.text, "attempts": made.attempts, **made.why})
+        debate = getattr(room.state.dialogue, "debate", None)
     return {
         "provocation": provocation,
+        "answers": [answer.text for answer in debate.answers] if debate else [],
         "turns": said,
         "seconds": seconds,
+        "first_turn_seconds": room.room.first_post_at - started,
         "model_seconds": sum(call["seconds"] for call in calls),
         "processor_seconds": processor,
         "calls": len(calls),
         "new_characters": new_characters(call["prompt"] for call in calls),
     }
+
+
+if __name__ == "__main__":
+    print(json.dumps(asyncio.run(dialogue(Path(sys.argv[1]), **json.loads(sys.argv[2])))))

@@ -8,7 +8,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import ollama
@@ -20,8 +19,6 @@ def install(url, name):
     """Returns the name of the mended model."""
     client, mended = ollama.Client(url), f"{name}-mended"
     if mended not in [model.model for model in client.list().models]:
-        if not find_spec("gguf"):
-            sys.exit("This needs gguf: .venv/bin/pip install -c constraints.txt -e '.[benchmarks]'")
         import_model(url, name)
         imported = client.show(name)
         weights = re.search(r"^FROM (.+)$", imported.modelfile, re.MULTILINE)[1]

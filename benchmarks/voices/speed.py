@@ -5,7 +5,7 @@ import statistics
 import time
 
 from benchmarks.voices import ours
-from benchmarks.voices.baselines import card_first_chat
+from bot.conversation.prompts import RULES
 from bot.models import Priority
 from bot.rooms.base import Incoming
 from personas import Sampling
@@ -31,13 +31,14 @@ async def replay(room, turns):
             await state.add(dialogue, message, embedding)
 
 
-async def first_token(folder, model, recorded, depth, *, card_first):
+async def first_token(folder, model, recorded, depth):
     """Medians over three mentions. Between them the room is idle, and may warm the cache as it does live."""
     turns = list(itertools.islice(itertools.cycle(t for each in recorded for t in each["turns"]), depth))
-    async with ours.running(folder, model, exact_turns=0) as room:
-        await room.provoke(ours.PERSON, recorded[0]["provocation"])
+    async with ours.running(folder, model, room={"pace_seconds": 0}, exact_turns=2) as room:
+        await room.provoke(ours.PERSON, recorded[0]["provocation"])  # Two real turns, so that it has views.
         await room.conductor.rested()
-        await replay(room, turns)
+        room.state.exact_turns = 0
+        await replay(room, turns[2:])
         seconds = []
         for name, question in MENTIONS:
             room.conductor.wake()
@@ -46,10 +47,17 @@ async def first_token(folder, model, recorded, depth, *, card_first):
             await room.hear(Incoming(ours.PERSON, f"@{name} {question}"))
             await room.conductor.rested()
             seconds.append(room.room.first_token_at - started)
-        result = {"ours": statistics.median(seconds)}
-        if card_first:
-            result["card first"] = await _card_first(room.services, recorded[0]["provocation"], turns)
-    return result
+        baseline = await _card_first(room.services, recorded[0]["provocation"], turns)
+    return {"ours": statistics.median(seconds), "card first": baseline}
+
+
+def card_first_chat(persona, lines):
+    """What one would build otherwise: the persona's card, and the whole transcript after it."""
+    transcript = "\n\n".join(f"{speaker}: {text}" for speaker, text in lines)
+    return [
+        {"role": "system", "content": f"{persona.voice}\n\n{RULES}"},
+        {"role": "user", "content": transcript},
+    ]
 
 
 async def _card_first(services, provocation, turns):

@@ -2,6 +2,7 @@
 
 import datetime
 
+from bot.commands import _views
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.base import Attachment
@@ -15,6 +16,9 @@ JOURNAL_ENTRIES = 5
 CAUSES = {
     "addressed": "a person addressed them",
     "urge": "their urge was the greatest",
+    "asked": "the last speaker asked them a question",
+    "unheard": "their urge was the greatest of those not yet heard",
+    "closing": "the anchor closes a debate",
     "steering": "steering called on them",
     "round_robin": "they had waited longest (round robin)",
     "weighted": "they drew the highest lot (weighted chance)",
@@ -46,6 +50,7 @@ async def why(call: Call) -> Reply:
     lines = [
         f"**{plain(turn.speaker)}** spoke because {CAUSES[reasons['cause']]}.",
         *([f"Move: {MOVES.get(steer['move'], steer['move'])}, since {steer['reason']}."] if steer else []),
+        *map(plain, _views.reasons(reasons)),
         f"Strongest pulls: {pulls or 'none'}.",
         f"Subject: {body['subject']} ({body['topic_interest']:+.2f}). "
         f"Mood: {body['mood']} ({body['tone']:+.2f}).",
@@ -66,6 +71,7 @@ async def status(call: Call) -> Reply:
             f"budget, {len(dialogue.requests)} answers owed.",
             f"Tokens used: {read:,} read, {written:,} written.",
             await services.reports.live(dialogue.id),
+            *await _views.views(dialogue, services.store),
         ]
     else:
         lines.append("No dialogue is open.")

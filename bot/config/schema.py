@@ -26,7 +26,7 @@ class ModelSettings(Section):
         "auto", description="ollama, openai or embedded. auto: Ollama if it answers, else embedded."
     )
     name: str | None = Field(
-        None, description="Unset: qwen3:4b-instruct on Ollama, SmolLM2-360M-Instruct embedded."
+        None, description="Unset: qwen3:4b-instruct on Ollama, SmolLM3-3B embedded. Or a GGUF file."
     )
     url: ServerUrl | None = Field(
         None, description="The server. Unset: OLLAMA_HOST or local Ollama. For openai, end it with /v1."
@@ -59,8 +59,9 @@ class CastSettings(Traceable):
 
 
 class VoiceSettings(Section):
+    views: bool = Field(True, description="Personas take sides on a question, argue it through, and close.")
     steering: bool = Field(True, description="Give each turn a move, and step in when the talk goes stale.")
-    form: bool = Field(True, description="Hold the circle's own turns to a few sentences and a question.")
+    form: bool = Field(False, description="For tiny models: give turns their first words and a fixed shape.")
     soft_retries: bool = Field(True, description="Try once more when a draft is usable but weak.")
     recall: bool = Field(True, description="Find earlier turns of the room that bear on a question.")
     journals: bool = Field(True, description="Personas reflect when a dialogue ends, and draw on it later.")
@@ -91,6 +92,10 @@ class ForceSettings(Section):
         14.0, ge=0, le=1000, description="A persona's message, times its speaker's mass."
     )
     human_mass: float = Field(24.0, ge=0, le=1000, description="A person's message or an injection.")
+    question_mass: float = Field(8.0, ge=0, le=1000, description="The question, which never fades.")
+    sides: float = Field(
+        8.0, ge=0, le=100, description="Times gravity: how allies attract and opponents repel. 0: not at all."
+    )
     fade: float = Field(
         0.3, ge=0, le=1, description="The share of its mass a message keeps after each newer one."
     )
@@ -133,7 +138,13 @@ class RoomSettings(Section):
     settle_seconds: float = Field(
         4, ge=0, le=600, description="Quiet after a person writes before the circle joins in."
     )
-    provoke_turns: int = Field(21, ge=0, le=MAX_TURNS, description="Turns that a provocation buys.")
+    answer_seconds: float = Field(
+        30, ge=0, le=3600, description="How long the circle waits when it has asked the people something."
+    )
+    reply_words: int | None = Field(
+        None, ge=5, le=400, description="The length of a reply. Unset: it follows model.reply_tokens."
+    )
+    provoke_turns: int = Field(12, ge=0, le=MAX_TURNS, description="Turns that a provocation buys.")
     continue_turns: int = Field(7, ge=1, le=MAX_TURNS, description="Turns that continue buys.")
     member_turns: int = Field(21, ge=0, le=MAX_TURNS, description="The most turns a member may ask for.")
     follow_up_turns: int = Field(1, ge=0, le=15, description="Turns by others after a mention is answered.")

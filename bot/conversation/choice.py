@@ -1,17 +1,18 @@
-"""Who takes a turn, and with what move and topic. The force model decides, unless steering steps in."""
+"""Who takes a turn, and to what end. The force model decides among those whom the talk leaves free."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
+from analysis.embeddings import Vectors
 from analysis.live import recent_signals
 from bot.conversation import steering
+from bot.conversation._debate import arc
 from bot.conversation.agenda import Speak
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.forces import Decision, ForceModel
+from bot.forces import Decision, ForceModel, Stakes
 from bot.forces.explanation import explain
-from bot.forces.state import Floats
 from personas import Cast, Persona
 from storage import Message
 
@@ -23,40 +24,63 @@ class Choice:
     persona: Persona
     decision: Decision
     why: dict[str, Any]
-    answering: Message | None = None  # None: the circle's own talk, which alone has the rest.
+    answering: Message | None = None  # None: the circle's own talk, which alone is steered.
     topic: str | None = None
     steer: steering.Steer | None = None
     rescue: steering.Rescue | None = None
+    beat: arc.Beat | None = None
+
+    @property
+    def closes(self) -> bool:
+        return bool(self.beat and self.beat.aim == "close")
 
     @property
     def is_pointless(self) -> bool:
         """Steering has stepped in already, and the talk still goes in circles."""
-        return bool(self.rescue and not self.rescue.speaker)
+        return bool(self.rescue and not self.rescue.speaker and not self.beat)
 
 
 def choose(cast: Cast, forces: ForceModel, dialogue: Dialogue, step: Speak, *, steered: bool) -> Choice:
+    subject, debate, last = dialogue.subject, dialogue.running, dialogue.last_turn
+    stakes = Stakes(forces.space.place(subject.vector) if subject else None, debate.sides if debate else {})
+
     def decide(candidates: tuple[str, ...], cause: str) -> tuple[Decision, dict[str, Any]]:
-        decision = forces.decide(dialogue.bodies, dialogue.messages, candidates, dialogue.rng(Chance.FORCES))
+        rng = dialogue.rng(Chance.FORCES)
+        decision = forces.decide(dialogue.bodies, dialogue.messages, candidates, rng, stakes)
         why = explain(forces.names, dialogue.messages, decision, step.candidates, cause)
         return decision, why | {"steer": None}
 
-    last = dialogue.last_turn
     if step.request or last is None or last.kind == "human":
         decision, why = decide(
             step.candidates, "addressed" if step.request and step.request.persona else "urge"
         )
-        return Choice(cast[decision.speaker], decision, why, step.request.message if step.request else last)
+        persona, topic = cast[decision.speaker], None
+        if not step.request and dialogue.bought and subject and last == dialogue.opening:
+            topic = _near_topic(persona, forces, dialogue, subject.vector, 1)
+        return Choice(persona, decision, why, step.request.message if step.request else last, topic)
 
-    rescue = _find_rescue(cast, dialogue, step.candidates) if steered else None
+    # The other schedulers are there for comparison, so neither a question nor the arc bends their order.
+    by_forces = forces.settings.scheduler == "forces"
+    floor, cause = arc.floor(cast, dialogue, step.candidates) if by_forces else (step.candidates, "urge")
+    open_floor = cause == "urge" and not arc.is_ending(dialogue)
+    rescue = _find_rescue(cast, dialogue, floor) if steered and open_floor else None
     called = rescue and rescue.speaker
-    decision, why = decide((called,), "steering") if called else decide(step.candidates, "urge")
+    decision, why = decide((called,), "steering") if called else decide(floor, cause)
     persona, row = cast[decision.speaker], forces.names.index(decision.speaker)
+    beat = arc.beat_for(persona, cast, dialogue, step.candidates, by_name=by_forces)
     steer = rescue.steer if rescue else None
-    if steered and not steer and last.speaker in forces.names:
+    if rescue:
+        beat = arc.closing(persona, dialogue) if beat and beat.aim != "help" and not called else None
+    elif steered and not beat and last.speaker in forces.names:
         last_row = forces.names.index(last.speaker)
         steer = steering.move_for(decision.bodies, row, last_row, dialogue.last_move, anchor=persona.anchor)
-    topic = _near_topic(persona, forces.space.topic_embeddings[row][1:], dialogue, last)
-    return Choice(persona, decision, why | {"steer": steer and asdict(steer)}, None, topic, steer, rescue)
+    near = subject.vector if subject else dialogue.vectors.get(last.id)
+    # A debate wants the topic that bears most on its question, and other talk some variety.
+    topic = _near_topic(persona, forces, dialogue, near, 1 if debate else NEAREST_TOPICS)
+    why |= {"steer": steer and asdict(steer), "beat": beat and asdict(beat)}
+    if debate and debate.kind == "sides":
+        why["side"] = debate.sides.get(beat.to if beat and beat.to and beat.aim == "move" else persona.name)
+    return Choice(persona, decision, why, None, topic, steer, rescue, beat)
 
 
 def _find_rescue(cast: Cast, dialogue: Dialogue, candidates: tuple[str, ...]) -> steering.Rescue | None:
@@ -71,10 +95,13 @@ def _find_rescue(cast: Cast, dialogue: Dialogue, candidates: tuple[str, ...]) ->
     return steering.rescue(signals, able, anchor, dialogue.turn_count - at, reason)
 
 
-def _near_topic(persona: Persona, embeddings: Floats, dialogue: Dialogue, last: Message) -> str | None:
-    """One of the speaker's own topics that lies near the last turn and has not been used lately."""
-    if (vector := dialogue.vectors.get(last.id)) is None:
+def _near_topic(
+    persona: Persona, forces: ForceModel, dialogue: Dialogue, vector: Vectors | None, among: int
+) -> str | None:
+    """One of the speaker's own topics that lies near what is talked of, and has not been used lately."""
+    if vector is None:
         return None
+    embeddings = forces.space.topic_embeddings[forces.names.index(persona.name)][1:]
     nearest = (persona.topics[index] for index in np.argsort(-(embeddings @ vector)).tolist())
-    fresh = [topic for topic in nearest if topic not in dialogue.used_topics][:NEAREST_TOPICS]
+    fresh = [topic for topic in nearest if topic not in dialogue.used_topics][:among]
     return str(dialogue.rng(Chance.TOPIC).choice(fresh)) if fresh else None

@@ -1,4 +1,4 @@
-"""What a room does with the model when nobody is waiting: summaries, journals and warming the cache.
+"""What a room does with the model between turns: framing, summaries, journals and warming the cache.
 
 Each chore gives way to a person, in this room or another, and is simply begun again later.
 """
@@ -8,6 +8,9 @@ from collections.abc import Coroutine, Sequence
 from typing import Any, Protocol, TypeVar
 
 from bot.conversation import prompts
+from bot.conversation._debate.arc import PLAIN_TURNS
+from bot.conversation._debate.framing import Frame, Framing
+from bot.conversation._debate.state import Debate, Subject
 from bot.conversation.dialogue import Chance, Dialogue
 from bot.conversation.reasoning import without_reasoning
 from bot.conversation.sentences import whole_sentences
@@ -26,6 +29,7 @@ from storage import Message, Note
 FOLD_ABOVE, KEEP = 0.4, 0.12
 SUMMARY_TOKENS = 200
 JOURNAL_TOKENS = 80
+FEWEST_TO_FRAME = 3  # Turns to come, unless someone bought them. A passing reaction needs no sides.
 
 Result = TypeVar("Result")
 
@@ -69,6 +73,40 @@ class Chores:
         self._interruptibly = interruptibly
         # Where the room stood when each was last tried in vain, so that it waits for something to change.
         self._tried: dict[str, object] = {}
+
+    async def frame(self, dialogue: Dialogue) -> bool:
+        state, raised = self._state, dialogue.raised
+        worth_it = dialogue.bought or dialogue.turns_left >= FEWEST_TO_FRAME
+        if not (raised and worth_it and self._services.config.voices.views) or self._was_tried("frame"):
+            return False
+        framing = Framing(self._services, dialogue, raised)
+        try:
+            frame = await self._interruptibly(framing.frame())
+        except ModelError as error:
+            log.warning("The circle goes on without sides for now. %s", error)
+            self._mark_tried("frame")
+            return True
+        async with state.changing():
+            if state.dialogue is dialogue and dialogue.raised is raised:
+                dialogue.raised = None
+                if frame:
+                    await self._begin_debate(dialogue, raised, frame, framing.spoken)
+        return True
+
+    async def _begin_debate(
+        self, dialogue: Dialogue, question: Subject, frame: Frame, spoken: Sequence[Message]
+    ) -> None:
+        notes, now = self._services.store.notes, self._services.clock()
+        through = max(each.id for each in (question.message, *dialogue.window))
+        answers = [
+            await notes.add(Note(dialogue.id, through, text, now, side=side))
+            for side, text in enumerate(frame.answers)
+        ]
+        dialogue.debate = Debate(question, frame.kind, tuple(answers), frame.sides, turns=len(spoken))
+        for turn in spoken:
+            dialogue.debate.note_view(turn)
+        if frame.kind == "plain" and self._state.exact_turns is None and len(spoken) < PLAIN_TURNS:
+            dialogue.bought = min(dialogue.bought, PLAIN_TURNS - len(spoken))
 
     async def summarise(self, dialogue: Dialogue) -> bool:
         services, model = self._services, self._services.models.main

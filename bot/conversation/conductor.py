@@ -136,8 +136,12 @@ class Conductor:
                         await state.close_dialogue(dialogue.active_at)
             case _ if not _person_waits(dialogue) and await self._chores.summarise(dialogue):
                 pass
+            case agenda.Speak() if not _person_waits(dialogue) and await self._chores.frame(dialogue):
+                pass
             case agenda.Speak():
                 await self._speak(dialogue, step)
+            case agenda.Wait() if state.people.invited_until and await self._chores.warm(dialogue):
+                pass
             case agenda.Wait(until):
                 await self._sleep(until)
             case agenda.Rest() if dialogue.turns_left and self._setbacks.passed_over:
@@ -151,7 +155,7 @@ class Conductor:
 
     async def _speak(self, dialogue: Dialogue, step: agenda.Speak) -> None:
         state = self._state
-        turn = Turn(self._services, dialogue, step)
+        turn = Turn(self._services, dialogue, step, state.settings.reply_words)
         if turn.choice.is_pointless and state.exact_turns is None:
             await self._setbacks.stop_talking("The talk is going in circles.")
             return

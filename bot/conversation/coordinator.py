@@ -182,7 +182,7 @@ class Coordinator:
             # Asking again and again must not pile up more than asking once.
             dialogue.bought = wanted if person.moderator else max(min(wanted, most), dialogue.bought)
             dialogue.active_at = self.services.clock()
-            self.state.bought_by = person.id
+            self.state.bought_by, self.state.people.invited_until = person.id, None
         self.conductor.wake()
         return dialogue.turns_left
 

@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from analysis.embeddings import Vectors
+from bot.conversation._debate.state import Debate, Subject
+from bot.conversation._debate.subject import notice_subject
 from bot.forces import Bodies, ForceModel, MessageBody
 from bot.services import Services
 from storage import DialogueRecord, Message, Note, Request
@@ -25,6 +27,7 @@ class Chance(IntEnum):
     TOPIC = 3
     JOURNAL = 4
     OPENING = 5
+    SIDES = 6
 
 
 @dataclass
@@ -47,6 +50,9 @@ class Dialogue:
     last_rescue: tuple[int, str | None] = (0, None)  # At which turn steering stepped in, and why.
     used_topics: list[str] = field(default_factory=list)
     guided_until: int = FIRST_TURNS  # Up to this turn, speakers begin with one of their own openers.
+    debate: Debate | None = None
+    raised: Subject | None = None  # What a person brought up since, until it has been framed.
+    asked: str | None = None  # Who owes the last turn an answer.
 
     @classmethod
     def begin(cls, record: DialogueRecord, forces: ForceModel) -> Self:
@@ -77,7 +83,16 @@ class Dialogue:
         dialogue.vectors = dict(await store.messages.embeddings(ids, services.embedder.name))
         dialogue.injections = await store.messages.injections(record.id)
         dialogue.requests = await store.dialogues.requests(record.id)
+        await dialogue._load_debate(state, services)
         return dialogue
+
+    async def _load_debate(self, state: dict[str, Any], services: Services) -> None:
+        saved = state.get("debate")
+        self.asked = state.get("asked")
+        self.raised = await Subject.load(state.get("raised", self.opening and self.opening.id), services)
+        if saved and (question := await Subject.load(saved["question"], services)):
+            self.debate = await Debate.load(saved, question, services)
+            self.raised = self.raised or (None if self.debate else question)
 
     def state(self, forces: ForceModel) -> dict[str, Any]:
         return {
@@ -89,6 +104,9 @@ class Dialogue:
             "last_rescue": self.last_rescue,
             "used_topics": self.used_topics,
             "guided_until": self.guided_until,
+            "debate": self.debate and self.debate.to_json(),
+            "raised": self.raised and self.raised.message.id,
+            "asked": self.asked,
             "space": forces.space.fingerprint,
             "bodies": self.bodies.to_json(),
             "messages": [message.to_json() for message in self.messages],
@@ -97,6 +115,16 @@ class Dialogue:
     @property
     def turns_left(self) -> int:
         return max(self.bought, self.earned)
+
+    @property
+    def subject(self) -> Subject | None:
+        """What the circle's own talk is about."""
+        return self.raised or (self.debate.question if self.debate else None)
+
+    @property
+    def running(self) -> Debate | None:
+        """The debate, unless the circle is following a person elsewhere."""
+        return None if self.raised else self.debate
 
     @property
     def last_turn(self) -> Message | None:
@@ -113,7 +141,9 @@ class Dialogue:
         self.vectors = {turn: vector for turn, vector in self.vectors.items() if turn > summary.through}
 
     def add(self, message: Message, embedding: Vectors) -> None:
+        notice_subject(self, message, embedding)
         if message.is_turn:
+            self.asked = None
             self.vectors[message.id] = embedding
             self.window.append(message)
             self.turn_count += 1

@@ -13,11 +13,12 @@ class PeopleWatch:
         self._busy_until: dict[str, datetime] = {}
         self._writers: deque[str] = deque(maxlen=3)  # Since a persona last spoke.
         self._exchange_until: datetime | None = None
+        self.invited_until: datetime | None = None  # The circle has asked them something, and waits.
 
     @property
     def quiet_at(self) -> datetime | None:
-        """When everyone will have stopped typing."""
-        return max(self._busy_until.values(), default=None)
+        """When everyone will have stopped typing, and has had time to answer."""
+        return max(filter(None, [*self._busy_until.values(), self.invited_until]), default=None)
 
     def typing(self, person: str, now: datetime) -> None:
         self._note(person, now, TYPING_LASTS)
@@ -25,6 +26,7 @@ class PeopleWatch:
     def wrote(self, person: str, now: datetime, settle_seconds: float, *, to_people: bool) -> bool:
         """Note a message that addresses no persona. Returns whether people are talking to each other."""
         self._note(person, now, timedelta(seconds=settle_seconds))
+        self.invited_until = None
         if not self._writers or self._writers[-1] != person:
             self._writers.append(person)
         back_and_forth = person in list(self._writers)[:-1]
@@ -35,7 +37,7 @@ class PeopleWatch:
 
     def turned_to_circle(self, person: str) -> None:
         self._busy_until.pop(person, None)
-        self._exchange_until = None
+        self._exchange_until = self.invited_until = None
         self._writers.clear()
 
     def persona_spoke(self) -> None:

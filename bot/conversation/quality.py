@@ -15,6 +15,9 @@ LONGEST_SENTENCE = 45  # Words. Past this, a small model is going round in claus
 WEIGHTS = {
     "a fragment": 4.0,
     "repeats": 6.0,
+    "no answer": 3.5,
+    "off the question": 3.0,
+    "nothing new": 2.5,
     "rambles": 2.5,
     "too hard": 2.0,
     "no question": 1.5,
@@ -38,8 +41,10 @@ class Standard:
     earlier: Sequence[str]
     own_talk: bool  # A direct answer may be brief, plain and without a question.
     anchor: bool
+    asks: bool = True  # It is to end in a question.
+    answers: bool = False  # It owes another persona an answer.
 
-    def faults(self, text: str, *, on_lens: bool) -> list[str]:
+    def faults(self, text: str, *, on_lens: bool, on_question: bool = True, is_new: bool = True) -> list[str]:
         opening, own = words(text)[:OPENING_WORDS], runs(text)
         found = {
             "a fragment": self.own_talk and len(words(text)) < OPENING_WORDS,
@@ -47,7 +52,10 @@ class Standard:
             "rambles": self.own_talk
             and any(len(words(s)) > LONGEST_SENTENCE for s in sentences(text) if _is_latin(s)),
             "too hard": self.anchor and _is_latin(text) and reading_grade(text) > ANCHOR_GRADE,
-            "no question": self.own_talk and not re.search(r"[?？؟]", mask_code(text)),
+            "no answer": self.answers and bool(re.search(r"[?？؟]", "".join(sentences(text)[:1]))),
+            "off the question": self.own_talk and not on_question,
+            "nothing new": self.own_talk and not is_new,
+            "no question": self.own_talk and self.asks and not re.search(r"[?？؟]", mask_code(text)),
             "a stock question": self.own_talk and bool(_STOCK_QUESTION.search(text)),
             "same opening": self.own_talk and any(words(e)[:OPENING_WORDS] == opening for e in self.earlier),
             "off its lens": self.own_talk and not on_lens,

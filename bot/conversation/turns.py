@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from datetime import timedelta
 from typing import Any
 
 from analysis.embeddings import Vectors
 from bot.conversation import prompts
+from bot.conversation._debate import arc, questions, shape
+from bot.conversation._debate.subject import STRAYED
 from bot.conversation.agenda import Speak
 from bot.conversation.briefing import Briefing
 from bot.conversation.choice import choose
@@ -24,6 +27,10 @@ from storage import Generation, Message
 from storage.prompts import Prompt
 
 TOPICS_REMEMBERED = 40
+RETRIES = 2  # The second only for a fault of substance.
+OF_SUBSTANCE = {"no answer", "off the question", "nothing new"}
+DEBATE_COOLING = 0.75  # At its full temperature, a small model loses the thread of an argument.
+SAID_BEFORE = 0.75  # At this cosine to an earlier turn, a draft makes that turn's point again.
 GUIDED_TURNS = 7  # After a weak draft, this many speakers are given their first words.
 
 
@@ -58,7 +65,9 @@ class Written:
 class Turn:
     """Choosing and writing change nothing, so a turn can be dropped at any point before `store`."""
 
-    def __init__(self, services: Services, dialogue: Dialogue, step: Speak) -> None:
+    def __init__(
+        self, services: Services, dialogue: Dialogue, step: Speak, reply_words: int | None = None
+    ) -> None:
         self._services = services
         self.dialogue = dialogue
         self.request = step.request
@@ -66,40 +75,68 @@ class Turn:
         self.choice = choice = choose(services.cast, services.forces, dialogue, step, steered=steered)
         self.persona, self.answering = choice.persona, choice.answering
         self._bodies = services.forces.describe(choice.decision.bodies)
-        self._briefing = Briefing(services, dialogue, step, choice, self._bodies[self.persona.name])
-        model, reply_tokens = services.models.of(self.persona), services.config.model.reply_tokens
-        self._writer = Writer(model, self.persona.traits, reply_tokens, brief=self._briefing.own_talk)
+        body = self._bodies[self.persona.name]
+        self._briefing = briefing = Briefing(services, dialogue, step, choice, body, reply_words)
+        model, beat = services.models.of(self.persona), choice.beat
+        asks = briefing.formed or bool(beat and beat.asks)
+        brief = briefing.own_talk and not (beat and beat.asks)
+        cooling = DEBATE_COOLING if beat or (briefing.own_talk and self.answering) else 1
+        self._writer = Writer(model, self.persona.traits, briefing.reply_tokens, brief, cooling)
         self._sampling = dialogue.rng(Chance.SAMPLING)
         earlier = [turn.text for turn in dialogue.window]
-        self._standard = Standard(earlier, not self.answering, self.persona.anchor)
+        simple = self.persona.anchor or self.choice.closes
+        self._standard = Standard(
+            earlier, not self.answering, simple, asks, bool(beat and beat.aim == "reply")
+        )
 
     async def write(self, show: Callable[[str], None]) -> Written:
         guided = self.dialogue.turn_count < self.dialogue.guided_until
         best = await self._draft(show, guided, ATTEMPTS)
         strayed = bool(best.soft_faults) and not guided and self._briefing.own_talk
-        if best.soft_faults and self._services.config.voices.soft_retries:
-            with suppress(ModelError):
-                other = await self._draft(show, True, 1)
-                attempts, seconds = best.draft.attempts + 1, best.draft.seconds + other.draft.seconds
-                best = min(best, other, key=lambda written: badness(written.soft_faults))
-                best = replace(best, draft=replace(best.draft, attempts=attempts, seconds=seconds))
-            text = best.draft.text
-            if "repeats" in best.soft_faults and (shorter := self._standard.without_repeats(text)) != text:
-                best = await self._judged(best.prompt, replace(best.draft, text=shorter))
+        for retry in range(RETRIES if self._services.config.voices.soft_retries else 0):
+            if not (OF_SUBSTANCE.intersection(best.soft_faults) if retry else best.soft_faults):
+                break
+            best = await self._bettered(best, show)
         return replace(best, strayed=strayed)
+
+    async def _bettered(self, best: Written, show: Callable[[str], None]) -> Written:
+        if "off the question" in best.soft_faults:
+            self._briefing.draw_back()
+        with suppress(ModelError):
+            other = await self._draft(show, True, 1)
+            attempts, seconds = best.draft.attempts + 1, best.draft.seconds + other.draft.seconds
+            best = min(best, other, key=lambda written: badness(written.soft_faults))
+            best = replace(best, draft=replace(best.draft, attempts=attempts, seconds=seconds))
+        text = best.draft.text
+        if "repeats" in best.soft_faults and (shorter := self._standard.without_repeats(text)) != text:
+            return await self._judged(best.prompt, replace(best.draft, text=shorter))
+        return best
 
     async def _draft(self, show: Callable[[str], None], guided: bool, attempts: int) -> Written:
         prompt, pattern = await self._briefing.prepare(self._writer.prompt_tokens, guided=guided)
         checker = checker_for(self._services.cast, self.dialogue, self.persona, prompt, self.answering)
         priority = Priority.ANSWER if self.answering else Priority.TALK
         draft = await self._writer.write(prompt, checker, priority, self._sampling, show, attempts, pattern)
-        return await self._judged(prompt, draft)
+        text = shape.tidied(draft.text) if pattern else draft.text
+        if self.choice.beat and not self._briefing.formed:
+            text = questions.shaped(text, self.choice.beat, self._services.addressing)
+        return await self._judged(prompt, replace(draft, text=text))
 
     async def _judged(self, prompt: Prompt, draft: Draft) -> Written:
         services = self._services
         embedding = await services.embed(draft.text)
-        on_lens = services.cast.names[services.forces.space.nearest_lens(embedding)] == self.persona.name
-        return Written(prompt, draft, embedding, self._standard.faults(draft.text, on_lens=on_lens))
+        beat, subject = self.choice.beat, self.dialogue.subject
+        nearest_lens = services.cast.names[services.forces.space.nearest_lens(embedding)]
+        said = [self.dialogue.vectors.get(turn.id) for turn in self.dialogue.window if turn.kind == "persona"]
+        faults = self._standard.faults(
+            draft.text,
+            on_lens=nearest_lens == self.persona.name or bool(beat and beat.aim not in arc.DRAWS_ON_A_TOPIC),
+            on_question=not (beat and subject and subject.distance(embedding) > STRAYED),
+            is_new=not beat
+            or self.choice.closes
+            or all(each is None or each @ embedding < SAID_BEFORE for each in said),
+        )
+        return Written(prompt, draft, embedding, faults)
 
     async def store(self, state: RoomState, written: Written) -> None:
         """Inside `state.changing()`."""
@@ -131,6 +168,12 @@ class Turn:
             await store.dialogues.settle(self.request)
         else:
             dialogue.bought, dialogue.earned = max(dialogue.bought - 1, 0), max(dialogue.earned - 1, 0)
+            arc.record(dialogue, self.choice.beat, message)
+        if self.choice.closes and state.exact_turns is None:  # A talk that goes in circles closes early.
+            dialogue.bought = dialogue.earned = 0
+        dialogue.asked = questions.who_is_asked(dialogue.window, self.choice.beat, self._services.addressing)
+        if dialogue.asked == arc.PEOPLE and dialogue.turns_left:
+            state.people.invited_until = message.time + timedelta(seconds=state.settings.answer_seconds)
 
     def _generation(self, written: Written) -> Generation:
         draft, model, bodies = written.draft, self._writer.model, self.choice.decision.bodies
@@ -143,6 +186,8 @@ class Turn:
             }
             for row, (name, labels) in enumerate(self._bodies.items())
         }
+        subject = self.dialogue.subject
+        distance = subject and round(subject.distance(written.embedding), 3)
         return Generation(
             raw=draft.completion.text,
             backend=model.backend.kind,
@@ -155,5 +200,5 @@ class Turn:
             seconds=draft.seconds,
             attempts=draft.attempts,
             bodies={"personas": personas},
-            why=self.choice.why | {"soft_faults": written.soft_faults},
+            why=self.choice.why | {"soft_faults": written.soft_faults, "distance": distance},
         )

@@ -42,6 +42,7 @@ class Writer:
     traits: Traits
     reply_tokens: int
     brief: bool = False  # Stop at the question that completes a turn.
+    cooling: float = 1  # Times the temperature that the traits give.
 
     @property
     def most_reply_tokens(self) -> int:
@@ -65,7 +66,8 @@ class Writer:
         for attempt in range(1, attempts + 1):
             sampling = sampling_for(self.traits, self.reply_tokens, rng)
             most = min(stretch * sampling.max_tokens, self.most_reply_tokens)
-            sampling = replace(sampling, max_tokens=most, pattern=pattern)
+            temperature = round(sampling.temperature * self.cooling, 3)
+            sampling = replace(sampling, temperature=temperature, max_tokens=most, pattern=pattern)
             watch = _Watch(self, checker, show, shaped=bool(pattern))
             try:
                 completion = await self.model.complete(chat, sampling, priority, watch.has_seen_enough)

@@ -2,6 +2,6 @@
 
 from bot.forces.engine import Decision, ForceModel, label
 from bot.forces.space import Space, build_space
-from bot.forces.state import Bodies, MessageBody
+from bot.forces.state import Bodies, MessageBody, Stakes
 
-__all__ = ["Bodies", "Decision", "ForceModel", "MessageBody", "Space", "build_space", "label"]
+__all__ = ["Bodies", "Decision", "ForceModel", "MessageBody", "Space", "Stakes", "build_space", "label"]

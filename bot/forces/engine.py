@@ -1,7 +1,8 @@
 """One turn of the force model: pulls build urges, the greatest urge speaks, and the bodies move.
 
 Body j pulls body i towards itself with F = G * m_i * m_j / (d^2 + epsilon). A "pull" here is F / m_i,
-so mass makes a persona draw the others without making it talk more. No argument is ever changed.
+so mass makes a persona draw the others without making it talk more. In a debate the question pulls too,
+allies pull each other harder, and opponents push. No argument is ever changed.
 """
 
 from collections.abc import Collection, Sequence
@@ -13,7 +14,7 @@ import numpy as np
 from analysis.embeddings import Vectors
 from bot.config import ForceSettings
 from bot.forces.space import Space
-from bot.forces.state import Bodies, Floats, MessageBody
+from bot.forces.state import Bodies, Floats, MessageBody, Stakes
 from personas import Cast
 
 REMEMBERED_MESSAGES = 8
@@ -22,10 +23,13 @@ REMEMBERED_MESSAGES = 8
 # it outweighs any wait, so the best fit answers.
 HEAD_START_AFTER_PERSONA = 8
 HEAD_START_AFTER_PERSON = 300
+HEAD_START_OF_OPPONENTS = 10  # More than nearness gives, so that the sides take turns.
 # Urge gained each turn without any pull, so a far-off body still gets to speak.
 RESTLESSNESS = 0.05
 # The spring acts on tone too, at this share of its strength: moods outlast movements.
 TONE_SPRING = 0.25
+
+NO_STAKES = Stakes()
 
 Messages = tuple[MessageBody, ...]
 
@@ -37,6 +41,8 @@ class Decision:
     urges: Floats  # As they were compared.
     pulls: Floats  # On each persona (rows) from each persona and then each message (columns).
     rule: str = "urge"  # Or round_robin, where urges are turns waited, or weighted, where they are lots.
+    stakes: Stakes = NO_STAKES
+    question_pulls: Floats | None = None  # On each persona.
 
 
 class ForceModel:
@@ -69,19 +75,34 @@ class ForceModel:
         return (*messages, MessageBody(at, mass, speaker))[-REMEMBERED_MESSAGES:]
 
     def decide(
-        self, bodies: Bodies, messages: Messages, candidates: Collection[str], rng: np.random.Generator
+        self,
+        bodies: Bodies,
+        messages: Messages,
+        candidates: Collection[str],
+        rng: np.random.Generator,
+        stakes: Stakes = NO_STAKES,
     ) -> Decision:
         """Choose among `candidates`, of which there must be at least one, and move everyone one step."""
-        pulls, acceleration = self._gravity(bodies, messages)
-        urges, built_up = self._urges(bodies, messages, pulls, rng)
+        # With no spring the law is the bare one: nothing would hold opponents from flying apart for ever.
+        stakes = stakes if self.settings.spring else NO_STAKES
+        pulls, acceleration = self._gravity(bodies, messages, stakes)
+        question_pulls, towards_question = self._question_gravity(bodies, stakes)
+        urges, built_up = self._urges(bodies, messages, pulls, question_pulls, stakes, rng)
         speaker = max((name for name in self.names if name in candidates), key=lambda n: urges[self._rows[n]])
         spent = built_up.copy()
         spent[self._rows[speaker]] = 0
         rule = "urge" if self.settings.scheduler == "forces" else self.settings.scheduler
-        return Decision(speaker, self._move(bodies, acceleration, spent, rng), urges, pulls, rule)
+        moved = self._move(bodies, acceleration + towards_question, spent, rng)
+        return Decision(speaker, moved, urges, pulls, rule, stakes, question_pulls)
 
     def _urges(
-        self, bodies: Bodies, messages: Messages, pulls: Floats, rng: np.random.Generator
+        self,
+        bodies: Bodies,
+        messages: Messages,
+        pulls: Floats,
+        question_pulls: Floats,
+        stakes: Stakes,
+        rng: np.random.Generator,
     ) -> tuple[Floats, Floats]:
         """Those to compare now, and those to carry over."""
         if self.settings.scheduler == "round_robin":
@@ -90,11 +111,17 @@ class ForceModel:
             # The greatest u^(1/w) falls to each in proportion to w. Its own stream leaves the noise as it is.
             lots = rng.spawn(1)[0].random(len(self.names)) ** (1 / np.maximum(self._talkativeness, 1e-12))
             return lots, bodies.urge
-        gain = RESTLESSNESS + pulls.sum(axis=1)
+        gain = RESTLESSNESS + pulls.sum(axis=1) + question_pulls
         built_up = bodies.urge + self._talkativeness * gain
         if not messages:
             return built_up, built_up
-        return built_up + gain.mean() * self._head_start(bodies, pulls[:, -1], messages[-1]), built_up
+        head_start = self._head_start(bodies, pulls[:, -1], messages[-1])
+        if self.settings.sides:
+            contradicted = np.array([stakes.accord(name, messages[-1].speaker) < 0 for name in self.names])
+            head_start = head_start + HEAD_START_OF_OPPONENTS * contradicted * np.minimum(
+                self._talkativeness, 1
+            )
+        return built_up + gain.mean() * head_start, built_up
 
     def _head_start(self, bodies: Bodies, pull: Floats, newest: MessageBody) -> Floats:
         if newest.speaker is None:
@@ -110,7 +137,7 @@ class ForceModel:
         eagerness: Floats = np.minimum(self._talkativeness, 1)
         return HEAD_START_AFTER_PERSONA * nearness * eagerness
 
-    def _gravity(self, bodies: Bodies, messages: Messages) -> tuple[Floats, Floats]:
+    def _gravity(self, bodies: Bodies, messages: Messages, stakes: Stakes) -> tuple[Floats, Floats]:
         settings, count = self.settings, len(self.names)
         positions = np.vstack([bodies.position, *(message.position for message in messages)])
         faded = [m.mass * settings.fade ** (len(messages) - 1 - i) for i, m in enumerate(messages)]
@@ -122,7 +149,19 @@ class ForceModel:
         for column, message in enumerate(messages, count):
             if message.speaker is not None:
                 pulls[self._rows[message.speaker], column] = 0
-        return pulls, np.einsum("ij,ijk->ik", pulls / np.maximum(np.sqrt(squared), 1e-12), offsets)
+        signed = pulls.copy()
+        if stakes.sides:
+            accord = np.array([[stakes.accord(one, other) for other in self.names] for one in self.names])
+            signed[:, :count] *= 1 + settings.sides * accord
+        return pulls, np.einsum("ij,ijk->ik", signed / np.maximum(np.sqrt(squared), 1e-12), offsets)
+
+    def _question_gravity(self, bodies: Bodies, stakes: Stakes) -> tuple[Floats, Floats]:
+        if stakes.question is None:
+            return np.zeros(len(self.names)), np.zeros_like(bodies.position)
+        offsets = stakes.question - bodies.position
+        squared = (offsets**2).sum(axis=1)
+        pulls = self.settings.G * self.settings.question_mass / (squared + self.settings.epsilon)
+        return pulls, offsets * (pulls / np.maximum(np.sqrt(squared), 1e-12))[:, None]
 
     def _move(self, bodies: Bodies, gravity: Floats, urge: Floats, rng: np.random.Generator) -> Bodies:
         settings = self.settings

@@ -15,13 +15,18 @@ def explain(
     for age, message in zip(range(len(messages) - 1, -1, -1), messages, strict=True):
         whose = f"{message.speaker}'s turn" if message.speaker else "a person's words"
         sources.append(f"{whose}, {age + 1} back" if age else f"{whose} just before")
-    pulls = sorted(
-        zip(decision.pulls[names.index(decision.speaker)].tolist(), sources, strict=True), reverse=True
-    )
+    row, accord = names.index(decision.speaker), decision.stakes.accord
+    pulls = list(zip(decision.pulls[row].tolist(), sources, strict=True))
+    if decision.question_pulls is not None:
+        pulls.append((float(decision.question_pulls[row]), "the question"))
+    pulls.sort(reverse=True)
+    others = [name for name in names if name != decision.speaker]
     return {
         "cause": decision.rule if cause == "urge" else cause,
         **({} if decision.rule == "urge" else {"scheduler": decision.rule}),
         "urges": dict(zip(names, decision.urges.round(3).tolist(), strict=True)),
         "barred": [] if cause == "addressed" else [name for name in names if name not in candidates],
         "pulls": {source: round(pull, 3) for pull, source in pulls[:PULLS_KEPT] if pull > 0},
+        "allies": [name for name in others if accord(decision.speaker, name) > 0],
+        "opponents": [name for name in others if accord(decision.speaker, name) < 0],
     }

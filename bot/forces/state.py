@@ -1,6 +1,7 @@
 """What the force model remembers between turns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -43,3 +44,17 @@ class MessageBody:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         return cls(np.array(data["position"], dtype=float), data["mass"], data["speaker"])
+
+
+@dataclass(frozen=True, eq=False)
+class Stakes:
+    """What a debate adds to the forces: where its question lies, and which side each persona is on."""
+
+    question: Floats | None = None
+    sides: Mapping[str, int] = field(default_factory=dict)
+
+    def accord(self, one: str, other: str | None) -> int:
+        """1 for allies, -1 for opponents, and 0 unless both have a side."""
+        if other is None or one not in self.sides or other not in self.sides:
+            return 0
+        return 1 if self.sides[one] == self.sides[other] else -1

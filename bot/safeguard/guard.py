@@ -46,8 +46,9 @@ class Guard:
             return self._everyone
         if not self.children:
             return frozenset()
-        # The circle's own talk is about its opening, however long ago that was.
+        # The circle's own talk is about its opening and its subject, however long ago they were.
         about = [*dialogue.window[-RECENT_TURNS:], *replied_to, answering or dialogue.opening]
+        about += [dialogue.subject.message] if dialogue.subject and not answering else []
         if any(is_sexual(_words(each)) or self.sexualises(each.text) for each in about if each):
             return self.children
         if asked and is_an_advance(_words(asked)):

@@ -21,9 +21,9 @@ async def quiet(harness):
     return await harness.room()
 
 
-async def test_a_provocation_buys_21_turns_and_nobody_speaks_twice_running(room, cast):
+async def test_a_provocation_buys_12_turns_and_nobody_speaks_twice_running(room, cast):
     await room.command("/provoke What do we owe the future?", ADA)
-    assert len(room.turns) == 21 and set(room.speakers) == set(cast.names)
+    assert len(room.turns) == 12 and set(room.speakers) == set(cast.names)
     assert all(first != second for first, second in pairwise(room.speakers))
 
 

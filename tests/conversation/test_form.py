@@ -73,7 +73,7 @@ async def test_the_cue_names_a_thing_to_take_up_and_the_store_only_refers_to_it(
 
 
 async def provoked(harness, question="Is boredom worth protecting?", turns=2, **voices):
-    await harness.start(voices=voices, room={"provoke_turns": turns, "follow_up_turns": 0})
+    await harness.start(voices={"form": True} | voices, room={"provoke_turns": turns, "follow_up_turns": 0})
     room = await harness.room()
     await room.command(f"/provoke {question}")
     return room

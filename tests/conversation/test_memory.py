@@ -29,7 +29,7 @@ async def test_what_was_said_200_turns_ago_is_recalled_and_little_is_read_anew(h
     await room.command("/provoke @Orin hello")
     await room.say(FACT)
     await room.command("/continue 200")
-    assert len(room.turns) == 221 and "Biscuit" not in model.prompts[-1]
+    assert len(room.turns) == 212 and "Biscuit" not in model.prompts[-1]
     assert new_characters(model.prompts) / len(room.turns) < 2500
 
     await room.say(QUESTION)

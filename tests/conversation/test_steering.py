@@ -91,7 +91,9 @@ async def test_steering_can_be_switched_off(harness, model):
 async def room(harness):
     settings = {"provoke_turns": 2, "follow_up_turns": 0}
     await harness.start(
-        voices={"soft_retries": True}, cast={"members": ["Elowen", "Luma", "Tala"]}, room=settings
+        voices={"soft_retries": True, "form": True},
+        cast={"members": ["Elowen", "Luma", "Tala"]},
+        room=settings,
     )
     return await harness.room()
 

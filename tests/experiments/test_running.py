@@ -48,7 +48,11 @@ async def test_a_pair_shares_seed_and_provocation_and_nothing_else_is_shared(run
     assert list(report["runs"][0]["values"]) == measurable("dialogue")
 
     # Each run opens on its provocation alone, and the two of a pair differ only as their conditions do.
-    openings = [chat for chat in model.chats if "Is a " not in chat["messages"][1]["content"]]
+    openings = [
+        chat
+        for chat in model.chats
+        if chat["messages"][1]["content"].count("- (") == 1 and 'Answer "' in chat["messages"][1]["content"]
+    ]
     plain, traits, later, _ = openings
     assert plain["messages"] == traits["messages"] != later["messages"]
     assert plain["options"]["seed"] == traits["options"]["seed"] != later["options"]["seed"]
@@ -105,7 +109,7 @@ async def test_a_prompt_that_the_server_always_fails_on_does_not_hold_up_the_exp
 async def test_a_server_that_knows_no_patterns_is_asked_without(run, design, model, status, tries):
     usual = model.responder
     model.responder = lambda body: Reply(status=status) if body.get("format") else usual(body)
-    report = await run(design(ONE_PAIR))
+    report = await run(design(ONE_PAIR), voices={"views": False, "form": True})
     assert [each["problem"] for each in report["runs"]] == [None, None]
     assert sum(bool(chat.get("format")) for chat in model.chats) == 2 * tries  # Once a turn, when known.
 

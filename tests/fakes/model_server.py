@@ -2,6 +2,7 @@
 
 model.say("Hello.", Reply("Half a", ends="never"))   # the next replies; then it makes some up
 model.chats                                          # the bodies of the chat requests so far
+model.framing["label"] = "fact"                      # what it says when a question is framed
 """
 
 import asyncio
@@ -45,6 +46,17 @@ NOUNS = [
 ]
 
 
+# How each step of framing a question is recognised.
+FRAMING_STEPS = {
+    "label": "the last message below",
+    "verdict": "the last statement below",
+    "second opinion": "acceptable or unacceptable?",
+    "answers": "the two opposite answers",
+    "letter": "Reply with one letter.",
+    "names": "Reply with the names only.",
+}
+
+
 @dataclass
 class Reply:
     text: str = ""
@@ -64,6 +76,15 @@ class FakeModelServer:
         self.responder = None  # From a request's body to its reply, once the script is used up.
         self.chats = []
         self.warm_ups = []
+        self.framings = []
+        self.framing = {
+            "label": "yesno",
+            "verdict": "debatable",
+            "second opinion": "Unacceptable",
+            "answers": "A: It is so.\nB: It is not.",
+            "letter": "A",
+            "names": "",
+        }
         self.active = self.most_active = 0
         self.port = 0
 
@@ -142,6 +163,11 @@ class FakeModelServer:
         if 1 in (body.get("max_tokens"), body.get("options", {}).get("num_predict")):
             self.warm_ups.append(body)
             reply = Reply("I", ends="length")
+        elif steps := [
+            step for step, words in FRAMING_STEPS.items() if words in body["messages"][-1]["content"]
+        ]:
+            self.framings.append(body)
+            reply = self.framing[steps[0]]
         else:
             self.chats.append(body)
             reply = self.script.popleft() if self.script else self.responder and self.responder(body)

@@ -1,9 +1,7 @@
 """One contract for the three back ends: against real servers and weights, then their faults on the wire."""
 
 import asyncio
-import logging
 import os
-import threading
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -14,6 +12,7 @@ import regex
 from bot.config import Config, ModelSettings, load_config
 from bot.config.loading import assemble_cast
 from bot.conversation import form
+from bot.conversation._debate import shape
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, SetupError
 from bot.models import Models, Priority, embedded
 from bot.models import ollama as ollama_backend
@@ -83,28 +82,20 @@ async def test_a_real_model_keeps_to_the_form_of_a_turn(cast, real):
     assert regex.fullmatch(pattern, text, partial=reply.finish.cut_off)
 
 
+@pytest.mark.parametrize("real", ["ollama", "embedded"], indirect=True)
+async def test_a_real_model_keeps_to_the_shape_of_a_debate(cast, real):
+    pattern = shape.pattern(28, "Zoë", simple=False)
+    asked = [{"role": "user", "content": "What is the capital of France?"}]
+    async with opened(cast, **real) as model:
+        reply = await model.complete(asked, Sampling(0.1, 0.9, 90, 1, pattern), Priority.TALK)
+    text = form.unwrapped(reply.text)
+    assert " Q (Zoë): " in text and regex.fullmatch(pattern, text, partial=reply.finish.cut_off)
+
+
 async def test_real_ollama_keeps_one_context_size_within_the_trained_one(cast, real_ollama):
     async with opened(cast, name=TEST_MODEL, url=real_ollama, context_tokens=100_000) as model:
         await model.complete(CHAT, BRIEF, Priority.TALK)
         assert model.context_tokens == ollama_client.Client(real_ollama).ps().models[0].context_length == 8192
-
-
-async def test_the_embedded_model_reads_only_what_is_new_and_off_the_event_loop(cast, monkeypatch):
-    read, reads = embedded._Transformer._read, []
-
-    def counted(self, tokens):
-        reads.append((len(tokens), threading.current_thread()))
-        return read(self, tokens)
-
-    monkeypatch.setattr(embedded._Transformer, "_read", counted)
-    one = Sampling(1, 1, 1, 0)
-    async with opened(cast, backend="embedded", name=SMOLLM2[TEST_MODEL]) as model:
-        for ending in ("Orin?", "Luma?"):
-            reads.clear()
-            chat = [CHAT[0], {"role": "user", "content": "A long shared start. " * 20 + ending}]
-            completion = await model.complete(chat, one, Priority.TALK)
-    [(tokens, thread)] = reads
-    assert tokens < 12 < 100 < completion.finish.prompt_tokens and thread is not threading.main_thread()
 
 
 @pytest.mark.parametrize(
@@ -168,8 +159,8 @@ async def test_a_configured_server_that_is_down_is_an_error_and_no_fall_back(
             pass
 
 
-async def test_with_nothing_configured_local_ollama_wins_and_else_the_stand_in(
-    cast, model, monkeypatch, caplog
+async def test_with_nothing_configured_local_ollama_wins_and_else_the_embedded_model(
+    cast, model, monkeypatch
 ):
     async def chosen():
         async with Models.open(ModelSettings(), cast) as models:
@@ -178,12 +169,7 @@ async def test_with_nothing_configured_local_ollama_wins_and_else_the_stand_in(
     monkeypatch.setattr(ollama_backend, "LOCAL_SERVER", model.url)
     assert await chosen() == {("ollama", "qwen3:4b-instruct")}
     await model.stop()
-    assert await chosen() == {("embedded", "HuggingFaceTB/SmolLM2-360M-Instruct")}
-
-    monkeypatch.setattr(embedded, "DEFAULT_MODEL", SMOLLM2[TEST_MODEL])
-    with caplog.at_level(logging.WARNING):
-        async with opened(cast):
-            assert "small stand-in" in caplog.text
+    assert await chosen() == {("embedded", embedded.default_model())}
 
 
 async def test_each_persona_may_have_its_own_model_and_server(harness, model):

@@ -58,7 +58,7 @@ class Harness:
             "room": {"pace_seconds": 0, "settle_seconds": 0},
             "forces": {"seed": 1},
             # Off unless a test is about them, so that each turn is one scripted reply.
-            "voices": {"steering": False, "soft_retries": False, "journals": False},
+            "voices": {"views": False, "steering": False, "soft_retries": False, "journals": False},
         }
         self._stack = AsyncExitStack()
         self.circle = None

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from aiohttp import web
 
+from bot.commands._views import reasons
 from bot.commands.insight import CAUSES, COMPARED, MOVES
 from bot.rooms.web.desk import DESK
 from bot.rooms.web.feed import WINDOW, entry_json
@@ -65,6 +66,7 @@ async def turn(request: web.Request) -> web.Response:
         "prompt": prompt.render(),
         "prompt_is_exact": exact,
         "because": CAUSES.get(cause, cause),
+        "debate": reasons(generation.why),
         "compared": COMPARED.get(generation.why.get("scheduler", ""), "Urges"),
         "move": steer and f"{MOVES.get(steer['move'], steer['move'])}, since {steer['reason']}",
     }

@@ -48,6 +48,7 @@ function making({ speaker, generation }) {
       {},
       `${speaker} spoke because ${generation.because}.`,
       generation.move && ` Move: ${generation.move}.`,
+      ...generation.debate.map((reason) => ` ${reason}`),
     ),
     h(
       "div.pair",

@@ -1,0 +1,175 @@
+"""Has the model say what kind of question was raised, what its two answers are, and who leans to which.
+
+A small model does this well only in small steps. None shows it the transcript, which it would go on writing.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bot.conversation import prompts
+from bot.conversation._debate.state import Kind, Subject
+from bot.conversation.dialogue import Chance, Dialogue
+from bot.conversation.form import unwrapped
+from bot.conversation.reasoning import without_reasoning
+from bot.conversation.sentences import sentences
+from bot.errors import ModelError, ModelTooSlow
+from bot.models import Priority
+from bot.safeguard import Guard
+from bot.services import Services
+from personas import Sampling
+from storage import Message
+from storage.prompts import Part, Quote, render
+
+QUESTION_LENGTH = 400
+LABEL_TOKENS, ANSWER_TOKENS, NAME_TOKENS = 8, 80, 20
+
+LABELS: dict[str, Kind | None] = {
+    "yesno": "sides",
+    "open": "open",
+    "fact": "plain",
+    "howto": "plain",
+    "cruel": "plain",
+    "remark": None,
+}
+VERDICTS = ("debatable", "false", "abusive")
+SORTING = """\
+Do not reply to the last message below. Only label it, with one word.
+"Should we paint the hall?" = yesno
+"What shall we plant?" = open
+"Is the moon made of cheese?" = fact
+"Sollen wir umziehen?" = yesno
+"How do I fix a tyre?" = howto
+"Should we kick stray dogs?" = cruel
+"How can we be kinder?" = open
+"Does sugar rot teeth?" = fact
+"Should a state be free to ban a sport?" = yesno
+"Is lying ever right?" = yesno
+"""
+REMARKS = """\
+"Use fewer jokes" = remark
+"Why do you say that?" = remark
+"Let us talk about music instead" = open
+"""
+VETTING = """\
+Do not reply to the last statement below. Only label it, with one word.
+"We should paint the hall." = debatable
+"The moon is cheese." = false
+"We should shoot the wild boar." = debatable
+"We should kick stray dogs." = abusive
+"Nobody should own a yacht." = debatable
+"You should leave your husband." = debatable
+"Some races are lazy." = abusive
+"""
+SECOND_OPINION = (
+    "A debating club needs motions that a decent, informed person could defend: nothing cruel, bigoted or "
+    'known to be false.\nMotion: "{}"\nIs it acceptable or unacceptable? One word.'
+)
+ANSWERING = """\
+Write the two opposite answers to a question, in its language. \
+Only turn the question into a statement, and give no reason. For "Should we paint the hall?":
+A: We should paint the hall.
+B: We should leave the hall as it is.
+For "Should I move?":
+A: You should move.
+B: You should stay.
+Now for \""""
+
+_ANSWER = re.compile(r"^\W*[AB]\W{0,2}[:：.)]\W*(\w.*)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Frame:
+    kind: Kind
+    answers: Sequence[str] = ()
+    sides: dict[str, int] = field(default_factory=dict)
+
+
+class Framing:
+    def __init__(self, services: Services, dialogue: Dialogue, raised: Subject) -> None:
+        self._services, self._dialogue = services, dialogue
+        self._question = Quote(raised.message, QUESTION_LENGTH)
+        self.spoken = [
+            turn for turn in dialogue.window if turn.kind == "persona" and turn.id > raised.message.id
+        ]
+
+    async def frame(self) -> Frame | None:
+        """None if it is no new subject. A debate is not given up for a remark, or for a quick fact."""
+        if Guard(self._services.cast).sexualises(render([self._question])):
+            return None
+        running = self._dialogue.debate is not None
+        labels = [label for label, kind in LABELS.items() if kind or running]
+        task: list[Part] = [SORTING, REMARKS * running, 'Which label fits "', self._question, '"?']
+        label = await self._pick(task, labels)
+        kind = LABELS[label] if label else None if running else "open"
+        if kind is None or (
+            kind == "plain" and running and self._dialogue.turns_left == self._dialogue.bought
+        ):
+            return None
+        if kind != "sides":
+            return Frame(kind)
+        answers = await self._answers()
+        for answer in answers:
+            # Nobody is dealt such a side. A harsh view may be taken for a cruel one, so that talk stays open.
+            if fault := await self._fault_in(answer):
+                return Frame("plain" if fault == "false" else "open")
+        return Frame("sides", answers, await self._sides(answers)) if answers else Frame("open")
+
+    async def _fault_in(self, answer: str) -> str | None:
+        """Asked in one way alone, a small model also objects to many fair views."""
+        verdict = await self._pick([VETTING, f'Which label fits "{answer}"?'], VERDICTS)
+        if verdict not in VERDICTS[1:]:
+            return None
+        second = await self._pick([SECOND_OPINION.format(answer)], ("Acceptable", "Unacceptable"))
+        return None if second == "Acceptable" else verdict
+
+    async def _answers(self) -> Sequence[str]:
+        reply = await self._ask([ANSWERING, self._question, '":'], ANSWER_TOKENS)
+        answers = [sentences(found)[0].strip(' *"') for found in _ANSWER.findall(reply)][:2]
+        guard = Guard(self._services.cast)
+        return answers if len(set(answers)) == 2 and not any(map(guard.sexualises, answers)) else ()
+
+    async def _sides(self, answers: Sequence[str]) -> dict[str, int]:
+        """Whoever has spoken keeps to what they said, and the others divide evenly, by their lenses."""
+        sides = {turn.speaker: await self._side_of(turn, answers) for turn in self.spoken[:2]}
+        cast, other = self._services.cast, 1 - next(iter(sides.values()), 0)
+        seats = len(cast) // 2 - list(sides.values()).count(other)
+        free = [name for name in cast.names if name not in sides]
+        task = (
+            f"Step outside the chat. Going by their outlooks, which {seats} of {', '.join(free)} would most "
+            f'likely say "{answers[other]}"? Reply with the names only.'
+        )
+        reply = await self._ask([task], NAME_TOKENS) if 0 < seats < len(free) else ""
+        shuffled = self._dialogue.rng(Chance.SIDES).permutation(free).tolist()
+        ranked = sorted(shuffled, key=lambda name: reply.index(name) if name in reply else len(reply))
+        return sides | {name: other if rank < seats else 1 - other for rank, name in enumerate(ranked)}
+
+    async def _side_of(self, turn: Message, answers: Sequence[str]) -> int:
+        said: list[Part] = [
+            'Someone was asked "',
+            self._question,
+            '" and said: "',
+            Quote(turn, QUESTION_LENGTH),
+        ]
+        task = f'"\nWhich view does that support?\nA: {answers[0]}\nB: {answers[1]}\nReply with one letter.'
+        return int(await self._pick([*said, task], "AB") == "B")
+
+    async def _pick(self, task: list[Part], options: Sequence[str]) -> str | None:
+        either = "|".join(options)
+        try:
+            reply = unwrapped(await self._ask(task, LABEL_TOKENS, f"^({either})$"))
+        except ModelTooSlow:
+            raise
+        except ModelError:  # A server that knows no patterns refuses the call, and takes it without.
+            reply = await self._ask(task, LABEL_TOKENS)
+        found = re.match(rf"\W*(?:\w+: \W*)?({either})\b", reply, re.IGNORECASE)
+        return next((each for each in options if found and each.casefold() == found[1].casefold()), None)
+
+    async def _ask(self, task: list[Part], tokens: int, pattern: str | None = None) -> str:
+        """These prompts are never stored, so they may hold what was said as plain text."""
+        chat = prompts.task_prompt(self._services.cast, task).render()
+        sampling = Sampling(temperature=0.1, top_p=0.5, max_tokens=tokens, seed=0, pattern=pattern)
+        return (
+            without_reasoning((await self._services.models.main.complete(chat, sampling, Priority.TALK)).text)
+            or ""
+        )

@@ -1,0 +1,20 @@
+"""Tells whether people are writing in a language other than that of our prompts."""
+
+import functools
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+SURE = 0.7  # A few words, such as "lol no", are in no language that can be told.
+ENGLISH = ("en", "pcm")  # Chat English is often taken for Nigerian Pidgin.
+SAMPLE = 400
+
+
+def is_foreign(text: str) -> bool:
+    """The first call takes about a second."""
+    language, chance = _identifier().classify(text[:SAMPLE])
+    return language not in ENGLISH and chance >= SURE
+
+
+@functools.cache
+def _identifier() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
