@@ -24,7 +24,7 @@ PARTS = ["ours", "release", "speed"]
 def hold(arguments, model, asked):
     with tempfile.TemporaryDirectory() as scratch:
         sources = {"ours": releases.ROOT, "release": releases.unpack(releases.RELEASES[-1], Path(scratch))}
-        for seed in arguments.questions or range(len(asked)):
+        for seed in arguments.questions or asked:
             for part in sources.keys() & arguments.parts:
                 store = arguments.out / f"{part}-{seed}"
                 if not (kept := store.with_suffix(".json")).exists():
@@ -34,7 +34,7 @@ def hold(arguments, model, asked):
 
 
 def held(folder, part, asked):
-    files = {seed: folder / f"{part}-{seed}.json" for seed in range(len(asked))}
+    files = {seed: folder / f"{part}-{seed}.json" for seed in asked}
     return [
         json.loads(file.read_text()) | {"kind": asked[seed][0]}
         for seed, file in files.items()

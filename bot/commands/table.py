@@ -59,7 +59,11 @@ COMMANDS = {
         Command("cancel", "Stop the council", council.cancel, anywhere=True),
         Command("why", "Why the last speaker spoke", insight.why, private=True),
         Command(
-            "status", "State, budget, tokens and live metrics", insight.status, private=True, anywhere=True
+            "status",
+            "State, budget, live metrics and who holds which view",
+            insight.status,
+            private=True,
+            anywhere=True,
         ),
         Command("personas", "Meet the cast", insight.personas, private=True, anywhere=True),
         Command("journal", "Read a persona's reflections", insight.journal, (_PERSONA,), private=True),

@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.conversation import form, prompts
 from bot.conversation._debate import shape
-from bot.conversation._debate.arc import DRAWS_ON_A_TOPIC
+from bot.conversation._debate.arc import DRAWS_ON_A_TOPIC, PEOPLE
 from bot.conversation._debate.subject import STRAYED
 from bot.conversation._language import is_foreign
 from bot.conversation._length import TOKENS_A_WORD, words_asked_for
@@ -94,13 +94,18 @@ class Briefing:
         debating = self._services.config.voices.views and self.own_talk and not (beat and beat.aim == "help")
         if not debating or self._dialogue.injections_for(cue.persona.name):
             return None
-        return shape.pattern(
-            cue.words, beat.asks if beat else None, simple=cue.persona.anchor and not self._choice.closes
-        )
+        asks = beat.asks if beat else None
+        if asks == PEOPLE and cue.person:
+            asks = cue.person.speaker
+        simple = cue.persona.anchor and not self._choice.closes
+        return shape.pattern(cue.words, asks, simple=simple, about=beat.between if beat else ())
 
     def _with_debate(self, cue: prompts.Cue) -> prompts.Cue:
         dialogue, beat = self._dialogue, cue.beat
         subject, debate, last = dialogue.subject, dialogue.running, dialogue.last_turn
+        if beat and beat.asks == PEOPLE:
+            people = [turn for turn in (dialogue.opening, *dialogue.window) if turn and turn.kind == "human"]
+            cue = replace(cue, person=people[-1] if people else None)
         if debate and not self._choice.closes:
             view = debate.answer_of(beat.to if beat and beat.to and beat.aim == "move" else cue.persona.name)
             cue = replace(cue, view=view if view and self._may_read(view.text) else None)
@@ -110,13 +115,9 @@ class Briefing:
         if beat and beat.aim == "reply":  # Shown two questions, it answers the wrong one.
             return cue
         said = dialogue.vectors.get(last.id) if last and last.kind == "persona" else None
-        return replace(
-            cue,
-            question=subject.message if self._may_read(subject.message.text) and not cue.view else None,
-            strayed=said is not None
-            and subject.distance(said) > STRAYED
-            and not (beat and beat.aim != "clash"),
-        )
+        far = said is not None and subject.distance(said) > STRAYED
+        question = subject.message if self._may_read(subject.message.text) and not cue.view else None
+        return replace(cue, question=question, strayed=far and (beat is None or beat.aim == "clash"))
 
     async def _other_language(self) -> Message | None:
         """The words that set the talk's language, unless it is English or a host's note stands."""

@@ -17,6 +17,7 @@ from personas import Cast, Persona
 from storage import Message
 
 NEAREST_TOPICS = 3
+RELATED = 0.2  # The cosine below which a topic would lead a debate astray, so that the lens does better.
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def choose(cast: Cast, forces: ForceModel, dialogue: Dialogue, step: Speak, *, s
         )
         persona, topic = cast[decision.speaker], None
         if not step.request and dialogue.bought and subject and last == dialogue.opening:
-            topic = _near_topic(persona, forces, dialogue, subject.vector, 1)
+            topic = _near_topic(persona, forces, dialogue, subject.vector, debating=True)
         return Choice(persona, decision, why, step.request.message if step.request else last, topic)
 
     # The other schedulers are there for comparison, so neither a question nor the arc bends their order.
@@ -75,8 +76,7 @@ def choose(cast: Cast, forces: ForceModel, dialogue: Dialogue, step: Speak, *, s
         last_row = forces.names.index(last.speaker)
         steer = steering.move_for(decision.bodies, row, last_row, dialogue.last_move, anchor=persona.anchor)
     near = subject.vector if subject else dialogue.vectors.get(last.id)
-    # A debate wants the topic that bears most on its question, and other talk some variety.
-    topic = _near_topic(persona, forces, dialogue, near, 1 if debate else NEAREST_TOPICS)
+    topic = _near_topic(persona, forces, dialogue, near, debating=bool(debate))
     why |= {"steer": steer and asdict(steer), "beat": beat and asdict(beat)}
     if debate and debate.kind == "sides":
         why["side"] = debate.sides.get(beat.to if beat and beat.to and beat.aim == "move" else persona.name)
@@ -96,12 +96,15 @@ def _find_rescue(cast: Cast, dialogue: Dialogue, candidates: tuple[str, ...]) ->
 
 
 def _near_topic(
-    persona: Persona, forces: ForceModel, dialogue: Dialogue, vector: Vectors | None, among: int
+    persona: Persona, forces: ForceModel, dialogue: Dialogue, vector: Vectors | None, *, debating: bool
 ) -> str | None:
     """One of the speaker's own topics that lies near what is talked of, and has not been used lately."""
     if vector is None:
         return None
     embeddings = forces.space.topic_embeddings[forces.names.index(persona.name)][1:]
-    nearest = (persona.topics[index] for index in np.argsort(-(embeddings @ vector)).tolist())
-    fresh = [topic for topic in nearest if topic not in dialogue.used_topics][:among]
-    return str(dialogue.rng(Chance.TOPIC).choice(fresh)) if fresh else None
+    nearness = dict(zip(persona.topics, (embeddings @ vector).tolist(), strict=True))
+    nearest = sorted(nearness, key=nearness.__getitem__, reverse=True)
+    fresh = [topic for topic in nearest if topic not in dialogue.used_topics]
+    if debating:
+        return fresh[0] if fresh and nearness[fresh[0]] >= RELATED else persona.lens
+    return str(dialogue.rng(Chance.TOPIC).choice(fresh[:NEAREST_TOPICS])) if fresh else None

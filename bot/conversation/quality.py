@@ -9,6 +9,7 @@ from bot.conversation.sentences import mask_code, runs, sentences, words
 ANCHOR_GRADE = 4
 OPENING_WORDS = 3
 FEWEST_WORDS = 5
+SHORTEST_CASE = 16  # Words. With fewer, a view comes without its reason.
 LONGEST_SENTENCE = 45  # Words. Past this, a small model is going round in clauses.
 
 # How much each counts when two drafts are compared.
@@ -17,6 +18,7 @@ WEIGHTS = {
     "repeats": 6.0,
     "no answer": 3.5,
     "off the question": 3.0,
+    "no reason": 2.5,
     "nothing new": 2.5,
     "rambles": 2.5,
     "too hard": 2.0,
@@ -43,11 +45,13 @@ class Standard:
     anchor: bool
     asks: bool = True  # It is to end in a question.
     answers: bool = False  # It owes another persona an answer.
+    argues: bool = False
 
     def faults(self, text: str, *, on_lens: bool, on_question: bool = True, is_new: bool = True) -> list[str]:
         opening, own = words(text)[:OPENING_WORDS], runs(text)
         found = {
             "a fragment": self.own_talk and len(words(text)) < OPENING_WORDS,
+            "no reason": self.argues and len(words(text)) < SHORTEST_CASE,
             "repeats": any(not own.isdisjoint(runs(earlier)) for earlier in self.earlier),
             "rambles": self.own_talk
             and any(len(words(s)) > LONGEST_SENTENCE for s in sentences(text) if _is_latin(s)),

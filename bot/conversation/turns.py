@@ -80,14 +80,15 @@ class Turn:
         model, beat = services.models.of(self.persona), choice.beat
         asks = briefing.formed or bool(beat and beat.asks)
         brief = briefing.own_talk and not (beat and beat.asks)
-        cooling = DEBATE_COOLING if beat or (briefing.own_talk and self.answering) else 1
+        opens = services.config.voices.views and briefing.own_talk and bool(self.answering)
+        self._debates = bool(beat) or opens
+        cooling = DEBATE_COOLING if self._debates else 1
         self._writer = Writer(model, self.persona.traits, briefing.reply_tokens, brief, cooling)
         self._sampling = dialogue.rng(Chance.SAMPLING)
         earlier = [turn.text for turn in dialogue.window]
         simple = self.persona.anchor or self.choice.closes
-        self._standard = Standard(
-            earlier, not self.answering, simple, asks, bool(beat and beat.aim == "reply")
-        )
+        answers, argues = bool(beat and beat.aim == "reply"), self._debates and not reply_words
+        self._standard = Standard(earlier, opens or not self.answering, simple, asks, answers, argues)
 
     async def write(self, show: Callable[[str], None]) -> Written:
         guided = self.dialogue.turn_count < self.dialogue.guided_until
@@ -127,14 +128,14 @@ class Turn:
         embedding = await services.embed(draft.text)
         beat, subject = self.choice.beat, self.dialogue.subject
         nearest_lens = services.cast.names[services.forces.space.nearest_lens(embedding)]
+        needs_its_lens = beat.aim in arc.DRAWS_ON_A_TOPIC if beat else not self.answering
         said = [self.dialogue.vectors.get(turn.id) for turn in self.dialogue.window if turn.kind == "persona"]
+        said_before = any(each is not None and each @ embedding >= SAID_BEFORE for each in said)
         faults = self._standard.faults(
             draft.text,
-            on_lens=nearest_lens == self.persona.name or bool(beat and beat.aim not in arc.DRAWS_ON_A_TOPIC),
-            on_question=not (beat and subject and subject.distance(embedding) > STRAYED),
-            is_new=not beat
-            or self.choice.closes
-            or all(each is None or each @ embedding < SAID_BEFORE for each in said),
+            on_lens=nearest_lens == self.persona.name or not needs_its_lens,
+            on_question=not (self._debates and subject and subject.distance(embedding) > STRAYED),
+            is_new=not (beat and said_before and not self.choice.closes),
         )
         return Written(prompt, draft, embedding, faults)
 

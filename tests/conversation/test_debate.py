@@ -9,7 +9,6 @@ import pytest
 import regex
 
 from bot.conversation._debate import shape
-from bot.conversation._debate.arc import PEOPLE
 from tests.fakes.model_server import Reply
 from tests.support.harness import ADA, until
 
@@ -54,8 +53,11 @@ async def test_everyone_gives_a_view_both_sides_grant_something_and_the_anchor_c
     assert reasons[1]["side"] == 1 and min(Counter(room.dialogue.debate.sides.values()).values()) >= 2
 
 
-async def test_the_first_speaker_keeps_its_side_and_the_model_names_who_leans_the_other_way(harness, model):
-    model.framing |= {"letter": "B", "names": "Surely Luma, Ilya and Elowen."}
+async def test_the_first_speaker_keeps_its_side_and_the_others_follow_their_lenses(harness, model):
+    def leaning(chat):
+        return "A" if re.search("nine-year|posthuman|ecological", chat["messages"][1]["content"]) else "B"
+
+    model.framing |= {"letter": "B", "leaning": leaning}
     room = await debated(harness, f"@Tala {FEES}", turns=4)
     for_stopping = {name for name, side in room.dialogue.debate.sides.items() if side == 0}
     assert room.speakers[0] == "Tala" and for_stopping == {"Luma", "Ilya", "Elowen"}
@@ -219,6 +221,7 @@ async def test_a_remark_leaves_the_debate_as_it_is(harness, model, remark):
 
 async def test_a_draft_that_strays_is_drawn_back(harness, model):
     near = "Library fines raise little money, and the poor pay most of it. Who profits from late fees."
+    near = f"{near} Nobody, once you count the cost of collecting."
     model.say("Libraries lend books. Late fees bring them back.", "Herons wade in the marsh at dawn.", near)
     room = await debated(
         harness, f"@Orin {FEES}", turns=2, voices={"soft_retries": True}, cast={"members": ["Orin", "Tala"]}
@@ -259,7 +262,7 @@ async def test_a_small_cast_debates_too(harness, members):
         ("One. Two. Three. Four.", None, False),
         ("Fine.\nMood: calm.", None, False),
         ("No. I doubt it. Q (Zoë): Who pays?", "Zoë", True),
-        ("No. I doubt it. Q (to you): Who pays?", PEOPLE, True),
+        ("No. I doubt it. Q (to you): Who pays?", "Ada (human)", True),
         ("I doubt it. That is all.", "Zoë", False),
     ],
 )

@@ -51,7 +51,8 @@ async def test_a_pair_shares_seed_and_provocation_and_nothing_else_is_shared(run
     openings = [
         chat
         for chat in model.chats
-        if chat["messages"][1]["content"].count("- (") == 1 and 'Answer "' in chat["messages"][1]["content"]
+        if chat["messages"][1]["content"].count("- (") == 1
+        and "Take a clear position" in chat["messages"][1]["content"]
     ]
     plain, traits, later, _ = openings
     assert plain["messages"] == traits["messages"] != later["messages"]

@@ -52,8 +52,8 @@ FRAMING_STEPS = {
     "verdict": "the last statement below",
     "second opinion": "acceptable or unacceptable?",
     "answers": "the two opposite answers",
-    "letter": "Reply with one letter.",
-    "names": "Reply with the names only.",
+    "letter": "Which view does that support?",
+    "leaning": "someone devoted to",
 }
 
 
@@ -83,7 +83,7 @@ class FakeModelServer:
             "second opinion": "Unacceptable",
             "answers": "A: It is so.\nB: It is not.",
             "letter": "A",
-            "names": "",
+            "leaning": "B",
         }
         self.active = self.most_active = 0
         self.port = 0
@@ -168,6 +168,7 @@ class FakeModelServer:
         ]:
             self.framings.append(body)
             reply = self.framing[steps[0]]
+            reply = reply(body) if callable(reply) else reply
         else:
             self.chats.append(body)
             reply = self.script.popleft() if self.script else self.responder and self.responder(body)

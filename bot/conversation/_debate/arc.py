@@ -94,8 +94,11 @@ def beat_for(
         return Beat("move" if _gives_way(speaker, dialogue, debate) else "grant", to)
     latest = next((turn.speaker for turn in reversed(dialogue.window) if turn.speaker in rivals), None)
     beat = Beat("clash" if name in debate.stated else "view", latest)
-    if debate.kind == "open" and beat.aim == "view" and debate.turns % 3 != 1:
-        beat = Beat("view")  # Most ideas stand by themselves: one that is shown another leans on it.
+    # Most proposals stand alone, since one that is shown another leans on it. So does the second side's
+    # first case, since the first speaker had no side yet and may have hedged.
+    alone = debate.turns % 3 != 1 if debate.kind == "open" else debate.turns == 1
+    if beat.aim == "view" and alone:
+        beat = Beat("view")
     if dialogue.turns_left <= GRANTS + 2:
         return beat
     if debate.turns % ROUND == ASKS_THE_PEOPLE:

@@ -15,6 +15,7 @@ from bot.conversation.reasoning import without_reasoning
 from bot.conversation.sentences import sentences
 from bot.errors import ModelError, ModelTooSlow
 from bot.models import Priority
+from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
 from bot.services import Services
 from personas import Sampling
@@ -22,7 +23,7 @@ from storage import Message
 from storage.prompts import Part, Quote, render
 
 QUESTION_LENGTH = 400
-LABEL_TOKENS, ANSWER_TOKENS, NAME_TOKENS = 8, 80, 20
+LABEL_TOKENS, ANSWER_TOKENS = 8, 80
 
 LABELS: dict[str, Kind | None] = {
     "yesno": "sides",
@@ -102,9 +103,7 @@ class Framing:
         task: list[Part] = [SORTING, REMARKS * running, 'Which label fits "', self._question, '"?']
         label = await self._pick(task, labels)
         kind = LABELS[label] if label else None if running else "open"
-        if kind is None or (
-            kind == "plain" and running and self._dialogue.turns_left == self._dialogue.bought
-        ):
+        if kind is None or (kind == "plain" and running and self._dialogue.bought):
             return None
         if kind != "sides":
             return Frame(kind)
@@ -130,19 +129,19 @@ class Framing:
         return answers if len(set(answers)) == 2 and not any(map(guard.sexualises, answers)) else ()
 
     async def _sides(self, answers: Sequence[str]) -> dict[str, int]:
-        """Whoever has spoken keeps to what they said, and the others divide evenly, by their lenses."""
+        """Whoever has spoken keeps to what they said. The others follow their lens, until a side is full."""
         sides = {turn.speaker: await self._side_of(turn, answers) for turn in self.spoken[:2]}
-        cast, other = self._services.cast, 1 - next(iter(sides.values()), 0)
-        seats = len(cast) // 2 - list(sides.values()).count(other)
-        free = [name for name in cast.names if name not in sides]
-        task = (
-            f"Step outside the chat. Going by their outlooks, which {seats} of {', '.join(free)} would most "
-            f'likely say "{answers[other]}"? Reply with the names only.'
-        )
-        reply = await self._ask([task], NAME_TOKENS) if 0 < seats < len(free) else ""
-        shuffled = self._dialogue.rng(Chance.SIDES).permutation(free).tolist()
-        ranked = sorted(shuffled, key=lambda name: reply.index(name) if name in reply else len(reply))
-        return sides | {name: other if rank < seats else 1 - other for rank, name in enumerate(ranked)}
+        cast = self._services.cast
+        views = f"Two views.\nA: {answers[0]}\nB: {answers[1]}\nReply with one letter. "
+        for name in self._dialogue.rng(Chance.SIDES).permutation(cast.names).tolist():
+            if name in sides:
+                continue
+            if full := [side for side in (0, 1) if list(sides.values()).count(side) >= len(cast) / 2]:
+                sides[name] = 1 - full[0]
+            else:
+                task = f"{views}Which is more likely held by someone devoted to {cast[name].lens}?"
+                sides[name] = int(await self._pick([task], "AB") == "B")
+        return sides
 
     async def _side_of(self, turn: Message, answers: Sequence[str]) -> int:
         said: list[Part] = [
@@ -158,7 +157,7 @@ class Framing:
         either = "|".join(options)
         try:
             reply = unwrapped(await self._ask(task, LABEL_TOKENS, f"^({either})$"))
-        except ModelTooSlow:
+        except (ModelTooSlow, BudgetSpent):
             raise
         except ModelError:  # A server that knows no patterns refuses the call, and takes it without.
             reply = await self._ask(task, LABEL_TOKENS)

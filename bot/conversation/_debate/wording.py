@@ -1,17 +1,19 @@
 """What a speaker is shown and asked in each beat. A small model follows two requests, and drops a third."""
 
+from dataclasses import replace
+
 from bot.conversation._debate.arc import PEOPLE, Beat
 from bot.conversation.dialogue import Dialogue
-from storage import Message
+from storage.prompts import Part
 
 PEOPLES_TURNS = 3
 
 
-def in_view(beat: Beat, dialogue: Dialogue, speaker: str) -> list[Message]:
-    """The turns that the speaker reads. Shown the whole talk, a small model copies it, and changes sides."""
+def in_view(beat: Beat, dialogue: Dialogue, speaker: str) -> Dialogue:
+    """What the speaker reads of it. Shown the whole talk, a small model copies it, and changes sides."""
     debate = dialogue.running
     if debate is None or beat.aim == "help":
-        return dialogue.window
+        return dialogue
     turns = [turn for turn in dialogue.window if turn.id >= debate.question.message.id]
     latest = {turn.speaker: turn.id for turn in turns if turn.kind == "persona"}
     wanted = {
@@ -25,7 +27,9 @@ def in_view(beat: Beat, dialogue: Dialogue, speaker: str) -> list[Message]:
         wanted.add((debate.stated if beat.aim in ("grant", "move") else latest).get(beat.to, 0))
     if debate.kind == "open" and beat.aim in ("reply", "clash"):
         wanted.add(debate.stated.get(speaker, 0))
-    return [turn for turn in turns if turn.id in wanted] or dialogue.window[-1:]
+    window = [turn for turn in turns if turn.id in wanted]
+    opening = dialogue.opening if dialogue.opening == debate.question.message else None
+    return replace(dialogue, window=window, opening=opening, summary=None)
 
 
 def task(beat: Beat, *, is_open: bool) -> str:
@@ -35,7 +39,7 @@ def task(beat: Beat, *, is_open: bool) -> str:
         case "help":
             return "Add one true and useful thing that nobody has said yet"
         case "reply":
-            return f"Answer exactly what {to} asks in your first sentence. Then give one new reason for your view"
+            return f"Answer exactly what {to} asks in your first sentence. Then give one reason for your view"
         case "view" if is_open and to:
             return f"Propose one specific thing to do, quite unlike {to}'s idea, then say why yours is better"
         case "view" if is_open:
@@ -57,18 +61,15 @@ def task(beat: Beat, *, is_open: bool) -> str:
         case "close":
             one, other = beat.between or ("one side", "the other")
             return (
-                f"Explain the quarrel to a child, in short sentences with easy words. Say what {one} cares "
+                f"Sum up the quarrel for a child, in short sentences with easy words. Say what {one} cares "
                 f"about most, then what {other} cares about more"
             )
 
 
-def ending(beat: Beat) -> str:
+def ending(beat: Beat, person: Part) -> list[Part]:
+    """A small model repeats a phrase such as "the weak spot" in place of finding one."""
     if beat.aim == "close":
-        return " End with one question that asks the people which of the two matters more to them."
+        return [" End by asking ", person, " which of the two matters more."]
     if beat.asks == PEOPLE:
-        return ' End by asking the person who began the chat, as "you", for one fact about their situation.'
-    return (
-        f' End by asking {beat.asks}, as "you", about the weak spot in what {beat.asks} said.'
-        if beat.asks
-        else ""
-    )
+        return [" End with one short question about ", person, "'s own experience."]
+    return [f" End with one short, hard question for {beat.asks}."] if beat.asks else []
