@@ -117,8 +117,11 @@ class Turn:
         prompt, pattern = await self._briefing.prepare(self._writer.prompt_tokens, guided=guided)
         checker = checker_for(self._services.cast, self.dialogue, self.persona, prompt, self.answering)
         priority = Priority.ANSWER if self.answering else Priority.TALK
-        draft = await self._writer.write(prompt, checker, priority, self._sampling, show, attempts, pattern)
-        text = shape.tidied(draft.text) if pattern else draft.text
+        tidied: Callable[[str], str] = shape.tidied if pattern else str
+        draft = await self._writer.write(
+            prompt, checker, priority, self._sampling, lambda text: show(tidied(text)), attempts, pattern
+        )
+        text = tidied(draft.text)
         if self.choice.beat and not self._briefing.formed:
             text = questions.shaped(text, self.choice.beat, self._services.addressing)
         return await self._judged(prompt, replace(draft, text=text))

@@ -32,7 +32,7 @@ class Running:
     def write_config(self, more="", room=""):
         Path("config.yaml").write_text(
             f"model: {{url: '{self.url}', name: scripted}}\ncast: {{folder: cast}}\n"
-            "voices: {steering: no, soft_retries: no, journals: no}\n"
+            "voices: {views: no, steering: no, soft_retries: no, journals: no}\n"
             f"room: {{pace_seconds: 0, settle_seconds: 0, follow_up_turns: 0, {room}}}\n{more}"
         )
 
