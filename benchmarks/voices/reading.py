@@ -76,9 +76,11 @@ def _has_two_sides(dialogue, sides):
 
 
 def _slips(dialogue, sides):
-    """For each turn whose speaker had a stored view."""
-    return [
-        side == "BA"[turn["side"]]
-        for turn, side in zip(dialogue["turns"], sides, strict=True)
-        if turn.get("side") is not None
-    ]
+    """For each turn, whether it goes against its speaker's stored view or last word, and does not say why."""
+    slips, argued = [], {}
+    for turn, side in zip(dialogue["turns"], sides, strict=True):
+        held = {argued.get(turn["speaker"]), {0: "A", 1: "B"}.get(turn.get("side"))} - {None}
+        slips.append(side in ("A", "B") and bool(held - {side}))
+        if side[0] in "AB":
+            argued[turn["speaker"]] = side[0]
+    return slips
