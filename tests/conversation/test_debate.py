@@ -268,3 +268,15 @@ async def test_a_small_cast_debates_too(harness, members):
 )
 def test_the_shape_of_a_turn_knows_no_language(text, asks, fits):
     assert bool(regex.fullmatch(shape.pattern(40, asks, simple=False), text)) == fits
+
+
+@pytest.mark.parametrize(
+    ("text", "posted"),
+    [
+        ("We'll see Mars.'", "We'll see Mars."),
+        ("It says 'Keep out.'",) * 2,
+        ("No. Q (Ada): why?", "No. Why?"),
+    ],
+)
+def test_what_the_shape_leaves_behind_is_not_posted(text, posted):
+    assert shape.tidied(text) == posted

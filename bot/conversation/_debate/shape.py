@@ -16,7 +16,7 @@ _SENTENCE = f"({_LETTER}|[0-9][.][0-9])+([.!?]['’”)]? |[。！？])"
 # A marker makes the model ask, and is taken out again.
 _MARKER = re.compile(r"(?<!\w)Q(?: \([\w ]+\))?: (.?)")
 _CLOSER = re.compile(r"(?<=[.!?。！？])['’”)」]$")
-_OPENER = re.compile(r"[‘“(「]|(?<!\w)'")
+_OPENER = re.compile(r"[‘“(「]|(?<!\S)'")
 
 
 def pattern(words: int, asks: str | None, *, simple: bool, about: Sequence[str] = ()) -> str:
