@@ -11,7 +11,7 @@ from bot.conversation import steering
 from bot.conversation._debate import arc
 from bot.conversation.agenda import Speak
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.forces import Decision, ForceModel, Stakes
+from bot.forces import Decision, ForceModel
 from bot.forces.explanation import explain
 from personas import Cast, Persona
 from storage import Message
@@ -43,7 +43,7 @@ class Choice:
 
 def choose(cast: Cast, forces: ForceModel, dialogue: Dialogue, step: Speak, *, steered: bool) -> Choice:
     subject, debate, last = dialogue.subject, dialogue.running, dialogue.last_turn
-    stakes = Stakes(forces.space.place(subject.vector) if subject else None, debate.sides if debate else {})
+    stakes = dialogue.stakes(forces)
 
     def decide(candidates: tuple[str, ...], cause: str) -> tuple[Decision, dict[str, Any]]:
         rng = dialogue.rng(Chance.FORCES)

@@ -10,7 +10,7 @@ import numpy as np
 from analysis.embeddings import Vectors
 from bot.conversation._debate.state import Debate, Subject
 from bot.conversation._debate.subject import notice_subject
-from bot.forces import Bodies, ForceModel, MessageBody
+from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.services import Services
 from storage import DialogueRecord, Message, Note, Request
 
@@ -108,9 +108,14 @@ class Dialogue:
             "raised": self.raised and self.raised.message.id,
             "asked": self.asked,
             "space": forces.space.fingerprint,
+            "stakes": self.stakes(forces).to_json(),  # For the console, which draws the next choice.
             "bodies": self.bodies.to_json(),
             "messages": [message.to_json() for message in self.messages],
         }
+
+    def stakes(self, forces: ForceModel) -> Stakes:
+        question = forces.space.place(self.subject.vector) if self.subject else None
+        return Stakes(question, self.running.sides if self.running else {})
 
     @property
     def turns_left(self) -> int:

@@ -58,3 +58,15 @@ class Stakes:
         if other is None or one not in self.sides or other not in self.sides:
             return 0
         return 1 if self.sides[one] == self.sides[other] else -1
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "question": None if self.question is None else self.question.tolist(),
+            "sides": dict(self.sides),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(
+            None if data["question"] is None else np.array(data["question"], dtype=float), data["sides"]
+        )

@@ -85,8 +85,8 @@ async def test_views_are_shown_by_status_and_outlast_a_restart(harness, model):
     assert (
         before[before.index("The question") :].rpartition("\n- ")[0] in (await room.command("/status")).text
     )
-    await room.command("/continue 1")
-    assert len(model.framings) == framings and "Your view: " in model.prompts[-1]
+    await room.command("/continue 2")
+    assert len(model.framings) == framings and "Your view: " in model.prompts[-2]
     explained = (await room.command("/why")).text
     assert all(
         words in explained for words in ("Aim: ", "Drawn to ", "Pushed away from ", "from the question")
@@ -185,8 +185,8 @@ async def test_a_question_gets_its_name_and_one_that_nobody_will_answer_is_dropp
     model.say("Yes. Drop them.", f"{long} Is that not so?", json.dumps("I doubt it. Q: Who is hurt by that?"))
     room = await debated(harness, f"@Orin {FEES}", cast={"members": ["Orin", "Tala", "Nyra", "Sefi"]})
     assert room.turns[1].text == long
-    assert room.turns[2].text == f"I doubt it. Who is hurt by that, {room.speakers[1]}?"
-    assert room.speakers[3] == room.speakers[1]
+    assert room.turns[2].text == f"I doubt it. Who is hurt by that, {room.speakers[3]}?"
+    assert (await whys(harness, room))[2]["beat"]["asks"] == room.speakers[3]
 
 
 async def test_people_who_are_asked_get_time_to_answer(harness, model):

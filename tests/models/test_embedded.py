@@ -39,7 +39,9 @@ async def hub(monkeypatch, tmp_path):
     async def file(request):
         name = request.match_info["name"]
         fetched.extend([name] * (request.method == "GET"))
-        return web.Response(body=b"x" * 3_000_000, headers={"ETag": f'"{name}"', "X-Repo-Commit": "0" * 40})
+        return web.Response(
+            body=b"x" * 3_000_000, headers={"ETag": f'"{files.index(name):040}"', "X-Repo-Commit": "0" * 40}
+        )
 
     app = web.Application()
     app.add_routes([web.get("/api/models/owner/m", listing), web.get("/owner/m/resolve/main/{name}", file)])

@@ -13,7 +13,7 @@ from analysis.basins.timeline import timeline
 from analysis.embeddings import Vectors
 from analysis.fitted import fitted_for
 from analysis.talk import WINDOW, read_talk
-from bot.forces import Bodies, ForceModel, MessageBody
+from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.forces.state import Floats
 from bot.reports.editions import as_turn
 from bot.reports.vectors import vectors_of
@@ -48,7 +48,8 @@ def _orbit(forces: ForceModel, saved: Json, trails: dict[str, list[list[float]]]
     known = saved.get("space") == space.fingerprint
     bodies = Bodies.from_json(saved["bodies"]) if known else at_rest
     messages = tuple(map(MessageBody.from_json, saved["messages"])) if known else ()
-    decision, labels = forces.decide(bodies, messages, forces.names, rng), forces.describe(bodies)
+    stakes = Stakes.from_json(saved["stakes"]) if known and "stakes" in saved else Stakes()
+    decision, labels = forces.decide(bodies, messages, forces.names, rng, stakes), forces.describe(bodies)
 
     def point(position: Floats, tone: float = 0) -> list[float]:
         return [
