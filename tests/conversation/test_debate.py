@@ -257,6 +257,7 @@ async def test_a_small_cast_debates_too(harness, members):
     ("text", "asks", "fits"),
     [
         ("Fees raise 3.5% of it. Keep them.", None, True),
+        ("Keep them. Charge $0.50.", None, True),
         ("Gebühren schaden. Über kurz oder lang!", None, True),
         ("罚款不好。应该取消。", None, True),
         ("One. Two. Three. Four.", None, False),

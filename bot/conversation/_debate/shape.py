@@ -12,7 +12,8 @@ WORDS_A_SENTENCE, WORDS_A_SIMPLE_SENTENCE = 14, 8
 # In the few constructs that Python, Ollama and llama.cpp read alike.
 _FIRST = r'[^ .,:;!?"*(\\\x00-\x1f-]'
 _LETTER = r'[^.!?。！？"\\\x00-\x1f]'
-_SENTENCE = f"({_LETTER}|[0-9][.][0-9])+([.!?]['’”)]? |[。！？])"
+_WORDS = f"({_LETTER}|[0-9][.][0-9])+"
+_SENTENCE = f"{_WORDS}([.!?]['’”)]? |[。！？])"
 # A marker makes the model ask, and is taken out again.
 _MARKER = re.compile(r"(?<!\w)Q(?: \([\w ]+\))?: (.?)")
 _CLOSER = re.compile(r"(?<=[.!?。！？])['’”)」]$")
@@ -22,8 +23,7 @@ _OPENER = re.compile(r"[‘“(「]|(?<!\S)'")
 def pattern(words: int, asks: str | None, *, simple: bool, about: Sequence[str] = ()) -> str:
     """`asks` names whoever is asked. Each of `about` begins a sentence, or a closing would forget one."""
     most = max(round(words / (WORDS_A_SIMPLE_SENTENCE if simple else WORDS_A_SENTENCE)), 2)
-    # No decimal point in the last sentence: a model that wants to go on would slip out through it.
-    last = f"{_LETTER}+[.!?。！？]['’”)」]?"
+    last = f"{_WORDS}[.!?。！？]['’”)」]?"
     if asks:
         last = f"Q [(]{asks if _is_plain(asks) else 'to you'}[)]: {_LETTER}+[?？]"
     if about and all(map(_is_plain, about)):
