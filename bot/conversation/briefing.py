@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.conversation import form, prompts
 from bot.conversation._debate import shape
-from bot.conversation._debate.arc import DRAWS_ON_A_TOPIC, PEOPLE
+from bot.conversation._debate.arc import DRAWS_ON_A_TOPIC, PEOPLE, whose_view
 from bot.conversation._debate.subject import STRAYED
 from bot.conversation._language import is_foreign
 from bot.conversation._length import TOKENS_A_WORD, words_asked_for
@@ -107,7 +107,7 @@ class Briefing:
             people = [turn for turn in (dialogue.opening, *dialogue.window) if turn and turn.kind == "human"]
             cue = replace(cue, person=people[-1] if people else None)
         if debate and not self._choice.closes:
-            view = debate.answer_of(beat.to if beat and beat.to and beat.aim == "move" else cue.persona.name)
+            view = debate.answer_of(whose_view(beat, cue.persona.name))
             cue = replace(cue, view=view if view and self._may_read(view.text) else None)
         # An injection that is no question of a debate stands in the cue as a note.
         if cue.answering or not subject or not (debate or subject.message.kind == "human"):

@@ -38,6 +38,11 @@ def closing(speaker: Persona, dialogue: Dialogue) -> Beat:
     return Beat("close", asks=PEOPLE, between=(cases[0], other) if other else ())
 
 
+def whose_view(beat: Beat | None, speaker: str) -> str:
+    """A speaker who changes sides argues, from that very turn, the view of whoever moved it."""
+    return beat.to if beat and beat.to and beat.aim == "move" else speaker
+
+
 def is_ending(dialogue: Dialogue) -> bool:
     """Whether only concessions and the closing are left."""
     return any(_is_closing(dialogue, left=left) for left in range(1, GRANTS + 2))
