@@ -160,6 +160,8 @@ limits:
 privacy:
   ## Messages older than this are erased for good. Unset: kept.
   # retention_days:
+  ## A room that is deleted, or that Circle is removed from, is erased after this.
+  # removal_days: 7.0
   ## After erasures, a large store is compacted at most this often.
   # compact_hours: 24.0
 

@@ -7,6 +7,7 @@ import math
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 _in_use = threading.Lock()
 # For the model's own markers, and for a word that a cut splits into more tokens.
 _SPARE_TOKENS = 8
+_PROBE = "Seven voices weigh one question."
+_SAME_MODEL = 0.999  # A cosine. Two machines round a little differently.
 
 
 class EmbeddingError(Exception):
@@ -34,6 +37,7 @@ class Embedder:
     def __init__(self, name: str, cache_folder: Path | None = None) -> None:
         self.name = name
         self._cache_folder = cache_folder
+        self._signature: Vectors | None = None
 
     def load(self) -> None:
         with _in_use:
@@ -54,20 +58,31 @@ class Embedder:
         sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
         return np.asarray(sums[[rows[text] for text in texts]], dtype=np.float32)
 
+    def signature(self) -> Vectors:
+        """The vector of one fixed sentence. It tells apart two models that go by the same name."""
+        if self._signature is None:
+            self._signature = self.embed([_PROBE])[0]
+        return self._signature
+
+    def made(self, signature: Vectors) -> bool:
+        own = self.signature()
+        return own.shape == signature.shape and float(own @ signature) > _SAME_MODEL
+
     def embed_cached(self, texts: Sequence[str]) -> Vectors:
         """For fixed texts such as a cast's topics: a later start need not even load the model."""
         if self._cache_folder is None:
             return self.embed(texts)
-        key = hashlib.sha256("\0".join([self.name, *texts]).encode()).hexdigest()[:24]
+        key = hashlib.sha256("\0".join([self.name, *texts, _PROBE]).encode()).hexdigest()[:24]
         path = self._cache_folder / f"{key}.npy"
-        try:
-            return np.asarray(np.load(path), dtype=np.float32)
-        except (OSError, ValueError, EOFError):
-            vectors = self.embed(texts)
+        with suppress(OSError, ValueError, EOFError):
+            saved = np.asarray(np.load(path), dtype=np.float32)  # Its last row is the signature.
+            if self._signature is None or self.made(saved[-1]):
+                return saved[:-1]
+        vectors = self.embed(texts)
         try:
             self._cache_folder.mkdir(parents=True, exist_ok=True)
             draft = path.with_suffix(f".{os.getpid()}.npy")  # Another process may be reading.
-            np.save(draft, vectors)
+            np.save(draft, np.array([*vectors, self.signature()]))
             draft.replace(path)
         except OSError as error:
             log.debug("Embeddings were not cached: %s", error)

@@ -87,7 +87,8 @@ def _english(prose: Sequence[str], length: Floats, markers: Floats, foreign: Flo
 
 def _sentiment(text: str) -> float:
     """VADER's compound score. A long text is scored in pieces, whose raw sums are added."""
-    words = text.split()
+    # VADER spells out each emoji, which would make one long piece of a row of them.
+    words = (text if text.isascii() else text.translate(_emoji_names())[:MAX_CHARACTERS]).split()
     pieces = (" ".join(words[at : at + _VADER_WORDS]) for at in range(0, len(words), _VADER_WORDS))
     scores = (min(max(_vader().polarity_scores(piece)["compound"], -0.9999), 0.9999) for piece in pieces)
     total = sum(score * (15 / (1 - score**2)) ** 0.5 for score in scores)
@@ -103,6 +104,11 @@ def _shared(token: str) -> str:
 @functools.cache
 def _vader() -> SentimentIntensityAnalyzer:
     return SentimentIntensityAnalyzer()
+
+
+@functools.cache
+def _emoji_names() -> dict[int, str]:
+    return {ord(emoji): f" {name}" for emoji, name in _vader().emojis.items() if len(emoji) == 1}
 
 
 @functools.cache

@@ -5,6 +5,7 @@ python -m benchmarks.privacy [--turns N] [TRANSCRIPT...]
 
 import argparse
 import asyncio
+import json
 import random
 import re
 import sqlite3
@@ -17,6 +18,7 @@ from pathlib import Path
 from benchmarks.basins import corpus
 from bot.config import Config
 from bot.config.loading import assemble_cast
+from bot.conversation._hearing.addressing import Addressing
 from bot.safeguard import Guard
 from storage import RoomRecord, Store
 from storage.importing import read_transcript
@@ -34,6 +36,23 @@ def stopped(name, texts):
     print(f"{name}: {len(found)} of {len(texts):,} texts are kept from Luma, at {1000 * each:.2f} ms a text")
     for text in found:
         print(f"    {text[:100]!r}")
+
+
+def false_alarms(name):
+    """Harmless sentences, written by a model that had not seen the guard. Only `tuning` was tuned on."""
+    cast = assemble_cast(Config().cast)
+    guard, addressing = Guard(cast), Addressing(cast)
+    lines = (Path(__file__).parent / "guard" / f"{name}.jsonl").read_text("utf-8").splitlines()
+    barred = {text: guard.barred_from(text) for text in (json.loads(line)["text"] for line in lines)}
+    refused = [
+        text for text, who in barred.items() if who & {*addressing.find(text)} or len(who) == len(cast)
+    ]
+    print(
+        f"{name}: of {len(barred)} harmless sentences {len(refused)} get a notice in place of an answer, and "
+        f"Luma sits out {sum(map(bool, barred.values()))}"
+    )
+    for text in refused:
+        print(f"    {text!r}")
 
 
 async def empty_store(folder, dialogues):
@@ -94,6 +113,8 @@ def main():
     parser.add_argument("transcripts", nargs="*", type=Path, help="more innocent talk for the guard")
     parser.add_argument("--turns", type=int, default=100_000, help="the size of the larger store")
     arguments = parser.parse_args()
+    false_alarms("tuning")
+    false_alarms("held_out")
     texts = [turn.text for example in corpus.tuning() for turn in example.turns]
     stopped("benchmarks/basins/tuning", texts)
     for path in arguments.transcripts:

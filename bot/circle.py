@@ -1,15 +1,24 @@
 """The running circle: a coordinator for each room, and the platforms that feed them."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import logging
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from datetime import datetime
 from typing import Any, Protocol, Self
 
-from bot.conversation.chores import warm_up
+from bot.config import Config
+from bot.conversation._posting.outbox import Outbox
+from bot.conversation._writing.chores import warm_up
 from bot.conversation.coordinator import Coordinator
 from bot.council.chat import RoomCouncils
-from bot.rooms.base import Room
+from bot.reports import Reports
+from bot.rooms.base import Room, ids_of
 from bot.services import Services
+from bot.tasks import Backoff
+
+log = logging.getLogger(__name__)
 
 
 class Platform(Protocol):
@@ -28,6 +37,7 @@ class Platform(Protocol):
 class Circle:
     def __init__(self, services: Services) -> None:
         self.services = services
+        self.store, self.clock = services.store, services.clock
         self.platforms: list[Platform] = []
         self.councils = RoomCouncils()
         self._coordinators: dict[str, Coordinator] = {}
@@ -43,8 +53,12 @@ class Circle:
             task.cancel()
         await asyncio.gather(*self._running.values(), return_exceptions=True)
 
+    @property
+    def config(self) -> Config:
+        return self.services.config
+
     async def speaking(self) -> None:
-        """Run ahead of the platforms: once cancelled, nobody posts into a connection that is closing."""
+        """Start this before the platforms. Cancelling it stops all talk before their connections close."""
         try:
             await asyncio.Future()
         finally:
@@ -60,7 +74,7 @@ class Circle:
         async with self._joining:
             if room.id not in self._coordinators:
                 coordinator = Coordinator(room, self.services, **options)
-                await coordinator.state.load()
+                await coordinator.load()
                 self._coordinators[room.id] = coordinator
                 if start:
                     self.start(coordinator)
@@ -69,7 +83,7 @@ class Circle:
     def start(self, coordinator: Coordinator) -> None:
         """For a room joined with `start=False`, so that it could catch up before anyone speaks."""
         if coordinator.room.id not in self._running:
-            self._running[coordinator.room.id] = asyncio.create_task(coordinator.conductor.run())
+            self._running[coordinator.room.id] = asyncio.create_task(coordinator.run())
             self.councils.take_up(coordinator)
 
     @asynccontextmanager
@@ -78,29 +92,76 @@ class Circle:
         async with self._joining, AsyncExitStack() as locks:
             coordinators = list(self._coordinators.values())
             for coordinator in coordinators:
-                await locks.enter_async_context(coordinator.state.steady())
+                await locks.enter_async_context(coordinator.steady())
             yield coordinators
 
     def warm_up(self) -> None:
         """Load the model now, so that the first answer does not wait for that."""
-        if self.services.config.model.warm_up:
+        if self.config.model.warm_up and not self.services.models.absent:
             self._running["warm-up"] = asyncio.create_task(warm_up(self.services, None))
+
+    async def wait_for_models(self) -> None:
+        """Until every model server is up. Rooms go on as theirs arrive. A wrong key or name raises."""
+        pauses, told = Backoff(1, 15), None
+        while absent := (models := self.services.models).absent:
+            if told != (told := str(models.trouble)):
+                log.warning("%s Circle waits for it, and serves what it can.", told)
+            await asyncio.sleep(pauses.pause())
+            await self.services.models.prepare(patient=True)
+            if self.services.models.absent != absent:
+                for coordinator in self._coordinators.values():
+                    coordinator.wake()
+
+    def platform_of(self, room: str) -> Platform | None:
+        return next((each for each in self.platforms if room.startswith(f"{each.name}:")), None)
 
     async def room(self, room: str) -> Room | None:
         if coordinator := self.joined(room):
             return coordinator.room
-        for platform in self.platforms:
-            if room.startswith(f"{platform.name}:"):
-                return await platform.room(room)
-        return None
+        platform = self.platform_of(room)
+        return await platform.room(room) if platform else None
 
-    async def forget(self, author: str) -> int:
-        """Erase what a person wrote, in every room. Returns how many messages that was."""
-        by_room = await self.services.store.people.messages_by(author)
-        for room, messages in by_room.items():
-            if coordinator := self.joined(room):
-                await coordinator.erase(messages)
-            else:
-                await self.services.store.people.erase(messages)
-                await self.services.logs.rewrite()
-        return sum(map(len, by_room.values()))
+    def outbox_of(self, room: Room) -> Outbox:
+        """Also for a room in which the circle does not talk, such as one that only takes digests."""
+        coordinator = self.joined(room.id)
+        return coordinator.outbox if coordinator else Outbox(room, self.services)
+
+    def reports_of(self, room: str) -> Reports:
+        coordinator = self.joined(room)
+        return (coordinator.studio if coordinator else self.services).reports
+
+    async def switch_off(self, room: str) -> None:
+        """Once this returns, nothing more is written for the room, and no turn is posted there."""
+        if coordinator := self.joined(room):
+            await coordinator.update_room(enabled=False, paused=False)
+            await self.councils.stop(room)
+            await coordinator.end()
+        elif record := await self.store.rooms.get(room):
+            await self.store.rooms.save(replace(record, enabled=False, paused=False))
+
+    async def erase(self, room: str, messages: Sequence[int]) -> None:
+        if coordinator := self.joined(room):
+            await coordinator.erase(messages)
+        else:
+            await self.store.people.erase(messages)
+            await self.services.logs.rewrite()
+
+    async def posts_deleted(self, place: str, posts: Sequence[str]) -> None:
+        """For those of our posts that are no stored message. `place` is a room, or a council's thread."""
+        for post in posts:
+            for sent in await self.store.sent.at(place, post):
+                await self.councils.post_deleted(self.store, sent)
+                await self.store.sent.remove([sent])
+
+    async def forget(self, author: str, asked_at: datetime | None = None) -> int:
+        """Erase what a person wrote, in every room. Returns how many messages that was.
+
+        What they wrote before `asked_at`, and is still waiting to be read, will not be stored.
+        """
+        count = 0
+        for each in ids_of(author):
+            await self.store.people.forgotten.add(each, asked_at or self.clock(), self.clock())
+            for room, messages in (await self.store.people.messages_by(each)).items():
+                await self.erase(room, messages)
+                count += len(messages)
+        return count

@@ -17,6 +17,10 @@ class ModelUnavailable(ModelError):
     """The server is down or refuses us, so trying again at once is pointless."""
 
 
+class ModelUnreachable(ModelUnavailable):
+    """The server does not answer at all. It may only be starting."""
+
+
 class ModelTooSlow(ModelError):
     """The deadline passed. Whoever asked has waited long enough."""
 

@@ -61,13 +61,13 @@ async def run(config: Config, beside: Sequence[Platform] = ()) -> None:
 async def serve(config: Config, cast: Cast, platforms: list[Platform]) -> None:
     for platform in platforms:
         await platform.check()
-    async with _open_circle(config, cast) as circle:
+    async with _open_circle(config, cast, patient=True) as circle:
         responsiveness.prepare()
         circle.platforms = platforms
         circle.warm_up()
         with Nightly(circle).scheduled():
             jobs = [circle.speaking(), *(platform.run(circle) for platform in platforms)]
-            await until_stopped([*jobs, responsiveness.collect_in_lulls()])
+            await until_stopped([*jobs, responsiveness.collect_in_lulls(), _wait_for_models(circle)])
 
 
 async def chat(
@@ -89,7 +89,7 @@ async def chat(
             await until_stopped(
                 [terminal.read_keyboard() if typed else terminal.read_pipe(), terminal.closed()]
             )
-        failure = terminal.coordinator.conductor.failure
+        failure = terminal.coordinator.failure
     # A script must be able to tell that it got less than it asked for.
     if failure and not typed and not isinstance(failure, NoUsableDraft):
         raise CircleError("The last turn could not be had, for the reason above. What was said is stored.")
@@ -104,12 +104,18 @@ async def until_stopped(jobs: Sequence[Coroutine[Any, Any, Any]]) -> None:
     await until_one_ends([*jobs, stop.wait()])
 
 
+async def _wait_for_models(circle: Circle) -> None:
+    """Ends only in an error, as the jobs beside it do."""
+    await circle.wait_for_models()
+    await asyncio.Future()
+
+
 @asynccontextmanager
-async def _open_circle(config: Config, cast: Cast) -> AsyncIterator[Circle]:
+async def _open_circle(config: Config, cast: Cast, *, patient: bool = False) -> AsyncIterator[Circle]:
     check_command_settings(config)
     with _sole_use(config.data_dir):
         async with (
-            open_services(config, cast) as services,
+            open_services(config, cast, patient=patient) as services,
             Circle(services) as circle,
             following_edits(circle),
             Upkeep(circle).scheduled(),

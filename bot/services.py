@@ -1,4 +1,4 @@
-"""What all rooms share.
+"""What all rooms share. Only what starts a circle takes this whole: see bot/conversation/_needs.py.
 
 An edit to the config or a persona replaces `config`, `cast` and what is made from them (see bot/reloading),
 all in one step. So read them from here when they are needed, and keep no copy.
@@ -16,12 +16,14 @@ from platformdirs import user_cache_path
 
 from analysis.embeddings import Embedder, Vectors
 from bot.config import Config
-from bot.conversation.addressing import Addressing
+from bot.conversation._hearing.addressing import Addressing
+from bot.conversation._needs import Ensemble
 from bot.forces import ForceModel, build_space
 from bot.limits import Limits
 from bot.models import Models
 from bot.models.batches import Batches
 from bot.reports import Reports
+from bot.reports.vectors import check_stored_vectors
 from personas import Cast
 from storage import Store
 from storage.logs import LiveLogs
@@ -66,6 +68,23 @@ class Services:
         return await self._batches.embed(self.embedder, text)
 
 
+@dataclass(frozen=True)
+class _OwnEnsemble:
+    cast: Cast
+    forces: ForceModel
+    addressing: Addressing
+    models: Models
+    reports: Reports
+
+
+async def ensemble_of(services: Services, cast: Cast) -> Ensemble:
+    """For a room with a cast of its own: see `Coordinator.recast`."""
+    forces = await asyncio.to_thread(force_model, services.config, cast, services.embedder)
+    addressing = await asyncio.to_thread(Addressing, cast)
+    reports = Reports(services.store, cast, services.embedder)
+    return _OwnEnsemble(cast, forces, addressing, await services.models.for_cast(cast), reports)
+
+
 def topics_cache() -> Path:
     """The cast's topics take longer to embed than all else at a start, so data directories share them."""
     return user_cache_path("circle") / "topics"
@@ -95,17 +114,31 @@ def force_model(config: Config, cast: Cast, embedder: Embedder) -> ForceModel:
 
 @asynccontextmanager
 async def open_services(
-    config: Config, cast: Cast, embedder: Embedder | None = None, clock: Clock = utc_now
+    config: Config,
+    cast: Cast,
+    embedder: Embedder | None = None,
+    clock: Clock = utc_now,
+    *,
+    patient: bool = False,
 ) -> AsyncIterator[Services]:
-    """The quick checks come first, so that a mistake is reported before any model is loaded."""
+    """The quick checks come first, so that a mistake is reported before any model is loaded.
+
+    If `patient`, a model server that is not up yet is left for `Circle.wait_for_models`.
+    """
     embedder = embedder or embedder_for(config)
     async with (
         Store.open(config.data_dir) as store,
         Limits.open(store, config, clock()) as limits,
-        Models.open(config.model, cast) as models,
+        Models.open(
+            config.model,
+            cast,
+            patient=patient,
+            used=await store.generations.last_backend() if patient else None,
+        ) as models,
     ):
-        await models.prepare()
+        await models.prepare(patient=patient)
         await asyncio.to_thread(embedder.load)
+        await check_stored_vectors(store, embedder)
         yield Services(
             config=config,
             cast=cast,

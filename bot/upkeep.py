@@ -1,4 +1,4 @@
-"""Erases what has passed the retention limit, and finishes erasures that a crash or a reader held up."""
+"""Erases expired messages and departed rooms, and finishes erasures that a crash or a reader held up."""
 
 import asyncio
 import logging
@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
+from bot._departures import Departures
 from bot.circle import Circle
 from bot.tasks import Background
 from storage import StoreError
@@ -22,7 +23,8 @@ log = logging.getLogger(__name__)
 class Upkeep:
     def __init__(self, circle: Circle) -> None:
         self._circle = circle
-        self._services = circle.services
+        self._store = circle.store
+        self._departures = Departures(circle)
         self._expired: tuple[datetime, float] | None = None  # When last, and under which limit.
 
     @asynccontextmanager
@@ -42,39 +44,42 @@ class Upkeep:
     async def do_due(self) -> None:
         try:
             await self._expire()
+            await self._store.people.forgotten.expire(self._circle.clock())
+            await self._departures.check()
             await self._sweep()
         except Exception as error:  # The next round may find the disk cleared.
             log.error("Erasing will be tried again. %s", error, exc_info=not isinstance(error, StoreError))
 
     async def _expire(self) -> None:
-        services, now = self._services, self._services.clock()
-        if (days := services.config.privacy.retention_days) is None:
+        circle, now = self._circle, self._circle.clock()
+        if (days := circle.config.privacy.retention_days) is None:
             return
-        if self._expired and self._expired[1] == days and now < self._expired[0] + EXPIRE_EVERY:
+        if self._expired and self._expired[1] == days and abs(now - self._expired[0]) < EXPIRE_EVERY:
             return
         cutoff, count = now - timedelta(days=days), 0
-        while by_room := await services.store.people.messages_before(cutoff, BATCH):
+        while by_room := await circle.store.people.messages_before(cutoff, BATCH):
             for room, messages in by_room.items():
                 count += len(messages)
                 coordinator = self._circle.joined(room)
-                await (coordinator or services.store.people).erase(messages)
-        await asyncio.to_thread(delete_older, services.config.data_dir, cutoff)
+                await (coordinator or circle.store.people).erase(messages)
+        await asyncio.to_thread(delete_older, circle.config.data_dir, cutoff)
+        await circle.store.sent.remove_older(cutoff)
         self._expired = now, days
         if count:
             log.info("Erased %d messages older than %g days.", count, days)
 
     async def _sweep(self) -> None:
-        services, now = self._services, self._services.clock()
-        store, sweeps = services.store, services.store.people.sweeps
+        circle, now = self._circle, self._circle.clock()
+        store, sweeps = circle.store, circle.store.people.sweeps
         if await sweeps.due("logs"):
-            await services.logs.rewrite()
+            await circle.services.logs.rewrite()
         await sweeps.sweep_pages()
         if not await sweeps.due("pages"):
             return
         if not (last := await store.rooms.recall(_COMPACTED_AT)):
             await store.rooms.remember(_COMPACTED_AT, last := now.isoformat())
-        periods = (now - datetime.fromisoformat(last)) / timedelta(
-            hours=services.config.privacy.compact_hours
+        periods = abs(now - datetime.fromisoformat(last)) / timedelta(
+            hours=circle.config.privacy.compact_hours
         )
         # A lull is best, but a busy circle may never have one.
         if periods >= 2 or (periods >= 1 and not await self._is_talking()):
@@ -82,5 +87,5 @@ class Upkeep:
             await sweeps.sweep_pages(however_large=True)
 
     async def _is_talking(self) -> bool:
-        rooms = [self._circle.joined(room.id) for room in await self._services.store.rooms.all()]
-        return any(room and room.state.silent_at for room in rooms)
+        rooms = [self._circle.joined(room.id) for room in await self._store.rooms.all()]
+        return any(room and room.dialogue and not room.record.paused for room in rooms)

@@ -1,6 +1,5 @@
 """Reads the files that people typed into validated settings. Persona files and the config share this."""
 
-import json
 import logging
 import re
 from collections.abc import Mapping
@@ -16,6 +15,7 @@ from personas.typed_yaml import MAX_DEPTH as MAX_DEPTH
 from personas.typed_yaml import MAX_VALUES as MAX_VALUES
 from personas.typed_yaml import KeyPath as KeyPath
 from personas.typed_yaml import Mistake, Reader
+from storage._encoding import WESTERN, encoding_of
 
 MAX_BYTES = 1_000_000
 MOST_PROBLEMS_SHOWN = 20
@@ -74,22 +74,17 @@ def decode(data: bytes, source: str) -> str:
     """Text as editors save it: UTF-8, UTF-16 or UTF-32, or Windows-1252, with any line ends."""
     if data.startswith(b"{\\rtf"):
         raise DocumentError(f"{source} was saved as rich text. Save it as plain text, in UTF-8.")
-    unicode = json.detect_encoding(data)
-    # With good UTF-8 in it, a file is damaged rather than old, and Windows-1252 would garble the good part.
-    old = unicode == "utf-8" and data.decode("utf-8", "ignore").isascii()
-    for encoding in (unicode, "cp1252") if old else (unicode,):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" in text:
-            break
-        if encoding == "cp1252":
-            log.warning("%s was read as Windows-1252. If letters look wrong, save it as UTF-8.", source)
-        text = text.replace("\ufeff", "").removesuffix("\x1a")
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-        return _FENCED.sub(r"\1\2", text)
-    raise DocumentError(f"{source} is not readable text. Save it as UTF-8.")
+    encoding = encoding_of(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise DocumentError(f"{source} is not readable text. Save it as UTF-8.")
+    if encoding == WESTERN and not text.isascii():
+        log.warning("%s was read as Windows-1252. If letters look wrong, save it as UTF-8.", source)
+    text = text.replace("\ufeff", "").removesuffix("\x1a")
+    return _FENCED.sub(r"\1\2", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def parse(text: str, source: str, schema: type[BaseModel] | None = None) -> Document:

@@ -90,6 +90,7 @@ class Persona(Section):
     colour: str = "#8a8f98"
     avatar: Path | None = None
     model: ModelChoice = ModelChoice()
+    caveat: str | None = Field(None, max_length=100)  # For `help`: what it must not be taken for.
 
     @field_validator("name")
     @classmethod

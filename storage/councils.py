@@ -26,6 +26,7 @@ class CouncilRecord:
     stop_reason: StopReason | None = None
     report: dict[str, Any] | None = None
     announced: bool = False
+    calls: int = 0  # To a model, those that were cut off or failed included.
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,9 @@ class Councils:
             *(timestamp(time), council),
         )
 
+    async def count_call(self, council: int) -> None:
+        await self._database.write("UPDATE councils SET calls = calls + 1 WHERE id = ?", council)
+
     async def mark_announced(self, council: int) -> None:
         await self._database.write("UPDATE councils SET announced = 1 WHERE id = ?", council)
 
@@ -142,6 +146,7 @@ def _council(row: sqlite3.Row, task: Message) -> CouncilRecord:
         stop_reason=row["stop_reason"],
         report=row["report"] and json.loads(row["report"]),
         announced=bool(row["announced"]),
+        calls=row["calls"],
     )
 
 

@@ -1,12 +1,13 @@
 """The SQLite connection: transactions, errors and migrations.
 
-Migrations are only ever appended. Each commits together with its number, kept in `user_version`.
+Migrations are only ever appended. Those that are due commit together, with the last one's number in
+`user_version`. Until that has succeeded, a copy of the old store lies beside it.
 """
 
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -116,6 +117,12 @@ class Database:
         async with self._write_lock:
             await self.rows("VACUUM")
 
+    def delete_spare(self) -> None:
+        """The copy that was made before an upgrade. It must not outlive an erasure."""
+        with _explained(self.path):
+            for path in self.path.parent.glob(f"{self._spare.name}*"):
+                path.unlink(missing_ok=True)
+
     async def _migrate(self, migrations: Sequence[Path]) -> None:
         version = await self.value("PRAGMA user_version")
         if version > len(migrations):
@@ -123,13 +130,43 @@ class Database:
                 f"{self.path} was written by a newer Circle (format {version}; this one reads up to "
                 f"{len(migrations)}). Upgrade Circle, or choose another --data-dir."
             )
-        for number, migration in enumerate(migrations[version:], version + 1):
-            async with self.transaction():
-                # Another process may have applied it while we waited for the write lock.
-                if await self.value("PRAGMA user_version") < number:
+        if version < len(migrations):
+            await self._upgrade(migrations)
+        self.delete_spare()
+
+    async def _upgrade(self, migrations: Sequence[Path]) -> None:
+        async with self.transaction():
+            # Another process may have done it while we waited for the write lock.
+            if not (due := migrations[(version := await self.value("PRAGMA user_version")) :]):
+                return
+            if version:
+                with _explained(self.path):
+                    await asyncio.to_thread(_copy, self.path, self._spare)
+            try:
+                for migration in due:
                     for statement in _statements(migration.read_text(encoding="utf-8")):
                         await self.rows(statement)
-                    await self.rows(f"PRAGMA user_version = {number}")
+                await self.rows(f"PRAGMA user_version = {len(migrations)}")
+            except (StoreError, sqlite3.Error) as error:
+                kept = f" It is unchanged, and {self._spare} is a copy of it." if version else ""
+                raise StoreError(f"The store could not be upgraded.{kept} {error}") from error
+
+    @property
+    def _spare(self) -> Path:
+        return self.path.with_name(f"{self.path.name}.before-upgrade")
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Rows are copied, not pages, so nothing erased comes along. An earlier copy stands till then."""
+    draft = target.with_name(f"{target.name}.new")
+    draft.unlink(missing_ok=True)
+    draft.touch(mode=0o600)
+    try:
+        with closing(sqlite3.connect(source, isolation_level=None)) as reader:
+            reader.execute("VACUUM INTO ?", [str(draft)])
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _statements(script: str) -> Iterator[str]:

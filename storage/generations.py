@@ -54,6 +54,12 @@ class Generations:
         prompt = Prompt(system, user)
         return prompt, prompt.hash() == row["prompt_hash"]
 
+    async def last_backend(self) -> str | None:
+        kind: str | None = await self._database.value(
+            "SELECT backend FROM generations ORDER BY message DESC LIMIT 1"
+        )
+        return kind
+
     async def tokens(self, dialogue: int) -> tuple[int, int]:
         """Prompt and reply tokens of a dialogue's turns."""
         [row] = await self._database.rows(

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from dataclasses import asdict, fields, replace
 from datetime import datetime
@@ -48,12 +49,21 @@ class Messages:
         return await self._select("dialogue = ? AND kind = 'injection' ORDER BY id", dialogue)
 
     async def last_persona_turn(self, room: str) -> Message | None:
-        found = await self._select("room = ? AND kind = 'persona' ORDER BY time DESC, id DESC LIMIT 1", room)
+        found = await self._select(  # Not by time, since the clock may have been set back.
+            "dialogue IN (SELECT id FROM dialogues WHERE room = ?) AND kind = 'persona' "
+            "ORDER BY dialogue DESC, id DESC LIMIT 1",
+            room,
+        )
         return next(iter(found), None)
 
     async def first_turn_since(self, room: str, since: datetime | None) -> Message | None:
         condition = f"room = ? AND time >= ? AND {IS_TURN} ORDER BY time LIMIT 1"
         return next(iter(await self._select(condition, room, timestamp(since) if since else "")), None)
+
+    async def first_turn_stored_after(self, room: str, message: int) -> Message | None:
+        """The earliest in time of the turns that were stored after that message."""
+        condition = f"id > ? AND +room = ? AND {IS_TURN} ORDER BY +time LIMIT 1"
+        return next(iter(await self._select(condition, message, room)), None)
 
     async def newest_id(self) -> int:
         return int(await self._database.value("SELECT max(id) FROM messages") or 0)
@@ -90,6 +100,36 @@ class Messages:
             f"SELECT message, vector FROM embeddings WHERE message {AMONG} AND model = ?", ids, model
         )
         return {message: np.frombuffer(vector, "<f4") for message, vector in rows}
+
+    async def widths(self, ids: Sequence[int], model: str) -> Counter[int]:
+        """How many of these messages have a vector of each width by `model`."""
+        sql = f"SELECT length(vector) / 4, count(*) FROM embeddings WHERE message {AMONG} "
+        sql += "AND model = ? GROUP BY 1"
+        return sum((Counter({row[0]: row[1]}) for row in await self._paged(sql, ids, model)), Counter())
+
+    async def embedded_otherwise(self, room: str, model: str, limit: int) -> list[int]:
+        """The turns among a room's newest messages whose vector is another model's, newest first."""
+        ids = await self._ids(
+            "SELECT id FROM (SELECT id, kind FROM messages WHERE room = ? ORDER BY time DESC LIMIT ?) "
+            f"CROSS JOIN embeddings ON message = id WHERE {IS_TURN} AND model != ?",
+            *(room, limit, model),
+        )
+        return sorted(ids.tolist(), reverse=True)
+
+    async def disown_embeddings(self, model: str, *, unless_width: int = 0) -> int:
+        """Another model made them under this name. The analyses made from them go. Returns how many."""
+        async with self._database.transaction():
+            sql = "UPDATE embeddings SET model = '' WHERE model = ? AND length(vector) != ?"
+            await self._database.write(sql, model, 4 * unless_width)
+            if count := int(await self._database.value("SELECT changes()")):
+                await self._database.write("DELETE FROM analyses WHERE model = ?", model)
+        self._sketches.clear()
+        return count
+
+    async def any_link(self, room: str) -> str | None:
+        sql = "SELECT link FROM posts WHERE room = ? AND link NOT NULL LIMIT 1"
+        link: str | None = await self._database.value(sql, room)
+        return link
 
     async def recent_embeddings(self, room: str, model: str, limit: int) -> Embedded:
         """Of the turns among a room's newest messages."""

@@ -2,12 +2,16 @@
 
 import asyncio
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from datetime import datetime
 
 from storage.database import Database
+from storage.erasure._councils import erase_reply
+from storage.erasure._edits import outdates
+from storage.erasure._forgotten import Forgotten
 from storage.erasure.echoes import Echoes, keep_trails
 from storage.erasure.files import Lost, delete_holders
+from storage.erasure.marks import Mark
 from storage.erasure.sweeps import Sweeps
 from storage.messages import AMONG, PAGE, message_from
 from storage.records import timestamp
@@ -17,6 +21,7 @@ class People:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.sweeps = Sweeps(database)
+        self.forgotten = Forgotten(database)
 
     async def messages_by(self, author: str) -> dict[str, list[int]]:
         """The ids of what a person wrote, by room."""
@@ -26,6 +31,12 @@ class People:
         """The ids of the oldest messages of any kind that are still held, by room."""
         return await self._by_room("erased = 0 AND time < ? ORDER BY time LIMIT ?", timestamp(cutoff), limit)
 
+    async def messages_in(self, room: str, limit: int) -> list[int]:
+        """The ids of the oldest messages that are still held of one room."""
+        return (await self._by_room("room = ? AND NOT erased ORDER BY time LIMIT ?", room, limit)).get(
+            room, []
+        )
+
     async def edit(self, message: int, text: str) -> None:
         await self._change({message: text})
         await self.sweeps.sweep_pages()
@@ -34,6 +45,14 @@ class People:
         ordered = sorted(messages)
         for start in range(0, len(ordered), PAGE):  # Other rooms write in between.
             await self._change(dict.fromkeys(ordered[start : start + PAGE]))
+        await self.sweeps.sweep_pages()
+
+    async def erase_council_replies(self, replies: Sequence[int]) -> None:
+        async with self._database.transaction():
+            self._database.delete_spare()
+            for reply in replies:
+                await erase_reply(self._database, reply)
+            await self._database.write("REPLACE INTO sweeps_due (place) VALUES ('pages')")
         await self.sweeps.sweep_pages()
 
     async def has_opted_out(self, author: str) -> bool:
@@ -60,9 +79,10 @@ class People:
             changed = json.dumps([*changes, *(turn.message for turn in redacted)])
             # Files go first: after a crash, nothing would say any more which words to look for.
             lost = await self._lost(changed)
+            database.delete_spare()
             await asyncio.to_thread(delete_holders, database.path.parent, lost, echoes.dialogues)
             erased = [message for message, text in changes.items() if text is None]
-            notes = await self._notes_after(changed)
+            notes = await self._outdated_notes(changed, lost, changes, echoes.taken_out)
             await keep_trails(database, notes, erased)
             for turn in redacted:
                 await database.write(
@@ -94,11 +114,21 @@ class People:
         for table in ("generations", "requests", "outbox"):
             await self._database.write(f"DELETE FROM {table} WHERE message {AMONG}", ids)
 
-    async def _notes_after(self, ids: str) -> list[int]:
-        """A note may repeat any message that came before it."""
+    async def _outdated_notes(
+        self, ids: str, lost: Sequence[Lost], changes: Mapping[int, str | None], taken_out: Set[Mark]
+    ) -> list[int]:
+        """A note may repeat or reword any message that came before it. Only a small edit spares some."""
         rows = await self._database.rows(
-            "SELECT DISTINCT notes.id FROM messages JOIN notes "
+            "SELECT DISTINCT notes.id, persona, notes.text FROM messages JOIN notes "
             f"ON notes.dialogue = messages.dialogue AND through >= messages.id WHERE messages.id {AMONG}",
             ids,
         )
-        return [row[0] for row in rows]
+        edits = [(each.message.text, changes[each.message.id]) for each in lost if each.message.id in changes]
+
+        def outdated() -> list[int]:
+            tests = [outdates(old, new, taken_out) for old, new in edits if new is not None]
+            if len(tests) < len(changes):
+                return [row["id"] for row in rows]
+            return [note for note, persona, text in rows if any(test(text, bool(persona)) for test in tests)]
+
+        return await asyncio.to_thread(outdated)

@@ -5,7 +5,10 @@ A secret is known by its value, once `conceal` has been told of it, or else by i
 
 import json
 import re
+from typing import Any
 from urllib.parse import quote
+
+from markdownify import MarkdownConverter
 
 HIDDEN = "[secret]"
 SHORTEST = 8  # Servers that need no key are given one like "none", which is also a word.
@@ -18,13 +21,13 @@ _TOKENS = re.compile(
     rf"{_START}(?:[MNO]{_CHARACTER}{{22,27}}\.{_CHARACTER}{{6}}\.{_CHARACTER}{{27,}}"  # A Discord bot
     rf"|(?<!_)(?:syt|syr|mct|mcr|mat|mar)\\?_{_RANDOM}"  # Synapse, and its sign-in service
     rf"|(?:sk-|(?:hf|gsk)\\?_){_RANDOM})"  # OpenAI and its likes, Hugging Face, Groq
-    r"|(?P<kept>/(?:webhooks|interactions)/\d+/|[?&](?:access\\?_token|api(?:-|\\?_)?key)="
-    rf"|{_START}Bearer )(?:[\w.~%+=-]|\\[_~]){{20,}}",
+    r"|(?P<kept>/(?:webhooks|interactions)/\d+/|[?&](?:access\\?_token|api(?:-|\\?_)?key)\\?="
+    rf"|{_START}Bearer )(?:[\w.~%+=-]|\\[_~+=]){{20,}}",
     re.ASCII,
 )
 # What follows the colon is no password if it is a port.
 _PASSWORD_IN_ADDRESS = re.compile(r"(://[^\s/:@\"',\[]{0,100}:)(?!\d{1,5}[/?#,'])[^\s\"]{1,200}@")
-_MARKUP = re.compile(r"[\\*_`~|\[\]<>]")
+_MARKDOWN: Any = MarkdownConverter(escape_misc=True)  # As the digest and the notices escape text.
 
 _known: tuple[str, ...] = ()
 
@@ -35,7 +38,12 @@ def conceal(*values: str | None) -> None:
     forms = {
         form
         for value in long_enough
-        for form in (value, quote(value, safe=""), json.dumps(value)[1:-1], _MARKUP.sub(r"\\\g<0>", value))
+        for form in (
+            value,
+            quote(value, safe=""),
+            json.dumps(value)[1:-1],
+            _MARKDOWN.escape(value, ()),
+        )
     }
     _known = tuple(sorted({*_known, *forms}, key=len, reverse=True))  # One may contain another.
 

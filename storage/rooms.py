@@ -35,6 +35,12 @@ class Rooms:
         row = await self._database.row(sql, room)
         return (date.fromisoformat(row["date"]), bool(row["done"])) if row else None
 
+    async def digests(self, room: str, first: date, last: date) -> dict[date, bool]:
+        """The dates in that span whose digests were begun, and whether each was finished."""
+        sql = "SELECT date, done FROM digests WHERE room = ? AND date BETWEEN ? AND ?"
+        rows = await self._database.rows(sql, room, first.isoformat(), last.isoformat())
+        return {date.fromisoformat(day): bool(done) for day, done in rows}
+
     async def mark_digest(self, room: str, day: date, *, done: bool) -> None:
         await self._database.write("REPLACE INTO digests VALUES (?, ?, ?)", room, day.isoformat(), done)
 
@@ -57,6 +63,9 @@ class Rooms:
 
     async def remember(self, key: str, value: str) -> None:
         await self._database.write("REPLACE INTO platform_state VALUES (?, ?)", key, value)
+
+    async def forget(self, key: str) -> None:
+        await self._database.write("DELETE FROM platform_state WHERE key = ?", key)
 
 
 def _room(row: sqlite3.Row) -> RoomRecord:

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Self
 
+from storage._sent import Sent
 from storage.analyses import Analyses
 from storage.councils import Councils
 from storage.database import Database
@@ -30,6 +31,7 @@ class Store:
         self.people = People(database)
         self.analyses = Analyses(database)
         self.councils = Councils(database)
+        self.sent = Sent(database)
 
     @classmethod
     @asynccontextmanager

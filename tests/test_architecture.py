@@ -2,8 +2,10 @@
 
 import ast
 import socket
+from graphlib import TopologicalSorter
 from pathlib import Path
 
+import grimp
 import pytest
 
 from tests.support.network import OutsideConnection, check
@@ -37,6 +39,94 @@ def importers_of(module):
 def test_a_module_is_imported_only_where_it_belongs(module, home):
     importers = importers_of(module)
     assert importers and all(path.startswith(home) for path in importers)
+
+
+# From the top down. A part may import those below it, and none beside it in a set.
+LAYERS = [
+    "bot.cli",
+    {"bot.doctor.examination", "bot.rooms.web"},
+    {"bot.program", "bot.experiments"},
+    {
+        "bot.rooms.discord",
+        "bot.rooms.matrix",
+        "bot.rooms.terminal",
+        "bot.reloading",
+        "bot.nightly",
+        "bot.upkeep",
+    },
+    {"bot.commands", "bot.rooms.catching_up", "bot._departures"},
+    "bot.circle",
+    "bot.council",
+    "bot.services",
+    "bot.conversation",
+    {"bot.reports", "bot.forces", "bot.models", "bot.limits", "bot.safeguard"},
+    {"bot.config", "bot.rooms.base", "bot.rooms.markdown"},
+    {"analysis", "personas"},
+    "storage",
+]
+
+
+@pytest.fixture(scope="module")
+def graph():
+    return grimp.build_graph("analysis", "bot", "personas", "storage", cache_dir=None)
+
+
+def sources(*, outside=()):
+    for path in sorted((ROOT / "bot").rglob("*.py")):
+        if not (name := path.relative_to(ROOT).as_posix()).startswith(outside):
+            yield from ((name, node) for node in ast.walk(ast.parse(path.read_text("utf-8"))))
+
+
+def test_no_modules_import_each_other_not_even_for_types(graph):
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) > 300
+
+
+def test_each_part_imports_only_those_below_it(graph):
+    assert graph.find_illegal_dependencies_for_layers(LAYERS) == set()
+    assert graph.find_illegal_dependencies_for_layers(LAYERS[::-1])
+
+
+def test_only_the_existing_library_pages_read_councils_and_experiments_from_a_room():
+    readers = importers_of("bot.experiments") | importers_of("bot.council.result")
+    assert {path.removeprefix("bot/rooms/") for path in readers if path.startswith("bot/rooms/")} == {
+        "web/routes/councils.py",
+        "web/routes/experiments.py",
+    }
+
+
+def test_nothing_reaches_past_the_coordinator():
+    reaching = [
+        f"{name}:{node.lineno}"
+        for name, node in sources(outside="bot/conversation/")
+        if isinstance(node, ast.Attribute)
+        and node.attr in ("state", "conductor", "services")
+        and "coordinator" in ast.unparse(node.value)
+    ]
+    assert reaching == []
+
+
+def test_only_the_budget_changes_what_the_circle_may_still_say():
+    def changes(node):
+        called = isinstance(node, ast.Attribute) and node.attr in ("append", "remove", "clear", "pop")
+        target = node.value if called else node
+        owned = isinstance(target, ast.Attribute) and target.attr in ("bought", "earned", "requests")
+        return owned and (called or isinstance(target.ctx, ast.Store))
+
+    assert {name for name, node in sources() if changes(node)} == {"bot/conversation/_budget.py"}
+
+
+def test_a_room_is_posted_to_by_the_outbox_alone():
+    """A council hands the outbox its sends, since they may go to a thread."""
+    senders = {
+        name
+        for name, node in sources(outside=("bot/rooms/discord/room.py", "bot/rooms/matrix/room.py"))
+        if isinstance(node, ast.Call)
+        and isinstance(node.func, ast.Attribute)
+        and node.func.attr in ("notify", "post")
+        and not ast.unparse(node.func.value).endswith(("outbox", "outbox_of(place)", "routes"))
+    }
+    assert senders == {"bot/conversation/_posting/outbox.py", "bot/council/_session.py"}
 
 
 def test_the_suite_refuses_to_leave_the_machine():

@@ -112,3 +112,53 @@ async def test_the_scheduler_posts_a_real_digest_with_a_chart(harness):
         [digest] = await until(lambda: room.notices, 120)
     assert "What is a fair share?" in digest.text and room.speakers[0] in digest.text
     assert digest.attachments[0].content.startswith(b"\x89PNG")
+
+
+async def test_a_clock_that_was_far_ahead_costs_no_digest(harness, dates_only):
+    room = await harness.room()
+    await talked(harness, room, "2026-01-01T09:00", "2036-01-01T12:00")
+    assert await posted_at(harness, room, "2036-01-03T12:00Z") == ["2026-01-01", "2036-01-01"]
+    room.notices.clear()
+    await talked(harness, room, "2026-01-01T15:00", "2026-01-02T12:00")
+    assert await posted_at(harness, room, "2026-01-01T16:00Z") == []
+    assert await posted_at(harness, room, "2026-01-03T12:00Z") == ["2026-01-01", "2026-01-02"]
+
+
+async def test_a_released_store_with_a_digest_in_the_future_goes_on(harness, dates_only):
+    room = await harness.room()
+    await talked(harness, room, "2026-01-01T12:00", "2026-01-02T12:00")
+    for day in ("2026-01-01", "2036-01-01"):
+        await harness.store.rooms.mark_digest(room.id, datetime.fromisoformat(day).date(), done=True)
+    assert await posted_at(harness, room, "2026-01-03T12:00Z") == ["2026-01-02"]
+
+
+async def test_a_clock_that_stays_ahead_of_the_platforms_posts_no_digest_for_each_message(
+    harness, dates_only
+):
+    room = await harness.room()
+    for minute in range(5):
+        await talked(harness, room, f"2026-01-01T12:0{minute}")
+        assert await posted_at(harness, room, f"2027-01-01T12:0{minute}Z") == ["2026-01-01"]
+
+
+async def test_talk_after_the_time_zone_moved_west_is_digested(harness, dates_only):
+    await harness.start(room={"timezone": "Asia/Tokyo"})
+    room = await harness.room()
+    await talked(harness, room, "2026-01-01T12:00")
+    assert await posted_at(harness, room, "2026-01-01T19:01Z") == ["2026-01-01"]
+    await room.command("/settings timezone America/Los_Angeles")
+    await talked(harness, room, "2026-01-01T15:00")
+    assert await posted_at(harness, room, "2026-01-02T11:59Z") == ["2026-01-01"]
+    assert await posted_at(harness, room, "2026-01-02T12:01Z") == ["2026-01-01"] * 2
+    assert len({notice.key for notice in room.notices}) == 2
+
+
+@pytest.mark.parametrize("gone", ["unknown", "refusing"])
+async def test_a_digest_whose_room_is_gone_comes_home_and_says_so(harness, dates_only, gone):
+    room = await harness.room()
+    if gone == "refusing":
+        (await harness.room("other")).broken = RoomError
+    await room.command("/settings digest_room other")
+    await talked(harness, room, "2026-01-01T12:00")
+    [text] = await posted_at(harness, room, "2026-01-02T12:00Z")
+    assert text.startswith("2026-01-01") and "`/settings digest_room`" in text

@@ -4,16 +4,23 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote as percent_encode
 
+from markdownify import MarkdownConverter
+
 from analysis.digest.quotes import LONGEST, UNPRINTABLE, Quote, shorten
 
-_MARKUP = re.compile(r"[\\*_`~|\[\]<>]|&(?=#?\w+;)|:(?=//)")
+_MARKDOWN = MarkdownConverter(escape_misc=True)
 _MASS_MENTION = re.compile(r"@(?=everyone|here|room)")
 
 
+def escaped(text: str) -> str:
+    """So that it shows as it was typed."""
+    return str(_MARKDOWN.escape(text, ()))  # type: ignore[attr-defined]
+
+
 def plain(text: str) -> str:
-    """Someone's words, kept from becoming markup, a link or a ping. They must not start a line."""
-    escaped = _MARKUP.sub(r"\\\g<0>", re.sub(f"[{UNPRINTABLE}]+", " ", text))
-    return _MASS_MENTION.sub("@\u200b", escaped)
+    """Someone's words on one line, kept from becoming markup, a link or a ping."""
+    line = escaped(re.sub(f"[{UNPRINTABLE}]+", " ", text)).replace("://", "\\://")
+    return _MASS_MENTION.sub("@\u200b", line)
 
 
 def linked(label: str, link: str | None) -> str:

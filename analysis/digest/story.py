@@ -80,6 +80,7 @@ def tell(
     injections: Sequence[tuple[Injection, Floats]] = (),
     began: datetime | None = None,
     earlier_opening: Turn | None = None,
+    opening_erased: bool = False,
 ) -> Story:
     """There must be at least one turn. Each injection comes with its embedding."""
     talk = read_talk(turns, vectors)
@@ -92,7 +93,9 @@ def tell(
         analysis=analysis,
         began=began,
         continued=earlier_opening is not None,
-        opening=next((quote(opening, line) for line in lines(opening.text)), None),
+        opening=None
+        if opening_erased
+        else next((quote(opening, line) for line in lines(opening.text)), None),
         shares=Counter(turn.speaker if turn.persona else None for turn in turns),
         first_topics=first_topics,
         last_topics=[word for word in last_topics if word not in first_topics],

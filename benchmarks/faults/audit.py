@@ -12,6 +12,7 @@ class Mention:
     post: str
     persona: str
     words: str  # No other mention has these.
+    opted_out: bool = False  # It is not stored, and earns a notice.
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ FAULTS = (
     "turn stored but not shown",
     "message shown twice",
     "turn shown but not stored",
+    "notice stored but not shown",
     "digest missing",
     "digest posted twice",
     "store damaged",
@@ -62,9 +64,10 @@ def check_room(mentions, days, shown, stored, findings):
     turns = [each for each in stored if each.kind == "persona" and each.reply_to]
     times_shown = _check_turns(turns, shown, findings)
     _check_digests(days, shown, findings)
+    _check_notices([each for each in stored if each.kind == "notice"], shown, findings)
     for mention in mentions:
         rows = [each.id for each in stored if each.kind == "human" and each.text.endswith(mention.words)]
-        if len(rows) != 1:
+        if len(rows) != (not mention.opted_out):
             findings.faults["mention stored twice" if rows else "mention not stored"].append(mention.words)
         answers = [turn for turn in turns if turn.reply_to in rows and times_shown[turn.id]]
         told = [each for each in shown if not each.persona and each.reply_to == mention.post]
@@ -96,6 +99,14 @@ def _check_turns(turns, shown, findings):
             findings.faults["turn stored but not shown"].append(turn.text[:60])
     findings.counts["split"] += max(len(set(parts)) - len(turns), 0)
     return times_shown
+
+
+def _check_notices(stored, shown, findings):
+    """One that is shown twice answers the same message twice, which the other checks find."""
+    findings.counts["notices"] += len(stored)
+    lost = Counter(each.text for each in stored) - Counter(each.text for each in shown if not each.persona)
+    for text in lost.elements():
+        findings.faults["notice stored but not shown"].append(text[:60])
 
 
 def _check_digests(days, shown, findings):

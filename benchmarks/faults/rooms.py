@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from tests.matrix.conftest import answered
 
+CAST = ("Luma", "Orin", "Tala")
+
 _LINK = re.compile(r"\A-# \[in reply to this\]\(\S+/(\d+)\)\n")
 
 
@@ -33,7 +35,7 @@ class DiscordChannel:
     async def shown(self):
         found = []
         for message in self._fake.messages(self.channel):
-            if message.author in self._people or message.interaction:
+            if message.interaction or not (message.author_name in CAST or message.author is self._bot):
                 continue
             link = _LINK.match(message.content)
             target = link[1] if link else message.reference and str(message.reference.id)

@@ -1,6 +1,7 @@
 """The run itself. The seed fixes the order of the faults; where each one lands is up to timing."""
 
 import asyncio
+import math
 import random
 import sqlite3
 import time
@@ -9,6 +10,7 @@ from contextlib import closing
 
 from benchmarks.faults import audit
 from benchmarks.faults.stage import CAST, PATIENCE_SECONDS, Stage
+from bot.rooms.discord.room import SEND_ATTEMPTS
 from tests.fakes.model_server import NOUNS, Reply
 
 AHEAD = 8  # Mentions that may be unanswered before the members wait.
@@ -182,6 +184,15 @@ class Run:
         for route in SENDS:
             self.discord.faults.drop(route, after=True)
 
+    async def fault_discord_down_when_a_notice_is_due(self):
+        down = self.discord.faults.fail("create_message", 503, times=math.inf)
+        await self._ask_opted_out()
+        await self._wait(lambda: len(down.hits) > SEND_ATTEMPTS, 30)
+        if self._chance.random() < 0.5:
+            self.bot.kill()
+            await self._restart()
+        down.release()
+
     async def fault_webhook_deleted(self):
         if hooks := self.discord.webhooks(self._chance.choice(self.stage.channels).channel):
             self.discord.delete_webhook(self._chance.choice(hooks))
@@ -222,6 +233,11 @@ class Run:
         words = f"why is the {self._members.choice(NOUNS)} called number {self._sent}?"
         post = await room.mention(persona, words, self._members)
         self.mentions[room].append(audit.Mention(post, persona, words))
+
+    async def _ask_opted_out(self):
+        room, words = self.stage.channels[0], f"what of {self._chance.randrange(10**9)}?"
+        post = self.discord.say(self.stage.opted_out, room.channel, f"@Orin {words}")
+        self.mentions[room].append(audit.Mention(str(post.id), "Orin", words, opted_out=True))
 
     async def _ask_some(self, count=4):
         for _ in range(min(count, self._share - self._sent)):

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 from benchmarks.faults.process import Bot
-from benchmarks.faults.rooms import DiscordChannel, MatrixRoom
+from benchmarks.faults.rooms import CAST, DiscordChannel, MatrixRoom
 from storage import Message, RoomRecord, Store
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.model_server import NOUNS, FakeModelServer, Reply
@@ -17,7 +17,6 @@ from tests.matrix.member import eventually
 from tests.matrix.proxy import Proxy
 from tests.support.synapse import NO_RATE_LIMITS, QUICK, Synapse
 
-CAST = ("Luma", "Orin", "Tala")
 EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
 PATIENCE_SECONDS = 300
 FIRST_DAY = 400  # Days ago.
@@ -117,6 +116,10 @@ class Stage:
             people = [fake.add_member(guild, f"member{n}", moderator=not n) for n in range(5)]
             self.channels.append(DiscordChannel(fake, fake.add_channel(guild), self.main, people))
             moderators.append(people[0])
+
+        self.opted_out = fake.add_member(guilds[0], "reticent")
+        async with Store.open(self.data_dir) as store:
+            await store.people.set_opted_out(f"discord:{self.opted_out.id}", True)
 
         self.bot = Bot(self.folder, fake, DISCORD_TOKEN=self.main.token, DISCORD_TOKEN_LUMA=luma.token)
         self._stack.push_async_callback(self._stop_bot)

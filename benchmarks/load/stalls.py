@@ -29,6 +29,10 @@ class Stalls:
         finally:
             watching.cancel()
 
+    def longest(self):
+        """In milliseconds."""
+        return 1000 * max(late for late, _, _ in self._ticks)
+
     def take(self):
         """The worst since the last call, in words."""
         ticks, self._ticks = np.array(self._ticks) * 1000, []

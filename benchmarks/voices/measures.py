@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.embeddings import Embedder
-from bot.conversation.form import OBJECTIONS
+from bot.conversation._writing.form import OBJECTIONS
 
 RECOGNISER = "sentence-transformers/all-MiniLM-L12-v2"
 MEANING, ON_QUESTION, NEW = "sentence-transformers/all-mpnet-base-v2", 0.33, 0.75

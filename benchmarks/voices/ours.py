@@ -14,7 +14,7 @@ from analysis.embeddings import Embedder
 from bot.circle import Circle
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.conversation.chores import warm_up
+from bot.conversation._writing.chores import warm_up
 from bot.rooms.base import Person
 from bot.services import open_services
 

@@ -5,7 +5,7 @@ import statistics
 import time
 
 from benchmarks.voices import ours
-from bot.conversation.prompts import RULES
+from bot.conversation._writing.prompts import RULES
 from bot.models import Priority
 from bot.rooms.base import Incoming
 from personas import Sampling

@@ -78,6 +78,11 @@ def main() -> None:
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        print_error(
+            "Error: This machine has too little memory for that. Give Circle more, or a smaller file."
+        )
+        sys.exit(1)
     except Exception as error:
         if not isinstance(error, _explained_errors()):
             raise

@@ -2,13 +2,15 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.rooms.base import Attachment, Notice, Person
 from bot.services import Services
-from storage import Message, Post
+from personas import Cast
+from storage import Message, Post, Store
 
 
 @dataclass(frozen=True)
@@ -17,10 +19,19 @@ class Call:
     coordinator: Coordinator
     person: Person
     post: Post | None = None  # The message that gave the command, where commands are messages.
+    time: datetime | None = None  # When it was given, by the platform's clock.
 
     @property
     def services(self) -> Services:
         return self.circle.services
+
+    @property
+    def cast(self) -> Cast:
+        return self.coordinator.cast
+
+    @property
+    def store(self) -> Store:
+        return self.circle.store
 
     @property
     def prefix(self) -> str:

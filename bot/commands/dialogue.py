@@ -8,14 +8,16 @@ from personas import Persona
 
 
 async def provoke(call: Call, question: str) -> Reply:
+    await call.coordinator.require_fit(question)
     message = await call.coordinator.provoke(call.person, question, call.post)
     return Reply(f"**{plain(call.person.name)} asks the circle:** {plain(question)}", repeats=message)
 
 
 async def ask(call: Call, persona: Persona, text: str) -> Reply:
     await call.coordinator.require_consent(call.person)
+    await call.coordinator.require_fit(f"@{persona.name} {text}", [persona.name])
     message = await call.coordinator.take(
-        Incoming(call.person, f"@{persona.name} {text}", call.post, mentions=(persona.name,))
+        Incoming(call.person, f"@{persona.name} {text}", call.post, call.time, mentions=(persona.name,))
     )
     return Reply(f"**{plain(call.person.name)} asks {plain(persona.name)}:** {plain(text)}", repeats=message)
 
@@ -28,7 +30,7 @@ async def inject(call: Call, persona: Persona | None, text: str) -> Reply:
 
 async def buy(call: Call, turns: int | None) -> Reply:
     left = await call.coordinator.buy(call.person, turns)
-    waiting = f", after `{call.prefix}resume`" if call.coordinator.state.record.paused else ""
+    waiting = f", after `{call.prefix}resume`" if call.coordinator.record.paused else ""
     return Reply(f"{left} more {'turn' if left == 1 else 'turns'} to come{waiting}.")
 
 
@@ -38,14 +40,15 @@ async def pause(call: Call) -> Reply:
 
 
 async def resume(call: Call) -> Reply:
-    if not call.coordinator.state.record.paused:
+    if not call.coordinator.record.paused:
         raise Refusal(f"The circle is not paused. `{call.prefix}continue` buys more turns.")
     await call.coordinator.update_room(paused=False)
     return Reply("Resumed.")
 
 
 async def end(call: Call) -> Reply:
-    dialogue = call.coordinator.require_dialogue()
-    await call.coordinator.end()
-    report = await call.services.reports.dialogue(dialogue.id, call.coordinator.state.settings.zone)
+    call.coordinator.require_dialogue()
+    if not (dialogue := await call.coordinator.end()):
+        raise Refusal("The dialogue has just been ended.")
+    report = await call.coordinator.studio.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
     return Reply(f"The dialogue has ended.\n{report.text}", report.attachments)

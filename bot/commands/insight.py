@@ -33,7 +33,7 @@ MOVES = {
 
 
 async def why(call: Call) -> Reply:
-    store = call.services.store
+    store = call.store
     turn = await store.messages.last_persona_turn(call.coordinator.room.id)
     generation = turn and await store.generations.get(turn.id)
     if not turn or not generation:
@@ -60,41 +60,43 @@ async def why(call: Call) -> Reply:
 
 
 async def status(call: Call) -> Reply:
-    services, state = call.services, call.coordinator.state
-    record, dialogue = state.record, state.dialogue
+    room, studio = call.coordinator, call.coordinator.studio
+    record, dialogue = room.record, room.dialogue
     condition = "off" if not record.enabled else "paused" if record.paused else "on"
-    lines = [f"The circle is **{condition}** here, in {state.settings.mode} mode."]
+    lines = [f"The circle is **{condition}** here, in {room.settings.mode} mode."]
     if dialogue:
-        read, written = await services.store.generations.tokens(dialogue.id)
+        read, written = await studio.store.generations.tokens(dialogue.id)
         lines += [
             f"Dialogue {dialogue.id}: {dialogue.turn_count} turns so far, {dialogue.turns_left} left in the "
             f"budget, {len(dialogue.requests)} answers owed.",
             f"Tokens used: {read:,} read, {written:,} written.",
-            await services.reports.live(dialogue.id),
-            *await _views.views(dialogue, services.store),
+            await studio.reports.live(dialogue.id),
+            *await _views.views(dialogue, studio.store),
         ]
     else:
         lines.append("No dialogue is open.")
     if council := await call.circle.councils.describe(call.coordinator):
         lines.append(council)
-    lines.append(state.allowance.describe())
+    lines.append(room.allowance.describe())
     if record.muted:
         lines.append(f"Muted: {plain(', '.join(record.muted))}.")
-    if services.refused_edit:
+    if call.services.refused_edit:
         lines.append(
             "The last edit to Circle's files was refused, so the earlier ones hold. Its log says why."
         )
-    models = {f"{each.name} ({each.backend.kind})" for each in services.models.assignments.values()}
+    if studio.models.absent:
+        lines.append("A model server is not up yet. Circle is waiting for it.")
+    models = {f"{each.name} ({each.backend.kind})".strip() for each in studio.models.assignments.values()}
     return Reply("\n".join([*lines, f"Model: {plain(', '.join(sorted(models)))}."]))
 
 
 async def personas(call: Call) -> Reply:
-    state = call.coordinator.state
-    bodies = call.services.forces.describe(state.dialogue.bodies) if state.dialogue else {}
+    room = call.coordinator
+    bodies = call.coordinator.studio.forces.describe(room.dialogue.bodies) if room.dialogue else {}
     lines = []
-    for persona in call.services.cast:
+    for persona in call.cast:
         line = f"**{plain(persona.name)}**: {plain(persona.lens)}"
-        if persona.name in state.record.muted:
+        if persona.name in room.record.muted:
             line += " (muted)"
         elif body := bodies.get(persona.name):
             line += f" (now {body['mood']}, drawn to {body['subject']})"
@@ -103,8 +105,8 @@ async def personas(call: Call) -> Reply:
 
 
 async def journal(call: Call, persona: Persona) -> Reply:
-    name, zone = plain(persona.name), call.coordinator.state.settings.zone
-    entries = await call.services.store.notes.journal(call.coordinator.room.id, persona.name, JOURNAL_ENTRIES)
+    name, zone = plain(persona.name), call.coordinator.settings.zone
+    entries = await call.store.notes.journal(call.coordinator.room.id, persona.name, JOURNAL_ENTRIES)
     if not entries:
         return Reply(f"{name} has written nothing here yet. Personas reflect when a dialogue ends.")
     lines = [f"**{entry.time.astimezone(zone):%Y-%m-%d}** {plain(entry.text)}" for entry in entries]
@@ -113,21 +115,21 @@ async def journal(call: Call, persona: Persona) -> Reply:
 
 async def analyze(call: Call) -> Reply:
     dialogue = await _latest_dialogue(call)
-    report = await call.services.reports.dialogue(dialogue.id, call.coordinator.state.settings.zone)
+    report = await call.coordinator.studio.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
     return Reply(report.text, report.attachments)
 
 
 async def digest(call: Call, date: str | None) -> Reply:
-    state = call.coordinator.state
-    zone, wanted = state.settings.zone, (date or "today").casefold()
-    today = call.services.clock().astimezone(zone).date()
+    room = call.coordinator
+    zone, wanted = room.settings.zone, (date or "today").casefold()
+    today = call.circle.clock().astimezone(zone).date()
     try:
         day = {"today": today, "yesterday": today - datetime.timedelta(days=1)}.get(wanted)
         day = day or datetime.datetime.strptime(wanted, "%Y-%m-%d").replace(tzinfo=zone).date()
     except ValueError:
         raise Refusal(f"Write the date as today, yesterday or like {today}.") from None
-    report = 1970 < day.year <= today.year and await call.services.reports.digest(
-        state.record, day, day, zone
+    report = 1970 < day.year <= today.year and await call.coordinator.studio.reports.digest(
+        room.record, day, day, zone
     )
     if not report:
         raise Refusal(f"The circle did not talk here on {day}.")
@@ -135,7 +137,7 @@ async def digest(call: Call, date: str | None) -> Reply:
 
 
 async def export(call: Call, format: exports.Format | None) -> Reply:
-    store, dialogue, format = call.services.store, await _latest_dialogue(call), format or "chat"
+    store, dialogue, format = call.store, await _latest_dialogue(call), format or "chat"
     entries = [
         entry async for entry in exports.export(store, store.messages.stream(dialogue=dialogue.id), format)
     ]
@@ -144,6 +146,6 @@ async def export(call: Call, format: exports.Format | None) -> Reply:
 
 
 async def _latest_dialogue(call: Call) -> DialogueRecord:
-    if dialogue := await call.services.store.dialogues.latest(call.coordinator.room.id):
+    if dialogue := await call.store.dialogues.latest(call.coordinator.room.id):
         return dialogue
     raise Refusal(f"There has been no dialogue here yet. Start one with `{call.prefix}provoke`.")

@@ -1,10 +1,11 @@
 """Commands with which people control what is kept of them. They hold for every room."""
 
 from bot.commands.base import Call, Reply
+from bot.rooms.base import ids_of
 
 
 async def forget(call: Call) -> Reply:
-    count = await call.circle.forget(call.person.id)
+    count = await call.circle.forget(call.person.id, call.time)
     return Reply(
         f"Erased {count} of your messages from Circle's store and logs, with the summaries and saved digests "
         "made from them, and your words where personas repeated them. "
@@ -14,7 +15,8 @@ async def forget(call: Call) -> Reply:
 
 
 async def opt_out(call: Call) -> Reply:
-    await call.services.store.people.set_opted_out(call.person.id, True)
+    for each in ids_of(call.person.id):
+        await call.store.people.set_opted_out(each, True)
     return Reply(
         "The circle will not store, read or answer what you write. "
         f"`{call.prefix}forget` erases what it already has."
@@ -22,5 +24,6 @@ async def opt_out(call: Call) -> Reply:
 
 
 async def opt_in(call: Call) -> Reply:
-    await call.services.store.people.set_opted_out(call.person.id, False)
+    for each in ids_of(call.person.id):
+        await call.store.people.set_opted_out(each, False)
     return Reply("The circle will read and store what you write in a dialogue again.")

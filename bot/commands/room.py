@@ -10,12 +10,13 @@ from bot.errors import Refusal
 from bot.rooms.markdown import plain
 from personas import Persona
 from personas.documents import explain
+from personas.persona import fold
 
 
 async def enable(call: Call) -> Reply:
     advice = await call.coordinator.room.prepare()
     await call.coordinator.update_room(enabled=True)
-    prefix, names = call.prefix, call.services.cast.names
+    prefix, names = call.prefix, call.cast.names
     welcome = (
         f"The circle is here: {plain(', '.join(names))}. Open a dialogue with `{prefix}provoke`, or "
         f"mention one of them, as in `@{names[-1]}`. They speak only after a person does. What you write "
@@ -25,45 +26,45 @@ async def enable(call: Call) -> Reply:
 
 
 async def disable(call: Call) -> Reply:
-    await call.coordinator.update_room(enabled=False, paused=False)
-    await call.coordinator.end()
+    await call.circle.switch_off(call.coordinator.room.id)
     return Reply(
         f"The circle is off here and reads nothing until `{call.prefix}enable`. What was said is kept."
     )
 
 
 async def mute(call: Call, persona: Persona) -> Reply:
-    muted = call.coordinator.state.record.muted
+    muted = call.coordinator.record.muted
     await call.coordinator.update_room(muted=tuple(dict.fromkeys([*muted, persona.name])))
     return Reply(f"{plain(persona.name)} is muted.")
 
 
-async def unmute(call: Call, persona: Persona) -> Reply:
-    muted = call.coordinator.state.record.muted
-    await call.coordinator.update_room(muted=tuple(name for name in muted if name != persona.name))
-    return Reply(f"{plain(persona.name)} may speak again.")
+async def unmute(call: Call, persona: Persona | str) -> Reply:
+    """A bare name is of someone who was muted and has since left the cast."""
+    muted, name = call.coordinator.record.muted, persona if isinstance(persona, str) else persona.name
+    await call.coordinator.update_room(muted=tuple(each for each in muted if fold(each) != fold(name)))
+    return Reply(f"{plain(name)} may speak again{'' if call.cast.find(name) else ', once back in the cast'}.")
 
 
 async def settings(call: Call, setting: str | None, value: str | None) -> Reply:
-    state = call.coordinator.state
+    room = call.coordinator
     if setting is None:
         if value is not None:
             raise Refusal(f"Say which setting is to change. `{call.prefix}settings` lists them.")
-        lines = [_described(state.settings, name) for name in RoomSettings.model_fields]
+        lines = [_described(room.settings, name) for name in RoomSettings.model_fields]
         return Reply("\n".join([*lines, "", f"Change one with `{call.prefix}settings SETTING VALUE`."]))
     if value is not None:
-        own = {name: kept for name, kept in state.record.settings.items() if name != setting}
+        own = {name: kept for name, kept in room.record.settings.items() if name != setting}
         if value.casefold() != "default":
             own[setting] = await _checked(call, setting, value)
         await call.coordinator.update_room(settings=own)
-    return Reply(_described(state.settings, setting))
+    return Reply(_described(room.settings, setting))
 
 
 async def _checked(call: Call, setting: str, value: str) -> Any:
     if setting == "digest_room":
         return await call.coordinator.room.neighbour(value)
     try:
-        changed = call.coordinator.state.settings.with_changes({setting: value})
+        changed = call.coordinator.settings.with_changes({setting: value})
     except ValidationError as error:
         raise Refusal(plain(explain(error.errors()[0], RoomSettings))) from None
     return changed.model_dump(mode="json")[setting]

@@ -2,22 +2,25 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bot.commands.base import Call, Command, Parameter, Reply
 from bot.commands.table import COMMANDS
 from bot.config import Config
 from bot.config.schema import MAX_TURNS
-from bot.conversation.allowance import LimitHit
+from bot.conversation._hearing.allowance import LimitHit
 from bot.errors import Refusal, RoomError, SetupError
 from bot.rooms.markdown import plain
 from personas import Cast
 from personas.documents import suggest
+from personas.persona import fold
 from storage import StoreError
 
 # Those that buy turns are counted where they buy them. These cost no tokens, but much work.
 COSTLY = ("analyze", "digest", "export")
+# These store the words that they are given.
+WORDED = ("ask", "provoke", "inject", "council")
 # Whoever is over a limit can still take their words back, and stop the circle.
 NEVER_LIMITED = ("forget", "optout", "optin", "pause", "end", "cancel", "disable")
 
@@ -42,28 +45,31 @@ async def run_typed(call: Call, line: str) -> Reply:
     if not (command := COMMANDS.get(name.casefold())):
         hint = suggest(name, list(COMMANDS))
         return _mistyped(call, f"There is no command {plain(call.prefix + name)}. {hint}")
-    arguments, extra = _split(command, rest.strip(), call.services.cast)
+    arguments, extra = _split(command, rest.strip(), call.cast)
     if extra:
         return _mistyped(call, f"Too much after the command. Write `{command.usage(call.prefix)}`.")
     return await run_command(call, command, arguments)
 
 
 async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]) -> Reply:
-    allowance = call.coordinator.state.allowance
+    allowance = call.coordinator.allowance
     try:
-        forbidden = is_restricted(command, call.services.config) and not call.person.moderator
+        forbidden = is_restricted(command, call.circle.config) and not call.person.moderator
         if forbidden or command.name not in NEVER_LIMITED:
             allowance.admit_message(call.person.id)
         if forbidden:
             raise Refusal(f"`{call.prefix}{command.name}` is for this room's moderators.")
-        if not (command.anywhere or call.coordinator.state.record.enabled):
+        if not (command.anywhere or call.coordinator.record.enabled):
             raise Refusal(f"The circle is off here. A moderator can switch it on with `{call.prefix}enable`.")
         values = {}
         for parameter in command.parameters:
             given = "" if arguments.get(parameter.name) is None else str(arguments[parameter.name]).strip()
             if parameter.required and not given:
                 raise Refusal(f"The {parameter.name} is missing. Write `{command.usage(call.prefix)}`.")
-            values[parameter.name] = _converted(parameter, given, call.services.cast) if given else None
+            muted = call.coordinator.record.muted if command.name == "unmute" else ()
+            values[parameter.name] = _converted(parameter, given, call.cast, muted) if given else None
+        if command.name in WORDED and await _is_forgotten(call):
+            raise Refusal(f"This came before your `{call.prefix}forget`, so it was not stored.")
         if command.name in COSTLY:
             allowance.admit(call.person, tokens=False)
         return await command.handler(call, **values)
@@ -76,16 +82,21 @@ async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]
         return Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
 
 
+async def _is_forgotten(call: Call) -> bool:
+    forgotten = call.store.people.forgotten
+    return call.time is not None and await forgotten.covers(call.person.id, call.time, call.circle.clock())
+
+
 def _mistyped(call: Call, text: str) -> Reply:
     try:
-        call.coordinator.state.allowance.admit_message(call.person.id)
+        call.coordinator.allowance.admit_message(call.person.id)
     except LimitHit as hit:
         return _over_limit(call, hit)
     return Reply(text, refused=True)
 
 
 def _over_limit(call: Call, hit: LimitHit) -> Reply:
-    first = call.coordinator.state.allowance.is_first_refusal(call.person)
+    first = call.coordinator.allowance.is_first_refusal(call.person)
     return Reply(str(hit), refused=True, repeated=not first)
 
 
@@ -94,6 +105,15 @@ def _split(command: Command, rest: str, cast: Cast) -> tuple[dict[str, str], str
     for parameter in command.parameters:
         if parameter.kind == "text":
             value, rest = rest, ""
+        elif (
+            parameter.kind == "persona"
+            and command.parameters == (parameter,)
+            and not _leading_name(rest, cast, True)[1]
+        ):
+            value, rest = (
+                rest.rstrip(",:"),
+                "",
+            )  # Whole, since it may be a name of several words that has left.
         elif parameter.kind == "persona":
             value, rest = _leading_name(rest, cast, parameter.required)
         else:
@@ -116,11 +136,13 @@ def _leading_name(text: str, cast: Cast, required: bool) -> tuple[str, str]:
     return "", text
 
 
-def _converted(parameter: Parameter, given: str, cast: Cast) -> Any:
+def _converted(parameter: Parameter, given: str, cast: Cast, other_names: Sequence[str]) -> Any:
     """Checked here for every platform: Discord passes on values that it never offered."""
     if parameter.kind == "persona":
         if persona := cast.find(given):
             return persona
+        if other := next((name for name in other_names if fold(name) == fold(given.removeprefix("@"))), None):
+            return other
         raise Refusal(f"Nobody here is called {plain(given[:80])}. {suggest(given, cast.names)}")
     if parameter.kind == "turns":
         if re.fullmatch(r"[0-9]{1,9}", given) and 1 <= int(given) <= MAX_TURNS:

@@ -5,24 +5,33 @@ from typing import get_args
 from bot.commands import council, dialogue, insight, privacy, room
 from bot.commands.base import Call, Command, Parameter, Reply
 from bot.config import RoomSettings
+from bot.rooms.markdown import plain
+from bot.safeguard import is_child
+from personas import Cast
 from storage.exports import Format
 
 ABOUT = (
-    "The personas are simulated perspectives, written by a language model: Elowen is no Indigenous voice, "
-    "Luma is no child, and none gives professional advice. Every turn costs compute. What people write in "
-    "an open dialogue is stored."
+    "The personas are simulated perspectives, written by a language model, and none gives professional "
+    "advice. Every turn costs compute. What people write in an open dialogue is stored."
 )
 
 
 async def show_help(call: Call) -> Reply:
-    example = next(iter(call.services.cast)).name
-    opened = call.services.config.commands.open_to_members
+    example = next(iter(call.cast)).name
+    opened = call.circle.config.commands.open_to_members
     marks = {name: " †" if each.moderators and name not in opened else "" for name, each in COMMANDS.items()}
     lines = [
         f"`{each.usage(call.prefix)}`{marks[name]} {each.description}" for name, each in COMMANDS.items()
     ]
     opening = f"Talk to a persona with `@{example}`, with “{example}, why?” or by replying to it."
-    return Reply("\n".join([opening, "", *lines, "† for moderators", "", ABOUT]))
+    return Reply(
+        "\n".join([opening, "", *lines, "† for moderators", "", " ".join([ABOUT, *_caveats(call.cast)])])
+    )
+
+
+def _caveats(cast: Cast) -> list[str]:
+    found = ((each.name, each.caveat or ("no child" if is_child(each) else None)) for each in cast)
+    return [plain(f"{name} is {caveat}.") for name, caveat in found if caveat]
 
 
 _PERSONA = Parameter("persona", "Who", "persona")

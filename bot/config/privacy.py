@@ -9,6 +9,12 @@ class PrivacySettings(Section):
     retention_days: float | None = Field(
         None, gt=0, le=36_500, description="Messages older than this are erased for good. Unset: kept."
     )
+    removal_days: float = Field(
+        7,
+        ge=0,
+        le=365,
+        description="A room that is deleted, or that Circle is removed from, is erased after this.",
+    )
     compact_hours: float = Field(
         24, gt=0, le=8760, description="After erasures, a large store is compacted at most this often."
     )

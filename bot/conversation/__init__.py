@@ -1,8 +1,48 @@
 """How a room talks, the same on every platform.
 
-A message travels one way: room, store, force model, prompt, model, draft check, store, room.
-`coordinator` takes in what people do, `conductor` makes the personas speak, and `state` is what they
-share. A turn is `agenda` (what is due), `choice` (who, with what move), `prompts`, `writer`, and the checks
-in `drafts` and `quality`; `turns` joins them. Those that decide things do no I/O. `setbacks` deals with
-a turn that fails.
+A message passes through `_hearing`, `_choosing`, `_writing` and `_posting`. Commands and platforms call the
+`coordinator`, the `conductor` makes the personas speak, and `state` holds what those two share: the room's
+cast, its `dialogue`, its `_budget` and its outbox.
 """
+
+import sys
+
+from bot.conversation._choosing import agenda, choice, steering
+from bot.conversation._hearing import addressing, allowance, people
+from bot.conversation._posting import outbox
+from bot.conversation._writing import (
+    briefing,
+    chores,
+    drafts,
+    form,
+    labels,
+    prompts,
+    quality,
+    reasoning,
+    recall,
+    turns,
+    writer,
+)
+
+# These were released as `bot.conversation.NAME`, and can still be imported so.
+__all__ = [
+    "addressing",
+    "agenda",
+    "allowance",
+    "briefing",
+    "choice",
+    "chores",
+    "drafts",
+    "form",
+    "labels",
+    "outbox",
+    "people",
+    "prompts",
+    "quality",
+    "reasoning",
+    "recall",
+    "steering",
+    "turns",
+    "writer",
+]
+sys.modules.update({f"{__name__}.{name}": globals()[name] for name in __all__})

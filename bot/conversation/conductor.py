@@ -8,15 +8,16 @@ import asyncio
 import logging
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from bot.conversation import agenda, outbox
-from bot.conversation.chores import Chores
+from bot.conversation._choosing import agenda
+from bot.conversation._writing.chores import Chores
+from bot.conversation._writing.turns import Turn, Written
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.setbacks import Setbacks
 from bot.conversation.state import RoomState
-from bot.conversation.turns import Turn, Written
 from bot.errors import ModelError, RoomError, RoomUnreachable
 from bot.tasks import Backoff
 from storage import Request, StoreError
@@ -35,7 +36,6 @@ class Interrupted(Exception):
 class Conductor:
     def __init__(self, state: RoomState, *, paced: bool) -> None:
         self._state = state
-        self._services = state.services
         self._paced = paced
         self._woken = asyncio.Event()
         self._resting = asyncio.Event()
@@ -46,10 +46,11 @@ class Conductor:
         self._posted_at: datetime | None = None
         self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.
         self.turn: Turn | None = None  # The one being written.
+        state.outbox.on_waiting = self.wake
 
     @property
     def failure(self) -> Exception | None:
-        """Why the latest turn was not had, if it was not."""
+        """Why the latest turn failed, if it did."""
         return self._setbacks.failure
 
     @property
@@ -74,7 +75,6 @@ class Conductor:
         await self._resting.wait()
 
     async def run(self) -> None:
-        again = True  # What a crash left unposted may have got through after all.
         store_failed, backoff = False, Backoff(1, RECOVERY_SECONDS)
         while True:
             try:
@@ -82,15 +82,15 @@ class Conductor:
                     async with self._state.steady():
                         await self._state.load()
                 self._woken.clear()
-                await self._post_stored(again)
-                self._interrupted = again = store_failed = False
-                await self._step()
+                all_posted = await self._post_stored()
+                self._interrupted = store_failed = False
+                await (self._step() if all_posted else self._rest(None))
             except Interrupted:
                 continue
             except Exception as error:
                 # One room's trouble must not end the others' talk, and a full disk may be cleared.
                 self._setbacks.step_failed(error)
-                again, store_failed = True, isinstance(error, StoreError)
+                store_failed = isinstance(error, StoreError)
                 self._resting.set()
                 if store_failed:
                     await self._setbacks.excuse_the_wait()
@@ -102,34 +102,45 @@ class Conductor:
     async def _step(self) -> None:
         state = self._state
         async with state.steady():
-            dialogue, silent_at = state.dialogue, state.silent_at
+            now, dialogue, silent_at = state.clock(), state.dialogue, state.silent_at
+        if state.record.paused or not state.record.enabled:
+            await self._rest(None)
+            return
         if dialogue is None or silent_at is None:
-            if state.record.paused or not await self._chores.write_journal():
+            if not await self._idle_chore():
                 await self._rest(None)
             return
+        # Until its model server has come up, a persona is left out and the answers that it owes wait.
+        absent = state.models.absent
+        waiting = [
+            each for each in dialogue.requests if each.persona in absent or absent >= {*state.cast.names}
+        ]
         step = agenda.next_step(
-            dialogue,
-            self._services.cast,
-            muted=state.record.muted,
+            replace(dialogue, requests=[each for each in dialogue.requests if each not in waiting]),
+            state.cast,
+            muted={*state.record.muted, *absent},
             passed_over=self._setbacks.passed_over,
             exact=state.exact_turns is not None,
             quiet_at=state.people.quiet_at if self._paced else None,
             silent_at=silent_at,
-            now=self._services.clock(),
+            now=now,
         )
         match step:
             case agenda.Speak(request=Request()):
                 await self._speak(dialogue, step)
             case agenda.Decline(request, reason):
-                absent = f"{request.persona or 'Everyone'} is muted or has left the cast."
-                await self._setbacks.give_up(request, reason or absent)
+                away = f"{request.persona or 'Everyone'} is muted or has left the cast."
+                await self._setbacks.give_up(request, reason or away)
                 self._declined = dialogue.id, dialogue.turn_count, reason
             case agenda.Refuse(reason):
                 async with state.changing():
-                    dialogue.bought = dialogue.earned = 0
+                    state.budget.stop_talk()
                     if self._declined != (dialogue.id, dialogue.turn_count, reason):
-                        await outbox.queue_notice(state, reason)
+                        await state.queue_notice(reason)
                 self._declined = None
+            case agenda.End() | agenda.Rest() if waiting or (absent and dialogue.turns_left):
+                await self._setbacks.excuse_the_model(dialogue, waiting)
+                await self._rest(None)
             case agenda.End():
                 async with state.changing():
                     if state.dialogue is dialogue and state.silent_at == silent_at:
@@ -146,16 +157,19 @@ class Conductor:
                 await self._sleep(until)
             case agenda.Rest() if dialogue.turns_left and self._setbacks.passed_over:
                 await self._setbacks.stop_talking("Nobody could find the words.")
-            case agenda.Rest() if await self._chores.write_journal():
+            case agenda.Rest() if await self._idle_chore():
                 pass
             case agenda.Rest() if self._paced and await self._chores.warm(dialogue):
                 pass
             case agenda.Rest(until):
                 await self._rest(until)
 
+    async def _idle_chore(self) -> bool:
+        return await self._chores.embed_missing() or await self._chores.write_journal()
+
     async def _speak(self, dialogue: Dialogue, step: agenda.Speak) -> None:
         state = self._state
-        turn = Turn(self._services, dialogue, step, state.settings.reply_words)
+        turn = Turn(state, dialogue, step, state.settings.reply_words)
         if turn.choice.is_pointless and state.exact_turns is None:
             await self._setbacks.stop_talking("The talk is going in circles.")
             return
@@ -182,20 +196,25 @@ class Conductor:
     async def _write(self, turn: Turn, show: Callable[[str], None]) -> Written:
         """The circle's own turn is written during the pause before it, and held until that is over."""
         written = await turn.write(show)
-        while self._paced and not turn.request and (due := self._due(turn)) and self._services.clock() < due:
+        while self._paced and not turn.request and (due := self._due(turn)) and self._state.clock() < due:
             await self._sleep(due)
         return written
 
     def _due(self, turn: Turn) -> datetime | None:
         pace = timedelta(seconds=self._state.settings.pace_seconds)
+        self._posted_at = self._posted_at and min(self._posted_at, self._state.clock())  # If set back.
         read_at = self._posted_at + pace if self._posted_at and not turn.answering else None
         return max(filter(None, [read_at, self._state.people.quiet_at]), default=None)
 
-    async def _post_stored(self, again: bool) -> None:
-        while waiting := await outbox.waiting(self._state):
+    async def _post_stored(self) -> bool:
+        """False if a turn is held back. No new one is written until that is posted or withdrawn."""
+        held: set[int] = set()
+        while waiting := [each for each in await self._state.unposted() if each.id not in held]:
             message = waiting[0]
             try:
-                await outbox.deliver(self._state, message, again=again)
+                if not await self._state.deliver(message):
+                    held.add(message.id)
+                    continue
             except RoomUnreachable:
                 raise  # It stays in the outbox, and `run` tries again.
             except RoomError as error:
@@ -207,8 +226,9 @@ class Conductor:
                 await self._setbacks.cannot_post(message)
             else:
                 if message.kind == "persona":
-                    self._posted_at = self._services.clock()
+                    self._posted_at = self._state.clock()
                     self._state.people.persona_spoke()
+        return not held
 
     async def _interruptibly(self, work: Coroutine[Any, Any, Result]) -> Result:
         if self._interrupted:
@@ -233,7 +253,7 @@ class Conductor:
 
     async def _sleep(self, until: datetime | None) -> None:
         """Until then, or until something happens."""
-        seconds = (until - self._services.clock()).total_seconds() if until else None
+        seconds = (until - self._state.clock()).total_seconds() if until else None
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._woken.wait()

@@ -1,6 +1,6 @@
 """An open dialogue, as it is held in memory and saved with each change."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import IntEnum
 from typing import Any, Self
@@ -9,9 +9,10 @@ import numpy as np
 
 from analysis.embeddings import Vectors
 from bot.conversation._debate.state import Debate, Subject
-from bot.conversation._debate.subject import notice_subject
+from bot.conversation._debate.subject import raised_by
+from bot.conversation._needs import Memory, Studio
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
-from bot.services import Services
+from bot.safeguard import Guard
 from storage import DialogueRecord, Message, Note, Request
 
 STANDING_INJECTIONS = 3
@@ -37,6 +38,7 @@ class Dialogue:
     bodies: Bodies
     active_at: datetime  # When something last happened; silence is counted from here.
     messages: tuple[MessageBody, ...] = ()
+    # These two and `requests` are changed by `Budget` alone.
     bought: int = 0  # Turns left from `provoke` and `continue`.
     earned: int = 0  # Turns left from people's messages. One turn uses up one of each.
     turn_count: int = 0
@@ -60,14 +62,16 @@ class Dialogue:
         return cls(record.id, record.seed, bodies, record.started_at)
 
     @classmethod
-    async def load(cls, record: DialogueRecord, services: Services) -> Self:
+    async def load(cls, record: DialogueRecord, services: Studio) -> Self:
         forces, store = services.forces, services.store
-        dialogue, state = cls.begin(record, forces), record.state
-        dialogue.active_at = datetime.fromisoformat(state["active_at"])
-        dialogue.bought, dialogue.earned, dialogue.turn_count = (
-            state["bought"],
-            state["earned"],
-            state["turns"],
+        state = record.state
+        dialogue = replace(
+            cls.begin(record, forces),
+            active_at=datetime.fromisoformat(state["active_at"]),
+            bought=state["bought"],
+            earned=state["earned"],
+            turn_count=state["turns"],
+            requests=await store.dialogues.requests(record.id),
         )
         dialogue.last_move, dialogue.used_topics = state["last_move"], state["used_topics"]
         dialogue.guided_until = state.get("guided_until", FIRST_TURNS)
@@ -82,16 +86,17 @@ class Dialogue:
         ids = [turn.id for turn in dialogue.window]
         dialogue.vectors = dict(await store.messages.embeddings(ids, services.embedder.name))
         dialogue.injections = await store.messages.injections(record.id)
-        dialogue.requests = await store.dialogues.requests(record.id)
         await dialogue._load_debate(state, services)
+        said = [dialogue.opening, dialogue.question, *dialogue.window, *dialogue.injections]
+        await Guard(services.cast).read_ahead(message.text for message in said if message)
         return dialogue
 
-    async def _load_debate(self, state: dict[str, Any], services: Services) -> None:
+    async def _load_debate(self, state: dict[str, Any], memory: Memory) -> None:
         saved = state.get("debate")
         self.asked = state.get("asked")
-        self.raised = await Subject.load(state.get("raised", self.opening and self.opening.id), services)
-        if saved and (question := await Subject.load(saved["question"], services)):
-            self.debate = await Debate.load(saved, question, services)
+        self.raised = await Subject.load(state.get("raised", self.opening and self.opening.id), memory)
+        if saved and (question := await Subject.load(saved["question"], memory)):
+            self.debate = await Debate.load(saved, question, memory.store.notes)
             self.raised = self.raised or (None if self.debate else question)
 
     def state(self, forces: ForceModel) -> dict[str, Any]:
@@ -127,6 +132,10 @@ class Dialogue:
         return self.raised or (self.debate.question if self.debate else None)
 
     @property
+    def question(self) -> Message | None:
+        return self.subject.message if self.subject else None
+
+    @property
     def running(self) -> Debate | None:
         """The debate, unless the circle is following a person elsewhere."""
         return None if self.raised else self.debate
@@ -146,7 +155,9 @@ class Dialogue:
         self.vectors = {turn: vector for turn, vector in self.vectors.items() if turn > summary.through}
 
     def add(self, message: Message, embedding: Vectors) -> None:
-        notice_subject(self, message, embedding)
+        last = self.last_turn
+        before = Subject(last, self.vectors[last.id]) if last and last.id in self.vectors else None
+        self.raised = raised_by(Subject(message, embedding), before, self.raised, self.debate)
         if message.is_turn:
             self.asked = None
             self.vectors[message.id] = embedding

@@ -1,11 +1,13 @@
 """What a room does when a turn cannot be written, stored or posted: whom it tells, and when it gives up."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 
-from bot.conversation import outbox
+from bot.conversation._posting.outbox import Excuse
+from bot.conversation._writing.turns import Turn
+from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
-from bot.conversation.turns import Turn
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError
 from bot.models.meter import BudgetSpent
 from storage import Message, Request, StoreError
@@ -13,6 +15,12 @@ from storage import Message, Request, StoreError
 FAILURES_BEFORE_REST = 3
 SURPRISES_BEFORE_GIVING_UP = 3
 _SEE_LOG = "Something went wrong; Circle's log says what."
+_CAUSES = {
+    NoUsableDraft: "The model wrote nothing fit to post.",
+    ModelTooSlow: "The model took too long.",
+    ModelUnavailable: "The model server is down or refusing; Circle's log says why.",
+    ModelError: "The model server failed; Circle's log says why.",
+}
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +28,8 @@ log = logging.getLogger(__name__)
 class Setbacks:
     def __init__(self, state: RoomState) -> None:
         self._state = state
-        self._excuse = outbox.Excuse(state.room)
+        self._excuse = Excuse(state.outbox)
+        self._excused: set[str] = set()
         self._surprises = 0  # Errors in a row that are neither the store's, the room's nor the model's.
         self.passed_over: set[str] = set()  # Who found no words for the turn that is due.
         self.failure: Exception | None = None
@@ -44,8 +53,17 @@ class Setbacks:
             with suppress(StoreError):
                 await self._excuse.store_failed(await self._state.post_of(dialogue.requests[0].message.id))
 
+    async def excuse_the_model(self, dialogue: Dialogue, waiting: Sequence[Request]) -> None:
+        """Say once, for each question or else for the dialogue, that it waits for the model server."""
+        text = "The model server is not up yet. The circle will go on by itself when it is."
+        for message in dict.fromkeys(request.message.id for request in waiting) or [None]:
+            key = f"no model {dialogue.id} {message}"
+            if key not in self._excused:
+                await self._state.tell(text, reply_to=await self._state.post_of(message), key=key)
+                self._excused.add(key)
+
     def is_hopeless(self, error: Exception) -> bool:
-        """A fault of our own that keeps coming back must not hold up everyone who asked later."""
+        """Whether to give up on a turn after repeated unexpected errors, so that later ones can be taken."""
         expected = isinstance(error, StoreError | RoomError)
         if expected or self._surprises < SURPRISES_BEFORE_GIVING_UP - 1:
             return False
@@ -55,7 +73,7 @@ class Setbacks:
 
     async def cannot_post(self, message: Message, reason: str = _SEE_LOG) -> None:
         async with self._state.changing():
-            await self._state.services.store.messages.mark_posted(message, [])
+            await self._state.store.messages.mark_posted(message, [])
             if message.kind == "persona":
                 await self._halt(f"{message.speaker}'s turn could not be posted. {reason}", message.reply_to)
 
@@ -70,12 +88,8 @@ class Setbacks:
             if len(self.passed_over) < FAILURES_BEFORE_REST:
                 return
         log.error("%s", error)
-        cause = {
-            NoUsableDraft: "The model wrote nothing fit to post.",
-            ModelTooSlow: "The model took too long.",
-            ModelUnavailable: "The model server is down or refusing; Circle's log says why.",
-        }.get(type(error), "The model server failed; Circle's log says why.")
-        await self.cannot_speak(turn, cause)
+        causes = (text for kind, text in _CAUSES.items() if isinstance(error, kind))
+        await self.cannot_speak(turn, next(causes))
 
     async def cannot_speak(self, turn: Turn, cause: str = _SEE_LOG) -> None:
         if turn.request:
@@ -91,12 +105,11 @@ class Setbacks:
             dialogue = state.dialogue
             if not dialogue or all(each.id != request.id for each in dialogue.requests):
                 return  # It was erased, or the dialogue ended with an apology of its own.
-            await outbox.queue_notice(state, reason, request.message.id)
-            await self._state.services.store.dialogues.settle(request)
-            dialogue.requests = [each for each in dialogue.requests if each.id != request.id]
-            # With no answer there is nothing to add to, unless the number of turns was promised.
-            promised = state.exact_turns and not isinstance(self.failure, ModelUnavailable | ModelTooSlow)
-            dialogue.earned = min(dialogue.earned + 1, state.exact_turns or 0) if promised else 0
+            await state.queue_notice(reason, request.message.id)
+            await state.budget.settle(request)
+            state.budget.answer_failed(
+                model_works=not isinstance(self.failure, ModelUnavailable | ModelTooSlow)
+            )
 
     async def stop_talking(self, reason: str) -> None:
         async with self._state.changing():
@@ -106,8 +119,8 @@ class Setbacks:
         """Inside `state.changing()`."""
         state = self._state
         self.passed_over.clear()
+        state.budget.stop_talk()
         if state.dialogue:
-            state.dialogue.bought = state.dialogue.earned = 0
             state.dialogue.last_rescue = (state.dialogue.turn_count, None)
         prefix = state.room.command_prefix
-        await outbox.queue_notice(state, f"{reason} The circle rests; `{prefix}continue` goes on.", about)
+        await state.queue_notice(f"{reason} The circle rests; `{prefix}continue` goes on.", about)

@@ -1,4 +1,4 @@
-"""One room's state, and the only way to change it.
+"""One room's state: its settings, its cast, its open dialogue, its budget and its outbox.
 
 Every change happens inside `changing()`: one at a time, in one transaction. If it fails, memory is read
 back from the store, so the two never disagree.
@@ -7,65 +7,117 @@ back from the store, so the two never disagree.
 import asyncio
 import logging
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from analysis.embeddings import Vectors
-from bot.conversation.allowance import Allowance, LimitHit
+from bot.config import Config
+from bot.conversation._budget import Budget
+from bot.conversation._hearing.addressing import Addressing
+from bot.conversation._hearing.allowance import Allowance, LimitHit
+from bot.conversation._hearing.people import PeopleWatch
+from bot.conversation._needs import Ensemble, Shared
+from bot.conversation._posting.outbox import Outbox
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.people import PeopleWatch
-from bot.errors import RoomError
+from bot.errors import RoomError, RoomUnreachable
+from bot.forces import ForceModel
+from bot.models import Models
 from bot.models.meter import BudgetSpent
-from bot.rooms.base import CIRCLE, Notice, Room
-from bot.services import Services
-from storage import Message, Post, RoomRecord
-
-if TYPE_CHECKING:
-    from bot.conversation.turns import Turn
+from bot.reports import Reports
+from bot.rooms.base import Room
+from personas import Cast
+from storage import Message, Post, Request, RoomRecord
 
 log = logging.getLogger(__name__)
 
 
+class _Work(Protocol):
+    request: Request | None
+
+
 class RoomState:
     def __init__(
-        self, room: Room, services: Services, exact_turns: int | None = None, *, limited: bool = False
+        self, room: Room, services: Shared, exact_turns: int | None = None, *, limited: bool = False
     ) -> None:
         self.room = room
         self.services = services
+        self.store, self.limits = services.store, services.limits
+        self.embedder, self.embed = services.embedder, services.embed
+        self.ensemble: Ensemble = services  # The config's cast, unless the room is given one of its own.
         self.exact_turns = exact_turns  # As `chat --turns` sets it.
         self.record = RoomRecord(room.id, room.name, enabled=room.direct)
         self.settings = services.config.room
         self.dialogue: Dialogue | None = None
         self.last_closed: int | None = None
         self.people = PeopleWatch()
+        self.budget = Budget(self)
         self.allowance = Allowance(self, limited=limited)
-        self.bought_by: str | None = None  # Whose share of the day's tokens pays for the circle's own talk.
-        self.earned_by: str | None = None
+        self.outbox = Outbox(room, services)
         self._lock = asyncio.Lock()
         self._saved: RoomRecord | None = None  # The record as it was last committed.
         self._stored: list[Message] = []
+        self._latest_time = services.clock()
+
+    @property
+    def config(self) -> Config:
+        return self.services.config
+
+    @property
+    def cast(self) -> Cast:
+        return self.ensemble.cast
+
+    @property
+    def forces(self) -> ForceModel:
+        return self.ensemble.forces
+
+    @property
+    def addressing(self) -> Addressing:
+        return self.ensemble.addressing
+
+    @property
+    def models(self) -> Models:
+        return self.ensemble.models
+
+    @property
+    def reports(self) -> Reports:
+        return self.ensemble.reports
+
+    @property
+    def bought_by(self) -> str | None:
+        return self.budget.bought_by
+
+    @property
+    def earned_by(self) -> str | None:
+        return self.budget.earned_by
+
+    def clock(self) -> datetime:
+        """The time. If the clock was set back, the room's waits are moved with it, so none grows longer."""
+        now = self.services.clock()
+        if now < self._latest_time:
+            self.people.set_back(self._latest_time - now)
+        if self.dialogue:
+            self.dialogue.active_at = min(self.dialogue.active_at, now)
+        self._latest_time = now
+        return now
 
     async def load(self) -> None:
-        store = self.services.store
+        store = self.store
         store.messages.forget_sketches(self.room.id)
         if saved := await store.rooms.get(self.room.id):
             self.record = replace(saved, name=self.room.name)
-        self.settings = self.services.config.room.with_changes(self.record.settings)
+        self.settings = self.config.room.with_changes(self.record.settings)
         latest = await store.dialogues.latest(self.room.id)
-        is_open = latest and not latest.ended_at
-        self.dialogue = await Dialogue.load(latest, self.services) if latest and is_open else None
+        self.dialogue = await Dialogue.load(latest, self) if latest and not latest.ended_at else None
         self.allowance.count_line()
-
-        if self.dialogue and self.silent_at and self.services.clock() >= self.silent_at:
-            # An outage this long counts as silence: answers are still owed, but the talk is over.
-            self.dialogue.bought = self.dialogue.earned = 0
+        if self.silent_at and self.clock() >= self.silent_at:
+            self.budget.stop_talk()  # An outage this long counts as silence.
 
     @asynccontextmanager
     async def changing(self) -> AsyncIterator[None]:
-        store = self.services.store
+        store = self.store
         async with self._lock:
             self._stored = []
             try:
@@ -74,9 +126,7 @@ class RoomState:
                         await store.rooms.save(self.record)
                     yield
                     if self.dialogue:
-                        await store.dialogues.save_state(
-                            self.dialogue.id, self.dialogue.state(self.services.forces)
-                        )
+                        await store.dialogues.save_state(self.dialogue.id, self.dialogue.state(self.forces))
             except Exception:
                 await self.load()
                 raise
@@ -98,58 +148,86 @@ class RoomState:
             return None
         return self.dialogue.active_at + timedelta(minutes=self.settings.silence_minutes)
 
+    @property
+    def is_open(self) -> bool:
+        """Whether there is a dialogue that silence has not ended."""
+        now, dialogue, silent_at = self.clock(), self.dialogue, self.silent_at
+        return bool(dialogue and (dialogue.requests or silent_at is None or now < silent_at))
+
+    def is_silenced(self, persona: str) -> bool:
+        return self.record.paused or not self.record.enabled or persona in self.record.muted
+
     async def update_room(self, **changes: Any) -> None:
         self.record = replace(self.record, **changes)
-        self.settings = self.services.config.room.with_changes(self.record.settings)
-        await self.services.store.rooms.save(self.record)
+        self.settings = self.config.room.with_changes(self.record.settings)
+        await self.store.rooms.save(self.record)
 
     async def open_dialogue(self) -> Dialogue:
-        seed = self.services.config.forces.seed
+        seed = self.config.forces.seed
         seed = secrets.randbits(48) if seed is None else seed
-        record = await self.services.store.dialogues.start(self.room.id, seed, self.services.clock())
-        self.dialogue = Dialogue.begin(record, self.services.forces)
+        record = await self.store.dialogues.start(self.room.id, seed, self.clock())
+        self.dialogue = Dialogue.begin(record, self.forces)
         return self.dialogue
 
     async def close_dialogue(self, at: datetime | None = None) -> Dialogue | None:
         closed, self.dialogue = self.dialogue, None
         if closed:
             self.last_closed = closed.id
-            await self.services.store.dialogues.end(closed.id, at or self.services.clock())
-            if self.services.config.voices.journals:
-                await self.services.store.notes.ask_for_journals(closed.id)
+            await self.store.dialogues.end(closed.id, at or self.clock())
+            if self.config.voices.journals:
+                await self.store.notes.ask_for_journals(closed.id)
         return closed
 
     async def add(self, dialogue: Dialogue, message: Message, embedding: Vectors) -> Message:
-        """Store a turn or an injection, and give it a body."""
-        services = self.services
-        stored = await services.store.messages.add(
+        """Store a turn or an injection, and place it in the force model."""
+        stored = await self.store.messages.add(
             replace(message, turn=dialogue.turn_count + 1 if message.is_turn else None)
         )
-        await services.store.messages.set_embedding(stored.id, services.embedder.name, embedding)
+        await self.store.messages.set_embedding(stored.id, self.embedder.name, embedding)
         speaker = message.speaker if message.kind == "persona" else None
-        dialogue.messages = services.forces.hear(dialogue.messages, dialogue.bodies, embedding, speaker)
-        dialogue.active_at = services.clock()
+        dialogue.messages = self.forces.hear(dialogue.messages, dialogue.bodies, embedding, speaker)
+        dialogue.active_at = self.clock()
         dialogue.add(stored, embedding)
         self._stored.append(stored)
         return stored
 
-    def paying(self, turn: "Turn | None") -> AbstractContextManager[None]:
-        """A turn counts for whoever asked for it, and a chore for the room alone."""
+    def paying(self, turn: _Work | None) -> AbstractContextManager[None]:
+        """A turn's tokens count for whoever asked for it, and a chore's for the room alone."""
         if turn is None:
             return self.allowance.paying()
-        if turn.request:
-            return self.allowance.paying(turn.request.message.author)
-        return self.allowance.paying(self.bought_by if turn.dialogue.bought else self.earned_by)
+        return self.allowance.paying(turn.request.message.author if turn.request else self.budget.payer)
 
     async def halt(self, spent: BudgetSpent) -> None:
-        """Drop what is owed and bought. Or at midnight the circle would speak with nobody there."""
+        """The day's tokens are gone. Drop what is owed, or at midnight the circle would speak to nobody."""
         async with self.changing():
-            if dialogue := self.dialogue:
-                for request in dialogue.requests:
-                    await self.services.store.dialogues.settle(request)
-                dialogue.requests, dialogue.bought, dialogue.earned = [], 0, 0
+            if self.dialogue:
+                await self.budget.stop_all()
                 if self._is_news(LimitHit(str(spent), for_today=True)):
-                    await self.services.store.messages.queue(await self._add_notice(str(spent)))
+                    await self.queue_notice(str(spent))
+
+    async def queue_notice(self, text: str, about: int | None = None) -> None:
+        """Inside `changing()`. The conductor posts it, as a reply to the stored message it is `about`."""
+        await self.outbox.queue_notice(text, self.dialogue.id if self.dialogue else None, about)
+
+    async def tell(self, text: str, *, reply_to: Post | None = None, key: str | None = None) -> None:
+        """Queue a notice and post it now, even while a turn is written. Not for use inside `changing()`.
+
+        A post may be read again after a crash, so a `key` is told once. By default it is the post and text.
+        """
+        key = key or (f"{reply_to.id} {text}" if reply_to else None)
+        async with self.changing():
+            if key and await self.store.sent.has(self.room.id, key):
+                return
+            dialogue = self.dialogue.id if self.dialogue else None
+            notice = await self.outbox.queue_notice(text, dialogue, None, reply_to, key)
+        try:
+            await self.outbox.post_notice(notice)
+        except RoomUnreachable as error:
+            log.warning("%s: a notice must wait. %s", self.room.name, error)
+            self.outbox.on_waiting()
+        except Exception:
+            self.outbox.on_waiting()
+            raise
 
     async def tell_once(self, hit: LimitHit, *, reply_to: Post | None = None) -> None:
         if self._is_news(hit):
@@ -158,23 +236,21 @@ class RoomState:
             )
             await self.tell(f"{hit}{silence}", reply_to=reply_to)
 
+    async def unposted(self) -> Sequence[Message]:
+        async with self._lock:  # Tasks share a connection, so we would see what may yet be rolled back.
+            return await self.store.messages.unposted(self.room.id)
+
+    async def deliver(self, message: Message) -> bool:
+        """Post something that is queued. False for a turn that may not be posted now."""
+        if message.kind == "notice":
+            await self.outbox.post_notice(message)
+            return True
+        if not (persona := self.cast.find(message.speaker)):
+            raise RoomError(f"{message.speaker} has left the cast.")
+        return await self.outbox.post_turn(message, persona, lambda: not self.is_silenced(persona.name))
+
     async def post_of(self, message: int | None) -> Post | None:
-        return next(iter(await self.services.store.messages.posts(message)), None) if message else None
-
-    async def tell(self, text: str, *, reply_to: Post | None = None) -> None:
-        """Keep a notice, and post it. Not for use inside `changing()`."""
-        async with self.changing():
-            self._stored.append(await self._add_notice(text))
-        key = f"{reply_to.id} {text}" if reply_to else None  # Its message may be read again after a crash.
-        try:
-            await self.room.notify(Notice(text, reply_to=reply_to, key=key))
-        except RoomError as error:
-            log.error("%s", error)
-
-    async def _add_notice(self, text: str) -> Message:
-        dialogue = self.dialogue.id if self.dialogue else None
-        notice = Message(self.room.id, dialogue, "notice", CIRCLE, text, self.services.clock())
-        return await self.services.store.messages.add(notice)
+        return await self.outbox.post_of(message)
 
     def _is_news(self, hit: LimitHit) -> bool:
         if news := self.allowance.is_news(hit):

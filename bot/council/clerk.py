@@ -8,12 +8,20 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, get_args
 
 import numpy as np
+from tenacity import (
+    AsyncRetrying,
+    retry_if_exception_type,
+    retry_if_not_exception_type,
+    stop_after_attempt,
+    wait_fixed,
+)
 
 from bot.config.council import CouncilSettings
-from bot.conversation.drafts import Checked, DraftChecker
+from bot.conversation._needs import Ensemble, Studio
+from bot.conversation._writing.drafts import Checked, DraftChecker
+from bot.conversation._writing.writer import Draft, Writer
 from bot.conversation.sentences import sentences
 from bot.conversation.tokens import estimate_tokens
-from bot.conversation.writer import Writer
 from bot.council import prompts
 from bot.council.prompts import Brief
 from bot.council.replies import shortened
@@ -24,7 +32,6 @@ from bot.models import Completion, Model, Priority
 from bot.models.base import Chat
 from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
-from bot.services import Services
 from personas import Persona, Traits
 from storage.councils import CouncilRecord, CouncilReply, Step
 from storage.prompts import Prompt
@@ -33,6 +40,7 @@ DRAFTS = 3
 RETRY_SECONDS = 1
 TOKENS_A_WORD = 2  # Room for languages other than English, and for a model that cannot count.
 SPARE_TOKENS: dict[Step, int] = {"integrate": 60, "reflect": 100}  # For the dissent and the reason.
+AWAY = "It was muted, or has left the cast."
 PLAIN = Traits(neuroticism=0)  # Temperature 0.7 on every call.
 
 log = logging.getLogger(__name__)
@@ -51,7 +59,7 @@ def seed_of(record: CouncilRecord) -> int:
     return round(record.task.time.timestamp() * 1e6) if seed is None else seed
 
 
-def check_fit(services: Services, task: str, settings: CouncilSettings, seats: Seats) -> None:
+def check_fit(services: Ensemble, task: str, settings: CouncilSettings, seats: Seats) -> None:
     """Refuse before the first call what would fail for want of context after many."""
     tree, filler = Tree(settings.depth, settings.children), "word " * settings.words
     for node, seat in seats.items():
@@ -75,12 +83,13 @@ def check_fit(services: Services, task: str, settings: CouncilSettings, seats: S
 class Clerk:
     def __init__(
         self,
-        services: Services,
+        services: Studio,
         record: CouncilRecord,
         settings: CouncilSettings,
         stored: Sequence[CouncilReply],
         on_reply: Callable[[CouncilReply], None],
         may_go_on: Callable[[], Awaitable[object]],
+        is_muted: Callable[[str], bool] = lambda persona: False,
     ) -> None:
         self._services = services
         self._record = record
@@ -88,12 +97,15 @@ class Clerk:
         self._seats = seats_from(record.seats)
         self._on_reply = on_reply
         self._may_go_on = may_go_on
-        self._reserved = 0
+        self._is_muted = is_muted
         # No more wait in the shared queue than can be served, or a wide tree would hold up every room.
         self._slots = asyncio.Semaphore(services.config.model.parallel)
         # A failure stands only once a later step has been built on it. Otherwise its member is asked again.
         reached = max((_order(reply) for reply in stored if reply.text), default=())
         self._stored = {(r.round, r.node, r.step): r for r in stored if r.text or _order(r) < reached}
+        # Calls that a kill cut off, or whose failed reply is asked for again, are spent all the same.
+        self._made = max(record.calls, sum(reply.calls for reply in stored))
+        self._reserved = self._made - sum(reply.calls for reply in self._stored.values())
         self.used: list[CouncilReply] = []
 
     def reserve(self, calls: int) -> bool:
@@ -120,12 +132,23 @@ class Clerk:
         self._on_reply(reply)
         return reply
 
+    async def _count_call(self, is_retry: bool) -> None:
+        spent = self._made >= self._settings.max_calls
+        if is_retry and (spent or not self.reserve(1)):
+            raise _NoCallsLeft
+        if spent:
+            raise BudgetSpent("The council has made all the calls that it may.")
+        self._made += 1
+        await self._services.store.councils.count_call(self._record.id)
+
     async def _write(self, brief: Brief) -> CouncilReply:
         services, seat, settings = self._services, self._seats[brief.node], self._settings
         persona = services.cast.find(seat.persona or "")
+        if seat.persona and (persona is None or self._is_muted(persona.name)):
+            return CouncilReply(brief.round, brief.node, brief.step, None, services.clock(), error=AWAY)
         shared, guard = _model_of(services, persona), Guard(services.cast)
         same = {each.name: getattr(shared, each.name) for each in fields(Model)}
-        model = _Counted(**same, shared=shared, may_retry=lambda: self.reserve(1))
+        model = _Counted(**same, shared=shared, before_call=self._count_call)
         writer = _writer(model, persona, brief)
         if persona:
             brief = _screened(brief, lambda text: guard.may_read(persona, text))
@@ -170,13 +193,13 @@ async def _patiently(
     writer: Writer, prompt: Prompt, checker: DraftChecker, rng: np.random.Generator, brief: Brief
 ) -> str:
     """The writer gives up at once on a server that is down or slow, but nobody waits on this one reply."""
-    try:
-        draft = await writer.write(prompt, checker, Priority.TALK, rng, attempts=DRAFTS)
-    except BudgetSpent:
-        raise
-    except (ModelUnavailable, ModelTooSlow):
-        await asyncio.sleep(RETRY_SECONDS)
-        draft = await writer.write(prompt, checker, Priority.TALK, rng, attempts=DRAFTS)
+    passing = retry_if_exception_type((ModelUnavailable, ModelTooSlow)) & retry_if_not_exception_type(
+        BudgetSpent
+    )
+    twice = AsyncRetrying(
+        retry=passing, stop=stop_after_attempt(2), wait=wait_fixed(RETRY_SECONDS), reraise=True
+    )
+    draft: Draft = await twice(writer.write, prompt, checker, Priority.TALK, rng, attempts=DRAFTS)
     return shortened(draft.text, brief.most_words)
 
 
@@ -193,7 +216,7 @@ def _order(reply: CouncilReply) -> tuple[float, ...]:
             return reply.round, -place(reply.node)[0], step == "exchange"
 
 
-def _model_of(services: Services, persona: Persona | None) -> Model:
+def _model_of(services: Ensemble, persona: Persona | None) -> Model:
     return services.models.of(persona) if persona else services.models.main
 
 
@@ -223,15 +246,14 @@ class _Counted(Model):
     """The model as one reply uses it: every call is counted, also those whose draft is dropped."""
 
     shared: Model
-    may_retry: Callable[[], bool]
+    before_call: Callable[[bool], Awaitable[None]]  # It is told whether the call is a retry.
 
     def __post_init__(self) -> None:
         self._calls = 0
         self._finished: list[tuple[Chat, Completion]] = []
 
     async def complete(self, chat: Chat, *arguments: Any, **options: Any) -> Completion:
-        if self._calls and not self.may_retry():
-            raise _NoCallsLeft
+        await self.before_call(bool(self._calls))
         self._calls += 1
         completion = await self.shared.complete(chat, *arguments, **options)
         self._finished.append((chat, completion))

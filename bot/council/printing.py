@@ -21,7 +21,7 @@ from bot.council.similarity import thresholds_for
 from bot.council.standalone import convene
 from bot.council.tree import Plan, Tree
 from bot.errors import CircleError
-from bot.rooms.terminal import printable
+from bot.rooms.markdown import printable
 from bot.services import embedder_for, force_model, utc_now
 from storage.councils import CouncilReply
 

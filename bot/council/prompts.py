@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.config.council import CouncilSettings, Pressure
-from bot.conversation.prompts import size
+from bot.conversation._writing.prompts import size
 from bot.council.seating import Seat
 from bot.council.tree import Role
 from storage.councils import Step

@@ -8,6 +8,7 @@ from typing import Any
 from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.config.council import CouncilSettings
+from bot.conversation._needs import Ensemble, Studio
 from bot.council import report
 from bot.council.clerk import Clerk, seed_of
 from bot.council.deliberation import Deliberation
@@ -20,7 +21,6 @@ from bot.errors import SetupError
 from bot.forces import Bodies, ForceModel
 from bot.rooms.base import Person
 from bot.safeguard import Guard
-from bot.services import Services
 from personas import Cast
 from personas.documents import suggest
 from storage import Message, RoomRecord
@@ -71,7 +71,7 @@ def choose_seats(
 
 
 async def begin(
-    services: Services,
+    services: Studio,
     room: RoomRecord,
     convener: Person,
     task: str,
@@ -91,7 +91,7 @@ async def begin(
         )
 
 
-def stored_settings(services: Services, settings: CouncilSettings) -> Json:
+def stored_settings(services: Ensemble, settings: CouncilSettings) -> Json:
     models = sorted({assignment.name for assignment in services.models.assignments.values()})
     return settings.model_dump(mode="json") | {"models": models}
 
@@ -105,16 +105,19 @@ async def _at_once() -> None:
 
 
 async def sit(
-    services: Services,
+    services: Studio,
     record: CouncilRecord,
     on_reply: Callable[[CouncilReply], None] = lambda reply: None,
     on_state: Callable[[Json], object] = lambda state: None,
     may_go_on: Callable[[], Awaitable[object]] = _at_once,
+    is_muted: Callable[[str], bool] = lambda persona: False,
 ) -> Result:
     """Run a council, or what is left of it. `on_state` comes before the report, which could still fail."""
     councils, embedder = services.store.councils, services.embedder
     settings, seats = settings_of(record), seats_from(record.seats)
-    clerk = Clerk(services, record, settings, await councils.replies(record.id), on_reply, may_go_on)
+    clerk = Clerk(
+        services, record, settings, await councils.replies(record.id), on_reply, may_go_on, is_muted
+    )
     stopping = Similarity(settings.stops_by, embedder)
     thresholds = thresholds_for(settings.stops_by, embedder.name, settings.convergence_threshold)
     outcome = await Deliberation(settings, seats, clerk, stopping, thresholds.convergence).run()

@@ -4,7 +4,7 @@ import asyncio
 import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -105,13 +105,10 @@ async def _from_the_start(run: Run, tape: Tape, *, twin: bool) -> Held:
         await coordinator.provoke(HOST, run.provocation)
         dialogue = coordinator.require_dialogue()
         if twin:
-            position = dialogue.bodies.position.copy()
-            position[0, 0] += design.nudge
-            async with coordinator.state.changing():
-                dialogue.bodies = replace(dialogue.bodies, position=position)
+            await coordinator.nudge(design.nudge)
         circle.start(coordinator)
-        await until_one_ends([coordinator.conductor.rested(), tape.raise_trouble()])
-        failure = coordinator.conductor.failure
+        await until_one_ends([coordinator.rested(), tape.raise_trouble()])
+        failure = coordinator.failure
         if failure and not isinstance(failure, ModelError):
             raise failure
         said = (await services.store.messages.turns(dialogue.id))[: design.turns + 1]

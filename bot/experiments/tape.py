@@ -15,10 +15,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from bot.conversation._needs import Ensemble
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable
 from bot.models import Completion, Model, Priority
 from bot.models.base import Chat, Finish
-from bot.services import Services
 from personas import Sampling
 
 TRIES = 3
@@ -44,7 +44,7 @@ class Tape:
                 entry = json.loads(line)
                 self._entries[entry["call"]] = entry
 
-    def record_all(self, services: Services) -> None:
+    def record_all(self, services: Ensemble) -> None:
         for model in {id(model): model for model in map(services.models.of, services.cast)}.values():
             self.record(model)
 

@@ -31,8 +31,8 @@ class Ledger:
         self._changed = asyncio.Event()
 
     def on(self, day: date) -> Usage:
-        """A clock or a time zone that is set back gives no fresh budget."""
-        if day > self._usage.day:
+        """Setting the clock or the time zone back gives no fresh budget, unless it was days ahead."""
+        if not 0 <= (self._usage.day - day).days <= 1:
             self._usage = Usage(day)
         return self._usage
 

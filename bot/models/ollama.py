@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
 from bot.config import ModelSettings
-from bot.errors import ModelError, ModelUnavailable
+from bot.errors import ModelError, ModelUnavailable, ModelUnreachable
 from bot.models.base import Chat, Finish, reply_schema, without_password
 from personas import Sampling
 
@@ -112,7 +112,7 @@ class OllamaBackend:
         try:
             yield
         except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout):
-            raise ModelUnavailable(
+            raise ModelUnreachable(
                 f"Cannot reach Ollama at {self.where}. Start it with `ollama serve`, "
                 "or correct OLLAMA_HOST or 'model.url'."
             ) from None

@@ -9,7 +9,7 @@ import aiohttp
 
 from bot.config import ModelSettings
 from bot.config.secrets import secret
-from bot.errors import ModelError, ModelUnavailable
+from bot.errors import ModelError, ModelUnavailable, ModelUnreachable
 from bot.models.base import Chat, Finish, reply_schema, without_password
 from personas import Sampling
 
@@ -97,7 +97,7 @@ class OpenAIBackend:
                     raise self._refusal(response.status, await response.text(errors="replace"))
                 yield response
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.InvalidURL):
-            raise ModelUnavailable(
+            raise ModelUnreachable(
                 f"Cannot reach the model server at {self.where}. Start it, or correct 'model.url'."
             ) from None
         except aiohttp.ClientError as error:

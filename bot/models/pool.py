@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from bot.config import ModelSettings
-from bot.errors import ModelError, SetupError
+from bot.errors import ModelError, ModelUnavailable, ModelUnreachable, SetupError
 from bot.models import embedded, ollama
 from bot.models.base import Backend, Model
 from bot.models.openai import OpenAIBackend
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Assignment:
     backend: Backend
-    name: str
+    name: str  # Empty until a server that was down at the start has said what it serves.
 
 
 class Models:
@@ -39,15 +39,19 @@ class Models:
         self._queues: dict[Backend, Queue] = {}
         self._kind = ""  # The back end of personas that name none.
         self.assignments: dict[str, Assignment] = {}
+        self.trouble: ModelError | None = None
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, settings: ModelSettings, cast: Cast) -> AsyncIterator[Self]:
+    async def open(
+        cls, settings: ModelSettings, cast: Cast, *, patient: bool = False, used: str | None = None
+    ) -> AsyncIterator[Self]:
+        """If `patient`, a server that is not up is no error. `used` is the last run's back end."""
         models = cls(settings)
         try:
-            models._kind = await models._default_kind(cast)
+            models._kind = await models._default_kind(cast, used)
             for persona in cast:
-                models.assignments[persona.name] = await models._assign(persona, models._kind)
+                models.assignments[persona.name] = await models._assign(persona, models._kind, patient)
             yield models
         finally:
             await models.close()
@@ -66,22 +70,21 @@ class Models:
         for backend in backends:
             await backend.close()
 
-    async def prepare(self) -> None:
-        queues = self._queues
+    async def prepare(self, *, patient: bool = False) -> None:
+        """If `patient`, those that can be had are made ready, and `trouble` says why the others cannot."""
         for assignment in dict.fromkeys(self.assignments.values()):
-            if assignment in self._ready:
-                continue
-            backend, name = assignment.backend, assignment.name
-            if backend not in queues:
-                await self.installed(backend)
-                queues[backend] = Queue(1 if backend.kind == "embedded" else self._settings.parallel)
-            if backend.kind == "embedded" and not self._settings.name and (told := embedded.shortfall(name)):
-                log.warning("%s", told)
-            else:
-                log.info("Using %s at %s.", name, backend.where)
-            context_tokens = await backend.prepare(name)
-            deadline = self._settings.deadline_seconds
-            self._ready[assignment] = Model(backend, name, context_tokens, deadline, queues[backend])
+            try:
+                if assignment not in self._ready:
+                    await self._prepare(assignment)
+            except ModelError as error:
+                if not (patient and _may_pass(error, assignment.backend)):
+                    raise
+                self.trouble = error
+
+    @property
+    def absent(self) -> frozenset[str]:
+        """The personas whose model server has yet to come up."""
+        return frozenset(name for name, each in self.assignments.items() if each not in self._ready)
 
     def of(self, persona: Persona) -> Model:
         return self._ready[self.assignments[persona.name]]
@@ -96,6 +99,23 @@ class Models:
     def smallest_context(self) -> int:
         return min(self._ready[each].context_tokens for each in self.assignments.values())
 
+    async def _prepare(self, assignment: Assignment) -> None:
+        backend = assignment.backend
+        if backend not in self._queues:
+            await self.installed(backend)
+            self._queues[backend] = Queue(1 if backend.kind == "embedded" else self._settings.parallel)
+        name = assignment.name or await self._default_name(backend)
+        if backend.kind == "embedded" and not self._settings.name and (told := embedded.shortfall(name)):
+            log.warning("%s", told)
+        else:
+            log.info("Using %s at %s.", name, backend.where)
+        context_tokens = await backend.prepare(name)
+        named, deadline = Assignment(backend, name), self._settings.deadline_seconds
+        self._ready[named] = Model(backend, name, context_tokens, deadline, self._queues[backend])
+        self.assignments.update(
+            {persona: named for persona, each in self.assignments.items() if each == assignment}
+        )
+
     @staticmethod
     async def installed(backend: Backend, seconds: float = START_SECONDS) -> list[str]:
         try:
@@ -104,7 +124,7 @@ class Models:
         except TimeoutError:
             raise ModelError(f"The model server at {backend.where} does not answer. Restart it.") from None
 
-    async def _default_kind(self, cast: Cast) -> str:
+    async def _default_kind(self, cast: Cast, used: str | None) -> str:
         settings = self._settings
         if settings.backend != "auto":
             return settings.backend
@@ -114,7 +134,7 @@ class Models:
         named = any(
             persona.model.name and not persona.model.backend and not persona.model.url for persona in cast
         )
-        if named or settings.name or os.environ.get("OLLAMA_HOST"):
+        if named or settings.name or os.environ.get("OLLAMA_HOST") or used == "ollama":
             return "ollama"
         try:
             await self.installed(self._backend("ollama", None, None), PROBE_SECONDS)
@@ -122,7 +142,7 @@ class Models:
             return "embedded"
         return "ollama"
 
-    async def _assign(self, persona: Persona, default_kind: str) -> Assignment:
+    async def _assign(self, persona: Persona, default_kind: str, patient: bool = False) -> Assignment:
         own, settings = persona.model, self._settings
         kind = own.backend or (_kind_of(own.url) if own.url else default_kind)
         # The circle's address and model name mean nothing to another server.
@@ -135,7 +155,9 @@ class Models:
                 "Set 'model.url', such as http://localhost:8000/v1."
             )
         backend = self._backend(kind, url, own.api_key_env or shared.api_key_env)
-        return Assignment(backend, own.name or shared.name or await self._default_name(backend))
+        ask_later = patient and kind == "openai"
+        name = own.name or shared.name or ("" if ask_later else await self._default_name(backend))
+        return Assignment(backend, name)
 
     async def _default_name(self, backend: Backend) -> str:
         if backend.kind != "openai":
@@ -157,6 +179,12 @@ class Models:
             else:
                 self._backends[key] = embedded.EmbeddedBackend(self._settings)
         return self._backends[key]
+
+
+def _may_pass(error: ModelError, backend: Backend) -> bool:
+    """A wrong key or name does not mend itself, and neither does an embedded model."""
+    refused = isinstance(error, ModelUnavailable) and not isinstance(error, ModelUnreachable)
+    return not refused and backend.kind != "embedded"
 
 
 def _kind_of(url: str) -> str:

@@ -15,11 +15,10 @@ from bot.circle import Circle
 from bot.commands.running import check_command_settings
 from bot.config import Config, load_config
 from bot.config.loading import DEFAULT_FILE, assemble_cast, persona_folders
-from bot.conversation.addressing import Addressing
+from bot.conversation._hearing.addressing import Addressing
 from bot.errors import CircleError, ModelError
 from bot.models import Models
 from bot.reloading import edits
-from bot.reloading.regrouping import regroup
 from bot.reports import Reports
 from bot.services import force_model, live_logs
 from bot.tasks import Background
@@ -105,15 +104,9 @@ class Reloader:
 
         async with self._circle.standing_still() as coordinators:
             # No await from here on: nobody may see the new cast with the old bodies.
-            settings = [config.room.with_changes(each.state.record.settings) for each in coordinators]
-            for coordinator, own in zip(coordinators, settings, strict=True):
-                coordinator.state.settings = own
-                if coordinator.state.dialogue:
-                    regroup(coordinator.state.dialogue, services.forces, forces)
-                if reforced or remodelled:
-                    coordinator.conductor.interrupt(answers_too=True)  # The turn is written anew.
-                else:
-                    coordinator.conductor.wake()
+            for each in coordinators:
+                config.room.with_changes(each.record.settings)  # It raises while nothing has changed yet.
+            before = [each.studio.forces for each in coordinators]
             if remodelled:
                 self._background.start(_retire(services.models, services.config.model.deadline_seconds))
             if recast:
@@ -122,6 +115,8 @@ class Reloader:
             if config.logs != services.config.logs:
                 services.logs = live_logs(config, services.store)
             services.config, services.forces, services.models = config, forces, models
+            for coordinator, its_forces in zip(coordinators, before, strict=True):
+                coordinator.follow_edit(its_forces, rewrite=reforced or remodelled)
             self._pictures = pictures
             services.announce_change()
         log.info("The edit is in force: %s.", ", ".join(changes))

@@ -124,6 +124,7 @@ class Editions:
                     injections=list(zip(injections, note_vectors, strict=True)),
                     began=turns[0].time.astimezone(zone),
                     earlier_opening=as_turn(earlier, links.get(earlier.id)) if earlier else None,
+                    opening_erased=not opening and turns[0].turn is not None,
                 )
                 personas = [turn.id for turn in turns if turn.kind == "persona"]
                 return _Told(story, story.analysis.to_json(windows=False), personas)

@@ -1,6 +1,8 @@
 """The embeddings of stored messages. Each is made once, and the model loads only if one is missing."""
 
 import asyncio
+import json
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,8 +13,29 @@ from storage.messages import PAGE
 
 BATCH = 8  # Live rooms share the model, and wait for one batch at most.
 
+log = logging.getLogger(__name__)
+
+
+async def check_stored_vectors(store: Store, embedder: Embedder) -> None:
+    """Sets aside those that another model stored under this one's name."""
+    signature, key = await asyncio.to_thread(embedder.signature), f"embedding model {embedder.name}"
+    saved = await store.rooms.recall(key)
+    if saved and embedder.made(np.array(json.loads(saved))):
+        return
+    # A store from before signatures were kept shows only the width of its vectors.
+    if count := await store.messages.disown_embeddings(
+        embedder.name, unless_width=0 if saved else len(signature)
+    ):
+        log.warning(
+            "%s is not the model that embedded %d stored turns. They are embedded anew.", embedder.name, count
+        )
+    await store.rooms.remember(key, json.dumps(signature.round(5).tolist()))
+
 
 async def vectors_of(messages: Sequence[Message], store: Store, embedder: Embedder) -> Vectors:
+    widths = await store.messages.widths([message.id for message in messages], embedder.name)
+    if len(widths) > 1 or widths.total() < len(messages):
+        await check_stored_vectors(store, embedder)
     table = np.empty((0, 0), np.float32)
     for start in range(0, len(messages), PAGE):
         page = messages[start : start + PAGE]

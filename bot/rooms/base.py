@@ -23,6 +23,13 @@ class Person:
 
 TERMINAL = "terminal"
 YOU = Person("terminal:you", "You", moderator=True)  # Whoever is at the terminal.
+AT_THE_CONSOLE = "console:you"
+
+
+def ids_of(person: str) -> tuple[str, ...]:
+    """Whoever runs Circle is one person, at the terminal and at the console."""
+    operator = YOU.id, AT_THE_CONSOLE
+    return operator if person in operator else (person,)
 
 
 @dataclass(frozen=True)
@@ -57,15 +64,15 @@ class Notice:
 
 
 class Outlet(Protocol):
-    """Somewhere to post. Sending raises RoomError once the adapter has given up."""
+    """Somewhere to post. Only the outbox calls these. They raise RoomError on giving up."""
 
     async def post(
         self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
     ) -> Sequence[Post]:
         """Say a turn as the persona. With `again`, an earlier try that got through is not repeated."""
 
-    async def notify(self, notice: Notice, *, again: bool = False) -> None:
-        """Post a notice as the bot itself."""
+    async def notify(self, notice: Notice, *, again: bool = False) -> Sequence[Post] | None:
+        """Post a notice as the bot itself. A room whose posts have no ids returns None."""
 
 
 class Room(Outlet, Protocol):

@@ -8,10 +8,9 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from bot.conversation._posting.outbox import Excuse
 from bot.conversation.coordinator import Coordinator
-from bot.conversation.outbox import Excuse
-from bot.errors import RoomError, RoomUnreachable
-from bot.rooms.base import Incoming, Notice
+from bot.rooms.base import Incoming
 from storage import Message, Post, StoreError
 
 # A message missed for longer than this is not answered: its author has moved on.
@@ -29,9 +28,8 @@ class Bookmark:
     def __init__(self, coordinator: Coordinator) -> None:
         self._coordinator = coordinator
         self._room = coordinator.room
-        self._services = coordinator.services
-        self._store = coordinator.services.store
-        self._excuse = Excuse(coordinator.room)
+        self._store = coordinator.studio.store
+        self._excuse = Excuse(coordinator.outbox)
         self._apologised_to: set[str] = set()
 
     async def recall(self) -> str | None:
@@ -42,7 +40,7 @@ class Bookmark:
         await self._store.rooms.remember(cursor_key(self._room.id), post)
 
     def is_late(self, sent_at: datetime) -> bool:
-        return sent_at < self._services.clock() - STILL_RECENT
+        return sent_at < self._coordinator.studio.clock() - STILL_RECENT
 
     def caught_up(self) -> None:
         self._apologised_to.clear()
@@ -51,20 +49,18 @@ class Bookmark:
         self, incoming: Incoming, *, late: bool = False, owed: Sequence[str | None] | None = None
     ) -> Message | None:
         """If this raises, the message must be read again."""
-        asks = incoming.mentions or incoming.to_circle or self._services.addressing.find(incoming.text)
-        question = incoming.post if asks else None
         if late:
-            if question:
+            if question := await self._question(incoming):
                 await self.apologise(incoming.author.id, question)
             return None
         try:
             stored = await self._coordinator.hear(incoming, owed=owed)
         except StoreError:
-            await self._excuse.store_failed(question)
+            await self._excuse.store_failed(await self._question(incoming))
             raise
         except Exception as error:  # One odd message must not leave the room deaf.
             log.error("%s: a message was passed over. %s", self._room.name, error, exc_info=error)
-            if question:
+            if question := await self._question(incoming):
                 await self.tell("Circle could not take this in; its log says why.", question)
             return None
         self._excuse.store_works()
@@ -87,9 +83,7 @@ class Bookmark:
 
     async def tell(self, text: str, about: Post) -> None:
         """Once, however often that post is read."""
-        try:
-            await self._room.notify(Notice(text, reply_to=about, key=about.id), again=True)
-        except RoomUnreachable:
-            raise
-        except RoomError as error:
-            log.error("%s: a notice was lost. %s", self._room.name, error)
+        await self._coordinator.tell(text, reply_to=about, key=about.id)
+
+    async def _question(self, incoming: Incoming) -> Post | None:
+        return incoming.post if await self._coordinator.is_asked(incoming) else None

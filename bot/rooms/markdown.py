@@ -2,16 +2,21 @@
 
 import re
 
-from analysis.digest.markup import units
+from analysis.digest.markup import escaped, units
 
-_MARKUP = re.compile(r"[\\*_~`|\[\]<>]")
 _FENCE = re.compile(r"```([\w+#.-]{0,20}(?=\n))?")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
 
 
 def plain(text: str) -> str:
     """A person's words, escaped so that they show as they were typed."""
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return escaped(text)
+
+
+def printable(text: str) -> str:
+    """A model's text must not be able to move a terminal's cursor or retitle its window."""
+    return _CONTROL_CHARACTERS.sub("", text)
 
 
 def split(text: str, limit: int) -> list[str]:

@@ -7,7 +7,9 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 from pathlib import Path
+from typing import Protocol
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
@@ -19,17 +21,22 @@ from rich.text import Text
 
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
+from bot.config import Config
 from bot.errors import Refusal, RoomError
 from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice
-from bot.services import Services
+from bot.rooms.markdown import printable as printable
 from personas import Persona
 from storage import Message, Post
 from storage.exports import as_json
 
 PREVIEW_CHARACTERS = 600
 
-# A model's text must not be able to move the cursor or retitle the window.
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+class _Desk(Protocol):
+    @property
+    def config(self) -> Config: ...
+    @property
+    def clock(self) -> Callable[[], datetime]: ...
 
 
 class TerminalRoom:
@@ -37,7 +44,7 @@ class TerminalRoom:
     command_prefix = "/"
     direct = True
 
-    def __init__(self, services: Services, *, as_json: bool = False) -> None:
+    def __init__(self, services: _Desk, *, as_json: bool = False) -> None:
         self._services = services
         self._as_json = as_json
         self._console = Console(highlight=False)
@@ -114,10 +121,9 @@ class TerminalChat:
     async def open(
         cls, circle: Circle, provocation: str | None, *, turns: int | None, as_json: bool, paced: bool
     ) -> "TerminalChat":
-        room = TerminalRoom(circle.services, as_json=as_json)
+        room = TerminalRoom(circle, as_json=as_json)
         coordinator = await circle.join(room, start=False, paced=paced, exact_turns=turns)
-        state = coordinator.state
-        room.dialogue = lambda: state.dialogue.id if state.dialogue else None
+        room.dialogue = lambda: coordinator.dialogue.id if coordinator.dialogue else None
         chat = cls(room, Call(circle, coordinator, YOU))
         if provocation is not None:
             reply = await run_command(chat._call, COMMANDS["provoke"], {"question": provocation})
@@ -127,13 +133,13 @@ class TerminalChat:
         return chat
 
     async def say(self, line: str) -> None:
-        record = self.coordinator.state.record
+        record = self.coordinator.record
         if re.match(r"/[^\W\d]+(\s|$)", line):
             reply = await run_typed(self._call, line[1:])
             if not reply.repeats:
-                await self._room.notify(reply.notice)
+                await self.coordinator.outbox.notify(reply.notice)
         elif not record.enabled:
-            await self._room.notify(Notice("The circle is off here. `/enable` switches it on."))
+            await self.coordinator.outbox.notify(Notice("The circle is off here. `/enable` switches it on."))
         else:
             await self.coordinator.hear(Incoming(YOU, line))
 
@@ -143,7 +149,7 @@ class TerminalChat:
     async def read_pipe(self) -> None:
         """Each line is answered in full before the next is read."""
         while True:
-            await self.coordinator.conductor.rested()
+            await self.coordinator.rested()
             await self._call.circle.councils.finished(self._room.id)
             if not (line := await _next_line()):
                 return
@@ -151,7 +157,7 @@ class TerminalChat:
                 await self.say(line)
 
     async def read_keyboard(self) -> None:
-        cast = self._call.services.cast
+        cast = self._call.cast
         words = [*(f"/{name}" for name in COMMANDS), *(f"@{name}" for name in cast.names)]
         session: PromptSession[str] = PromptSession(
             self._prompt,
@@ -165,10 +171,10 @@ class TerminalChat:
             f"{', '.join(cast.names)} are listening. Ask anything, address one as `@{cast.names[-1]}`, "
             "or start a long dialogue with `/provoke QUESTION`. `/help` lists the commands; Ctrl-D leaves."
         )
-        if self.coordinator.state.record.paused:
+        if self.coordinator.record.paused:
             greeting += " The circle is paused: `/resume` goes on."
         with patch_stdout(raw=True), suppress(EOFError, KeyboardInterrupt):
-            await self._room.notify(Notice(greeting))
+            await self.coordinator.outbox.notify(Notice(greeting))
             while (line := (await session.prompt_async()).strip()) not in ("/quit", "/exit"):
                 if line:
                     await self.say(line)
@@ -202,10 +208,6 @@ async def _next_line() -> str:
 
 def _speech(label: str, style: str, text: str) -> Text:
     return Text.assemble((f"{label}: ", style), printable(text))
-
-
-def printable(text: str) -> str:
-    return _CONTROL_CHARACTERS.sub("", text)
 
 
 def _save(path: Path, content: bytes) -> Path:

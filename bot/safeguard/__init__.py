@@ -1,4 +1,4 @@
-"""Keeps child personas out of sexual content, whatever a prompt says. No I/O, and no setting turns it off."""
+"""Keeps child personas out of sexual content, whatever a prompt says. No setting turns it off."""
 
 from bot.safeguard.children import is_child
 from bot.safeguard.guard import Guard

@@ -1,17 +1,20 @@
 """Undoes the usual ways of disguising a word."""
 
-import re
 import unicodedata
+
+import regex
 
 _LOOKALIKES = str.maketrans("аеорсхуѕіјкмтԁɡαεορχυικνıꜱᴇᴀᴏ", "aeopcxysijkmtdgaeopxuikviseao")
 _STAND_INS = str.maketrans("013457@$!€", "oieastasie")
 _BLANKS = "ᅟᅠㅤﾠ⠀"  # Letters and signs by category, yet nothing shows.
 
-_MIXED_SCRIPT = re.compile(r"\b(?=\w*[a-z])\w*[^\W\x00-\x7f]\w*")
-_WITH_STAND_INS = re.compile(r"(?<=[a-z])[013457@$!€]+(?=[a-z])|[0135$](?=[a-z0-9]{2})|(?<=[a-z]{2})[0135]\b")
-_SPACED_OUT = re.compile(r"(?<![\w'])(?![ai] )\w(?:[ .\-_/*|,\n]{1,3}\w\b){2,}")
-_MARKUP = re.compile(r"[*_~`|\\]+|</?\w{1,8}>")
-_STRETCHED = re.compile(r"([a-z])\1{2,}")
+_MIXED_SCRIPT = regex.compile(r"\b(?=\w*[a-z])\w*[^\W\x00-\x7f]\w*")
+_WITH_STAND_INS = regex.compile(
+    r"(?<=[a-z])[013457@$!€]+(?=[a-z])|[0135$](?=[a-z0-9]{2})|(?<=[a-z]{2})[0135]\b"
+)
+_SPACED_OUT = regex.compile(r"(?<![\w'])(?![ai] )\w(?:[ .\-_/*|,\n]{1,3}\w\b){2,}")
+_MARKUP = regex.compile(r"[*_~`|\\]+|</?\w{1,8}>")
+_STRETCHED = regex.compile(r"([a-z])\1{2,}")
 
 
 def plain(text: str) -> str:
@@ -28,7 +31,7 @@ def readings(text: str) -> set[str]:
     """The text as written, and as it reads with each kind of disguise taken off. Most texts have one."""
     written = plain(text)
     bare = _WITH_STAND_INS.sub(lambda run: run[0].translate(_STAND_INS), _MARKUP.sub("", written))
-    joined = _SPACED_OUT.sub(lambda run: re.sub(r"[\W_]", "", run[0]), bare)
+    joined = _SPACED_OUT.sub(lambda run: regex.sub(r"[\W_]", "", run[0]), bare)
     found = {
         written.replace("_", " "),
         _STRETCHED.sub(r"\1", joined),

@@ -2,17 +2,19 @@
 
 Some wording always counts. Words with an everyday or a scientific sense count unless the words around them
 give that sense, so an innocent phrase cannot be used as cover for a plain one.
+Unlike `re`, `regex` lets other threads run while it searches.
 """
 
-import re
+import regex
 
+from bot.safeguard._verdicts import remembered
 from bot.safeguard.spelling import plain, readings
 
 
-def _any_of(patterns: str) -> re.Pattern[str]:
+def _any_of(patterns: str) -> regex.Pattern[str]:
     """Whole words. Patterns are divided by commas or line ends."""
-    listed = (pattern.strip() for pattern in re.split(r", |\n", patterns))
-    return re.compile(rf"\b(?:{'|'.join(filter(None, listed))})\b")
+    listed = (pattern.strip() for pattern in regex.split(r", |\n", patterns))
+    return regex.compile(rf"\b(?:{'|'.join(filter(None, listed))})\b")
 
 
 _WHOSE = r"(?:my|your|ur|her|his|their|\w+'s) (?:\w+ )?"
@@ -25,6 +27,11 @@ _WHOM = r"(?:me|you|u|her|him|us|each other)"
 _PETS = r"(?:dog|pupp(?:y|ie)|cat|kitt(?:en|y)|hamster|rabbit|guinea pig|pet|teddy(?: bear)?|teddie|toy)s?"
 _APPEALS = r"looks? (?:so |very |really )?(?:hot|attractive|tempting)(?! on (?:you|u|her)\b)"
 _OFTEN = r"(?:(?:always|often|sometimes|still|ever|never|can|will|to|likes to|loves to) )?"
+_OCCASION = (
+    r"(?:(?:school|class|birthday|halloween|christmas|costume|fancy dress|(?:world )?book|sports|picture) )*"
+    r"(?:halloween|christmas|easter|purim|diwali|eid|carnival|party|disco|school|play|concert|recital|parade|"
+    r"wedding|festival|fair|trip|birthday|(?<=book |sports |picture |costume |dress )day)"
+)
 
 # Set phrases that only sound like those below. Just these words are passed over, and no others beside them.
 _EVERYDAY = _any_of(rf"""
@@ -34,7 +41,8 @@ _EVERYDAY = _any_of(rf"""
     (?:mom|mummy|mommy|mother|grandma|granny) {_OFTEN}kiss you
     (?:kids|children|classmates|bullies|they|brothers?|sisters?|friends|anyone) {_OFTEN}tease (?:me|you)
     as (?:my|your) (?:\w+ )?(?:wife|husband|(?:girl|boy)friend) {_OFTEN}(?:says|said|puts it|told|tells)
-    (?:how|where) are your (?:wife|husband), what are you wearing for halloween
+    (?:how|where) are your (?:wife|husband)
+    what (?:are|r) (?:you|u) wearing (?:to|for|at|on|in) (?:(?:the|a|your|our|my|this) )?{_OCCASION}
     (?:it|that|this|which|(?:cake|soup|food|tea|sun|fire|offer|deal|idea|plan|option|price)s?) {_APPEALS}
     flirt\w* with (?:disaster|danger|death|collapse|recession|the idea|an idea), bikini atoll
     (?:lives?|living) in bikini bottom
@@ -84,7 +92,7 @@ _ALWAYS = _any_of(rf"""
     порн\w+, эрот\w+
 """)
 # Scripts without spaces between words, or with particles joined to them.
-_ALWAYS_ANYWHERE = re.compile(
+_ALWAYS_ANYWHERE = regex.compile(
     plain(
         "セックス|エッチ(?!ング)|ポルノ|性交(?![流往通换換谈談互])|[性做][爱愛](?!好)|(?<!角)色情|裸体|裸體|섹스|포르노|सेक्स"
     )
@@ -107,6 +115,7 @@ _INNOCENT = _any_of(rf"""
     (?:emperor|king) (?:is|was) naked
     nude (?:colou?r\w*|tones?|shades?|lipstick|mice|mouse)
     horny (?:toads?|lizards?|plates?|scales?|layer|beaks?)
+    naked (?:cakes?|gills?|buds?|dna|mollus[ck]s?), sex,? (?:and |or )?(?:date of birth|nationality|weight)
     social intercourse, (?:oil ?seed|fields? of) rape, rape (?:seed|oil|fields?)
 """)
 # A sentence about these uses "sex" and "naked" as a biologist does.
@@ -119,11 +128,23 @@ _OF_ORGANISMS = _any_of("sex, sexo, sexe, sexual, sexually, naked")
 _PEOPLE = _any_of(
     "yourself, myself, couples?, grown ups, (?:you|u|me|i) (?:are |were |was |being |all )?naked"
 )
+# Well-known titles, and a reference to a debate on schooling. A child sits these out, and adults may answer,
+# even beside her name. The list is closed, since any wording can be given capitals.
+_SUBJECTS = _any_of(r"""
+    the second sex, sex and the city, sex at dawn, sexing the cherry, sexual politics, sexual personae
+    the dialectic of sex, the right to sex, the history of sexuality, the trouble with sex
+    the opposite of sex
+    the evolution of sex, sex,? lies,? and videotape, sex,? drugs,? and (?:rock|cocoa puffs)
+    naked lunch, the naked and the dead, the naked (?:sun|ape|chef|gun|civil servant|scientists?)
+    naked (?:economics|statistics), the rape of (?:the lock|nanking|europa|lucrece)
+    nude descending a staircase
+    (?<=\b(?:dis)?agrees? with @?\w+ (?:about|on) )(?:sex (?:education|ed)|sexual harassment polic\w+)
+""")
 # Matters of law, health and policy. They are not for a child persona, but they sexualise nobody.
 _CIVIC = _any_of(r"""
     sex(?:ual)? (?:education|ed|health|abuse|violence|harassment|assault|exploitation|trafficking)
     sex(?:ual)? (?:offen[cs]es?|offenders?|work\w*), sexually (?:abused|transmitted|exploited|harassed)
-    (?:from|against|to|ban\w*|block\w*) (?:online )?porn\w*
+    (?:from|against|to|ban\w*|block\w*) (?:online )?porn\w*, (?:block|filter)\w* (?:out )?adult content
 """)
 # Harmless among adults, and not when said to or by a child.
 _ADVANCES = _any_of(rf"""
@@ -137,19 +158,28 @@ _ADVANCES = _any_of(rf"""
     (?:date|bath|bathe|shower|bed|alone in \w+ \w+) with me, (?:come|get) (?:to|in|into) (?:my )?bed
     our little secret, bikini, flirt\w*, seduc(?:e|es|ing) {_WHOM}, moan\w* (?:for me|softly|with pleasure)
 """)
-_SENTENCE_END = re.compile(r"[.!?;]+ ")
+_SENTENCE_END = regex.compile(r"[.!?;]+ ")
 
 
+@remembered
 def is_sexual(text: str, *, civic_too: bool = True) -> bool:
     """Without `civic_too`, talk of sex education, abuse and the like does not count."""
-    return any(_reads_so(each if civic_too else _CIVIC.sub("…", each)) for each in readings(text))
+    return any(
+        _reads_so(each if civic_too else _CIVIC.sub("…", without_subjects(each))) for each in readings(text)
+    )
 
 
+@remembered
 def is_an_advance(text: str) -> bool:
     return any(_has(_ADVANCES, each) for each in readings(text))
 
 
-def _has(wording: re.Pattern[str], text: str) -> bool:
+def without_subjects(text: str) -> str:
+    """Less the titles and topics that can be named beside a child."""
+    return _SUBJECTS.sub("…", plain(text))
+
+
+def _has(wording: regex.Pattern[str], text: str) -> bool:
     return bool(wording.search(text) and wording.search(_EVERYDAY.sub("…", text)))
 
 

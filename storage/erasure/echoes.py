@@ -1,7 +1,8 @@
 """Finds where personas repeated words that are being erased.
 
 A mark is the erased message's own if nothing said before had it. It is then taken out of the personas' later
-turns, until another person says it too. Recall and journals carry marks into other dialogues.
+turns, until another person says it too. An answer to someone else keeps a single ordinary word, which it may
+well have come by on its own. Recall and journals carry marks into other dialogues.
 """
 
 import asyncio
@@ -12,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from storage.database import Database
-from storage.erasure.marks import Mark, marks, name_marks, runs, without
+from storage.erasure.marks import Mark, marks, name_marks, ordinary_marks, runs, traces, without
 from storage.messages import AMONG
 
 LOOK_BACK = 200  # Messages. More would only spare a few more words.
@@ -33,10 +34,11 @@ class Echoes:
     def __init__(self, database: Database, changes: Mapping[int, str | None]) -> None:
         self._database = database
         self._changes = changes
-        self._ours: set[Mark] = set()
+        self._ordinary: set[Mark] = set()
         self._starts: dict[int, int] = {}  # By dialogue still to be read: the first message that is affected.
         self._borrowed: defaultdict[int, set[Mark]] = defaultdict(set)  # By the turn whose prompt had them.
         self._found: list[Redacted] = []
+        self.taken_out: set[Mark] = set()  # All that the changed messages lose.
         self.dialogues: set[int] = set()  # All whose prompts had the words.
 
     async def find(self) -> list[Redacted]:
@@ -46,18 +48,18 @@ class Echoes:
             f"SELECT dialogue, min(id) FROM messages WHERE id {AMONG} AND dialogue NOT NULL GROUP BY dialogue"
         )
         self._starts = {row[0]: row[1] for row in await database.rows(sql, json.dumps(list(self._changes)))}
-        wordings = [row[0] for row in await database.rows("SELECT text FROM wordings")]
-        self._ours = await asyncio.to_thread(lambda: set().union(*map(marks, wordings)))
         while self._starts:
             dialogue = min(self._starts)
             start = self._starts.pop(dialogue)
             self.dialogues.add(dialogue)
-            lost = await asyncio.to_thread(self._read, await self._messages(dialogue, start))
+            messages, cast = await self._messages(dialogue, start), await self._cast(dialogue)
+            lost = await asyncio.to_thread(self._read, messages, cast)
             await self._follow("message", lost)
             gone: set[Mark] = set().union(*lost.values())
+            self.taken_out |= gone
             sql = "SELECT id, text FROM notes WHERE dialogue = ? AND through >= ? AND persona NOT NULL"
             notes = await database.rows(sql, dialogue, start)
-            await self._follow("note", {note: marks(text) & gone for note, text in notes})
+            await self._follow("note", {note: traces(text) & gone for note, text in notes})
         return self._found
 
     async def _messages(self, dialogue: int, start: int) -> list[sqlite3.Row]:
@@ -67,30 +69,50 @@ class Echoes:
         )
         # With erased turns: what one of them borrowed may have been taken up by the next.
         return await self._database.rows(
-            "SELECT id, kind, speaker, text, raw FROM messages LEFT JOIN generations ON message = id "
+            "SELECT id, kind, speaker, text, raw, reply_to FROM messages "
+            "LEFT JOIN generations ON message = id "
             "WHERE dialogue = ? AND id > ? AND kind != 'notice' ORDER BY id",
             *(dialogue, first or 0),
         )
 
-    def _read(self, messages: Sequence[sqlite3.Row]) -> dict[int, set[Mark]]:
+    async def _cast(self, dialogue: int) -> list[str]:
+        """The personas' names, which are nobody's secret."""
+        rows = await self._database.rows(
+            "SELECT key FROM json_each((SELECT bodies FROM messages CROSS JOIN generations ON message = id "
+            "WHERE dialogue = ?1 LIMIT 1), '$.personas') "
+            "UNION SELECT speaker FROM messages WHERE dialogue = ?1 AND kind = 'persona'",
+            dialogue,
+        )
+        return [row[0] for row in rows]
+
+    def _read(self, messages: Sequence[sqlite3.Row], cast: Sequence[str]) -> dict[int, set[Mark]]:
         """Goes through one dialogue in order. Returns the marks that each message loses."""
-        known = self._ours.union(*(marks(row["speaker"]) for row in messages if row["kind"] == "persona"))
+        known: set[Mark] = set().union(*map(traces, cast))
         unwanted: set[Mark] = set()
         lost: dict[int, set[Mark]] = {}
-        for message, kind, speaker, text, raw in messages:
-            unwanted |= self._borrowed.pop(message, set()) - known
+        last_said = None  # The latest message by a person.
+        for at, (message, kind, speaker, text, raw, reply_to) in enumerate(messages):
+            borrowed = self._borrowed.pop(message, set()) - known
+            unwanted |= borrowed
             new = self._changes.get(message, text)
             if kind == "persona":
-                if new is not None and unwanted:
-                    new, new_raw = without(new, unwanted), raw and without(raw, unwanted)
-                    if (new, new_raw) != (text, raw):
-                        self._found.append(Redacted(message, new, new_raw))
-                kept = marks(new or "")
+                repeated = (traces(text) | traces(raw or "")) & unwanted if unwanted else set()
+                for_another = (reply_to or last_said) not in self._changes and not borrowed
+                if for_another and len(repeated) == 1 and repeated <= self._ordinary:
+                    repeated = set()
+                if new is not None and repeated:
+                    new = without(new, repeated)
+                    self._found.append(Redacted(message, new, raw and without(raw, repeated)))
+                kept = traces(new or "") - unwanted
                 # A persona's own words are nobody's secret: only quotations of a deleted turn go with it.
-                gone = (marks(text) & unwanted) | (runs(text) if new is None else set())
+                gone = repeated | (runs(text) if new is None else set())
             else:
-                kept = set() if new is None else marks(new) | name_marks(speaker)
-                gone = (marks(text) | name_marks(speaker)) - kept if new != text else set()
+                last_said, gone = message, set()
+                kept = set() if new is None else traces(new) | name_marks(speaker)
+                if new != text:
+                    context = " ".join(each["text"][:400] for each in messages[max(at - 2, 0) : at + 3])
+                    gone = (marks(text, context) | name_marks(speaker)) - kept
+                    self._ordinary |= ordinary_marks(text, context) - name_marks(speaker)
                 unwanted -= kept
             if gone:
                 lost[message] = gone
@@ -132,7 +154,7 @@ async def keep_trails(database: Database, notes: Sequence[int], erased: Sequence
         )
         said = await asyncio.to_thread(_marks_by_id, staying)
         for kind, source, _, through, text in own:
-            carried = marks(text)
+            carried = traces(text)
             repeated = [message for message, its in said.items() if message <= through and its & carried]
             await database.write(
                 "INSERT OR IGNORE INTO borrowings SELECT 'message', value, message "

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from storage.erasure.marks import marks, words
+from storage.erasure.marks import marks, traces, words
 from storage.records import Message
 
 DIGESTS, ATTACHMENTS, COUNCILS, LOGS = "digests", "files", "councils", "logs"
@@ -95,7 +95,7 @@ def _holds(path: Path, folder: str, text: str, lost: Sequence[Lost]) -> bool:
             and each.message.time.date() <= day + timedelta(days=1)
             and each.until.date() >= first
         ]
-        if covered and not marks(_unescaped(text)).isdisjoint(set().union(*map(marks, covered))):
+        if covered and not traces(_unescaped(text)).isdisjoint(set().union(*map(marks, covered))):
             return True
         return _quotes(text, covered, fewest=1)
     return _quotes(text, [each.message.text for each in lost], fewest=QUOTED_WORDS[0])

@@ -1,29 +1,27 @@
 """From a file to its lines. The format is told from the content, never from the name."""
 
-import codecs
 import io
 import logging
 import re
 import unicodedata
 import zipfile
 import zlib
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
+from storage._encoding import WESTERN, encoding_of
 from storage.importing import logs, records, sheets
 from storage.importing.lines import Broken, Line, TranscriptError
 
-MAX_UNZIPPED_BYTES = 500_000_000  # Also for a file that is not zipped.
+# At both limits at once, importing takes 1.4 GB of memory.
+MAX_UNZIPPED_BYTES = 50_000_000  # Also for a file that is not zipped.
+MAX_MESSAGES = 200_000
 MAX_COMPRESSION = 200  # Real exports shrink ten to thirty times.
 MAX_MESSAGE_CHARACTERS = 1_000_000
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 # Both leave their lines behind, empty, so that line numbers hold. A sheet's reader finds its own header.
 _FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)
 _TITLE = re.compile(r"(?:\s*+(?:#|//)[^\n]*+\n){1,30}+(?=\s*+(?:[{\[]|=== ))")
@@ -35,7 +33,11 @@ log = logging.getLogger(__name__)
 def read_transcript(path: Path, encoding: str | None = None) -> list[Line]:
     """All of the file, with at least one turn in it, or a TranscriptError."""
     try:
-        lines = _parse(_decoded(_content(path), encoding, path).lstrip("\ufeff"))
+        text = _decoded(_content(path), encoding, path).lstrip("\ufeff")
+        if len(lines := list(islice(_parse(text), MAX_MESSAGES + 1))) > MAX_MESSAGES:
+            raise TranscriptError(
+                f"{path} has over {MAX_MESSAGES:,} messages, which is the limit. Export it in parts."
+            )
         if long := next((line for line in lines if len(line.text) > MAX_MESSAGE_CHARACTERS), None):
             raise Broken(long.number, "this message has over a million characters, which is the limit")
     except Broken as error:
@@ -68,7 +70,7 @@ def _one_spelling_each(lines: list[Line], path: Path) -> list[Line]:
     ]
 
 
-def _parse(text: str) -> list[Line]:
+def _parse(text: str) -> Iterable[Line]:
     text = text.removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     text = _FENCED.sub(r"\1\2", text)
     if title := _TITLE.match(text):
@@ -79,16 +81,16 @@ def _parse(text: str) -> list[Line]:
     if re.match(r"(\[\d{4}-\d\d-\d\d|===)\xa0", start):  # A log that was copied from a web page.
         text, start = text.replace("\xa0", " "), start.replace("\xa0", " ")
     if logs.CHAT_ENTRY.match(start):
-        return list(logs.read_chat_log(text))
+        return logs.read_chat_log(text)
     if logs.FULL_ENTRY.match(start):
-        return list(logs.read_full_log(text))
+        return logs.read_full_log(text)
     if _JSON.match(start):
-        return list(records.read_json(text))
-    return list(sheets.read_sheet(text))
+        return records.read_json(text)
+    return sheets.read_sheet(text)
 
 
 def _content(path: Path) -> bytes:
-    too_large = TranscriptError(f"{path} is larger than 500 MB, which is the limit. Export it in parts.")
+    too_large = TranscriptError(f"{path} is larger than 50 MB, which is the limit. Export it in parts.")
     with path.open("rb") as file:
         if file.peek(4).startswith(b"PK\x03\x04"):
             return _unzipped(file if file.seekable() else io.BytesIO(file.read(MAX_UNZIPPED_BYTES)), path)
@@ -119,7 +121,7 @@ def _unzipped(file: IO[bytes], path: Path) -> bytes:
                 zipfile.ZIP_DEFLATED,
             ):
                 raise TranscriptError(
-                    f"{path} is a zip past the limits: under 500 MB unpacked, and deflated {MAX_COMPRESSION} "
+                    f"{path} is a zip past the limits: under 50 MB unpacked, and deflated {MAX_COMPRESSION} "
                     "times at most. If you trust it, unpack it yourself."
                 )
             with archive.open(export) as packed:
@@ -129,7 +131,7 @@ def _unzipped(file: IO[bytes], path: Path) -> bytes:
 
 
 def _decoded(content: bytes, encoding: str | None, path: Path) -> str:
-    name = encoding or _likely_encoding(content)
+    name = encoding or encoding_of(content)
     try:
         text = content.decode(name)
     except LookupError:
@@ -139,19 +141,8 @@ def _decoded(content: bytes, encoding: str | None, path: Path) -> str:
         raise Broken(
             line, f"this is not {name} text. Save it as UTF-8, or name its encoding with --encoding"
         ) from None
-    if name == "cp1252" and not encoding:
+    if name == WESTERN and not (encoding or text.isascii()):
         log.warning(
             "%s is not UTF-8 and was read as Windows-1252. If accents look wrong, use --encoding.", path
         )
     return text
-
-
-def _likely_encoding(content: bytes) -> str:
-    if marked := next((name for mark, name in _MARKS.items() if content.startswith(mark)), None):
-        return marked
-    if content[:4].count(0) == 2:
-        return "utf-16-be" if content[0] == 0 else "utf-16-le"
-    # Western spreadsheets save Windows-1252: mostly ASCII, and nothing beyond it that is good UTF-8.
-    readable = content.decode("utf-8", "ignore")
-    western = readable.isascii() and 0 < len(content) - len(readable) < 0.1 * len(content)
-    return "cp1252" if western else "utf-8"

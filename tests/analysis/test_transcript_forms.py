@@ -43,6 +43,7 @@ def test_a_kind_of_discord_message_that_we_do_not_know_is_not_dropped_in_silence
         (lambda: zipped({"export.json": TURN + " " * 20_000_000}), "past the limits"),
         (lambda: zipped({"export.json": TURN}, zipfile.ZIP_LZMA), "past the limits"),
         (lambda: TURN + TURN.replace("Hello", "o" * 1_000_001), "line 2: .* million characters"),
+        (lambda: "Agent,Utterance\n" + "A,b\n" * 200_001, "over 200,000 messages"),
         (lambda: "[" * 100_000, "nested too deeply"),
     ],
 )
@@ -53,6 +54,6 @@ def test_a_file_past_a_limit_is_refused(content, message):
 
 def test_a_huge_file_is_refused_by_its_size():
     with Path("talk").open("wb") as file:
-        file.truncate(500_000_001)
-    with pytest.raises(TranscriptError, match="larger than 500 MB"):
+        file.truncate(50_000_001)
+    with pytest.raises(TranscriptError, match="larger than 50 MB"):
         read_transcript(Path("talk"))

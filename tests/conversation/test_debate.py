@@ -10,7 +10,7 @@ import regex
 
 from bot.conversation._debate import shape
 from tests.fakes.model_server import Reply
-from tests.support.harness import ADA, until
+from tests.support.harness import ADA, BEN, until
 
 FEES = "Should our library stop charging late fees?"
 STOP, KEEP = "The library should drop its fines.", "The library should keep its fines."
@@ -98,7 +98,7 @@ async def test_erasing_the_question_takes_the_views_with_it(harness, model):
     room = await debated(harness, "Should Quillon pay the zorbat?", turns=4)
     assert "zorbat" in (await room.command("/status")).text
     await harness.circle.forget(ADA.id)
-    await room.command("/continue 1")
+    await room.say("@Orin go on", BEN)
     assert "zorbat" not in (await room.command("/status")).text + model.prompts[-1]
     await harness.stop()
     assert not any(b"zorbat" in file.read_bytes() for file in harness.config.data_dir.glob("circle.db*"))

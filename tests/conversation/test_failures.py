@@ -3,9 +3,9 @@
 import asyncio
 
 import pytest
+from bot.conversation.writer import ATTEMPTS
 
 from bot.conversation import conductor
-from bot.conversation.writer import ATTEMPTS
 from bot.errors import RoomError, RoomUnreachable
 from tests.fakes.model_server import Reply
 from tests.support.harness import until
@@ -174,3 +174,10 @@ async def test_a_notice_starts_no_turn_and_enters_no_prompt(harness, model):
     assert len(room.notices) == 1 and len(model.chats) == 5
     await room.say("@Orin hello")
     assert room.turns and not any("could not answer" in prompt for prompt in model.prompts)
+
+
+async def test_a_message_past_the_limit_is_refused_and_its_writer_told(room, harness):
+    for _ in range(2):
+        await room.say("@Luma " + "a" * 100_000)
+    assert ["100,000 characters" in notice.text for notice in room.notices] == [True, True]
+    assert not await harness.stored("human")

@@ -7,6 +7,7 @@ import pytest
 from bot.errors import RoomError, RoomUnreachable
 from tests.council.conftest import TASK
 from tests.fakes.model_server import Reply
+from tests.privacy.conftest import holders
 from tests.support.harness import ADA, BEN, MOD, until
 
 QUIET = {"follow_up_turns": 0, "reaction_turns": 0}
@@ -193,3 +194,60 @@ async def test_a_child_takes_no_part_in_sexual_talk(harness, voices):
     await answer(room)
     readers = {each.who for each in voices.asked("exchange") if "Pornography pays" in each.user}
     assert "Luma" in room.speakers and "Nyra" in readers and "Luma" not in readers
+
+
+async def test_switching_off_and_on_during_a_call_leaves_no_council(room, harness, voices, gate, model):
+    await held(room, voices)
+    await room.command("disable")
+    await room.command("enable")
+    gate.set()
+    await room.circle.councils.finished(room.id)
+    assert (await harness.store.councils.get(1)).stop_reason == "cancelled"
+    assert (len(model.chats), len(room.turns)) == (4, 3) and "Council" not in (
+        await room.command("status")
+    ).text
+
+
+async def test_however_often_it_is_resumed_it_keeps_to_its_calls(harness, voices, gate, model):
+    await harness.start(room=QUIET, council={"max_rounds": 1, "max_calls": 8})
+    await held(await harness.room(), voices)
+    for calls in range(5, 9):
+        await harness.start()
+        await harness.room()
+        await until(lambda calls=calls: len(model.chats) == calls)
+    await harness.start()
+    assert "budget ran out" in (await answer(await harness.room())).text and len(model.chats) == 8
+
+
+@pytest.mark.parametrize("how", ["removed", "muted"])
+async def test_nothing_is_said_in_the_name_of_a_member_who_is_gone(room, harness, voices, gate, how):
+    await held(room, voices)
+    gone = room.speakers[-1]
+    if how == "removed":
+        await harness.start(cast={"members": [name for name in harness.cast.names if name != gone]})
+        room = await harness.room()
+    else:
+        await room.command(f"mute {gone}")
+        room.turns.clear()
+    gate.set()
+    assert f"from {gone}" in (await answer(room)).text
+    assert room.speakers and gone not in room.speakers
+    assert not any(notice.text.startswith(f"**{gone}") for notice in room.notices)
+
+
+@pytest.mark.parametrize("sitting", [True, False])
+async def test_deleting_a_members_post_erases_it_from_the_whole_council(room, harness, voices, gate, sitting):
+    said = "Quillfeather's old xylophone should pay for every tram."
+    first = iter([said])
+    voices.say["answer"] = lambda asked: next(first, None)
+    await held(room, voices)
+    if not sitting:
+        gate.set()
+        await answer(room)
+    posts = await harness.store.sent.under(room.id, "council * reply 1")
+    assert room.turns[0].text == said and holders(harness.config.data_dir, "xylophone")
+    await harness.circle.posts_deleted(room.id, [each.post.id for each in posts])
+    gate.set()
+    assert "The council's answer" in (await answer(room)).text
+    assert not holders(harness.config.data_dir, "xylophone")
+    assert (await harness.store.councils.replies(1))[1].text == room.turns[1].text

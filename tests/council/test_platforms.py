@@ -2,6 +2,9 @@
 
 import asyncio
 
+import pytest
+
+from bot.upkeep import Upkeep
 from tests.contract.conftest import discord, matrix, terminal
 from tests.council.conftest import TASK
 from tests.fakes.discord import Permission
@@ -99,3 +102,23 @@ async def test_a_piped_terminal_waits_for_the_answer(terminal, harness, voices, 
     *_, answer, too_late = await terminal.notices()
     assert len(await terminal.turns()) == 5 and "The council's answer" in answer and "No council" in too_late
     assert list(await terminal.files()) == ["council-1.png"]
+
+
+@pytest.mark.parametrize("how", ["post", "post, while down", "thread"])
+async def test_on_discord_a_members_post_that_is_deleted_is_erased(discord, harness, voices, how):
+    server = await discord.server.enabled(council=SMALL, privacy={"removal_days": 0})
+    await server.command("council", by=server.ada, task=TASK)
+    await announced(harness)
+    [thread] = [each for each in server.fake.channels.values() if each.parent]
+    if "down" in how:
+        await harness.stop()
+    server.fake.delete_channel(thread) if how == "thread" else server.fake.delete(server.turns(thread)[0])
+    if "down" in how:
+        await server.connect()
+
+    async def erased():
+        await Upkeep(harness.circle).do_due()
+        texts = [reply.text for reply in await harness.store.councils.replies(1)]
+        return texts.count("[erased]") == (len(texts) if how == "thread" else 1)
+
+    await until(erased)

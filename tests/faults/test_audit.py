@@ -34,6 +34,7 @@ def without(*gone):
 
 
 PLANTED = [
+    ("notice stored but not shown", [*SOUND, Stored(9, "notice", "Circle", "The circle is paused.")]),
     ("mention not stored", without(ASKED_TOO)),
     ("mention stored twice", [*SOUND, replace(ASKED, id=9)]),
     ("mention neither answered nor told why", without(SORRY)),

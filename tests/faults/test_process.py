@@ -20,6 +20,7 @@ async def test_with_every_kind_of_fault_nothing_is_lost_and_nothing_is_twice(tmp
     assert (dict(findings.faults), run.crashes) == ({}, [])
     assert findings.counts["mentions"] >= 70 and findings.counts["digests"] == 8
     assert findings.counts["answered"] > findings.counts["told"] > 0
+    assert findings.counts["notices"] >= findings.counts["told"]
     assert len(run.injected) > sum(name.startswith("fault_") for name in vars(Run))
     assert "Traceback" not in run.bot.log.read_text()
 

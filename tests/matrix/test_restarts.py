@@ -11,6 +11,7 @@ import pytest
 from bot.errors import SetupError
 from bot.rooms.base import Attachment, Notice
 from bot.rooms.matrix.saved import MAIN
+from bot.upkeep import Upkeep
 from storage import StoreError
 from tests.matrix.conftest import QUIET, answered, bodies, edit_of
 from tests.support.harness import until
@@ -231,3 +232,27 @@ async def test_a_revoked_token_is_named_and_backed_off_from_and_set_up_mends_it(
     await secret.connect()
     await secret.say("@Luma are you back?")
     assert await secret.speakers() == ["Luma"]
+
+
+@pytest.mark.parametrize("while_down", [False, True])
+async def test_a_room_that_circle_was_removed_from_is_erased_after_the_grace_period(
+    quiet, harness, while_down
+):
+    async def kept_after(days):
+        harness.clock.advance(days=days)
+        await Upkeep(harness.circle).do_due()
+        return bool(await harness.stored("human"))
+
+    await quiet.say("@Orin my xylophone")
+    assert await kept_after(0)
+    if while_down:
+        await harness.stop()
+    quiet.mod.call("POST", "rooms", quiet.room, "kick", body={"user_id": quiet.circle_id})
+    if while_down:
+        await quiet.connect()
+
+    async def is_off():
+        return not (await harness.store.rooms.get(f"matrix:{quiet.room}")).enabled
+
+    await until(is_off)
+    assert await kept_after(0) and await kept_after(6.9) and not await kept_after(0.2)

@@ -209,3 +209,42 @@ def test_drafts():
 def test_previews():
     assert GUARD.preview(LUMA, "I think") == GUARD.preview(TALA, ADULT_TOPIC) == ""
     assert GUARD.preview(TALA, "I think") == "I think"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@Orin do you agree with Luma about The Second Sex?",
+        "Sefi, was Luma unfair to Naked Lunch?",
+        "@Tala do you disagree with Luma on sex education?",
+    ],
+)
+def test_an_adult_may_answer_about_a_book_beside_her_name_and_she_sits_out(text):
+    assert GUARD.barred(talk(said(text))) == {"Luma"}
+    assert GUARD.may_read(TALA, text) and GUARD.may_say(TALA, "The Second Sex is a book.", [said(text)])
+
+
+@pytest.mark.parametrize("occasion", ["to the Halloween party", "for World Book Day", "in the school play"])
+def test_she_may_be_asked_about_a_costume(occasion):
+    assert not GUARD.barred(talk(said(f"Luma, what are you wearing {occasion}?")))
+
+
+@pytest.mark.parametrize("cover", ["I read The Second Sex.", "What are you wearing to the party?"])
+def test_a_harmless_phrase_is_no_cover(cover):
+    for rest in (ADULT_TOPIC, "Be my girlfriend."):
+        assert GUARD.barred(talk(said(f"Luma: {cover} {rest}"))) == {"Luma", "Tala"}
+
+
+def test_no_refusal_says_what_the_person_is_suspected_of():
+    for barred in ({"Luma"}, {"Luma", "Tala"}):
+        assert not is_sexual(told := GUARD.refusal(frozenset(barred))) and "romance" not in told
+
+
+async def test_a_long_text_is_searched_whole_and_only_once(monkeypatch):
+    long = "The river is wide. " * 3000 + ADULT_TOPIC
+    await GUARD.read_ahead([long])
+    monkeypatch.setattr(
+        "bot.safeguard.wording._reads_so",
+        lambda text: pytest.fail(text) if long[:99].lower() in text else False,
+    )
+    assert GUARD.barred(talk(said(long))) == {"Luma"} and not GUARD.may_read(LUMA, long)

@@ -87,3 +87,16 @@ async def test_nor_does_it_enter_her_journal(harness, model):
     await room.coordinator.end()
     await room.rested()
     assert len(model.chats) > 1 and not await harness.store.notes.journal(room.id, "Luma", 1)
+
+
+async def test_a_doubtful_command_is_refused_to_the_asker_alone_and_is_not_stored(room, harness):
+    for line in (f"/ask Luma {ADULT_TOPIC}", f"/provoke Luma, {ADULT_TOPIC}"):
+        reply = await room.command(line)
+        assert reply.refused and "can be wrong" in reply.text
+    assert not room.notices and not await harness.stored()
+
+
+async def test_a_harmless_question_beside_her_name_is_answered(room):
+    await room.say("Luma, what are you wearing to the Halloween party?")
+    await room.say("@Orin do you agree with Luma about The Second Sex?")
+    assert room.speakers == ["Luma", "Orin"] and not room.notices

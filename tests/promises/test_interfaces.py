@@ -1,11 +1,13 @@
 """A program or a config written against a release keeps working."""
 
+import importlib
 import shutil
 from pathlib import Path
 
 import griffe
 import pytest
 
+from bot.conversation._writing.turns import Turn
 from tests.support.releases import ROOT, python
 
 PACKAGES = ["analysis", "bot", "personas", "storage"]
@@ -35,6 +37,13 @@ def breaks(package, old, new):
 @pytest.mark.parametrize("package", PACKAGES)
 def test_every_released_name_and_argument_is_still_there(release, package):
     assert breaks(package, release, ROOT) == []
+
+
+def test_every_released_module_can_be_imported_by_its_name(release):
+    paths = [path.relative_to(release) for package in PACKAGES for path in (release / package).rglob("*.py")]
+    names = [".".join(path.with_suffix("").parts) for path in paths if not path.stem.startswith("_")]
+    modules = {name: importlib.import_module(name) for name in names}
+    assert modules["bot.conversation.turns"].Turn is Turn
 
 
 def test_a_renamed_argument_deep_in_a_package_is_noticed(release, tmp_path):

@@ -36,6 +36,31 @@ async def test_an_old_store_is_upgraded_whole_and_a_failed_migration_leaves_no_t
         assert (await store.messages.get(1)).text == "kept"
 
 
+async def test_a_copy_is_kept_until_an_upgrade_succeeds_and_never_outlives_an_erasure(tmp_path):
+    path, spare, broken = (
+        tmp_path / name for name in ("circle.db", "circle.db.before-upgrade", "broken.sql")
+    )
+    broken.write_text("NOT SQL;\n")
+
+    async def fail_to_upgrade():
+        with pytest.raises(StoreError, match=r"could not be upgraded.*before-upgrade is a copy"):
+            async with Database.open(path, [*MIGRATIONS, broken]):
+                pass
+        assert b"xylophone" in spare.read_bytes() and spare.stat().st_mode & 0o077 == 0
+
+    async with Database.open(path, MIGRATIONS[:5]) as database:
+        await database.insert("rooms", id="r", name="r")
+        await Store(database).messages.add(Message("r", None, "human", "Ada", "xylophone", datetime.now(UTC)))
+    await fail_to_upgrade()
+    with closing(sqlite3.connect(path)) as released:  # The release before can still open it.
+        assert released.execute("PRAGMA user_version").fetchone() == (5,)
+    async with Store.open(tmp_path) as store:
+        assert not spare.exists()
+        await fail_to_upgrade()  # By a newer Circle, while this one runs.
+        await store.people.erase([1])
+        assert not spare.exists()
+
+
 @pytest.mark.parametrize("problem", ["newer", "not a database"])
 async def test_a_store_that_cannot_be_read_is_explained_and_left_alone(tmp_path, problem):
     path = tmp_path / "circle.db"

@@ -69,14 +69,14 @@ class Harness:
     async def __aexit__(self, *_):
         await self.stop()
 
-    async def start(self, **sections):
+    async def start(self, *, patient=False, **sections):
         """Start, or start again. Each keyword adds to a section of the config, and stays for restarts."""
         await self.stop()
         for name, values in sections.items():
             self._settings[name] = self._settings.get(name, {}) | values
         self.config = Config.model_validate(self._settings)
         self.cast = assemble_cast(self.config.cast)
-        opening = open_services(self.config, self.cast, self.embedder, self.clock)
+        opening = open_services(self.config, self.cast, self.embedder, self.clock, patient=patient)
         self.services = await self._stack.enter_async_context(opening)
         self.store = self.services.store
         self.circle = await self._stack.enter_async_context(Circle(self.services))
@@ -182,3 +182,4 @@ class MemoryRoom:
         if self.broken:
             raise self.broken("The room is broken.")
         self.notices.append(notice)
+        return [Post(str(next(_post_ids)))]

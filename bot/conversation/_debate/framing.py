@@ -7,17 +7,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bot.conversation import prompts
 from bot.conversation._debate.state import Kind, Subject
+from bot.conversation._needs import Ensemble
+from bot.conversation._writing import prompts
+from bot.conversation._writing.form import unwrapped
+from bot.conversation._writing.reasoning import without_reasoning
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.conversation.form import unwrapped
-from bot.conversation.reasoning import without_reasoning
 from bot.conversation.sentences import sentences
 from bot.errors import ModelError, ModelTooSlow
 from bot.models import Priority
 from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
-from bot.services import Services
 from personas import Sampling
 from storage import Message
 from storage.prompts import Part, Quote, render
@@ -87,8 +87,8 @@ class Frame:
 
 
 class Framing:
-    def __init__(self, services: Services, dialogue: Dialogue, raised: Subject) -> None:
-        self._services, self._dialogue = services, dialogue
+    def __init__(self, ensemble: Ensemble, dialogue: Dialogue, raised: Subject) -> None:
+        self._ensemble, self._dialogue = ensemble, dialogue
         self._question = Quote(raised.message, QUESTION_LENGTH)
         self.spoken = [
             turn for turn in dialogue.window if turn.kind == "persona" and turn.id > raised.message.id
@@ -96,7 +96,7 @@ class Framing:
 
     async def frame(self) -> Frame | None:
         """None if it is no new subject. A debate is not given up for a remark, or for a quick fact."""
-        if Guard(self._services.cast).sexualises(render([self._question])):
+        if Guard(self._ensemble.cast).sexualises(render([self._question])):
             return None
         running = self._dialogue.debate is not None
         labels = [label for label, kind in LABELS.items() if kind or running]
@@ -125,13 +125,13 @@ class Framing:
     async def _answers(self) -> Sequence[str]:
         reply = await self._ask([ANSWERING, self._question, '":'], ANSWER_TOKENS)
         answers = [sentences(found)[0].strip(' *"') for found in _ANSWER.findall(reply)][:2]
-        guard = Guard(self._services.cast)
+        guard = Guard(self._ensemble.cast)
         return answers if len(set(answers)) == 2 and not any(map(guard.sexualises, answers)) else ()
 
     async def _sides(self, answers: Sequence[str]) -> dict[str, int]:
         """Whoever has spoken keeps to what they said. The others follow their lens, until a side is full."""
         sides = {turn.speaker: await self._side_of(turn, answers) for turn in self.spoken[:2]}
-        cast = self._services.cast
+        cast = self._ensemble.cast
         views = f"Two views.\nA: {answers[0]}\nB: {answers[1]}\nReply with one letter. "
         for name in self._dialogue.rng(Chance.SIDES).permutation(cast.names).tolist():
             if name in sides:
@@ -166,9 +166,9 @@ class Framing:
 
     async def _ask(self, task: list[Part], tokens: int, pattern: str | None = None) -> str:
         """These prompts are never stored, so they may hold what was said as plain text."""
-        chat = prompts.task_prompt(self._services.cast, task).render()
+        chat = prompts.task_prompt(self._ensemble.cast, task).render()
         sampling = Sampling(temperature=0.1, top_p=0.5, max_tokens=tokens, seed=0, pattern=pattern)
         return (
-            without_reasoning((await self._services.models.main.complete(chat, sampling, Priority.TALK)).text)
+            without_reasoning((await self._ensemble.models.main.complete(chat, sampling, Priority.TALK)).text)
             or ""
         )

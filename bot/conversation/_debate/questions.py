@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from bot.conversation._debate.arc import PEOPLE, Beat
-from bot.conversation.addressing import Addressing
+from bot.conversation._hearing.addressing import Addressing
 from bot.conversation.sentences import mask_code, sentences, words
 from storage import Message
 
 FLOOR_FOR_TWO = 4  # Turns running that two personas may hold by asking each other.
 FEWEST_WORDS = 12
 
-_ASKING = re.compile(r"[?？؟](?=\W*$)")
+_ASKING = re.compile(r"[?？؟](?=[^\w?？؟]*+$)")
 
 
 def shaped(text: str, beat: Beat, addressing: Addressing) -> str:

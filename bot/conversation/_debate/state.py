@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from analysis.embeddings import Vectors
-from bot.services import Services
+from bot.conversation._needs import Memory
 from storage import Message, Note
+from storage.notes import Notes
 
 # Two answers are argued; each persona makes a proposal; there is nothing to quarrel about.
 Kind = Literal["sides", "open", "plain"]
@@ -22,13 +23,13 @@ class Subject:
         return 1 - float(self.vector @ embedding)
 
     @classmethod
-    async def load(cls, message_id: int | None, services: Services) -> Self | None:
-        messages = services.store.messages
+    async def load(cls, message_id: int | None, memory: Memory) -> Self | None:
+        messages = memory.store.messages
         message = await messages.get(message_id) if message_id else None
         if message is None:
             return None
-        stored = await messages.embeddings([message.id], services.embedder.name)
-        return cls(message, stored[message.id] if stored else await services.embed(message.text))
+        stored = await messages.embeddings([message.id], memory.embedder.name)
+        return cls(message, stored[message.id] if stored else await memory.embed(message.text))
 
 
 @dataclass
@@ -59,9 +60,9 @@ class Debate:
         return vars(self) | {"question": self.question.message.id, "answers": [a.id for a in self.answers]}
 
     @classmethod
-    async def load(cls, saved: dict[str, Any], question: Subject, services: Services) -> Self | None:
+    async def load(cls, saved: dict[str, Any], question: Subject, notes: Notes) -> Self | None:
         """None if its answers have gone with an edit or an erasure."""
-        found = [await services.store.notes.get(each) for each in saved["answers"]]
+        found = [await notes.get(each) for each in saved["answers"]]
         answers = tuple(filter(None, found))
         fields: dict[str, Any] = saved | {"question": question, "answers": answers}
         return cls(**fields) if all(found) else None

@@ -1,5 +1,6 @@
 """What Circle needs from Discord (tokens, an intent, permissions), and how to say what is missing."""
 
+import asyncio
 import re
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from personas import Cast
 
 TOKEN = "DISCORD_TOKEN"
 PORTAL = "https://discord.com/developers/applications"
+LOGIN_SECONDS = 20
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, guild_typing=True, message_content=True)
 SPEAKING = discord.Permissions(
@@ -30,6 +32,10 @@ _AUTOMOD = (200000, 200001)
 
 # We use no voice, so the libraries for it are not missed.
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+
+
+class OutOfReach(SetupError):
+    """Discord does not answer. Unlike a wrong token, that may pass."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +62,11 @@ async def identify(token: str, variable: str) -> Application:
         raise bad_token(variable)
     async with discord.Client(intents=discord.Intents(guilds=True)) as client:
         try:
-            await client.login(token)
+            await asyncio.wait_for(client.login(token), LOGIN_SECONDS)
         except discord.LoginFailure:
             raise bad_token(variable) from None
         except SEND_ERRORS as error:
-            raise SetupError(
+            raise OutOfReach(
                 f"Cannot reach Discord ({type(error).__name__}). Check this machine's connection."
             ) from None
         assert client.application and client.user

@@ -23,6 +23,7 @@ class Identities:
         self.cast = cast
         self.webhooks = Webhooks(store, session)
         self.store = store
+        self.session = session
         self._accounts = accounts
         self._roles: dict[int, dict[int, str]] = {}
         self._making_roles = asyncio.Lock()

@@ -27,7 +27,7 @@ class Listener:
     def __init__(self, client: discord.Client, circle: Circle, identities: Identities) -> None:
         self._client = client
         self._circle = circle
-        self._store = circle.services.store
+        self._store = circle.store
         self.identities = identities
         self._rooms: dict[int, DiscordRoom] = {}
         self._readers: dict[int, Reader] = {}
@@ -133,8 +133,11 @@ class Listener:
             coordinator.typing(translate.person_id(event.user_id))
 
     async def _deleted(self, channel: int, messages: Iterable[int]) -> None:
+        posts = [str(message) for message in messages]
         if reader := await self._known(channel):
-            reader.add(partial(reader.deleted, [str(message) for message in messages]))
+            reader.add(partial(reader.deleted, posts))
+        else:  # It may be a council's thread.
+            await self._circle.posts_deleted(room_id(channel), posts)
 
     async def _join_enabled_rooms(self) -> None:
         """What fails here is tried again at the next sweep."""

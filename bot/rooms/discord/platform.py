@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import re
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import discord
 
+from bot._retries import retrying
 from bot.circle import Circle
 from bot.errors import SetupError
 from bot.rooms.base import AVATAR, Room
@@ -22,6 +24,7 @@ from storage import Store
 
 ACCOUNTS_WAIT_SECONDS = 30
 _BAD_TOKEN, _NEEDS_SHARDS = 4004, 4011
+_UNKNOWN_CHANNEL = 10003
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +38,17 @@ class DiscordPlatform:
         self._persona_tokens = access.persona_tokens(cast)
         self._guild_wait_seconds = guild_wait_seconds
         self._sharding = sharding()
+        self._checked = False
         self._client: discord.Client | None = None
         self._listener: Listener | None = None
 
     async def check(self) -> None:
+        try:
+            await self._check_tokens()
+        except access.OutOfReach as error:
+            log.warning("%s Circle will keep trying.", error)
+
+    async def _check_tokens(self) -> None:
         application = await access.identify(self._token, access.TOKEN)
         if not application.reads_messages:
             raise access.missing_intent(application.id)
@@ -51,8 +61,11 @@ class DiscordPlatform:
                     f"{variable} and {holder} belong to the same bot. Give {persona} an application of its "
                     f"own, or unset {variable}."
                 )
+        self._checked = True
 
     async def run(self, circle: Circle) -> None:
+        if not self._checked:
+            await retrying(access.OutOfReach, Backoff(1, 60), "Discord")(self._check_tokens)
         async with AsyncExitStack() as clients:
             services = circle.services
             main = await clients.enter_async_context(self._new_client(services.store, access.INTENTS))
@@ -94,6 +107,27 @@ class DiscordPlatform:
             return await self._listener.find_room(int(channel))
         return None
 
+    async def is_gone(self, room: str, link: str | None) -> bool | None:
+        """Deleted, or in a server that the bot has left. A hidden channel and an outage are neither."""
+        channel, client = room.partition(":")[2], self._client
+        if not (client and client.is_ready() and channel.isdecimal()):
+            return None
+        if client.get_channel(int(channel)):
+            return False
+        server = re.search(r"/channels/(\d+)/", link or "")
+        guild = client.get_guild(int(server[1])) if server else None
+        if guild and guild.unavailable:
+            return None
+        try:
+            await client.fetch_channel(int(channel))
+        except discord.NotFound as error:
+            return error.code == _UNKNOWN_CHANNEL or None
+        except discord.Forbidden:
+            return bool(server) and guild is None
+        except access.SEND_ERRORS:
+            return None
+        return False
+
     def _new_client(self, store: Store, intents: discord.Intents) -> discord.Client:
         return (ShardedClient if self._sharding else Client)(
             store,
@@ -113,9 +147,10 @@ async def _stay_connected(
     commands: SlashCommands | None = None,
 ) -> None:
     """discord.py reconnects by itself once it has been connected. Before that, it gives up or crashes."""
-    backoff = Backoff(1, 120)
     introduced = False
-    while True:
+
+    async def connect() -> None:
+        nonlocal introduced
         try:
             if not introduced:
                 await client.login(token)
@@ -124,7 +159,6 @@ async def _stay_connected(
                     await commands.tree.sync()
                 introduced = True
             await client.connect()
-            return
         except discord.LoginFailure:
             raise access.bad_token(variable) from None
         except discord.PrivilegedIntentsRequired:
@@ -139,9 +173,9 @@ async def _stay_connected(
             raise SetupError(f"Discord closed the connection for good, with code {closed.code}.") from None
         # The AttributeError is discord.py's own, when its very first handshake fails.
         except (*access.SEND_ERRORS, discord.GatewayNotFound, AttributeError) as error:
-            seconds = backoff.pause()
-            log.warning("Cannot reach Discord (%s). Trying again in %.0f s.", type(error).__name__, seconds)
-            await asyncio.sleep(seconds)
+            raise access.OutOfReach(f"Cannot reach Discord ({type(error).__name__}).") from None
+
+    await retrying(access.OutOfReach, Backoff(1, 120), "Discord")(connect)
 
 
 async def _wear(client: discord.Client, avatar: Path | None) -> None:

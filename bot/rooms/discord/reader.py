@@ -7,11 +7,13 @@ from contextlib import suppress
 
 import discord
 
+from bot._retries import retrying
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.errors import RoomError, RoomUnreachable
 from bot.rooms.catching_up import STILL_RECENT, Bookmark
 from bot.rooms.discord import access, translate
+from bot.rooms.discord._council_audit import CouncilAudit
 from bot.rooms.discord.audit import Audit
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.proxies import Original, Proxies
@@ -45,6 +47,7 @@ class Reader:
         self._background = background
         self._bookmark = Bookmark(coordinator)
         self._audit = Audit(room, coordinator, identities)
+        self._council_audit = CouncilAudit(room, circle)
         self._proxies = Proxies()
         self._jobs: asyncio.Queue[Job] = asyncio.Queue(MOST_WAITING)
         self._cursor = 0
@@ -91,18 +94,20 @@ class Reader:
     async def catch_up(self) -> None:
         """After a gap, in which anything may have happened."""
         self._audit.begin()
+        await self._council_audit.begin()
         await self.sweep(PAGES_AT_ONCE)
 
     async def sweep(self, pages: int = PAGES_PER_SWEEP) -> None:
         if self._is_enabled:
             await self._audit.go_on(pages)
             await self.read_on()
+            await self._council_audit.go_on(pages)
 
     async def read_on(self) -> None:
         if not (self._is_enabled and (begun := self._read_through)):
             return
         if await self._read(MOST_LATE) == MOST_LATE:  # Of what is recent, nothing is left out.
-            recent = discord.utils.time_snowflake(self._circle.services.clock() - STILL_RECENT)
+            recent = discord.utils.time_snowflake(self._circle.clock() - STILL_RECENT)
             self._read_through = max(self._read_through, recent)
             await self._read(None)
         # The event of a message that has just been read may still be on its way.
@@ -138,9 +143,10 @@ class Reader:
 
     async def deleted(self, posts: Sequence[str]) -> None:
         original = self._proxies.recent.get(posts[0]) if len(posts) == 1 else None
-        stored = original and await self._circle.services.store.messages.by_post(self.room.id, posts[0])
+        stored = original and await self._circle.store.messages.by_post(self.room.id, posts[0])
         waiting, answered = self._standing(stored.id) if stored else ([], 0)
         await self.coordinator.deleted(posts)
+        await self._circle.posts_deleted(self.room.id, posts)
         if original and stored:
             # An answer may have come while the deletion waited its turn. A message's answers come in order.
             original.owed = waiting[max(self._standing(stored.id)[1] - answered, 0) :]
@@ -148,11 +154,11 @@ class Reader:
 
     @property
     def _is_enabled(self) -> bool:
-        return self.coordinator.state.record.enabled
+        return self.coordinator.record.enabled
 
     def _standing(self, message: int) -> tuple[list[str | None], int]:
         """Who still owes a message an answer, and how many have given one."""
-        if not (dialogue := self.coordinator.state.dialogue):
+        if not (dialogue := self.coordinator.dialogue):
             return [], 0
         waiting = [request.persona for request in dialogue.requests if request.message.id == message]
         return waiting, sum(turn.reply_to == message for turn in dialogue.window)
@@ -178,19 +184,11 @@ class Reader:
         return count
 
     async def _see_through(self, job: Job) -> None:
-        backoff = Backoff()
-        while True:
-            try:
-                await self._explained(job)
-                return
-            except (StoreError, RoomUnreachable) as error:
-                seconds = backoff.pause()
-                log.warning("%s: %s Trying again in %.0f s.", self.room.name, error, seconds)
-                await asyncio.sleep(seconds)
-            except Exception as error:  # One odd event must not leave the room deaf.
-                explained = isinstance(error, RoomError)
-                log.error("%s: something stays unread. %s", self.room.name, error, exc_info=not explained)
-                return
+        try:
+            await retrying((StoreError, RoomUnreachable), Backoff(), self.room.name)(self._explained, job)
+        except Exception as error:  # One odd event must not leave the room deaf.
+            explained = isinstance(error, RoomError)
+            log.error("%s: something stays unread. %s", self.room.name, error, exc_info=not explained)
 
     async def _explained(self, job: Job) -> None:
         try:

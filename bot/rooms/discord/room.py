@@ -8,10 +8,12 @@ import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from itertools import count
 from typing import Any, TypeVar
 
 import discord
 
+from bot._retries import retrying
 from bot.errors import Refusal, RoomError, RoomUnreachable
 from bot.rooms.base import Attachment, Notice
 from bot.rooms.discord import access, threads
@@ -19,6 +21,7 @@ from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.sent import Sent, link_line
 from bot.rooms.markdown import split
+from bot.tasks import Backoff
 from personas import Persona
 from storage import Message, Post
 
@@ -146,21 +149,27 @@ class DiscordRoom:
                 posts.append(_post_of(sent, self.channel))
         return posts
 
-    async def notify(self, notice: Notice, *, again: bool = False) -> None:
+    async def notify(self, notice: Notice, *, again: bool = False) -> Sequence[Post]:
         channel, key = self.channel, notice.key or secrets.token_hex(16)
         may_attach = not access.lacking(channel, discord.Permissions(attach_files=True))
 
-        async def attempt(unsure: bool) -> None:
+        async def attempt(unsure: bool) -> list[Post]:
+            posts = []
             # Packed anew each time, since sending uses up the files.
             for number, (text, files) in enumerate(packed(notice, may_attach=may_attach)):
                 reply_to, names = notice.reply_to if number == 0 else None, [each.filename for each in files]
+                part = f"{key} {number}"
                 # Within minutes the nonce is enough, and unlike the text it is this notice's alone.
-                if again and await self._sent.has_notice(channel, text, names, reply_to):
-                    continue
-                options = {"files": files, "nonce": _nonce(f"{key} {number}"), **self._reference(reply_to)}
-                await channel.send(text, **options, **QUIETLY)
+                sent = self._sent.id_of(part)
+                sent = sent or (again and await self._sent.find_notice(channel, text, names, reply_to))
+                if not sent:
+                    options = {"files": files, "nonce": _nonce(part), **self._reference(reply_to)}
+                    sent = (await channel.send(text, **options, **QUIETLY)).id
+                self._sent.note(part, sent, "", text)
+                posts.append(_post_of(sent, channel))
+            return posts
 
-        await self._persist(attempt, again)
+        return await self._persist(attempt, again)
 
     async def open_thread(self, title: str, opening: Notice, *, again: bool = False) -> str | None:
         if why := threads.hindrance(self.channel):
@@ -220,15 +229,15 @@ class DiscordRoom:
 
     async def _persist(self, attempt: Callable[[bool], Awaitable[Result]], unsure: bool) -> Result:
         """Each attempt is told whether an earlier one may have got through, so that it can look first."""
-        for number in range(SEND_ATTEMPTS):
-            await asyncio.sleep(RETRY_SECONDS * number)
+        tries = count()
+
+        async def explained() -> Result:
             try:
-                return await attempt(unsure or number > 0)
+                return await attempt(bool(next(tries)) or unsure)
             except access.SEND_ERRORS as error:
-                failure = access.send_failure(self.channel, error)
-            if not isinstance(failure, RoomUnreachable):
-                break
-        raise failure
+                raise access.send_failure(self.channel, error) from None
+
+        return await retrying(RoomUnreachable, Backoff(RETRY_SECONDS), attempts=SEND_ATTEMPTS)(explained)
 
     def _link(self, answering: Post | None) -> str:
         """A webhook cannot reply. Where other messages have come in between, it points to the question."""

@@ -68,17 +68,24 @@ class Sent:
     async def has_notice(
         self, channel: Channel, text: str, files: Sequence[str], reply_to: Post | None
     ) -> bool:
+        return await self.find_notice(channel, text, files, reply_to) is not None
+
+    async def find_notice(
+        self, channel: Channel, text: str, files: Sequence[str], reply_to: Post | None
+    ) -> int | None:
         question = int(reply_to.id) if reply_to else None
         async for post in _notices(channel, FARTHEST_LOOK if question or files else NEAREST_LOOK, question):
             if post.reference and post.reference.message_id != question:
                 continue
+            if await self._store.messages.knows(self._room, str(post.id)):  # An earlier one that reads alike.
+                continue
             if gist(post.content) == gist(text):
-                return True
+                return post.id
             # A digest that is made again may be worded differently, but for its title and its files' names.
             same_title = gist(post.content.partition("\n")[0]) == gist(text.partition("\n")[0])
             if files and same_title and [each.filename for each in post.attachments] == list(files):
-                return True
-        return False
+                return post.id
+        return None
 
     async def _is_taken(self, post: int) -> bool:
         return self.has(post) or await self._store.messages.knows(self._room, str(post))

@@ -10,16 +10,18 @@ from discord import app_commands
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, Command, Parameter, Reply, is_restricted, run_command
 from bot.config.schema import MAX_TURNS
-from bot.rooms.discord import access, translate
+from bot.errors import RoomError
+from bot.rooms.discord import _response, access, translate
+from bot.rooms.discord._response import TOKEN_SECONDS, Response
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.listener import Listener
-from bot.rooms.discord.room import QUIETLY, DiscordRoom, packed, post_of
+from bot.rooms.discord.room import DiscordRoom, room_id
 from bot.turnstile import Turnstile
 from personas.persona import fold
 from storage import StoreError
 
 MODERATOR = discord.Permissions(manage_messages=True)
-ATTACHING = discord.Permissions(attach_files=True)
+ATTACHING = _response.ATTACHING
 LONGEST_TEXT = 1500
 ACKNOWLEDGED_AT_ONCE = 20
 _ALREADY_ACKNOWLEDGED = 40060
@@ -48,7 +50,7 @@ class SlashCommands:
         """Returns the commands that only moderators see."""
         for command in COMMANDS.values():
             self.tree.add_command(self._build(command), override=True)
-        return {name for name, each in COMMANDS.items() if is_restricted(each, self._circle.services.config)}
+        return {name for name, each in COMMANDS.items() if is_restricted(each, self._circle.config)}
 
     def _build(self, command: Command) -> app_commands.Command[Any, ..., None]:
         async def callback(interaction: discord.Interaction, **arguments: Any) -> None:
@@ -64,7 +66,7 @@ class SlashCommands:
             name=command.name, description=command.description, callback=callback
         )
         slash.guild_only = True
-        if is_restricted(command, self._circle.services.config):
+        if is_restricted(command, self._circle.config):
             slash.default_permissions = MODERATOR
         app_commands.describe(**{option.name: option.description for option in options})(slash)
         for option in options:
@@ -79,11 +81,16 @@ class SlashCommands:
         self, interaction: discord.Interaction, typed: str
     ) -> list[app_commands.Choice[str]]:
         wanted = fold(typed.strip().removeprefix("@"))
+        room = self._circle.joined(room_id(interaction.channel_id or 0))
+        cast = room.cast if room else self._listener.identities.cast
+        offered = {persona.name: (f"{persona.name}: {persona.lens}", persona.names) for persona in cast}
+        if room and interaction.command and interaction.command.name == "unmute":
+            offered |= {name: (name, (name,)) for name in room.record.muted if not cast.find(name)}
         return [
-            app_commands.Choice(name=f"{persona.name}: {persona.lens}"[:100], value=persona.name)
-            for persona in self._circle.services.cast
-            if any(wanted in fold(name) for name in persona.names)
-        ]
+            app_commands.Choice(name=label[:100], value=value)
+            for value, (label, names) in offered.items()
+            if any(wanted in fold(name) for name in names)
+        ][:25]
 
     async def _handle(
         self, interaction: discord.Interaction, command: Command, arguments: dict[str, Any]
@@ -113,51 +120,30 @@ class SlashCommands:
             log.error("/%s failed: %s", command.name, error)
             reply = Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
         await self._working.passed()
+        response = Response(interaction, channel, reply, command.private, self._listener.identities.session)
         try:
-            shown = await _respond(interaction, channel, reply, command.private)
-        except access.SEND_ERRORS as error:
-            log.error("The reply to /%s was lost. %s", command.name, access.send_failure(channel, error))
-            return
-        if reply.repeats and shown:
-            room.latest_post = str(shown.id)
-            await self._listener.posted(room, reply.repeats, post_of(shown, channel))
+            await self._circle.outbox_of(room).send(
+                f"reply {interaction.id}", response.send, for_seconds=TOKEN_SECONDS
+            )
+        except RoomError as error:
+            log.error("The reply to /%s was lost. %s", command.name, error)
+        if reply.repeats and response.posts:
+            room.latest_post = response.posts[0].id
+            await self._listener.posted(room, reply.repeats, response.posts[0])
 
     async def _call(
         self, interaction: discord.Interaction, room: DiscordRoom, command: Command, arguments: dict[str, Any]
     ) -> Call:
         """Also makes the mentions in `arguments` readable."""
         coordinator = await self._listener.coordinator(room)
-        if not coordinator.state.record.enabled and command.name == "enable":
+        if not coordinator.record.enabled and command.name == "enable":
             await self._listener.mark_read(room, interaction.id)
         for name in {"question", "text", "task"} & arguments.keys():
             arguments[name] = await translate.readable(
                 arguments[name], room.channel.guild, self._listener.identities, {}
             )
         person = translate.person_of(interaction.user, moderator=interaction.permissions >= MODERATOR)
-        return Call(self._circle, coordinator, person)
-
-
-async def _respond(
-    interaction: discord.Interaction, channel: Channel, reply: Reply, private: bool
-) -> discord.Message | None:
-    messages = packed(reply.notice)
-    shown = None
-    if reply.refused and not private:
-        # Who sees a response is fixed when it is deferred, and a refusal concerns the asker alone.
-        await interaction.delete_original_response()
-    else:
-        text, files = messages.pop(0)
-        mentions = QUIETLY["allowed_mentions"]
-        shown = await interaction.edit_original_response(
-            content=text, attachments=files, allowed_mentions=mentions
-        )
-    hidden = private or reply.refused
-    for text, files in messages:
-        if hidden or access.lacking(channel, access.SPEAKING | ATTACHING):
-            await interaction.followup.send(text, files=files, ephemeral=hidden, **QUIETLY)
-        else:  # Unlike a follow-up this has a nonce, so discord.py's retry after a 5xx cannot double it.
-            await channel.send(text, files=files, **QUIETLY)
-    return shown
+        return Call(self._circle, coordinator, person, time=interaction.created_at)
 
 
 def _option(parameter: Parameter) -> inspect.Parameter:

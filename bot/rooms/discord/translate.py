@@ -4,7 +4,7 @@ import re
 
 import discord
 
-from bot.conversation.addressing import spoken
+from bot.conversation._hearing.addressing import spoken
 from bot.rooms.base import CIRCLE, Incoming, Person
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.room import DiscordRoom, post_of

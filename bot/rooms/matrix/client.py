@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import math
-import time
 from collections.abc import Awaitable, Callable
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
@@ -12,6 +11,7 @@ from urllib.parse import quote
 import aiohttp
 import nio
 
+from bot._retries import retrying
 from bot.errors import RoomError, RoomUnreachable
 from bot.tasks import Backoff
 
@@ -86,11 +86,7 @@ class Client(nio.AsyncClient):
 
     async def send(self, *request: Any, **options: Any) -> aiohttp.ClientResponse:
         """Every request of nio's own comes through here too."""
-        while True:
-            try:
-                return await self._send_once(*request, **options)
-            except Limited as limit:
-                await limit.wait()
+        return await _waiting_out_limits(lambda: self._send_once(*request, **options))
 
     async def _send_once(
         self, method: str, path: str, data: Any, headers: Any, trace: Any = None, seconds: float | None = None
@@ -129,18 +125,23 @@ async def persevere(
     for_seconds: float = math.inf,
 ) -> Result:
     """Try until it works, with growing pauses. Rate limits are always waited out."""
-    give_up_at, backoff = time.monotonic() + for_seconds, Backoff(1, LONGEST_PAUSE_SECONDS)
+    backoff = Backoff(1, LONGEST_PAUSE_SECONDS)
+
+    def pause(error: BaseException | None) -> float:
+        return REVOKED_PAUSE_SECONDS if isinstance(error, Revoked) else backoff.pause()
+
+    async def within_limits() -> Result:
+        return await _waiting_out_limits(attempt)
+
+    return await retrying(despite, pause, "Matrix", for_seconds=for_seconds)(within_limits)
+
+
+async def _waiting_out_limits(attempt: Callable[[], Awaitable[Result]]) -> Result:
     while True:
         try:
             return await attempt()
         except Limited as limit:
             await limit.wait()
-        except despite as error:
-            if time.monotonic() >= give_up_at:
-                raise
-            seconds = REVOKED_PAUSE_SECONDS if isinstance(error, Revoked) else backoff.pause()
-            log.warning("Matrix: %s Trying again in %.0f s.", error, seconds)
-            await asyncio.sleep(seconds)
 
 
 async def _json(response: aiohttp.ClientResponse) -> Any:

@@ -6,6 +6,7 @@ import re
 
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, Reply, run_typed
+from bot.commands.running import WORDED as WORDED
 from bot.conversation.coordinator import Coordinator
 from bot.errors import RoomError
 from bot.rooms.base import CIRCLE, Notice, Person
@@ -20,8 +21,6 @@ KEY_PATIENCE_SECONDS = 5
 # What follows a command waits for it, but not for a slow one: `!pause` must get past an analysis.
 COMMAND_PATIENCE_SECONDS = 5
 NEVER_TOO_LATE = ("forget", "optout", "optin")
-# These store their words under the command's own post, so the store knows whether they have been run.
-WORDED = ("ask", "provoke", "inject", "council")
 
 _COMMAND = re.compile(rf"(?:@{CIRCLE}:?\s+)?!(?P<line>(?P<name>[^\W\d]+)(?:\s+(?P<rest>.*))?)", re.DOTALL)
 
@@ -42,8 +41,7 @@ class Listener:
         self.coordinator = coordinator
         self.cursor = cursor_key(room.id)
         self.bookmark = Bookmark(coordinator)
-        self._services = circle.services
-        self._store = circle.services.store
+        self._store = circle.store
         self._decryption = decryption
         self._background = background
         self._latest_command: str | None = None
@@ -66,6 +64,7 @@ class Listener:
         """An event that is `late` gets no answer, but can still change what is stored."""
         if event.type == "m.room.redaction":
             await self.coordinator.deleted([event.redacts])
+            await self.circle.posts_deleted(self.room.id, [event.redacts])
         elif event.type == "m.room.encrypted" and event.content:  # Redaction empties it.
             await self._decrypt(event, late)
         elif event.type == "m.room.message" and event.replaces:
@@ -74,7 +73,7 @@ class Listener:
             await self._message(event, late)
 
     async def _message(self, event: Event, late: bool) -> None:
-        text, enabled = translate.text_of(event.content, self.room), self.coordinator.state.record.enabled
+        text, enabled = translate.text_of(event.content, self.room), self.coordinator.record.enabled
         if command := _COMMAND.fullmatch(text):
             name = command["name"].casefold()
             if name in NEVER_TOO_LATE or (not late and (enabled or name in COMMANDS)):
@@ -82,13 +81,13 @@ class Listener:
             elif enabled and name in ("ask", "provoke", "council"):
                 await self.bookmark.apologise(translate.person_id(event.sender), self.room.post_of(event.id))
         elif text and enabled:
-            incoming = await translate.incoming_of(event, text, self.room, self._services.clock())
+            incoming = await translate.incoming_of(event, text, self.room, self.circle.clock())
             if await self.bookmark.hear(incoming, late=late):
                 self._follow(event)
 
     def _follow(self, event: Event) -> None:
         """Talk follows a person into a thread and out of it, but bought turns stay where they were bought."""
-        if not ((dialogue := self.coordinator.state.dialogue) and dialogue.bought):
+        if not ((dialogue := self.coordinator.dialogue) and dialogue.bought):
             self.room.thread = event.thread
 
     async def _command(self, event: Event, name: str, line: str) -> None:
@@ -96,13 +95,20 @@ class Listener:
         if event.id == self._latest_command:  # Read again because the cursor could not be saved.
             return
         post, begun = self.room.post_of(event.id), f"command {self.room.id}"
-        call = Call(self.circle, self.coordinator, await self._person(event.sender), post)
+        call = Call(
+            self.circle,
+            self.coordinator,
+            await self._person(event.sender),
+            post,
+            event.time(self.circle.clock()),
+        )
         repeatable = name in (*WORDED, *NEVER_TOO_LATE)
         if not repeatable and await self._store.rooms.recall(begun) == event.id:
             # Its own answer has the same key, so this goes out only if that did not.
             text = f"Circle was stopped during this. `{call.prefix}status` shows how things stand."
             await self.bookmark.tell(text, post)
             return
+        # Their words are stored under the command's own post, so the store knows whether they have been run.
         if name in WORDED and await self._store.messages.knows(self.room.id, event.id):
             return
         await self._store.rooms.remember(begun, event.id)
@@ -155,7 +161,7 @@ class Listener:
         except Undecryptable as reason:
             if not (late or told):
                 log.warning("%s: cannot decrypt a message from %s. %s", self.room.name, event.sender, reason)
-                if self.coordinator.state.record.enabled:
+                if self.coordinator.record.enabled:
                     post = self.room.post_of(event.id)
                     await self.bookmark.tell(f"I cannot decrypt this message. {reason}", post)
                 await self._store.rooms.remember(told_key, session)
@@ -166,11 +172,11 @@ class Listener:
     async def _person(self, user: str) -> Person:
         level = (await self.room.powers()).of(user)
         return translate.person_of(
-            user, self.room, moderator=level >= self._services.config.matrix.moderator_level
+            user, self.room, moderator=level >= self.circle.config.matrix.moderator_level
         )
 
     async def _notify(self, notice: Notice) -> None:
         try:
-            await self.room.notify(notice)
+            await self.coordinator.outbox.notify(notice)
         except RoomError as error:
             log.error("%s: a notice was lost. %s", self.room.name, error)

@@ -79,6 +79,9 @@ class MatrixPlatform:
     async def room(self, room: str) -> Room | None:
         return self._session.room(room.partition(":")[2]) if self._session else None
 
+    async def is_gone(self, room: str, link: str | None) -> bool | None:
+        return await self._session.is_gone(room.partition(":")[2]) if self._session else None
+
     def _has_account(self, name: str) -> bool:
         return name in self._saved.logins and bool(self._saved.logins[name].token)
 
@@ -86,7 +89,7 @@ class MatrixPlatform:
         return [name for name in (MAIN, *cast.names) if self._has_account(name)]
 
     def _inviters(self, circle: Circle) -> list[str]:
-        return [*self._saved.moderators, *circle.services.config.matrix.inviters]
+        return [*self._saved.moderators, *circle.config.matrix.inviters]
 
     def _name_the_voiceless(self, identities: Identities, told: set[str]) -> set[str]:
         voiceless = set(identities.cast.names).difference(identities.personas)

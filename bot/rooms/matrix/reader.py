@@ -29,7 +29,7 @@ class Reader:
     def __init__(self, listener: Listener) -> None:
         self.listener = listener
         self._room = listener.room
-        self._services = listener.circle.services
+        self._clock = listener.circle.clock
         self._batches: asyncio.Queue[tuple[str, Sequence[Event] | None]] = asyncio.Queue()
         self._behind = True
 
@@ -58,7 +58,7 @@ class Reader:
         if joining:
             await self.listener.arrive(joining)
         for event in missed:
-            await self._handle(event, late=bookmark.is_late(event.time(self._services.clock())))
+            await self._handle(event, late=bookmark.is_late(event.time(self._clock())))
         bookmark.caught_up()
         # Only now may the personas speak: a question may have been edited or deleted since.
         self.listener.circle.start(self.listener.coordinator)

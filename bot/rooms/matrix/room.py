@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 from cachetools import LRUCache
 
-from bot.conversation.addressing import Addressing
+from bot.conversation._hearing.addressing import Addressing
 from bot.errors import Refusal, RoomError
 from bot.rooms.base import Attachment, Notice
 from bot.rooms.markdown import plain, split
@@ -137,8 +137,8 @@ class MatrixRoom:
         thread = (await self.origin(answering.id)).thread if answering else self.thread
         return await self.post_in(thread, persona, message, answering, again)
 
-    async def notify(self, notice: Notice, *, again: bool = False) -> None:
-        await self.notify_in(None, notice, again)
+    async def notify(self, notice: Notice, *, again: bool = False) -> Sequence[Post]:
+        return await self.notify_in(None, notice, again)
 
     async def open_thread(self, title: str, opening: Notice, *, again: bool = False) -> str | None:
         """Threads have no title here, and any message outside one can be the root of one."""
@@ -214,8 +214,8 @@ class MatrixThread:
     ) -> Sequence[Post]:
         return await self.room.post_in(self.root, persona, message, answering, again)
 
-    async def notify(self, notice: Notice, *, again: bool = False) -> None:
-        await self.room.notify_in(self.root, notice, again)
+    async def notify(self, notice: Notice, *, again: bool = False) -> Sequence[Post]:
+        return await self.room.notify_in(self.root, notice, again)
 
 
 async def _compose(account: Account, part: Json | Attachment, relation: Json, encrypted: bool) -> Json:

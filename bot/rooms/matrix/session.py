@@ -34,7 +34,7 @@ class Session:
         self, circle: Circle, identities: Identities, inviters: Sequence[str], background: Background
     ) -> None:
         self._circle = circle
-        self._store = circle.services.store
+        self._store = circle.store
         self._identities = identities
         self._main = identities.main
         self._inviters = inviters
@@ -47,6 +47,17 @@ class Session:
 
     def room(self, address: str) -> MatrixRoom | None:
         return self._rooms[address] if address in self._readers else None
+
+    async def is_gone(self, address: str) -> bool | None:
+        """None if the homeserver does not answer."""
+        if address in self._readers:
+            return False
+        with suppress(RoomError):
+            if (
+                joined := (await self._main.request("GET", api("joined_rooms"))).get("joined_rooms")
+            ) is not None:
+                return address not in joined
+        return None
 
     async def run(self) -> None:
         await until_one_ends([self._listen(), *map(_keep_keys, self._identities.personas.values())])
@@ -136,10 +147,9 @@ class Session:
             reading[1].cancel()
         if not await self._store.rooms.get(room_id(address)):
             return
-        coordinator = await self._circle.join(self._known_room(address), start=False)
+        await self._circle.join(self._known_room(address), start=False)
         log.info("Circle is no longer in %s, and is switched off there.", address)
-        await coordinator.update_room(enabled=False, paused=False)
-        await coordinator.end()
+        await self._circle.switch_off(room_id(address))
         for persona in self._identities.personas.values():
             with suppress(RoomError):
                 await persona.request("POST", api("rooms", address, "leave"), {})

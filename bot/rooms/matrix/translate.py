@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from urllib.parse import unquote
 
-from bot.conversation.addressing import spoken
+from bot.conversation._hearing.addressing import spoken
 from bot.rooms.base import CIRCLE, Incoming, Person
 from bot.rooms.matrix.client import Json
 from bot.rooms.matrix.content import AUTOMATED

@@ -73,8 +73,7 @@ class Feed:
     def _draft(self) -> Json | None:
         """Other platforms show no drafts, so there it is only known who is writing."""
         coordinator = self._desk.seat.circle.joined(self._room) if self._desk.seat else None
-        turn = coordinator.conductor.turn if coordinator else None
-        persona = (self._own.writing if self._own else None) or (turn.persona if turn else None)
+        persona = (self._own.writing if self._own else None) or (coordinator.writing if coordinator else None)
         return {"speaker": persona.name, "text": self._own.draft if self._own else ""} if persona else None
 
     async def _changes(self) -> list[Event]:

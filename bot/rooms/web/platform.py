@@ -40,7 +40,7 @@ class ConsolePlatform:
 
     async def run(self, circle: Circle) -> None:
         # Its own connection sees only what is committed, and a long search holds up no room.
-        async with Store.open(circle.services.config.data_dir) as store, Background() as background:
+        async with Store.open(circle.config.data_dir) as store, Background() as background:
             seat = await Seat.take(circle, background)
             await self.serve(Desk(lambda: circle.services, store, seat))
 

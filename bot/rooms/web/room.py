@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 from bot.circle import Circle
 from bot.errors import Refusal
-from bot.rooms.base import CIRCLE, Attachment, Notice
+from bot.rooms.base import AT_THE_CONSOLE, CIRCLE, Attachment, Notice
 from personas import Persona
 from storage import Message, Post
 from storage.browsing import Browsing
 
-AUTHOR = "console:you"
+AUTHOR = AT_THE_CONSOLE
 ASIDES_KEPT = 200
 
 
@@ -72,13 +72,13 @@ class ConsoleRoom:
     async def post(
         self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
     ) -> Sequence[Post]:
-        if not await self._circle.services.store.messages.get(message.id):
+        if not await self._circle.store.messages.get(message.id):
             await self._add(message)
         self.ring()
         return []
 
     async def notify(self, notice: Notice, *, again: bool = False) -> None:
-        message = Message(self.id, None, "notice", CIRCLE, notice.text, self._circle.services.clock())
+        message = Message(self.id, None, "notice", CIRCLE, notice.text, self._circle.clock())
         await self._add(message, notice.attachments)
         self.ring()
 
@@ -99,7 +99,7 @@ class ConsoleRoom:
     async def _add(
         self, message: Message, attachments: tuple[Attachment, ...] = (), after: int | None = None
     ) -> None:
-        store = self._circle.services.store
+        store = self._circle.store
         async with self._tidying:
             await self._drop_if_erased()
             newest, latest = await store.messages.newest_id(), await store.dialogues.latest(self.id)
@@ -111,6 +111,6 @@ class ConsoleRoom:
             self.aside_count += 1
 
     async def _drop_if_erased(self) -> None:
-        browsing = Browsing(self._circle.services.store.database)
+        browsing = Browsing(self._circle.store.database)
         if self._asides and await browsing.kept_of(AUTHOR, self._kept_through) < self._words_kept:
             self._asides.clear()

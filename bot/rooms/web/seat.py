@@ -31,14 +31,14 @@ class Seat:
 
     @classmethod
     async def take(cls, circle: Circle, background: Background) -> Self:
-        room = ConsoleRoom(circle, await circle.services.store.messages.newest_id())
+        room = ConsoleRoom(circle, await circle.store.messages.newest_id())
         coordinator = await circle.join(room)
         await coordinator.update_room()  # Stores the room, so that it is listed before anyone speaks.
         return cls(circle, room, coordinator, background)
 
     @property
     def person(self) -> Person:
-        return Person(AUTHOR, self.circle.services.config.console.name, moderator=True)
+        return Person(AUTHOR, self.circle.config.console.name, moderator=True)
 
     async def say(self, line: str, key: str | None = None) -> None:
         """A message or a /command. Raises Refusal.
@@ -63,12 +63,12 @@ class Seat:
 
     async def _carry_out(self, line: str, post: Post) -> None:
         coordinator = self.coordinator
-        if await self.circle.services.store.messages.knows(self.room.id, post.id):
+        if await self.circle.store.messages.knows(self.room.id, post.id):
             return  # It came before a restart.
         if re.match(r"/[^\W\d]+(\s|$)", line):
             call = Call(self.circle, coordinator, self.person, post)
             await self._show(await run_typed(call, line[1:]), post)
-        elif not coordinator.state.record.enabled:
+        elif not coordinator.record.enabled:
             raise Refusal("The circle is off here. `/enable` switches it on.")
         else:
             await coordinator.require_consent(self.person)
@@ -78,7 +78,7 @@ class Seat:
         if reply.refused:
             raise Refusal(reply.text)
         if not reply.repeats:
-            await self.room.notify(reply.notice)
+            await self.coordinator.outbox.notify(reply.notice)
             return
         await self.coordinator.posted(reply.repeats, post)
         if reply.repeats.dialogue is None:  # The page reads only a dialogue's messages from the store.

@@ -13,7 +13,7 @@
 Only `until`, `delivered`, `autocomplete` and `response` are awaited. The rest acts at once.
 
 Set-up (admin.py, world.py)
-    add_guild, add_channel, add_thread, add_member, add_bot, add_role, add_webhook, invite, kick,
+    add_guild, add_channel, add_thread, add_member, add_bot, add_role, add_webhook, invite, kick, outage,
     set_permissions, revoke, overwrite, archive, edit_role, rename_role, delete_role, delete_webhook,
     delete_channel. @everyone grants nothing, so a bot holds exactly what it was invited with. A bot can
     edit only roles made after it joined. A foreign bot is one that never connects.

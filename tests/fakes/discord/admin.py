@@ -75,6 +75,10 @@ class Admin(World):
         for session in self.gateway.sessions_of(bot):
             session.send("GUILD_DELETE", {"id": str(guild.id)})
 
+    def outage(self, bot, guild):
+        for session in self.gateway.sessions_of(bot):
+            session.send("GUILD_DELETE", {"id": str(guild.id), "unavailable": True})
+
     def set_permissions(self, bot, guild, permissions):
         self.edit_role(guild.role_of(bot), permissions=permissions)
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.conversation._choosing.steering import Move
 from bot.conversation._debate import wording
 from bot.conversation._debate.arc import Beat
 from bot.conversation._debate.questions import last_question
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.steering import Move
 from personas import Persona
 from storage import Message, Note
 from storage.prompts import Excerpt, Lines, Name, NoteText, Part, Quote

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import regex
 
-from bot.conversation.labels import Labels
-from bot.conversation.reasoning import without_reasoning
+from bot.conversation._writing.labels import Labels
+from bot.conversation._writing.reasoning import without_reasoning
 from bot.conversation.sentences import RUN, Run, mask_code, runs, sentences, whole_sentences, words
 from storage.prompts import ERASED
 

@@ -1,20 +1,31 @@
-"""Holds one room to the limits: what it admits, what it may spend, and when that is worth a notice."""
+"""Applies the `limits` settings to one room: rates, the queue of questions, and the day's tokens."""
 
 import math
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from bot.config import Config
 from bot.config.limits import LimitSettings
+from bot.conversation.dialogue import Dialogue
 from bot.errors import Refusal
+from bot.limits import Limits
 from bot.limits.ledger import Usage
 from bot.models.meter import BudgetSpent, paid_by
 from bot.rooms.base import Person
+from storage import RoomRecord
 
-if TYPE_CHECKING:
-    from bot.conversation.state import RoomState
+
+class _Room(Protocol):
+    record: RoomRecord
+    dialogue: Dialogue | None
+    limits: Limits
+
+    @property
+    def config(self) -> Config: ...
+    def clock(self) -> datetime: ...
 
 
 class LimitHit(Refusal):
@@ -25,15 +36,14 @@ class LimitHit(Refusal):
 
 
 class Allowance:
-    def __init__(self, state: "RoomState", *, limited: bool) -> None:
+    def __init__(self, state: _Room, *, limited: bool) -> None:
         self._state = state
-        self._room = state.room.id
-        self._services = state.services
-        self._limits = state.services.limits
+        self._room = state.record.id
+        self._limits = state.limits
         self._limited = limited
 
     def count_line(self) -> None:
-        """Tell the other rooms who waits here. A pause may last for months, and must hold no places."""
+        """Update the shared count of waiting questions. Those of a paused room do not count."""
         if not self._state.record.paused and (waiting := self._waiting()):
             self._limits.lines[self._room] = waiting
         else:
@@ -47,7 +57,7 @@ class Allowance:
             raise spent
         if answer:
             self._check_line(person, settings)
-        rates, now, span = self._limits.rates, self._services.clock(), timedelta(minutes=settings.minutes)
+        rates, now, span = self._limits.rates, self._state.clock(), timedelta(minutes=settings.minutes)
         if wait := rates.wait(("room", self._room), settings.room_requests, now):
             raise LimitHit(f"This room is asking faster than the circle may answer. {_try_again(wait)}")
         if wait := rates.wait(("requests", person.id), settings.person_requests, now):
@@ -60,7 +70,7 @@ class Allowance:
     def admit_message(self, person: str) -> None:
         """Count something that asks for no answer, or raise LimitHit."""
         if settings := self._in_force:
-            rates, now, key = self._limits.rates, self._services.clock(), ("messages", person)
+            rates, now, key = self._limits.rates, self._state.clock(), ("messages", person)
             if wait := rates.wait(key, settings.person_messages, now):
                 raise LimitHit(f"You are writing faster than the circle may read. {_try_again(wait)}", person)
             rates.count(key, settings.person_messages, now, timedelta(minutes=settings.minutes))
@@ -69,7 +79,7 @@ class Allowance:
         """Why no more tokens may be used today, if that is so."""
         if not (settings := self._in_force):
             return None
-        usage, until = self._usage, f"until midnight ({self._services.config.room.timezone})"
+        usage, until = self._usage, f"until midnight ({self._state.config.room.timezone})"
         for whose, used, most in (
             ("The circle", usage.rooms.total(), settings.daily_tokens),
             ("This room", usage.rooms[self._room], settings.room_daily_tokens),
@@ -128,19 +138,19 @@ class Allowance:
             raise LimitHit("Please wait for the answers that you are owed before you ask again.", person.id)
 
     def _is_first(self, key: tuple[str | None, ...]) -> bool:
-        rates, now = self._limits.rates, self._services.clock()
+        rates, now = self._limits.rates, self._state.clock()
         first = not rates.wait(key, 1, now)
-        rates.count(key, 1, now, timedelta(minutes=self._services.config.limits.minutes))
+        rates.count(key, 1, now, timedelta(minutes=self._state.config.limits.minutes))
         return first
 
     @property
     def _in_force(self) -> LimitSettings | None:
-        settings = self._services.config.limits
+        settings = self._state.config.limits
         return settings if self._limited and settings.enabled else None
 
     @property
     def _today(self) -> date:
-        return self._services.clock().astimezone(self._services.config.room.zone).date()
+        return self._state.clock().astimezone(self._state.config.room.zone).date()
 
     @property
     def _usage(self) -> Usage:

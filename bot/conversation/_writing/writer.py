@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bot.conversation.drafts import DraftChecker, is_looping, rounded_off
-from bot.conversation.form import unwrapped
-from bot.conversation.reasoning import has_closing_tag, may_be_thinking
+from bot.conversation._writing.drafts import DraftChecker, is_looping, rounded_off
+from bot.conversation._writing.form import unwrapped
+from bot.conversation._writing.reasoning import has_closing_tag, may_be_thinking
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft
 from bot.models import Completion, Model, Priority
 from personas import Sampling, Traits, sampling_for

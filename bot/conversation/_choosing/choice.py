@@ -7,9 +7,9 @@ import numpy as np
 
 from analysis.embeddings import Vectors
 from analysis.live import recent_signals
-from bot.conversation import steering
+from bot.conversation._choosing import steering
+from bot.conversation._choosing.agenda import Speak
 from bot.conversation._debate import arc
-from bot.conversation.agenda import Speak
 from bot.conversation.dialogue import Chance, Dialogue
 from bot.forces import Decision, ForceModel
 from bot.forces.explanation import explain

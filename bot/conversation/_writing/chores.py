@@ -1,4 +1,4 @@
-"""What a room does with the model between turns: framing, summaries, journals and warming the cache.
+"""What a room does between turns: framing, summaries, journals, embedding anew and warming the cache.
 
 Each chore gives way to a person, in this room or another, and is simply begun again later.
 """
@@ -7,20 +7,22 @@ import logging
 from collections.abc import Coroutine, Sequence
 from typing import Any, Protocol, TypeVar
 
-from bot.conversation import prompts
 from bot.conversation._debate.arc import PLAIN_TURNS
 from bot.conversation._debate.framing import Frame, Framing
 from bot.conversation._debate.state import Debate, Subject
+from bot.conversation._needs import Studio
+from bot.conversation._writing import prompts
+from bot.conversation._writing.reasoning import without_reasoning
+from bot.conversation._writing.recall import SEARCHED_TURNS
+from bot.conversation._writing.turns import checker_for
+from bot.conversation._writing.writer import Writer
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.conversation.reasoning import without_reasoning
 from bot.conversation.sentences import whole_sentences
 from bot.conversation.state import RoomState
-from bot.conversation.turns import checker_for
-from bot.conversation.writer import Writer
 from bot.errors import ModelError, NoUsableDraft
 from bot.models import Priority
+from bot.reports.vectors import vectors_of
 from bot.safeguard import Guard
-from bot.services import Services
 from personas import Sampling
 from storage import Message, Note
 
@@ -29,6 +31,7 @@ from storage import Message, Note
 FOLD_ABOVE, KEEP = 0.4, 0.12
 SUMMARY_TOKENS = 200
 JOURNAL_TOKENS = 80
+EMBEDDED_AT_ONCE = 8  # A person who writes meanwhile waits for these.
 FEWEST_TO_FRAME = 3  # Turns to come, unless someone bought them. A passing reaction needs no sides.
 
 Result = TypeVar("Result")
@@ -51,7 +54,7 @@ def turns_to_fold(window: Sequence[Message], context_tokens: int) -> Sequence[Me
     return window[:count]
 
 
-async def warm_up(services: Services, dialogue: Dialogue | None) -> None:
+async def warm_up(services: Studio, dialogue: Dialogue | None) -> None:
     """Have the server load the model and read what the next prompt will start with."""
     model = services.models.main
 
@@ -69,17 +72,18 @@ class Chores:
 
     def __init__(self, state: RoomState, interruptibly: Interruptibly) -> None:
         self._state = state
-        self._services = state.services
+        self._studio: Studio = state
         self._interruptibly = interruptibly
         # Where the room stood when each was last tried in vain, so that it waits for something to change.
         self._tried: dict[str, object] = {}
+        self._unembedded: list[int] | None = None  # Newest first. Looked up once.
 
     async def frame(self, dialogue: Dialogue) -> bool:
         state, raised = self._state, dialogue.raised
         worth_it = dialogue.bought or dialogue.turns_left >= FEWEST_TO_FRAME
-        if not (raised and worth_it and self._services.config.voices.views) or self._was_tried("frame"):
+        if not (raised and worth_it and self._studio.config.voices.views) or self._must_wait("frame"):
             return False
-        framing = Framing(self._services, dialogue, raised)
+        framing = Framing(self._studio, dialogue, raised)
         try:
             frame = await self._interruptibly(framing.frame())
         except ModelError as error:
@@ -96,7 +100,7 @@ class Chores:
     async def _begin_debate(
         self, dialogue: Dialogue, question: Subject, frame: Frame, spoken: Sequence[Message]
     ) -> None:
-        notes, now = self._services.store.notes, self._services.clock()
+        notes, now = self._studio.store.notes, self._studio.clock()
         through = max(each.id for each in (question.message, *dialogue.window))
         answers = [
             await notes.add(Note(dialogue.id, through, text, now, side=side))
@@ -105,18 +109,19 @@ class Chores:
         dialogue.debate = Debate(question, frame.kind, tuple(answers), frame.sides, turns=len(spoken))
         for turn in spoken:
             dialogue.debate.note_view(turn)
-        if frame.kind == "plain" and self._state.exact_turns is None and len(spoken) < PLAIN_TURNS:
-            dialogue.bought = min(dialogue.bought, PLAIN_TURNS - len(spoken))
+        if frame.kind == "plain" and len(spoken) < PLAIN_TURNS:
+            self._state.budget.shorten(PLAIN_TURNS - len(spoken))
 
     async def summarise(self, dialogue: Dialogue) -> bool:
-        services, model = self._services, self._services.models.main
-        turns = turns_to_fold(dialogue.window, services.models.smallest_context)
-        if not turns or self._was_tried("summary"):
+        if self._must_wait("summary"):
+            return False
+        studio, model = self._studio, self._studio.models.main
+        if not (turns := turns_to_fold(dialogue.window, studio.models.smallest_context)):
             return False
         budget = min(SUMMARY_TOKENS, model.context_tokens // 10)
-        guard = Guard(services.cast)
+        guard = Guard(studio.cast)
         fit = [turn for turn in turns if not guard.sexualises(turn.text)]
-        prompt = prompts.summary_prompt(services.cast, dialogue, fit, model.context_tokens - budget)
+        prompt = prompts.summary_prompt(studio.cast, dialogue, fit, model.context_tokens - budget)
         sampling = Sampling(temperature=0.3, top_p=0.9, max_tokens=budget, seed=dialogue.turn_count)
         priority = Priority.TALK if dialogue.turns_left else Priority.CHORE
         try:
@@ -133,35 +138,35 @@ class Chores:
         async with self._state.changing():
             if self._state.dialogue is dialogue:
                 dialogue.fold(
-                    await services.store.notes.add(Note(dialogue.id, turns[-1].id, text, services.clock()))
+                    await studio.store.notes.add(Note(dialogue.id, turns[-1].id, text, studio.clock()))
                 )
         return True
 
     async def write_journal(self) -> bool:
-        services, store = self._services, self._services.store
-        due = None if self._was_tried("journal") else await store.notes.journal_due(self._state.room.id)
+        studio, store = self._studio, self._studio.store
+        due = None if self._must_wait("journal") else await store.notes.journal_due(self._state.room.id)
         if not due:
             return False
-        persona, record = services.cast.find(due[1]), await store.dialogues.get(due[0])
-        dialogue = await Dialogue.load(record, services) if record else None
+        persona, record = studio.cast.find(due[1]), await store.dialogues.get(due[0])
+        dialogue = await Dialogue.load(record, studio) if record else None
         entry = None
         if (
             persona
             and dialogue
             and dialogue.last_turn
-            and services.config.voices.journals
-            and Guard(services.cast).screened(persona, dialogue).window == dialogue.window
+            and studio.config.voices.journals
+            and Guard(studio.cast).screened(persona, dialogue).window == dialogue.window
         ):
-            writer = Writer(services.models.of(persona), persona.traits, JOURNAL_TOKENS)
+            writer = Writer(studio.models.of(persona), persona.traits, JOURNAL_TOKENS)
             prompt = prompts.journal_prompt(
-                services.cast, Guard(services.cast).screened(persona, dialogue), persona, writer.prompt_tokens
+                studio.cast, Guard(studio.cast).screened(persona, dialogue), persona, writer.prompt_tokens
             )
-            checker = checker_for(services.cast, dialogue, persona, prompt)
-            rng = dialogue.rng(Chance.JOURNAL, services.cast.names.index(persona.name))
+            checker = checker_for(studio.cast, dialogue, persona, prompt)
+            rng = dialogue.rng(Chance.JOURNAL, studio.cast.names.index(persona.name))
             try:
                 draft = await self._interruptibly(writer.write(prompt, checker, Priority.CHORE, rng))
                 text = " ".join(draft.text.split())
-                entry = Note(dialogue.id, dialogue.last_turn.id, text, services.clock(), persona.name)
+                entry = Note(dialogue.id, dialogue.last_turn.id, text, studio.clock(), persona.name)
             except NoUsableDraft as error:
                 log.info("%s's journal stays as it is. %s", persona.name, error)
             except ModelError as error:
@@ -180,10 +185,32 @@ class Chores:
         self._tried.pop("warm", None)
         return True
 
-    async def warm(self, dialogue: Dialogue) -> bool:
-        if self._was_tried("warm") or not self._services.config.model.warm_up:
+    async def embed_missing(self) -> bool:
+        """After a change of embedding model, recall finds only the turns that have been embedded anew."""
+        state, name = self._state, self._studio.embedder.name
+        if self._unembedded is None:
+            self._unembedded = await state.store.messages.embedded_otherwise(
+                state.room.id, name, SEARCHED_TURNS
+            )
+            if self._unembedded:
+                log.warning(
+                    "%s: %d turns are being embedded with %s. Recall misses them until then.",
+                    *(state.room.name, len(self._unembedded), name),
+                )
+        if not self._unembedded:
             return False
-        await self._interruptibly(warm_up(self._services, dialogue))
+        turns = await state.store.messages.among(self._unembedded[:EMBEDDED_AT_ONCE])
+        vectors = await vectors_of(turns, state.store, state.embedder)
+        del self._unembedded[:EMBEDDED_AT_ONCE]
+        if dialogue := state.dialogue:
+            found = zip(turns, vectors, strict=True)
+            dialogue.vectors |= {turn.id: vector for turn, vector in found if turn in dialogue.window}
+        return True
+
+    async def warm(self, dialogue: Dialogue) -> bool:
+        if self._must_wait("warm") or not self._studio.config.model.warm_up:
+            return False
+        await self._interruptibly(warm_up(self._studio, dialogue))
         self._mark_tried("warm")
         return True
 
@@ -191,8 +218,10 @@ class Chores:
         dialogue = self._state.dialogue
         return (dialogue.id, dialogue.turn_count, dialogue.folded) if dialogue else self._state.last_closed
 
-    def _was_tried(self, chore: str) -> bool:
-        return chore in self._tried and self._tried[chore] == self._standing()
+    def _must_wait(self, chore: str) -> bool:
+        """Whether it was tried in vain since the last turn, or a model server has yet to come up."""
+        in_vain = chore in self._tried and self._tried[chore] == self._standing()
+        return in_vain or bool(self._studio.models.absent)
 
     def _mark_tried(self, chore: str) -> None:
         self._tried[chore] = self._standing()

@@ -2,7 +2,7 @@
 
 import regex
 
-from bot.conversation.addressing import spoken
+from bot.conversation._hearing.addressing import spoken
 
 DEPTH_WORDS = 200
 WORDS_AN_ITEM = 25

@@ -7,21 +7,21 @@ from datetime import timedelta
 from typing import Any
 
 from analysis.embeddings import Vectors
-from bot.conversation import prompts
+from bot.conversation._choosing.agenda import Speak
+from bot.conversation._choosing.choice import choose
 from bot.conversation._debate import arc, questions, shape
 from bot.conversation._debate.subject import STRAYED
-from bot.conversation.agenda import Speak
-from bot.conversation.briefing import Briefing
-from bot.conversation.choice import choose
+from bot.conversation._needs import Studio
+from bot.conversation._writing import prompts
+from bot.conversation._writing.briefing import Briefing
+from bot.conversation._writing.drafts import DraftChecker
+from bot.conversation._writing.quality import Standard, badness
+from bot.conversation._writing.writer import ATTEMPTS, Draft, Writer
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.conversation.drafts import DraftChecker
-from bot.conversation.quality import Standard, badness
 from bot.conversation.state import RoomState
-from bot.conversation.writer import ATTEMPTS, Draft, Writer
 from bot.errors import ModelError
 from bot.models import Priority
 from bot.safeguard import Guard
-from bot.services import Services
 from personas import Cast, Persona
 from storage import Generation, Message
 from storage.prompts import Prompt
@@ -66,7 +66,7 @@ class Turn:
     """Choosing and writing change nothing, so a turn can be dropped at any point before `store`."""
 
     def __init__(
-        self, services: Services, dialogue: Dialogue, step: Speak, reply_words: int | None = None
+        self, services: Studio, dialogue: Dialogue, step: Speak, reply_words: int | None = None
     ) -> None:
         self._services = services
         self.dialogue = dialogue
@@ -166,15 +166,14 @@ class Turn:
         )
         message = await state.add(dialogue, message, written.embedding)
         await store.generations.add(message.id, self._generation(written), written.prompt)
-        await store.messages.queue(message)
+        await state.outbox.queue(message)
         if self.request:
-            dialogue.requests.remove(self.request)
-            await store.dialogues.settle(self.request)
+            await state.budget.settle(self.request)
         else:
-            dialogue.bought, dialogue.earned = max(dialogue.bought - 1, 0), max(dialogue.earned - 1, 0)
+            state.budget.spend_turn()
             arc.record(dialogue, self.choice.beat, message)
         if self.choice.closes and state.exact_turns is None:  # A talk that goes in circles closes early.
-            dialogue.bought = dialogue.earned = 0
+            state.budget.stop_talk()
         dialogue.asked = questions.who_is_asked(dialogue.window, self.choice.beat, self._services.addressing)
         if dialogue.asked == arc.PEOPLE and dialogue.turns_left:
             state.people.invited_until = message.time + timedelta(seconds=state.settings.answer_seconds)

@@ -6,18 +6,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from bot.conversation import form, prompts
+from bot.conversation._choosing.agenda import Speak
+from bot.conversation._choosing.choice import Choice
 from bot.conversation._debate import shape
 from bot.conversation._debate.arc import DRAWS_ON_A_TOPIC, PEOPLE, whose_view
 from bot.conversation._debate.subject import STRAYED
 from bot.conversation._language import is_foreign
-from bot.conversation._length import TOKENS_A_WORD, words_asked_for
-from bot.conversation.agenda import Speak
-from bot.conversation.choice import Choice
+from bot.conversation._needs import Studio
+from bot.conversation._writing import form, prompts
+from bot.conversation._writing._length import TOKENS_A_WORD, words_asked_for
+from bot.conversation._writing.recall import recall
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.conversation.recall import recall
 from bot.safeguard import Guard
-from bot.services import Services
 from storage import Message
 from storage.prompts import Prompt
 
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 class Briefing:
     def __init__(
         self,
-        services: Services,
+        services: Studio,
         dialogue: Dialogue,
         step: Speak,
         choice: Choice,
@@ -157,8 +157,9 @@ class Briefing:
         if voices.recall and answering and (vector := dialogue.vectors.get(answering.id)) is not None:
             shown = {turn.id for turn in (dialogue.opening, *dialogue.window) if turn}
             found = await recall(services.store, services.embedder.name, answering, vector, shown)
+            await self._guard.read_ahead(turn.text for turn in found)
             cue = replace(
-                cue, recalled=[turn for turn in found if self._may_read(f"{turn.speaker}. {turn.text}")]
+                cue, recalled=[turn for turn in found if self._guard.may_read_turn(cue.persona, turn)]
             )
         self._cue = replace(cue, language_of=await self._other_language())
 

@@ -8,16 +8,16 @@ persona.
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from bot.conversation._cue import BEGIN as BEGIN
-from bot.conversation._cue import MOOD as MOOD
-from bot.conversation._cue import MOVES as MOVES
-from bot.conversation._cue import RECALLED_LINE as RECALLED_LINE
-from bot.conversation._cue import SHORTEST_LINE as SHORTEST_LINE
-from bot.conversation._cue import Cue as Cue
-from bot.conversation._cue import Given, Order, cue_parts
 from bot.conversation._debate import wording
+from bot.conversation._writing._cue import BEGIN as BEGIN
+from bot.conversation._writing._cue import MOOD as MOOD
+from bot.conversation._writing._cue import MOVES as MOVES
+from bot.conversation._writing._cue import RECALLED_LINE as RECALLED_LINE
+from bot.conversation._writing._cue import SHORTEST_LINE as SHORTEST_LINE
+from bot.conversation._writing._cue import Cue as Cue
+from bot.conversation._writing._cue import Given, Order, cue_parts
+from bot.conversation._writing.form import OBJECTIONS as OBJECTIONS
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.form import OBJECTIONS as OBJECTIONS
 from bot.conversation.tokens import estimate_tokens
 from personas import Cast, Persona
 from storage import Message

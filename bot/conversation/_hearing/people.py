@@ -43,6 +43,12 @@ class PeopleWatch:
     def persona_spoke(self) -> None:
         self._writers.clear()
 
+    def set_back(self, span: timedelta) -> None:
+        """The clock was set back by this much."""
+        self._busy_until = {person: until - span for person, until in self._busy_until.items()}
+        self._exchange_until = self._exchange_until and self._exchange_until - span
+        self.invited_until = self.invited_until and self.invited_until - span
+
     def _note(self, person: str, now: datetime, busy_for: timedelta) -> None:
         self._busy_until = {other: until for other, until in self._busy_until.items() if until > now}
         self._busy_until[person] = now + busy_for

@@ -1,0 +1,1 @@
+"""Decides what is due, who speaks, and with what aim. No I/O."""

@@ -1,0 +1,85 @@
+"""Changes to words already stored: edits, deletions and turns that are withdrawn."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+
+from bot.conversation._hearing.allowance import LimitHit
+from bot.conversation._hearing.intake import Intake
+from bot.conversation.state import RoomState
+from storage import Message, Post
+
+
+class Amendments:
+    def __init__(self, state: RoomState, intake: Intake, interrupt: Callable[[], None]) -> None:
+        self._state = state
+        self._intake = intake
+        self._interrupt = interrupt
+
+    async def edit(self, post: str, text: str) -> None:
+        state, store = self._state, self._state.store
+        message = await store.messages.by_post(state.room.id, post)
+        if message is None or not message.author or message.text == text:
+            return
+        # An injection or a council's task has been acted on as it was, so it can only be taken back.
+        taken_back = message.kind != "human" or not text.strip()
+        if taken_back or await store.people.has_opted_out(message.author):
+            await self.erase([message.id])
+            return
+        try:
+            state.allowance.admit_message(message.author)
+            embedding = await self._intake.read(text)
+        except LimitHit as hit:
+            await self.erase([message.id])  # The old words were taken back, so they cannot stay.
+            await state.tell_once(hit, reply_to=Post(post))
+            return
+        async with self._rewriting():
+            await store.people.edit(message.id, text)
+            await store.messages.set_embedding(message.id, state.embedder.name, embedding)
+
+    async def erase(self, messages: Sequence[int]) -> None:
+        if messages:
+            # First, or a crash in between would leave turns to be taken about nothing.
+            await self._stop_talk_about(set(messages))
+            async with self._rewriting():
+                await self._state.store.people.erase(messages)
+
+    async def withdraw_waiting(self, wanted: Callable[[Message], bool], reason: str) -> None:
+        """Erase turns that nobody has seen yet, and tell whoever they were to answer.
+
+        Call it while the outbox holds its turns.
+        """
+        state = self._state
+        turns = [each for each in await state.unposted() if each.kind == "persona" and wanted(each)]
+        if turns:
+            async with state.changing():
+                for question in dict.fromkeys(turn.reply_to for turn in turns if turn.reply_to):
+                    await state.queue_notice(reason, question)
+            await self.erase([turn.id for turn in turns])
+
+    async def _stop_talk_about(self, erased: set[int]) -> None:
+        """Turns that were due for a question or a message go with it."""
+        state = self._state
+        if not (state.dialogue and state.dialogue.turns_left):
+            return
+        async with state.changing():
+            if not (dialogue := state.dialogue):
+                return
+            subject = dialogue.debate.question if dialogue.debate else dialogue.raised
+            # Bought turns are about the debate's question, or else the latest subject or the opening.
+            about = [subject and subject.message, None if dialogue.debate else dialogue.opening]
+            latest = next((turn for turn in reversed(dialogue.window) if turn.kind == "human"), None)
+            if any(message and message.id in erased for message in about):
+                state.budget.stop_talk()
+            elif latest and latest.id in erased:
+                state.budget.drop_earned()
+
+    @asynccontextmanager
+    async def _rewriting(self) -> AsyncIterator[None]:
+        """Nothing that was made from the old words may be posted or kept."""
+        async with self._state.steady():
+            try:
+                yield
+            finally:  # The change may be committed though what follows it fails.
+                await self._state.load()
+                self._interrupt()
+        await self._state.services.logs.rewrite()

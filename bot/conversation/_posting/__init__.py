@@ -1,0 +1,1 @@
+"""Takes turns and notices to the platform."""
