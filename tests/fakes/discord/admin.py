@@ -20,19 +20,24 @@ class Admin(World):
         return guild
 
     def add_channel(self, guild, name="general"):
-        channel = Channel(self.ids.next(), guild, name)
-        self.channels[channel.id] = channel
-        self.gateway.publish("CHANNEL_CREATE", payloads.channel(channel), guild=guild)
-        return channel
+        return self._create(Channel(self.ids.next(), guild, name))
 
-    def add_thread(self, parent, name="thread", *, archived=False, locked=False, on=None):
-        """A thread `on` a message has that message's id."""
-        thread = Channel(on.id if on else self.ids.next(), parent.guild, name, parent, archived, locked)
-        self.channels[thread.id] = thread
-        if not archived:
-            data = payloads.channel(thread) | {"newly_created": True}
-            self.gateway.publish("THREAD_CREATE", data, guild=parent.guild, channel=thread)
-        return thread
+    def add_forum(self, guild, name="forum"):
+        return self._create(Channel(self.ids.next(), guild, name, forum=True))
+
+    def add_thread(self, parent, name="thread", *, archived=False, locked=False, on=None, private=False):
+        """A thread `on` a message has that message's id. The guild's owner opens it, and is alone in it."""
+        assert not parent.forum, "a forum's threads are opened with add_post"
+        assert not (on and private), "a thread on a message is public"
+        return self.open_thread(
+            parent,
+            parent.guild.owner,
+            name,
+            id=on and on.id,
+            archived=archived,
+            locked=locked,
+            private=private,
+        )
 
     def delete_channel(self, channel):
         for each in [each for each in self.channels.values() if channel in (each, each.parent)]:
@@ -40,7 +45,8 @@ class Admin(World):
         for hook in self.webhooks(channel):
             del self.hooks[hook.id]
         event = "THREAD_DELETE" if channel.parent else "CHANNEL_DELETE"
-        self.gateway.publish(event, payloads.channel(channel), guild=channel.guild)
+        hidden = channel if channel.private else None
+        self.gateway.publish(event, payloads.channel(channel), guild=channel.guild, channel=hidden)
 
     def add_member(self, guild, name, *, nick=None, global_name=None, moderator=False, permissions=0):
         """Add a person, with `permissions` on top of an ordinary member's or a moderator's."""
@@ -52,6 +58,16 @@ class Admin(World):
             roles.append(self.add_role(guild, f"Granted to {name}", permissions=permissions))
         guild.members[user.id] = Member(user, roles, nick)
         return user
+
+    def remove_member(self, guild, user):
+        """The person leaves. Their messages stay."""
+        del guild.members[user.id]
+
+    def give_role(self, user, role):
+        self._set_roles(user, role.guild, [*self._roles_but(user, role), role])
+
+    def take_role(self, user, role):
+        self._set_roles(user, role.guild, self._roles_but(user, role))
 
     def add_bot(self, name, guild=None, *, message_content=True, permissions=INVITE, token=None):
         """Create an application, and invite it if a guild is given."""
@@ -93,3 +109,16 @@ class Admin(World):
 
     def rename_role(self, role, name):
         self.edit_role(role, name=name)
+
+    def _create(self, channel):
+        self.channels[channel.id] = channel
+        self.gateway.publish("CHANNEL_CREATE", payloads.channel(channel), guild=channel.guild)
+        return channel
+
+    def _roles_but(self, user, role):
+        return [held for held in role.guild.members[user.id].roles if held is not role]
+
+    def _set_roles(self, user, guild, roles):
+        guild.members[user.id].roles = roles
+        for session in self._own_sessions(user, guild):
+            session.send("GUILD_MEMBER_UPDATE", payloads.member(user, guild) | {"guild_id": str(guild.id)})

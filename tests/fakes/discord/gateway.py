@@ -17,6 +17,7 @@ from . import payloads, permissions
 
 DISPATCH, HEARTBEAT, IDENTIFY, PRESENCE, RESUME, INVALID_SESSION, HELLO, ACK = 0, 1, 2, 3, 6, 9, 10, 11
 GUILDS, MEMBERS, PRESENCES, MESSAGES, TYPING, CONTENT = (1 << bit for bit in (0, 1, 8, 9, 11, 15))
+POLLS = 1 << 24
 
 
 class Connection:

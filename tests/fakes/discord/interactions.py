@@ -1,13 +1,15 @@
-"""Slash commands as Discord's app submits them, and the handle through which a test sees the answer."""
+"""Commands and clicks as Discord's app submits them, and the handle through which a test sees the answer."""
 
 import secrets
 import time
 
 from . import payloads, permissions
 from .errors import ImpossibleAction
-from .model import Channel, Role, User
+from .model import SLASH, Channel, File, Role, User
 
+COMMAND, CLICK, AUTOCOMPLETE = 2, 3, 4
 SUBCOMMAND, GROUP, STRING, INTEGER, BOOLEAN, USER, CHANNEL, ROLE, MENTIONABLE, NUMBER = range(1, 11)
+ATTACHMENT = 11
 VALUE_TYPES = {
     STRING: str,
     INTEGER: int,
@@ -17,17 +19,23 @@ VALUE_TYPES = {
     ROLE: Role,
     MENTIONABLE: User | Role,
     NUMBER: int | float,
+    ATTACHMENT: File,
 }
 
 
 class Interaction:
-    def __init__(self, world, bot, user, channel, command, is_autocomplete, age_s):
+    def __init__(self, world, bot, user, channel, command, kind, age_s, target=None):
         self._world = world
         self._started = time.monotonic() - age_s
         self.id = world.ids.next(age_s)
         self.token = secrets.token_hex(40)
         self.bot, self.user, self.channel, self.command = bot, user, channel, command
-        self.is_autocomplete = is_autocomplete
+        self.kind = kind
+        self.is_autocomplete = kind == AUTOCOMPLETE
+        self.target = target  # the message under a button or a menu
+        self.files = []
+        self.callback_type = None
+        self.updated = False  # whether the answer to a click has changed the target
         self.acknowledged = False  # in time; a late attempt sets `late` instead
         self.late = False
         self.deferred = False
@@ -45,9 +53,20 @@ class Interaction:
 
     @property
     def messages(self):
-        """The answers now on the user's screen, without the "thinking" placeholder."""
-        every = [self.original, *self.followups]
+        """The answers now on the user's screen, without the "thinking" placeholder.
+
+        The clicked message is one of them once the answer has changed it.
+        """
+        untouched = self.original is self.target and not self.updated
+        every = self.followups if untouched else [self.original, *self.followups]
         return [each for each in every if each and not each.deleted and not each.loading]
+
+    @property
+    def answer_type(self):
+        """The message type of the answers."""
+        if self.kind == CLICK:
+            return 0
+        return 23 if self.target else 20
 
     async def response(self, timeout=10):
         """Wait for the first real answer, past any defer."""
@@ -55,13 +74,19 @@ class Interaction:
         assert not self.late, f"/{self.command} was acknowledged after the deadline"
         return self.messages[0]
 
+    def metadata(self):
+        data = {"id": str(self.id), "type": self.kind, "user": payloads.user(self.user)}
+        if self.target:
+            data["interacted_message_id" if self.kind == CLICK else "target_message_id"] = str(self.target.id)
+        return data
+
     def payload(self, data):
         guild = self.channel.guild
         granted = {"permissions": str(permissions.in_channel(self.user, self.channel))}
-        return {
+        event = {
             "id": str(self.id),
             "application_id": str(self.bot.id),
-            "type": 4 if self.is_autocomplete else 2,
+            "type": self.kind,
             "token": self.token,
             "version": 1,
             "data": data,
@@ -78,15 +103,19 @@ class Interaction:
             "authorizing_integration_owners": {"0": str(guild.id)},
             "attachment_size_limit": self._world.file_limit_bytes,
         }
+        if self.kind == CLICK:
+            event["message"] = payloads.message(self.target, self._world.origin)
+        return event
 
 
-def find_command(bots, guild, name):
+def find_command(bots, guild, name, kind=SLASH):
     offered = [
         (bot, command)
         for bot in bots
         if bot.id in guild.members
         for scope in (guild.id, None)
         for command in bot.commands.get(scope, [])
+        if command["type"] == kind
     ]
     found = [(bot, command) for bot, command in offered if command["name"] == name]
     if not found:
@@ -98,7 +127,7 @@ def find_command(bots, guild, name):
     return found[0]
 
 
-def command_data(command, path, values, focused, user, channel):
+def command_data(command, path, values, focused, user, channel, origin):
     resolved = {}
 
     def options_of(node, rest):
@@ -123,8 +152,8 @@ def command_data(command, path, values, focused, user, channel):
                 raise ImpossibleAction(f"{focused} has no autocomplete")
             return entry | {"value": str(value), "focused": True}
         _check_value(option, value)
-        if isinstance(value, User | Role | Channel):
-            for kind, payload in _resolve(value, user, channel).items():
+        if isinstance(value, User | Role | Channel | File):
+            for kind, payload in _resolve(value, user, channel, origin).items():
                 resolved.setdefault(kind, {})[str(value.id)] = payload
             value = str(value.id)
         return entry | {"value": value}
@@ -151,13 +180,17 @@ def _check_value(option, value):
         raise ImpossibleAction(f"{value!r} does not fit the option {option}")
 
 
-def _resolve(value, user, channel):
+def _resolve(value, user, channel, origin):
+    if isinstance(value, File):
+        return {"attachments": payloads.attachment(value, origin) | {"ephemeral": True}}
     if isinstance(value, Role):
         return {"roles": payloads.role(value)}
     if isinstance(value, Channel):
         return {
             "channels": payloads.channel(value) | {"permissions": str(permissions.in_channel(user, value))}
         }
+    if value.id not in channel.guild.members:
+        return {"users": payloads.user(value)}
     member = payloads.member(value, channel.guild, with_user=False)
     granted = {"permissions": str(permissions.in_channel(value, channel))}
     return {"users": payloads.user(value), "members": member | granted}

@@ -8,6 +8,11 @@ from datetime import UTC, datetime
 EPOCH_MS = 1420070400000
 EPHEMERAL = 1 << 6
 LOADING = 1 << 7
+HAS_SNAPSHOT = 1 << 14
+PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 11, 12, 15
+SLASH, USER_MENU, MESSAGE_MENU = 1, 2, 3
+BUTTON = 2
+POLL_RESULT = 46
 
 
 class Snowflakes:
@@ -96,7 +101,7 @@ class Guild:
 
 @dataclass(eq=False)
 class Channel:
-    """A text channel, or a public thread if it has a parent."""
+    """A text channel or a forum, or a thread if it has a parent."""
 
     id: int
     guild: Guild = field(repr=False)
@@ -108,6 +113,11 @@ class Channel:
     overwrites: dict = field(default_factory=dict, repr=False)
     # oldest first, without deleted and ephemeral ones
     messages: list = field(default_factory=list, repr=False)
+    forum: bool = False
+    private: bool = False
+    owner: "User | Webhook | None" = field(default=None, repr=False)
+    members: list = field(default_factory=list, repr=False)
+    auto_archive_minutes: int = field(default=1440, repr=False)
 
     @property
     def mention(self):
@@ -133,6 +143,34 @@ class File:
     data: bytes = field(repr=False)
     description: str | None = None
     id: int = 0
+    claimed_size: int | None = None
+    claimed_type: str | None = None
+
+
+@dataclass(eq=False)
+class Poll:
+    question: str
+    answers: list  # of texts; an answer's id is its place, from 1
+    hours: int = 24
+    multiple: bool = False
+    votes: list = field(default_factory=list, repr=False)  # of (user, answer id)
+    ended_at: datetime | None = None
+    finalized: bool = False
+
+    @property
+    def ended(self):
+        return self.ended_at is not None
+
+    @property
+    def tally(self):
+        """Answer id -> votes."""
+        chosen = [answer_id for _, answer_id in self.votes]
+        return {answer_id: chosen.count(answer_id) for answer_id in range(1, len(self.answers) + 1)}
+
+    @property
+    def counts(self):
+        """Answer text -> votes."""
+        return dict(zip(self.answers, self.tally.values(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -165,6 +203,9 @@ class Message:
     interaction: object = None
     edited_at: datetime | None = None
     deleted: bool = False
+    forward: "Message | None" = None  # a copy of the original as it was then
+    poll: Poll | None = None
+    system_type: int | None = None  # set where Discord wrote the message under the author's name
 
     @property
     def webhook_id(self):
@@ -184,14 +225,31 @@ class Message:
         return created_at(self.id)
 
     @property
+    def button_payloads(self):
+        return [item for row in self.components for item in row["components"] if item["type"] == BUTTON]
+
+    @property
+    def buttons(self):
+        """Label -> custom id, which is None for a link."""
+        return {button_label(each): each.get("custom_id") for each in self.button_payloads}
+
+    @property
     def text(self):
-        """Everything a reader sees, embeds included."""
+        """Everything a reader sees, embeds, a forward and a poll included."""
         parts = [self.content, *(text for embed in self.embeds for _, text in embed_texts(embed))]
+        if self.forward:
+            parts.append(self.forward.text)
+        if self.poll:
+            parts += [self.poll.question, *self.poll.answers]
         return "\n".join(part for part in parts if part)
 
     def __repr__(self):
         files = "".join(f" [{file.filename}]" for file in self.files)
         return f"<#{self.channel.name} {self.author_name}: {self.text[:200]!r}{files}>"
+
+
+def button_label(button):
+    return button.get("label") or button["emoji"]["name"]
 
 
 def embed_texts(embed):

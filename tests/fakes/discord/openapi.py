@@ -35,6 +35,10 @@ class Spec:
             schemas[name]["properties"]["permissions"]["type"] = ["integer", "string", "null"]
         # The docs make the username optional, and they outrank the description, which is a preview.
         schemas["BotAccountPatchRequest"].pop("required", None)
+        # discord.py adds this to a forum post. It dates from before the nested form was the only one.
+        self._paths["/channels/{channel_id}/threads"]["post"].setdefault("parameters", []).append(
+            {"name": "use_nested_fields", "in": "query", "schema": {"type": "boolean"}}
+        )
         # The union with the edit body would let any username through.
         execute = self._paths["/webhooks/{webhook_id}/{webhook_token}"]["post"]
         execute["requestBody"]["content"]["application/json"]["schema"] = {
@@ -70,6 +74,6 @@ class Spec:
 def _typed(value, schema):
     if schema.get("type") == "boolean":
         return BOOLEANS.get(value.lower(), value)
-    if schema.get("type") == "integer" and value.isdecimal():
+    if schema.get("type") == "integer" and str(value).isdecimal():
         return int(value)
     return value

@@ -1,9 +1,11 @@
 """The JSON forms of stored objects."""
 
 import hashlib
+from datetime import timedelta
+from urllib.parse import quote
 
-from . import permissions
-from .model import Bot, Role, Webhook, created_at
+from . import attachments, permissions
+from .model import FORUM, HAS_SNAPSHOT, PRIVATE_THREAD, PUBLIC_THREAD, Bot, Role, Webhook, created_at
 
 MESSAGE_CONTENT_LIMITED = 1 << 19  # the flag that the portal's switch sets on an unverified application
 
@@ -71,7 +73,13 @@ def role(stored):
     return data | {"tags": {"bot_id": str(stored.bot.id)}} if stored.bot else data
 
 
-def channel(stored):
+def thread_member(who, thread):
+    joined = _timestamp(max(who.id, thread.id))
+    return {"id": str(thread.id), "user_id": str(who.id), "join_timestamp": joined, "flags": 0}
+
+
+def channel(stored, viewer=None):
+    """A viewer who is in a thread is told so."""
     data = {
         "id": str(stored.id),
         "guild_id": str(stored.guild.id),
@@ -89,17 +97,20 @@ def channel(stored):
             }
             for who, (allow, deny) in stored.overwrites.items()
         ]
-        return data | {"type": 0, "position": 0, "parent_id": None, "permission_overwrites": overwrites}
+        kind = FORUM if stored.forum else 0
+        return data | {"type": kind, "position": 0, "parent_id": None, "permission_overwrites": overwrites}
+    if viewer in stored.members:
+        data["member"] = thread_member(viewer, stored)
     return data | {
-        "type": 11,
+        "type": PRIVATE_THREAD if stored.private else PUBLIC_THREAD,
         "parent_id": str(stored.parent.id),
-        "owner_id": str(stored.guild.owner.id),
+        "owner_id": str(stored.owner.id),
         "message_count": len(stored.messages),
-        "member_count": 1,
+        "member_count": len(stored.members),
         "thread_metadata": {
             "archived": stored.archived,
             "locked": stored.locked,
-            "auto_archive_duration": 1440,
+            "auto_archive_duration": stored.auto_archive_minutes,
             "archive_timestamp": _timestamp(stored.id),
         },
     }
@@ -123,7 +134,7 @@ def guild(stored, channels, viewer):
         "members": [member(viewer, stored)],
         "roles": [role(each) for each in stored.roles.values()],
         "channels": [channel(each) for each in own if not each.parent],
-        "threads": [channel(each) for each in active if permissions.can_view(viewer, each)],
+        "threads": [channel(each, viewer) for each in active if permissions.can_view(viewer, each)],
     }
 
 
@@ -159,57 +170,94 @@ def _author(stored):
     }
 
 
-def _attachment(file, origin):
-    url = f"{origin}/attachments/{file.id}/{file.filename}"
-    return {
+def attachment(file, origin):
+    url = f"{origin}/attachments/{file.id}/{quote(file.filename, safe='')}"
+    data = {
         "id": str(file.id),
         "filename": file.filename,
         "description": file.description,
-        "size": len(file.data),
+        "size": len(file.data) if file.claimed_size is None else file.claimed_size,
         "url": url,
         "proxy_url": url,
+    }
+    kind = attachments.content_type(file)
+    return data | {"content_type": kind} if kind else data
+
+
+def _poll(stored):
+    poll = stored.poll
+    answers = enumerate(poll.answers, 1)
+    # An answer without votes is left out.
+    counts = [{"id": id_, "count": count, "me_voted": False} for id_, count in poll.tally.items() if count]
+    return {
+        "question": {"text": poll.question},
+        "answers": [{"answer_id": id_, "poll_media": {"text": text}} for id_, text in answers],
+        "expiry": (poll.ended_at or stored.created_at + timedelta(hours=poll.hours)).isoformat(),
+        "allow_multiselect": poll.multiple,
+        "layout_type": 1,
+        "results": {"is_finalized": poll.finalized, "answer_counts": counts},
+    }
+
+
+def _type(stored):
+    if stored.interaction:
+        return stored.interaction.answer_type
+    return stored.system_type or (19 if stored.reference else 0)
+
+
+def _body(stored, origin, readable):
+    """What a message shares with a forward's snapshot of it. The author is not part of that."""
+    members = stored.channel.guild.members
+    return {
+        "type": _type(stored),
+        "content": stored.content if readable else "",
+        "embeds": stored.embeds if readable else [],
+        "attachments": [attachment(file, origin) for file in stored.files] if readable else [],
+        "components": stored.components if readable else [],
+        "mentions": [user(members[id_].user) for id_ in sorted(stored.pings.users & members.keys())],
+        "mention_roles": [str(id_) for id_ in sorted(stored.pings.roles)],
+        "timestamp": _timestamp(stored.id),
+        "edited_timestamp": stored.edited_at and stored.edited_at.isoformat(),
+        "flags": stored.flags | (HAS_SNAPSHOT if stored.forward else 0),
+    }
+
+
+def _reference(target, kind):
+    return {
+        "type": kind,
+        "message_id": str(target.id),
+        "channel_id": str(target.channel.id),
+        "guild_id": str(target.channel.guild.id),
     }
 
 
 def message(stored, origin, viewer=None, *, content_intent=None, nested=False):
     """A message as REST gives it to `viewer`. None stands for a token holder, who sees it whole."""
-    within = stored.channel.guild
     if content_intent is None:
         content_intent = viewer is None or viewer.message_content
     readable = content_intent or viewer is stored.author or viewer.id in stored.pings.users
-    mentioned = [within.members[id_].user for id_ in sorted(stored.pings.users & within.members.keys())]
-    data = {
+    data = _body(stored, origin, readable) | {
         "id": str(stored.id),
         "channel_id": str(stored.channel.id),
-        "type": 20 if stored.interaction else 19 if stored.reference else 0,
         "author": _author(stored),
-        "content": stored.content if readable else "",
-        "embeds": stored.embeds if readable else [],
-        "attachments": [_attachment(file, origin) for file in stored.files] if readable else [],
-        "components": stored.components if readable else [],
-        "mentions": [user(who) for who in mentioned],
-        "mention_roles": [str(id_) for id_ in sorted(stored.pings.roles)],
         "mention_everyone": stored.pings.everyone,
-        "timestamp": _timestamp(stored.id),
-        "edited_timestamp": stored.edited_at and stored.edited_at.isoformat(),
-        "flags": stored.flags,
         "pinned": False,
         "tts": False,
     }
+    if stored.poll and readable:
+        data["poll"] = _poll(stored)
+    if stored.forward:
+        data["message_reference"] = _reference(stored.forward, 1)
+        data["message_snapshots"] = [{"message": _body(stored.forward, origin, readable)}]
     if stored.webhook_id:
         data["webhook_id"] = str(stored.webhook_id)
         owner = stored.author if stored.interaction else stored.author.creator
         if isinstance(owner, Bot):
             data["application_id"] = str(owner.id)
-    if asked := stored.interaction:
-        data["interaction_metadata"] = {"id": str(asked.id), "type": 2, "user": user(asked.user)}
+    if stored.interaction:
+        data["interaction_metadata"] = stored.interaction.metadata()
     if target := stored.reference:
-        data["message_reference"] = {
-            "type": 0,
-            "message_id": str(target.id),
-            "channel_id": str(target.channel.id),
-            "guild_id": str(within.id),
-        }
+        data["message_reference"] = _reference(target, 0)
         if target.deleted and not nested:
             data["referenced_message"] = None
         elif not nested:

@@ -7,6 +7,7 @@ class Permission(enum.IntFlag):
     ADMINISTRATOR = 1 << 3
     MANAGE_CHANNELS = 1 << 4
     MANAGE_GUILD = 1 << 5
+    ADD_REACTIONS = 1 << 6
     VIEW_CHANNEL = 1 << 10
     SEND_MESSAGES = 1 << 11
     MANAGE_MESSAGES = 1 << 13
@@ -19,11 +20,15 @@ class Permission(enum.IntFlag):
     USE_APPLICATION_COMMANDS = 1 << 31
     MANAGE_THREADS = 1 << 34
     CREATE_PUBLIC_THREADS = 1 << 35
+    CREATE_PRIVATE_THREADS = 1 << 36
     SEND_MESSAGES_IN_THREADS = 1 << 38
+    CREATE_EVENTS = 1 << 44
+    SEND_POLLS = 1 << 49
 
 
 ALL = (1 << 53) - 1
-INVITE = 310043069440
+OLD_INVITE = 310043069440  # what a server that invited the bot before it sent polls has granted
+INVITE = int(OLD_INVITE | Permission.SEND_POLLS)
 SPEAK_ONLY = 68608
 MEMBER = int(
     SPEAK_ONLY
@@ -32,6 +37,7 @@ MEMBER = int(
     | Permission.USE_APPLICATION_COMMANDS
     | Permission.CREATE_PUBLIC_THREADS
     | Permission.SEND_MESSAGES_IN_THREADS
+    | Permission.SEND_POLLS
 )
 MODERATOR = int(
     Permission.MANAGE_GUILD
@@ -53,6 +59,7 @@ def in_guild(user, guild):
 
 
 def in_channel(user, channel):
+    """A thread has its parent's bits. Denying Send Messages there takes nothing else from the thread."""
     guild = channel.guild
     bits = in_guild(user, guild)
     if user.id not in guild.members or bits == ALL:
@@ -68,7 +75,11 @@ def in_channel(user, channel):
 
 
 def has(user, channel, needed):
-    return in_channel(user, channel) & needed == needed
+    bits = in_channel(user, channel)
+    # The bits do not show this, so a client cannot work it out from them either.
+    if channel.private and user not in channel.members and not bits & Permission.MANAGE_THREADS:
+        return False
+    return bits & needed == needed
 
 
 def can_view(user, channel):

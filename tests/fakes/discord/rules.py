@@ -3,11 +3,14 @@
 import base64
 import re
 
-from .errors import Refusal, Violation, invalid
+from . import components, polls
+from .checks import at_most, length, only
+from .errors import Refusal, invalid
 from .model import File, embed_texts
 
 EDIT_FIELDS = {"content", "embeds", "allowed_mentions", "attachments", "components", "flags"}
 SEND_FIELDS = EDIT_FIELDS | {"tts"}
+NEW_FIELDS = SEND_FIELDS | {"poll"}  # an edit cannot add a poll
 EMBED_FIELDS = {
     *("type", "title", "description", "url", "timestamp", "color", "flags"),
     *("footer", "image", "thumbnail", "author", "fields"),
@@ -21,25 +24,8 @@ EMBED_LIMITS = {
     "footer.text": 2048,
 }
 # To keep an attachment through an edit, discord.py sends back all that it knows about it.
-ATTACHMENT_FIELDS = {"id", "filename", "description", "size", "url", "proxy_url", "spoiler"}
+ATTACHMENT_FIELDS = {"id", "filename", "description", "size", "url", "proxy_url", "spoiler", "content_type"}
 IMAGE_SIGNATURES = {"png": b"\x89PNG\r\n\x1a\n", "jpeg": b"\xff\xd8\xff", "gif": b"GIF8"}
-
-
-def only(data, allowed, where):
-    if not isinstance(data, dict):
-        raise Violation(f"{where} must be an object")
-    if unknown := data.keys() - allowed:
-        raise Violation(f"{where} has unknown or forbidden fields {sorted(unknown)}")
-
-
-def length(value, low, high, field):
-    if not isinstance(value, str) or not low <= len(value) <= high:
-        raise invalid(field, f"Must be between {low} and {high} in length.")
-
-
-def at_most(items, count, field):
-    if len(items) > count:
-        raise invalid(field, f"Must be {count} or fewer in length.")
 
 
 def webhook_name(name, refused, field="name"):
@@ -64,13 +50,19 @@ def image(uri):
 
 def message_fields(world, body, uploads, existing=None):
     """Check a message body and return the fields to store. An edit keeps whatever it leaves out."""
+    # Editing the placeholder of a deferred answer is how that answer is sent.
+    if existing and (existing.poll or (body.get("poll") and not existing.loading)):
+        raise Refusal(520003)
     content = body.get("content", existing and existing.content) or ""
     length(content, 0, 2000, "content")
+    # Embeds that stay are not checked again, because a link preview has fields that no client may send.
+    keeps_embeds = existing and "embeds" not in body
     fields = {
         "content": content.strip(),
-        "embeds": _embeds(body.get("embeds", existing and existing.embeds) or []),
-        "components": body.get("components", existing and existing.components) or [],
+        "embeds": existing.embeds if keeps_embeds else _embeds(body.get("embeds") or []),
+        "components": components.checked(body.get("components", existing and existing.components) or []),
         "files": _files(world, body, uploads, existing.files if existing else []),
+        "poll": polls.checked(body["poll"]) if body.get("poll") else None,
     }
     if not any(fields.values()):
         raise Refusal(50006)

@@ -1,6 +1,7 @@
 """The fake's life cycle, and the ways to watch it."""
 
 import asyncio
+import functools
 import inspect
 import time
 
@@ -9,6 +10,7 @@ from aiohttp import web
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
+from . import attachments
 from .admin import Admin
 from .faults import Faults
 from .people import People
@@ -27,6 +29,7 @@ class FakeDiscord(Admin, People):
         # Above Discord's limit, so that an oversized upload gets Discord's error and not aiohttp's.
         app = web.Application(client_max_size=4 * REQUEST_LIMIT_BYTES)
         app.router.add_get("/gateway", self.gateway.handle)
+        app.router.add_get(r"/attachments/{id:\d+}/{name:.+}", functools.partial(attachments.download, self))
         app.router.add_route("*", "/{path:.*}", Rest(self, self.faults).handle)
         # An access log would put tokens where tests check that the product logs none.
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)

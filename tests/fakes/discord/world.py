@@ -5,9 +5,9 @@ import secrets
 import time
 from datetime import UTC, datetime
 
-from . import mentions, payloads
-from .gateway import CONTENT, MESSAGES, TYPING, Gateway
-from .model import Message, Role, Snowflakes, User, Webhook
+from . import mentions, payloads, permissions, polls
+from .gateway import CONTENT, GUILDS, MESSAGES, TYPING, Gateway
+from .model import POLL_RESULT, Channel, Message, Role, Snowflakes, User, Webhook
 
 
 class World:
@@ -23,10 +23,12 @@ class World:
         self.posted = []
         self.typing = []
         self.requests = []
+        self.downloads = []  # the File behind each attachment fetched, in order
         self.violations = []
         self.refused_names = set()
         self.interaction_deadline_s = 3.0
         self.file_limit_bytes = 10 * 1024 * 1024
+        self.finalizes_polls = True  # False leaves a poll that a bot ended without its final count
         self.gateway = Gateway(self)
 
     @property
@@ -43,13 +45,15 @@ class World:
     def webhooks(self, channel):
         return [hook for hook in self.hooks.values() if hook.channel is channel]
 
-    def post(self, channel, author, *, name=None, age_s=0, deliver=True, **fields):
-        message = Message(self.ids.next(age_s), channel, author, name or author.name, **fields)
+    def post(self, channel, author, *, id=None, name=None, age_s=0, deliver=True, **fields):
+        message = Message(id or self.ids.next(age_s), channel, author, name or author.name, **fields)
         message.pings = mentions.pings(message)
         self.posted.append(message)
         if not message.ephemeral:
             if channel.archived:
                 self.archive(channel, archived=False)
+            if channel.parent:
+                self._draw_in(message)
             bisect.insort(channel.messages, message, key=lambda each: each.id)
             if deliver:
                 self.deliver(message)
@@ -71,6 +75,29 @@ class World:
         if not message.ephemeral:
             self.deliver(message, "MESSAGE_UPDATE")
 
+    def unfurl(self, message, embed):
+        """Add a link's preview, as Discord does a moment after the message. It does not count as an edit."""
+        message.embeds = [*message.embeds, {"type": "link"} | embed]
+        if not message.ephemeral:
+            self.deliver(message, "MESSAGE_UPDATE")
+
+    def end_poll(self, message, *, finalize=True):
+        """Close a poll as its time running out would. The final count brings Discord's announcement."""
+        poll = message.poll
+        assert not poll.finalized, f"{message} has had its final count"
+        poll.ended_at, poll.finalized = poll.ended_at or datetime.now(UTC), finalize
+        self.deliver(message, "MESSAGE_UPDATE")
+        if finalize:
+            self.post(
+                message.channel,
+                message.author,
+                name=message.author_name,
+                system_type=POLL_RESULT,
+                reference=message,
+                embeds=[polls.result_embed(poll)],
+                allowed_mentions={"parse": []},
+            )
+
     def delete(self, message):
         message.deleted = True
         if not message.ephemeral:
@@ -90,9 +117,37 @@ class World:
         data = {"user_id": str(user.id), "timestamp": int(time.time()), "member": member}
         self._publish_in(channel, "TYPING_START", data, intent=TYPING)
 
+    def open_thread(self, parent, owner, name, *, id=None, **fields):
+        members = [owner] if isinstance(owner, User) else []
+        thread = Channel(
+            id or self.ids.next(), parent.guild, name, parent, owner=owner, members=members, **fields
+        )
+        self.channels[thread.id] = thread
+        if not thread.archived:
+            self._publish_thread("THREAD_CREATE", thread, newly_created=True)
+        return thread
+
+    def add_to_thread(self, thread, user):
+        """A bot that is added learns of the thread, which it may not have been able to see before."""
+        assert thread.parent, f"#{thread.name} is not a thread"
+        if user in thread.members:
+            return
+        thread.members.append(user)
+        if thread.archived or not permissions.can_view(user, thread):
+            return
+        update = {
+            "id": str(thread.id),
+            "guild_id": str(thread.guild.id),
+            "member_count": len(thread.members),
+            "added_members": [payloads.thread_member(user, thread)],
+        }
+        for session in self._own_sessions(user, thread.guild):
+            session.send("THREAD_CREATE", payloads.channel(thread, user))
+            session.send("THREAD_MEMBERS_UPDATE", update)
+
     def archive(self, thread, *, archived=True):
         thread.archived = archived
-        self.gateway.publish("THREAD_UPDATE", payloads.channel(thread), guild=thread.guild, channel=thread)
+        self._publish_thread("THREAD_UPDATE", thread)
 
     def add_role(self, guild, name, *, permissions=0, **fields):
         role = Role(self.ids.next(), guild, name, int(permissions), **fields)
@@ -126,6 +181,27 @@ class World:
 
     def announce_webhooks(self, channel):
         self._publish_in(channel, "WEBHOOKS_UPDATE", {}, intent=1 << 5)
+
+    def _draw_in(self, message):
+        """Posting in a thread joins it, and being mentioned there adds anyone who can see its parent."""
+        thread = message.channel
+        ids = message.pings.users if message.webhook_id else {message.author.id, *message.pings.users}
+        for id_ in sorted(ids & thread.guild.members.keys()):
+            user = thread.guild.members[id_].user
+            if permissions.can_view(user, thread.parent):
+                self.add_to_thread(thread, user)
+
+    def _own_sessions(self, user, guild):
+        """Without the Members intent, a bot hears of changes to no member but itself."""
+        return [
+            each for each in self.gateway.sessions_of(user) if each.intents & GUILDS and each.serves(guild)
+        ]
+
+    def _publish_thread(self, event, thread, **extra):
+        def seen_by(session):
+            return payloads.channel(thread, session.bot) | extra
+
+        self.gateway.publish(event, seen_by, guild=thread.guild, channel=thread)
 
     def _publish_role(self, event, role):
         data = {"guild_id": str(role.guild.id), "role": payloads.role(role)}

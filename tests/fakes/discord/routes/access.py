@@ -2,6 +2,7 @@
 
 from .. import permissions
 from ..errors import Refusal
+from ..permissions import Permission
 
 
 def channel_for(world, request, needed=0):
@@ -17,6 +18,18 @@ def require(bot, channel, needed):
         raise Refusal(50001)
     if not permissions.has(bot, channel, needed):
         raise Refusal(50013)
+
+
+def require_active(channel):
+    """Sending wakes an archived thread, and deleting works in one. Editing and joining do neither."""
+    if channel.archived:
+        raise Refusal(50083)
+
+
+def needed_for_extras(body, files):
+    embeds = Permission.EMBED_LINKS if body.get("embeds") else 0
+    poll = Permission.SEND_POLLS if body.get("poll") else 0
+    return embeds | poll | (Permission.ATTACH_FILES if files else 0)
 
 
 def guild_for(world, request, needed=0):

@@ -1,15 +1,17 @@
-"""Registration of slash commands, with Discord's limits on their shape."""
+"""Registration of slash commands and context menus, with Discord's limits on their shape."""
 
 import re
 
 from .. import rules
 from ..errors import Refusal, invalid
+from ..model import MESSAGE_MENU, SLASH, USER_MENU
 from .access import guild_for
 from .table import route
 
 GLOBAL = "/applications/{application_id}/commands"
 IN_GUILD = "/applications/{application_id}/guilds/{guild_id}/commands"
 SUBCOMMAND, GROUP = 1, 2
+LIMITS = {SLASH: 100, USER_MENU: 15, MESSAGE_MENU: 15}
 SHARED_FIELDS = {"type", "name", "description", "options", "name_localizations", "description_localizations"}
 COMMAND_FIELDS = SHARED_FIELDS | {
     *("id", "nsfw", "default_member_permissions", "dm_permission", "contexts", "integration_types")
@@ -56,19 +58,23 @@ def _scope(world, request):
 
 def _overwrite(world, request):
     bot, scope, commands = request.bot, _scope(world, request), request.body or []
-    if len(commands) > 100:
-        raise Refusal(30032)
+    for kind, limit in LIMITS.items():
+        same = [command for command in commands if _kind(command) == kind]
+        if len(same) > limit:
+            raise Refusal(30032, message=f"Maximum number of application commands reached ({limit})")
+        _check_unique(same, "commands")
     for index, command in enumerate(commands):
         rules.only(command, COMMAND_FIELDS, "a command")
-        if _check(command, str(index), {SUBCOMMAND, GROUP}) > 8000:
+        if _kind(command) != SLASH:
+            _check_menu(command, str(index))
+        elif _check(command, str(index), {SUBCOMMAND, GROUP}) > 8000:
             raise invalid(str(index), "Command exceeds maximum size (8000)")
-    _check_unique(commands, "commands")
-    ids = {command["name"]: command["id"] for command in bot.commands.get(scope, [])}
+    ids = {(command["type"], command["name"]): command["id"] for command in bot.commands.get(scope, [])}
 
     def stored(command):
         needed = command.get("default_member_permissions")
-        data = {"type": 1} | command
-        data["id"] = ids.get(command["name"]) or str(world.ids.next())
+        data = {"description": ""} | command | {"type": _kind(command)}
+        data["id"] = ids.get((data["type"], data["name"])) or str(world.ids.next())
         data["application_id"] = str(bot.id)
         data["version"] = str(world.ids.next())
         data["default_member_permissions"] = None if needed is None else str(needed)
@@ -76,6 +82,19 @@ def _overwrite(world, request):
 
     bot.commands[scope] = [stored(command) for command in commands]
     return bot.commands[scope]
+
+
+def _kind(command):
+    return command.get("type") or SLASH
+
+
+def _check_menu(command, path):
+    if command["type"] not in LIMITS:
+        raise invalid(f"{path}.type", "Not a valid enum value.")
+    rules.length(command.get("name"), 1, 32, f"{path}.name")
+    for field in ("description", "options"):
+        if command.get(field):
+            raise invalid(f"{path}.{field}", f"Context menu commands cannot have {field}")
 
 
 def _check(node, path, nestable):

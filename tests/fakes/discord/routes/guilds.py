@@ -1,4 +1,4 @@
-"""The bot's own account, channels and roles."""
+"""The bot's own account, channels, members and roles."""
 
 from .. import payloads, permissions, rules
 from ..errors import Refusal
@@ -37,7 +37,17 @@ def get_application(world, request):
 
 @route("GET", "/channels/{channel_id}")
 def get_channel(world, request):
-    return payloads.channel(channel_for(world, request))
+    return payloads.channel(channel_for(world, request), request.bot)
+
+
+@route("GET", "/guilds/{guild_id}/members/{user_id}")
+def get_member(world, request):
+    """Unlike the list of members, this takes no privileged intent."""
+    guild = guild_for(world, request)
+    member = guild.members.get(request.params["user_id"])
+    if member is None:
+        raise Refusal(10007)
+    return payloads.member(member.user, guild)
 
 
 @route("GET", ROLES)

@@ -1,7 +1,8 @@
-"""Answers to slash commands. They need the interaction's token and no channel permission."""
+"""Answers to commands and clicks. They need the interaction's token and no channel permission."""
 
 from .. import payloads, rules
 from ..errors import Refusal, Violation
+from ..interactions import AUTOCOMPLETE, CLICK, COMMAND
 from ..model import LOADING
 from .access import flag
 from .commands import check_choices
@@ -11,7 +12,12 @@ WEBHOOK = "/webhooks/{webhook_id}/{webhook_token}"
 ORIGINAL = WEBHOOK + "/messages/@original"
 FOLLOW_UP = WEBHOOK + "/messages/{message_id}"
 BY_TOKEN = {"needs_bot": False, "for_interaction": True}
-MESSAGE, DEFER, CHOICES = 4, 5, 8
+MESSAGE, DEFER, DEFER_UPDATE, UPDATE, CHOICES = 4, 5, 6, 7, 8
+CALLBACKS = {
+    COMMAND: (MESSAGE, DEFER),
+    CLICK: (MESSAGE, DEFER, DEFER_UPDATE, UPDATE),
+    AUTOCOMPLETE: (CHOICES,),
+}
 TOKEN_LIFETIME_S = 15 * 60
 
 
@@ -32,7 +38,7 @@ def interaction_callback(world, request):
         interaction.late = True
         raise Refusal(10062)
     kind, data = request.body.get("type"), request.body.get("data") or {}
-    if kind not in ((CHOICES,) if interaction.is_autocomplete else (MESSAGE, DEFER)):
+    if kind not in CALLBACKS[interaction.kind]:
         raise Violation(f"callback type {kind} does not answer this interaction")
     if kind == CHOICES:
         rules.only(data, {"choices"}, "data")
@@ -42,15 +48,26 @@ def interaction_callback(world, request):
         rules.only(data, {"flags"}, "data")
         interaction.original = _post(world, interaction, flags=(data.get("flags") or 0) | LOADING)
         interaction.deferred = True
-    else:
+    elif kind == DEFER_UPDATE:
+        rules.only(data, {"flags"}, "data")
+        # From here on, "the original" is the clicked message.
+        interaction.original = interaction.target
+        interaction.deferred = True
+    elif kind == UPDATE:
         rules.only(data, rules.SEND_FIELDS, "data")
+        if interaction.target.deleted:
+            raise Refusal(10008)
+        _revise(world, interaction, interaction.target, data, request.files)
+        interaction.original = interaction.target
+    else:
+        rules.only(data, rules.NEW_FIELDS, "data")
         fields = rules.message_fields(world, data, request.files)
         interaction.original = _post(world, interaction, flags=data.get("flags") or 0, **fields)
-    interaction.acknowledged = True
+    interaction.acknowledged, interaction.callback_type = True, kind
     return _receipt(world, interaction, kind) if flag(request, "with_response") else None
 
 
-@route("POST", WEBHOOK, fields=rules.SEND_FIELDS, query={"wait", "with_components"}, **BY_TOKEN)
+@route("POST", WEBHOOK, fields=rules.NEW_FIELDS, query={"wait", "with_components"}, **BY_TOKEN)
 def follow_up(world, request):
     interaction = _interaction(world, request)
     # The first follow-up after a defer fills the placeholder, so its own ephemeral flag is ignored.
@@ -67,7 +84,7 @@ def get_original(world, request):
     return payloads.message(_message(world, request), world.origin)
 
 
-@route("PATCH", ORIGINAL, fields=rules.SEND_FIELDS, query={"with_components"}, **BY_TOKEN)
+@route("PATCH", ORIGINAL, fields=rules.NEW_FIELDS, query={"with_components"}, **BY_TOKEN)
 def edit_original(world, request):
     return _edit(world, request, _message(world, request))
 
@@ -110,18 +127,23 @@ def _post(world, interaction, **fields):
 
 
 def _edit(world, request, message):
-    fields = rules.message_fields(world, request.body, request.files, message)
-    world.revise(message, flags=message.flags & ~LOADING, **fields)
+    _revise(world, _interaction(world, request), message, request.body, request.files)
     return payloads.message(message, world.origin)
 
 
+def _revise(world, interaction, message, body, files):
+    fields = rules.message_fields(world, body, files, message)
+    world.revise(message, flags=message.flags & ~LOADING, **fields)
+    interaction.updated |= message is interaction.target
+
+
 def _receipt(world, interaction, kind):
-    summary = {"id": str(interaction.id), "type": 4 if interaction.is_autocomplete else 2}
+    summary = {"id": str(interaction.id), "type": interaction.kind}
     resource = {"type": kind}
     if message := interaction.original:
         summary["response_message_id"] = str(message.id)
         summary["response_message_loading"] = message.loading
         summary["response_message_ephemeral"] = message.ephemeral
-        if kind == MESSAGE:
+        if kind in (MESSAGE, UPDATE):
             resource["message"] = payloads.message(message, world.origin)
     return {"interaction": summary, "resource": resource}

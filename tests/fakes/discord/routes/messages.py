@@ -6,7 +6,7 @@ from .. import payloads, permissions, rules
 from ..errors import Refusal, invalid
 from ..model import EPHEMERAL, Typing
 from ..permissions import Permission
-from .access import channel_for, message_in, require
+from .access import channel_for, message_in, needed_for_extras, require, require_active
 from .table import route
 
 MESSAGES = "/channels/{channel_id}/messages"
@@ -14,11 +14,13 @@ MESSAGE = MESSAGES + "/{message_id}"
 NONCE_WINDOW_S = 120  # Discord says only "a few minutes"
 
 
-@route("POST", MESSAGES, fields=rules.SEND_FIELDS | {"nonce", "enforce_nonce", "message_reference"})
+@route("POST", MESSAGES, fields=rules.NEW_FIELDS | {"nonce", "enforce_nonce", "message_reference"})
 def create_message(world, request):
     bot, body = request.bot, request.body
     channel = channel_for(world, request)
-    require(bot, channel, permissions.to_send(channel) | _needed_for_extras(request))
+    if channel.forum:
+        raise Refusal(50008)
+    require(bot, channel, permissions.to_send(channel) | needed_for_extras(body, request.files))
     if channel.locked and not permissions.has(bot, channel, Permission.MANAGE_THREADS):
         raise Refusal(160005)
     fields = rules.message_fields(world, body, request.files)
@@ -62,9 +64,10 @@ def get_message(world, request):
 
 @route("PATCH", MESSAGE, fields=rules.SEND_FIELDS)
 def edit_message(world, request):
-    message = message_in(channel_for(world, request, _needed_for_extras(request)), request)
+    message = message_in(channel_for(world, request, needed_for_extras(request.body, request.files)), request)
     if message.author is not request.bot:
         raise Refusal(50005)
+    require_active(message.channel)
     world.revise(message, **rules.message_fields(world, request.body, request.files, message))
     return payloads.message(message, world.origin, request.bot)
 
@@ -78,29 +81,12 @@ def delete_message(world, request):
     world.delete(message)
 
 
-@route("POST", MESSAGE + "/threads", fields={"name", "auto_archive_duration", "rate_limit_per_user"})
-def create_thread(world, request):
-    channel = channel_for(world, request, Permission.CREATE_PUBLIC_THREADS)
-    if channel.parent:
-        raise Refusal(50024)
-    message = message_in(channel, request)
-    rules.length(request.body.get("name"), 1, 100, "name")
-    if message.id in world.channels:
-        raise Refusal(160004)
-    return payloads.channel(world.add_thread(channel, request.body["name"], on=message))
-
-
 @route("POST", "/channels/{channel_id}/typing")
 def trigger_typing(world, request):
     channel = channel_for(world, request)
     require(request.bot, channel, permissions.to_send(channel))
     world.typing.append(Typing(request.bot, channel))
     world.start_typing(request.bot, channel)
-
-
-def _needed_for_extras(request):
-    embeds = Permission.EMBED_LINKS if request.body.get("embeds") else 0
-    return embeds | (Permission.ATTACH_FILES if request.files else 0)
 
 
 def _earlier(world, bot, nonce):

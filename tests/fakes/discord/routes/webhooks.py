@@ -1,10 +1,10 @@
 """Channel webhooks. Managing them takes a permission; using one takes only its token."""
 
-from .. import payloads, rules
-from ..errors import Refusal
-from ..model import EPHEMERAL
+from .. import components, payloads, rules
+from ..errors import Refusal, invalid
+from ..model import EPHEMERAL, Bot
 from ..permissions import Permission
-from .access import channel_for, flag, message_in, require
+from .access import channel_for, flag, message_in, require, require_active
 from .table import route
 
 IN_CHANNEL = "/channels/{channel_id}/webhooks"
@@ -62,12 +62,13 @@ def delete_webhook_with_token(world, request):
 @route(
     "POST",
     BY_TOKEN,
-    fields=rules.SEND_FIELDS | {"username", "avatar_url"},
+    fields=rules.NEW_FIELDS | {"username", "avatar_url", "thread_name"},
     query={"wait", "thread_id", "with_components"},
     needs_bot=False,
 )
 def execute_webhook(world, request):
     hook, body = _webhook(world, request), request.body
+    title = _post_title(request, hook)
     channel = _destination(world, request, hook)
     if channel.locked:
         raise Refusal(160005)
@@ -75,7 +76,10 @@ def execute_webhook(world, request):
     if body.get("username") is not None:
         name = rules.webhook_name(body["username"], world.refused_names, "username")
     rules.length(body.get("avatar_url") or "", 0, 2048, "avatar_url")
-    fields = rules.message_fields(world, body, request.files)
+    fields = rules.message_fields(world, _heeded(request, hook), request.files)
+    if title:
+        channel = world.open_thread(channel, hook, title)
+        fields["id"] = channel.id
     message = world.post(channel, hook, name=name, flags=(body.get("flags") or 0) & ~EPHEMERAL, **fields)
     return payloads.message(message, world.origin) if flag(request, "wait") else None
 
@@ -88,7 +92,9 @@ def get_webhook_message(world, request):
 @route("PATCH", MESSAGE, fields=rules.SEND_FIELDS, query={"thread_id", "with_components"}, needs_bot=False)
 def edit_webhook_message(world, request):
     message = _own_message(world, request)
-    world.revise(message, **rules.message_fields(world, request.body, request.files, message))
+    require_active(message.channel)
+    body = _heeded(request, message.author)
+    world.revise(message, **rules.message_fields(world, body, request.files, message))
     return payloads.message(message, world.origin)
 
 
@@ -122,6 +128,32 @@ def _edit(world, request):
     hook.name, hook.avatar = name, avatar
     world.announce_webhooks(hook.channel)
     return hook
+
+
+def _post_title(request, hook):
+    """The name of the forum post that this request opens, if it opens one."""
+    title, in_thread = request.body.get("thread_name"), "thread_id" in request.query
+    if not title:
+        if hook.channel.forum and not in_thread:
+            raise Refusal(220001)
+        return None
+    if not hook.channel.forum:
+        raise Refusal(220003)
+    if in_thread:
+        raise Refusal(220002)
+    rules.length(title, 1, 100, "thread_name")
+    return title
+
+
+def _heeded(request, hook):
+    """A webhook that no application owns must ask for components, and even then may send only links."""
+    if isinstance(hook.creator, Bot):
+        return request.body
+    if not flag(request, "with_components"):
+        return {key: value for key, value in request.body.items() if key != "components"}
+    if components.interactive(request.body.get("components") or []):
+        raise invalid("components", "Interactive components need an application-owned webhook")
+    return request.body
 
 
 def _destination(world, request, hook):
