@@ -27,6 +27,8 @@ model:
   # parallel: 1
   ## How long Ollama keeps a model loaded; -1: ever.
   # keep_alive_minutes: 60
+  ## Whether it can see pictures. Unset: Ollama is asked; else no.
+  # vision:
   ## Use pauses to fill the server's cache. Off if you pay by the token.
   # warm_up: true
 
@@ -60,6 +62,14 @@ voices:
 room:
   ## open, or mentions: personas speak only when addressed or provoked.
   # mode: "open"
+  ## The room's language, such as en, es, de or fr.
+  # language: "en"
+  ## Earlier messages that a mention brings along. 0: none, nor what is replied to.
+  # context_messages: 12
+  ## Each provocation opens a thread of its own.
+  # threads: false
+  ## members or hosts: whose command text the bot posts, which AutoMod does not check.
+  # reposts: "members"
   ## Least time between the circle's own turns.
   # pace_seconds: 8.0
   ## Quiet after a person writes before the circle joins in.
@@ -68,15 +78,15 @@ room:
   # answer_seconds: 30.0
   ## The length of a reply. Unset: it follows model.reply_tokens.
   # reply_words:
-  ## Turns that a provocation buys.
+  ## Turns that follow a provocation.
   # provoke_turns: 12
-  ## Turns that continue buys.
+  ## Turns that continue adds.
   # continue_turns: 7
   ## The most turns a member may ask for.
   # member_turns: 21
   ## Turns by others after a mention is answered.
   # follow_up_turns: 1
-  ## Turns after a message that addresses nobody.
+  ## Turns after a thought that is put to the whole room.
   # reaction_turns: 2
   ## The silence that ends a dialogue.
   # silence_minutes: 30.0
@@ -155,6 +165,11 @@ limits:
   # room_daily_tokens: 10000000
   ## The share of the smaller of those two that one member may use.
   # person_share: 0.25
+
+## What is read: see docs/community.md.
+reading:
+  ## Fetch the public web pages that people link to when they ask.
+  # links: false
 
 ## How long words are kept: see docs/privacy.md.
 privacy:
@@ -246,3 +261,5 @@ forces:
 embedding:
   ## A sentence-transformers model or folder.
   # model: "sentence-transformers/all-mpnet-base-v2"
+  ## The same, for rooms whose language is not English.
+  # multilingual: "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"

@@ -75,3 +75,9 @@ class Departures:
         posts = await store.sent.at(room)
         await circle.posts_deleted(room, [each.post.id for each in posts])
         await store.sent.remove(posts)
+        if record := await store.rooms.get(room):
+            community = record.community or room
+            if not any(
+                each.enabled for each in await store.rooms.all() if (each.community or each.id) == community
+            ):
+                await store.personas.remove(community)

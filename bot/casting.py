@@ -1,14 +1,14 @@
 """Brings the character of a card into the cast of a data directory."""
 
-import re
 from pathlib import Path
 
 from bot.config import Config
 from bot.config.loading import IMPORTED, available_personas
 from bot.errors import SetupError
-from bot.safeguard import is_child, is_sexual
+from bot.safeguard import is_sexual
+from bot.safeguard.children import describes_a_child
 from personas import DocumentError, Persona
-from personas.cards import VOICE_BYTES, Card, Saved, adapt, read_card, save_persona
+from personas.cards import VOICE_BYTES, Saved, adapt, read_card, save_persona
 from personas.cards.containers import Warn
 from personas.persona import MAX_CAST, fold
 
@@ -28,7 +28,7 @@ def import_card(
     except DocumentError as error:
         raise DocumentError(f"{file}: {error}") from None
 
-    if _is_child(persona, card):
+    if describes_a_child(persona, card.portrait):
         if any(is_sexual(text, civic_too=False) for text in card.texts):
             raise SetupError(f"{file} describes a child and has sexual content. Circle does not import that.")
         persona = persona.model_copy(update={"child": True})
@@ -43,12 +43,3 @@ def import_card(
         )
     config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     return persona, save_persona(persona, card, folder, warn, replacing)
-
-
-def _is_child(persona: Persona, card: Card) -> bool:
-    """By the whole card, since the sentence that says so may not have fitted into the voice."""
-    names = ("{{char}}", "<bot>", "<char>", *persona.names)
-    named = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, names))})(?= is )")
-    # The safeguard knows "she is 12", but no names.
-    portraits = (persona.model_copy(update={"voice": named.sub("she", text)}) for text in card.portrait)
-    return any(map(is_child, (persona, *portraits)))

@@ -4,11 +4,12 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace
 from datetime import datetime
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
+from bot._casts import Casts
 from bot.config import Config
+from bot.conversation import _inheritance
 from bot.conversation._posting.outbox import Outbox
 from bot.conversation._writing.chores import warm_up
 from bot.conversation.coordinator import Coordinator
@@ -17,6 +18,7 @@ from bot.reports import Reports
 from bot.rooms.base import Room, ids_of
 from bot.services import Services
 from bot.tasks import Backoff
+from storage import RoomRecord
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +36,19 @@ class Platform(Protocol):
         """The room with this id, or None while it cannot be reached."""
 
 
+@runtime_checkable
+class Branching(Protocol):
+    """What a platform may offer besides."""
+
+    async def branch(self, room: str, title: str) -> Coordinator | None: ...
+
+
 class Circle:
     def __init__(self, services: Services) -> None:
         self.services = services
         self.store, self.clock = services.store, services.clock
         self.platforms: list[Platform] = []
+        self.casts = Casts(services)
         self.councils = RoomCouncils()
         self._coordinators: dict[str, Coordinator] = {}
         self._joining = asyncio.Lock()
@@ -74,7 +84,7 @@ class Circle:
         async with self._joining:
             if room.id not in self._coordinators:
                 coordinator = Coordinator(room, self.services, **options)
-                await coordinator.load()
+                await coordinator.load(self, self.casts.ensemble)
                 self._coordinators[room.id] = coordinator
                 if start:
                     self.start(coordinator)
@@ -109,8 +119,65 @@ class Circle:
             await asyncio.sleep(pauses.pause())
             await self.services.models.prepare(patient=True)
             if self.services.models.absent != absent:
-                for coordinator in self._coordinators.values():
-                    coordinator.wake()
+                await self.recast_rooms()
+
+    async def recast_rooms(self) -> None:
+        """After an edit to the config, or when a model server has come up."""
+        self.casts.start_anew()
+        for coordinator in list(self._coordinators.values()):
+            await coordinator.recast(await self.casts.ensemble(coordinator.record))
+            coordinator.wake()
+
+    async def update_room(self, room: RoomRecord, **changes: Any) -> None:
+        """Also of a room with no coordinator, such as a forum or an archived thread."""
+        if coordinator := self.joined(room.id):
+            await coordinator.update_room(**changes)
+            return
+        parent = await self.store.rooms.get(room.parent) if room.parent else None
+        await self.store.rooms.save(after := _inheritance.changed(room, parent, changes))
+        await self.room_changed(room, after)
+
+    async def room_changed(self, before: RoomRecord, after: RoomRecord) -> None:
+        """Its cast and its threads follow."""
+        if coordinator := self.joined(after.id):
+            if (before.setup, before.settings) != (after.setup, after.settings):
+                await coordinator.recast(await self.casts.ensemble(after))
+            if before.enabled and not after.enabled:
+                await self.councils.stop(after.id)
+                await coordinator.end()
+        for thread in await self._threads_of(after.id):
+            await self.update_room(thread)
+
+    async def words_changed(self, room: str) -> None:
+        """A thread may have read them."""
+        for coordinator in list(self._coordinators.values()):
+            if coordinator.record.parent == room and coordinator.dialogue:
+                await coordinator.reread()
+
+    async def persona_changed(self, room: RoomRecord, name: str, now_called: str | None) -> None:
+        """One that was added in this room's server was edited, or with None removed."""
+        for each in await self.store.rooms.all():
+            if (each.community or each.id) != (room.community or room.id):
+                continue
+            lists = {
+                key: each.setup[key] for key in ("cast", "guests") if name in (each.setup.get(key) or ())
+            }
+            renamed = {key: [now_called if n == name else n for n in names] for key, names in lists.items()}
+            if lists and now_called != name:
+                setup = {key: list(filter(None, names)) for key, names in renamed.items()}
+                await self.update_room(each, setup=each.setup | setup)
+        for coordinator in list(self._coordinators.values()):
+            await coordinator.recast(await self.casts.ensemble(coordinator.record))
+
+    async def branch(self, coordinator: Coordinator, title: str) -> Coordinator | None:
+        """A new thread of the room that is a room of its own, where the platform has such."""
+        platform = self.platform_of(coordinator.room.id)
+        return await platform.branch(coordinator.room.id, title) if isinstance(platform, Branching) else None
+
+    async def _threads_of(self, room: str) -> list[RoomRecord]:
+        """One in which nothing was said yet is not in the store."""
+        joined = [each.record for each in self._coordinators.values() if each.record.parent == room]
+        return list({each.id: each for each in (*await self.store.rooms.threads_of(room), *joined)}.values())
 
     def platform_of(self, room: str) -> Platform | None:
         return next((each for each in self.platforms if room.startswith(f"{each.name}:")), None)
@@ -126,18 +193,17 @@ class Circle:
         coordinator = self.joined(room.id)
         return coordinator.outbox if coordinator else Outbox(room, self.services)
 
-    def reports_of(self, room: str) -> Reports:
-        coordinator = self.joined(room)
-        return (coordinator.studio if coordinator else self.services).reports
+    async def reports_of(self, room: RoomRecord) -> Reports:
+        coordinator = self.joined(room.id)
+        return (
+            coordinator.studio if coordinator else await self.casts.ensemble(room) or self.services
+        ).reports
 
     async def switch_off(self, room: str) -> None:
         """Once this returns, nothing more is written for the room, and no turn is posted there."""
-        if coordinator := self.joined(room):
-            await coordinator.update_room(enabled=False, paused=False)
-            await self.councils.stop(room)
-            await coordinator.end()
-        elif record := await self.store.rooms.get(room):
-            await self.store.rooms.save(replace(record, enabled=False, paused=False))
+        coordinator = self.joined(room)
+        if record := coordinator.record if coordinator else await self.store.rooms.get(room):
+            await self.update_room(record, enabled=False, paused=False)
 
     async def erase(self, room: str, messages: Sequence[int]) -> None:
         if coordinator := self.joined(room):
@@ -145,6 +211,7 @@ class Circle:
         else:
             await self.store.people.erase(messages)
             await self.services.logs.rewrite()
+            await self.words_changed(room)
 
     async def posts_deleted(self, place: str, posts: Sequence[str]) -> None:
         """For those of our posts that are no stored message. `place` is a room, or a council's thread."""

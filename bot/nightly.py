@@ -16,6 +16,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from pydantic import BaseModel
 
 from bot._departures import gone_key
+from bot._weekly import ask_due_questions
 from bot.circle import Circle
 from bot.config import RoomSettings
 from bot.errors import RoomError, RoomUnreachable
@@ -80,6 +81,7 @@ class Nightly:
 
     async def _tick(self) -> None:
         with suppress(asyncio.CancelledError):  # The scheduler would report our stopping as a crash.
+            await ask_due_questions(self._circle)
             await self.post_due()
 
     async def post_due(self) -> None:
@@ -110,7 +112,8 @@ class Nightly:
         if room.enabled and settings.digest != "off":
             if not (places := await self._places(room, settings, overdue=now - due_at(last, settings))):
                 return False
-            if notice := await self._circle.reports_of(room.id).digest(room, first, last, settings.zone):
+            reports = await self._circle.reports_of(room)
+            if notice := await reports.digest(room, first, last, settings.zone):
                 begun = await store.rooms.digests(room.id, last, last)
                 await store.rooms.mark_digest(room.id, last, done=False)
                 key = f"digest {room.id} {last}"

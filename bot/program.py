@@ -77,10 +77,13 @@ async def chat(
     turns: int | None = None,
     as_json: bool = False,
     nightly: bool = False,
+    files: Sequence[Path] = (),
 ) -> None:
     typed = sys.stdin.isatty() and sys.stdout.isatty()
     async with _open_circle(config, assemble_cast(config.cast)) as circle:
-        terminal = await TerminalChat.open(circle, provocation, turns=turns, as_json=as_json, paced=typed)
+        terminal = await TerminalChat.open(
+            circle, provocation, turns=turns, as_json=as_json, paced=typed, files=files
+        )
         if typed and provocation is None:
             circle.warm_up()
         with ExitStack() as stack:

@@ -75,14 +75,24 @@ class _OwnEnsemble:
     addressing: Addressing
     models: Models
     reports: Reports
+    embedder: Embedder
+    batches: Batches
+
+    async def embed(self, text: str) -> Vectors:
+        return await self.batches.embed(self.embedder, text)
 
 
-async def ensemble_of(services: Services, cast: Cast) -> Ensemble:
-    """For a room with a cast of its own: see `Coordinator.recast`."""
-    forces = await asyncio.to_thread(force_model, services.config, cast, services.embedder)
+async def ensemble_of(services: Services, cast: Cast, embedder: Embedder | None = None) -> Ensemble:
+    """For a room with a cast or a language of its own: see `Coordinator.recast`."""
+    embedder = embedder or services.embedder
+    await check_stored_vectors(services.store, embedder)
+    forces = await asyncio.to_thread(force_model, services.config, cast, embedder)
     addressing = await asyncio.to_thread(Addressing, cast)
-    reports = Reports(services.store, cast, services.embedder)
-    return _OwnEnsemble(cast, forces, addressing, await services.models.for_cast(cast), reports)
+    models, reports = (
+        await services.models.for_cast(cast, patient=True),
+        Reports(services.store, cast, embedder),
+    )
+    return _OwnEnsemble(cast, forces, addressing, models, reports, embedder, services._batches)
 
 
 def topics_cache() -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from personas.documents import DocumentError, parse, read_text
+from personas.documents import MAX_BYTES, Document, DocumentError, decode, parse, read_text
 from personas.persona import MAX_VOICE_CHARACTERS, Cast, Persona, fold
 
 BUILT_IN = {"seven": Path(__file__).parent / "cast", "classic": Path(__file__).parent / "classic"}
@@ -67,7 +67,22 @@ def load_personas(files: Iterable[Path]) -> dict[Path, Persona]:
 
 
 def load_persona(path: Path) -> Persona:
-    text = read_text(path)
+    persona, document = _parsed(read_text(path), str(path))
+    if persona.avatar is None:
+        return persona
+    avatar = _as_on_disk(path.parent / str(persona.avatar).replace("\\", "/"))
+    _check_avatar(avatar, document.place(("avatar",)))
+    return persona.model_copy(update={"avatar": avatar})
+
+
+def parse_persona(content: bytes, name: str) -> Persona:
+    """Of a file that is not on this machine, so it has no avatar."""
+    if len(content) > MAX_BYTES:
+        raise DocumentError(f"{name} is larger than 1 MB. Is it the right file?")
+    return _parsed(decode(content, name), name)[0].model_copy(update={"avatar": None})
+
+
+def _parsed(text: str, path: str) -> tuple[Persona, Document]:
     if not (match := _FRONT_MATTER.match(text)):
         raise DocumentError(
             f"{path}, line 1: a persona file starts with its settings between two lines of '---', "
@@ -80,17 +95,13 @@ def load_persona(path: Path) -> Persona:
             f"{path}, line {line}: describe the persona's voice below the second '---', "
             f"in {MAX_VOICE_CHARACTERS} characters at most. It has {len(voice.strip())}."
         )
-    document = parse("\n" * above.count("\n") + front_matter, str(path), Persona)
+    document = parse("\n" * above.count("\n") + front_matter, path, Persona)
     if "voice" in document.values:
         raise DocumentError(f"{document.place(('voice',))}: move the voice below the second '---'.")
     persona = document.validate(
         Persona, {**document.values, "voice": re.sub(r"(?m)(?<![ \t])[ \t]+$", "", voice)}
     )
-    if persona.avatar is None:
-        return persona
-    avatar = _as_on_disk(path.parent / str(persona.avatar).replace("\\", "/"))
-    _check_avatar(avatar, document.place(("avatar",)))
-    return persona.model_copy(update={"avatar": avatar})
+    return persona, document
 
 
 def _as_on_disk(path: Path) -> Path:

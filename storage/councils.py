@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from typing import Any, Literal
@@ -83,6 +84,17 @@ class Councils:
         """Those still sitting, or whose outcome has yet to reach whoever asked. Oldest first."""
         condition = "room = ? AND in_chat = ? AND NOT announced ORDER BY councils.id"
         return await self._select(condition, room, in_chat)
+
+    async def add_context(self, council: int, messages: Sequence[Message]) -> None:
+        for message in messages:
+            await self._database.write("REPLACE INTO council_context VALUES (?, ?)", message.id, council)
+
+    async def context(self, council: int) -> list[Message]:
+        """What it is shown besides its task. Erasing any of it erases the council."""
+        rows = await self._database.rows("SELECT message FROM council_context WHERE council = ?", council)
+        return sorted(
+            await self._messages.among(row[0] for row in rows), key=lambda each: (each.time, each.id)
+        )
 
     async def set_thread(self, council: int, thread: str) -> None:
         await self._database.write("UPDATE councils SET thread = ? WHERE id = ?", thread, council)

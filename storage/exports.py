@@ -63,7 +63,7 @@ def as_json(message: Message) -> dict[str, Any]:
         "turn": message.turn,
         "topic_interest": message.topic_interest,
         "tone": message.tone,
-    }
+    } | ({"source": message.source} if message.source else {})
 
 
 def _csv_entry(message: Message) -> str:

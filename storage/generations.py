@@ -8,7 +8,7 @@ from typing import Any
 from storage.database import Database
 from storage.messages import Messages
 from storage.notes import Notes
-from storage.prompts import Excerpt, Lines, Name, NoteText, Part, Prompt, Quote
+from storage.prompts import Dated, Excerpt, Lines, Name, NoteText, Part, Passage, Prompt, Quote
 from storage.records import Generation, Message, Note
 
 _JSON_COLUMNS = ("sampling", "bodies", "why")
@@ -92,9 +92,12 @@ class Generations:
 
     async def _follow(self, reference: int | Sequence[Any]) -> Part:
         match reference:
-            case ["lines", ids, limit]:
+            case ["lines" | "dated", ids, limit, *zone]:
                 found = {message.id: message for message in await self._messages.among(ids)}
-                return Lines([found.get(each) for each in ids], limit)
+                messages = [found.get(each) for each in ids]
+                return Dated(messages, limit, zone[0]) if zone else Lines(messages, limit)
+            case ["passage", message, start, end]:
+                return Passage(await self._messages.get(message), start, end)
             case ["quote", message, limit]:
                 return Quote(await self._messages.get(message), limit)
             case ["excerpt", message, start, end]:
@@ -108,9 +111,9 @@ class Generations:
 
 def _sources(part: Part) -> Sequence[Message | Note | None]:
     match part:
-        case Lines(messages, _):
+        case Lines(messages, _) | Dated(messages, _, _):
             return messages
-        case Quote(message, _) | Excerpt(message, _, _) | Name(message):
+        case Quote(message, _) | Excerpt(message, _, _) | Name(message) | Passage(message, _, _):
             return [message]
         case NoteText(note):
             return [note]
@@ -127,6 +130,10 @@ def _refer(part: Part, wordings: dict[str, int]) -> Any:
             return ["quote", _id(message), limit]
         case Excerpt(message, start, end):
             return ["excerpt", _id(message), start, end]
+        case Dated(messages, limit, zone):
+            return ["dated", [_id(message) for message in messages], limit, zone]
+        case Passage(message, start, end):
+            return ["passage", _id(message), start, end]
         case Name(message):
             return ["name", _id(message)]
         case NoteText(note):

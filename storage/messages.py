@@ -31,7 +31,8 @@ class Messages:
 
     async def add(self, message: Message) -> Message:
         columns = asdict(message) | {"id": None, "time": timestamp(message.time)}
-        return replace(message, id=await self._database.insert("messages", **columns))
+        given = {name: value for name, value in columns.items() if value is not None}
+        return replace(message, id=await self._database.insert("messages", **given))
 
     async def get(self, message: int) -> Message | None:
         return next(iter(await self.among([message])), None)
@@ -55,6 +56,31 @@ class Messages:
             room,
         )
         return next(iter(found), None)
+
+    async def last_answer_to(self, room: str, author: str) -> Message | None:
+        """The latest turn of the room's last dialogue that answers this person, or their question."""
+        found = await self._select(
+            "dialogue = (SELECT max(id) FROM dialogues WHERE room = ?) AND kind = 'persona' AND EXISTS "
+            "(SELECT 1 FROM messages AS asked WHERE asked.dialogue = messages.dialogue AND asked.author = ? "
+            "AND (asked.id = messages.reply_to OR (messages.reply_to IS NULL AND asked.turn = 1))) "
+            "ORDER BY reply_to IS NULL, id DESC LIMIT 1",
+            *(room, author),
+        )
+        return next(iter(found), None)
+
+    async def people_joined(self, dialogue: int) -> bool:
+        sql = "SELECT 1 FROM messages WHERE dialogue = ? AND kind = 'human' AND turn > 1"
+        return bool(await self._database.row(sql, dialogue))
+
+    async def recent_speakers(self, room: str, limit: int) -> list[tuple[str, str]]:
+        """The name and id of each person among a room's newest messages."""
+        rows = await self._database.rows(
+            "SELECT DISTINCT speaker, author FROM (SELECT * FROM messages WHERE room = ? ORDER BY time "
+            "DESC LIMIT ?) "
+            "WHERE author NOT NULL AND coalesce(source, 'chat') = 'chat'",
+            *(room, limit),
+        )
+        return [(row[0], row[1]) for row in rows]
 
     async def first_turn_since(self, room: str, since: datetime | None) -> Message | None:
         condition = f"room = ? AND time >= ? AND {IS_TURN} ORDER BY time LIMIT 1"
@@ -149,6 +175,22 @@ class Messages:
         if len(self._sketches) > SKETCHED_ROOMS:
             del self._sketches[next(iter(self._sketches))]
         return await self._embedded(sketches.nearest(vector, without), model)
+
+    async def holding(self, room: str, limit: int, words: Sequence[str]) -> list[int]:
+        """Among a room's newest messages, the latest few that hold each of these words."""
+        if not words:
+            return []
+        newest = (
+            "WITH newest AS MATERIALIZED (SELECT id, text FROM messages WHERE room = ? ORDER BY time DESC "
+            "LIMIT ?)"
+        )
+        each = " UNION ".join(
+            ["SELECT * FROM (SELECT id FROM newest WHERE text LIKE ? LIMIT 8)"] * len(words)
+        )
+        ids: list[int] = (
+            await self._ids(f"{newest} {each}", room, limit, *(f"%{word}%" for word in words))
+        ).tolist()
+        return ids
 
     def forget_sketches(self, room: str) -> None:
         """After words were edited or erased."""

@@ -5,21 +5,23 @@ import json
 from collections.abc import Mapping, Sequence, Set
 from datetime import datetime
 
+from storage._shared import Shared
 from storage.database import Database
 from storage.erasure._councils import erase_reply
 from storage.erasure._edits import outdates
 from storage.erasure._forgotten import Forgotten
 from storage.erasure.echoes import Echoes, keep_trails
 from storage.erasure.files import Lost, delete_holders
-from storage.erasure.marks import Mark
+from storage.erasure.marks import Mark, marks, runs, traces
 from storage.erasure.sweeps import Sweeps
-from storage.messages import AMONG, PAGE, message_from
+from storage.messages import AMONG, PAGE, Messages, message_from
 from storage.records import timestamp
 
 
 class People:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._shared = Shared(database)
         self.sweeps = Sweeps(database)
         self.forgotten = Forgotten(database)
 
@@ -38,11 +40,12 @@ class People:
         )
 
     async def edit(self, message: int, text: str) -> None:
-        await self._change({message: text})
+        await self._change({message: text} | dict.fromkeys(await self._quoting([message])))
         await self.sweeps.sweep_pages()
 
     async def erase(self, messages: Sequence[int]) -> None:
-        ordered = sorted(messages)
+        parts = [part.id for part in await self._shared.parts_of(messages)]
+        ordered = sorted({*messages, *parts, *await self._quoting([*messages, *parts])})
         for start in range(0, len(ordered), PAGE):  # Other rooms write in between.
             await self._change(dict.fromkeys(ordered[start : start + PAGE]))
         await self.sweeps.sweep_pages()
@@ -61,6 +64,23 @@ class People:
     async def set_opted_out(self, author: str, opted_out: bool) -> None:
         sql = "REPLACE INTO opt_outs VALUES (?)" if opted_out else "DELETE FROM opt_outs WHERE author = ?"
         await self._database.write(sql, author)
+
+    async def _quoting(self, messages: Sequence[int]) -> list[int]:
+        """Stored copies of Circle's own posts, such as a digest that someone replied to, which quote them."""
+        if not (copies := [each for each in await self._shared.of_source("ours") if each.id not in messages]):
+            return []
+        said = await Messages(self._database).among(messages)
+
+        def find() -> list[int]:
+            telling = [(runs(each.text), marks(each.text)) for each in said]
+            found = ((copy.id, traces(copy.text)) for copy in copies)
+            return [
+                copy
+                for copy, has in found
+                if any(long & has or (all_ and all_ <= has) for long, all_ in telling)
+            ]
+
+        return await asyncio.to_thread(find)
 
     async def _by_room(self, condition: str, *values: object) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}

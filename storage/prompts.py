@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from zoneinfo import ZoneInfo
 
 from storage.records import Message, Note
 
@@ -58,7 +59,29 @@ class NoteText:
     note: Note | None
 
 
-Part = str | Lines | Quote | Excerpt | Name | NoteText
+@dataclass(frozen=True)
+class Passage:
+    """Some characters of a document, as a quotation on one line that nothing in it can close."""
+
+    message: Message | None
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.message.text[self.start : self.end].split()) if self.message else ERASED
+
+
+@dataclass(frozen=True)
+class Dated:
+    """As `Lines`, each with its date in the time zone `zone`."""
+
+    messages: Sequence[Message | None]
+    limit: int
+    zone: str
+
+
+Part = str | Lines | Quote | Excerpt | Name | NoteText | Passage | Dated
 
 
 @dataclass(frozen=True)
@@ -67,6 +90,7 @@ class Prompt:
 
     system: Sequence[Part]
     user: Sequence[Part]
+    pictures: Sequence[bytes] = ()  # For a model that can see. They are no part of what is stored.
 
     def render(self) -> list[dict[str, str]]:
         return [
@@ -97,6 +121,14 @@ def _text(part: Part) -> str:
             return message.speaker if message else ERASED
         case NoteText(note):
             return note.text if note else ERASED
+        case Passage():
+            return '> "' + part.text.replace('"', "'") + '"\n'
+        case Dated(messages, limit, zone):
+            return "".join(f"{_line(message, limit)}{_date(message, zone)}\n" for message in messages)
+
+
+def _date(message: Message | None, zone: str) -> str:
+    return f" [{message.time.astimezone(ZoneInfo(zone)):%A %Y-%m-%d}]" if message else ""
 
 
 def _line(message: Message | None, limit: int) -> str:

@@ -5,6 +5,21 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 Kind = Literal["persona", "human", "injection", "notice"]
+# Of people's words that are no turn. `chat` and `ours` were read back from the room; `ours` is Circle's own.
+Source = Literal[
+    "chat",
+    "ours",
+    "file",
+    "link",
+    "forward",
+    "preview",
+    "poll",
+    "picture",
+    "unread",
+    "brief",
+    "queued",
+    "asked",
+]
 
 
 @dataclass(frozen=True)
@@ -15,6 +30,10 @@ class RoomRecord:
     paused: bool = False
     muted: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
+    community: str | None = None  # The server that it is in. Unset: it stands alone.
+    setup: dict[str, Any] = field(default_factory=dict)  # Its cast, brief, roles and schedule.
+    parent: str | None = None  # Of a thread.
+    own: dict[str, Any] = field(default_factory=dict)  # Where a thread differs from its parent.
 
 
 @dataclass(frozen=True)
@@ -44,6 +63,7 @@ class Message:
     topic_interest: float | None = None
     tone: float | None = None
     id: int = 0
+    source: Source | None = None  # Only a notice has one.
 
     @property
     def is_turn(self) -> bool:

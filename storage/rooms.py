@@ -8,6 +8,8 @@ from datetime import date
 from storage.database import Database
 from storage.records import RoomRecord
 
+_AS_JSON = ("muted", "settings", "setup", "own")
+
 
 class Rooms:
     def __init__(self, database: Database) -> None:
@@ -20,13 +22,16 @@ class Rooms:
     async def all(self) -> list[RoomRecord]:
         return [_room(row) for row in await self._database.rows("SELECT * FROM rooms ORDER BY rowid")]
 
+    async def threads_of(self, room: str) -> list[RoomRecord]:
+        return [_room(row) for row in await self._database.rows("SELECT * FROM rooms WHERE parent = ?", room)]
+
     async def save(self, room: RoomRecord) -> None:
+        columns = {key: json.dumps(value) if key in _AS_JSON else value for key, value in vars(room).items()}
         await self._database.write(
-            "INSERT INTO rooms (id, name, enabled, paused, muted, settings) VALUES (?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT (id) DO UPDATE SET name = excluded.name, enabled = excluded.enabled, "
-            "paused = excluded.paused, muted = excluded.muted, settings = excluded.settings",
-            *(room.id, room.name, room.enabled, room.paused),
-            *(json.dumps(room.muted), json.dumps(room.settings)),
+            f"INSERT INTO rooms ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) "
+            f"ON CONFLICT (id) DO UPDATE SET "
+            f"{', '.join(f'{key} = excluded.{key}' for key in list(columns)[1:])}",
+            *columns.values(),
         )
 
     async def last_digest(self, room: str) -> tuple[date, bool] | None:
@@ -76,4 +81,8 @@ def _room(row: sqlite3.Row) -> RoomRecord:
         paused=bool(row["paused"]),
         muted=tuple(json.loads(row["muted"])),
         settings=json.loads(row["settings"]),
+        community=row["community"],
+        setup=json.loads(row["setup"]),
+        parent=row["parent"],
+        own=json.loads(row["own"]),
     )

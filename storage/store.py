@@ -5,7 +5,9 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Self
 
+from storage._personas import Personas
 from storage._sent import Sent
+from storage._shared import Shared
 from storage.analyses import Analyses
 from storage.councils import Councils
 from storage.database import Database
@@ -32,6 +34,8 @@ class Store:
         self.analyses = Analyses(database)
         self.councils = Councils(database)
         self.sent = Sent(database)
+        self.shared = Shared(database)
+        self.personas = Personas(database)
 
     @classmethod
     @asynccontextmanager

@@ -49,10 +49,12 @@ def digest(
 
     async def make() -> None:
         async with Store.open(config.data_dir) as store:
-            reports = Reports(store, assemble_cast(config.cast), Embedder(config.embedding.model))
+            cast = assemble_cast(config.cast)
             names: set[str] = set()
             for each in [await find_room(store, room)] if room else await store.rooms.all():
-                zone = config.room.with_changes(each.settings).zone
+                settings = config.room.with_changes(each.settings)
+                reports = Reports(store, cast, Embedder(config.embedding.model_for(settings.language)))
+                zone = settings.zone
                 last = _date(day, datetime.now(zone).date())
                 made = await reports.digest_with_contents(
                     each, last - timedelta(6 if week else 0), last, zone

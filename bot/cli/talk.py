@@ -1,5 +1,6 @@
 """`run` and `chat`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -43,6 +44,12 @@ def chat(
     ] = None,
     seed: Seed = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+    files: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--file", metavar="FILE", exists=True, dir_okay=False, help="A document or a picture to debate."
+        ),
+    ] = None,
 ) -> None:
     """Talk with the circle in the terminal.
 
@@ -52,4 +59,4 @@ def chat(
     stopping.listen()
     from bot import program
 
-    stopping.run(program.chat(config, provocation, turns=turns, as_json=as_json))
+    stopping.run(program.chat(config, provocation, turns=turns, as_json=as_json, files=files or ()))

@@ -3,14 +3,14 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
-from bot.rooms.base import Attachment, Notice, Person
+from bot.rooms.base import Attachment, Incoming, Notice, Person, SharedFile, place_of
 from bot.services import Services
 from personas import Cast
-from storage import Message, Post, Store
+from storage import Message, Post, RoomRecord, Store
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Call:
     person: Person
     post: Post | None = None  # The message that gave the command, where commands are messages.
     time: datetime | None = None  # When it was given, by the platform's clock.
+    target: str | None = None  # The post that it replies to, or whose menu or button gave it.
+    files: tuple[SharedFile, ...] = ()
 
     @property
     def services(self) -> Services:
@@ -37,6 +39,23 @@ class Call:
     def prefix(self) -> str:
         return self.coordinator.room.command_prefix
 
+    def incoming(self, text: str) -> Incoming:
+        """The command's words as a message."""
+        return Incoming(self.person, text, self.post, self.time, self.target, files=self.files)
+
+    async def configured(self) -> RoomRecord:
+        """The room that a change to the set-up is for.
+
+        A forum has no chat of its own, so its posts stand in.
+        """
+        place = place_of(self.coordinator.room)
+        forum = await self.store.rooms.get(place.parent) if place.in_forum and place.parent else None
+        return forum if forum and forum.enabled else self.coordinator.record
+
+    async def update_setup(self, **changes: Any) -> None:
+        room = await self.configured()
+        await self.circle.update_room(room, setup=room.setup | changes)
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -47,6 +66,7 @@ class Reply:
     repeats: Message | None = None
     # The person was refused a moment ago. A platform that need not reply stays silent.
     repeated: bool = False
+    opened: int | None = None  # The dialogue that it began.
 
     @property
     def notice(self) -> Notice:
@@ -55,11 +75,14 @@ class Reply:
 
 @dataclass(frozen=True)
 class Parameter:
-    """Typed on one line, a `text` takes the rest of it and the other kinds one word or name each."""
+    """Typed on one line, a `text` takes the rest of it and the other kinds one word or name each.
+
+    A `file` is not typed: it reaches the handler in `Call.files`.
+    """
 
     name: str
     description: str
-    kind: Literal["text", "word", "persona", "turns"] = "text"
+    kind: Literal["text", "word", "persona", "turns", "file"] = "text"
     required: bool = True
     choices: tuple[str, ...] = ()
 
@@ -73,7 +96,13 @@ class Command:
     moderators: bool = False
     private: bool = False  # Where the platform can, only the asker sees the reply.
     anywhere: bool = False  # It works in a room that is not enabled.
+    hosts: bool = False  # Though it is for moderators, the room's hosts may use it too.
+    reposts: bool = False  # Where commands are not shown, its reply shows its text to everyone.
 
     def usage(self, prefix: str) -> str:
-        names = (p.name.upper() if p.required else f"[{p.name.upper()}]" for p in self.parameters)
+        names = (
+            p.name.upper() if p.required else f"[{p.name.upper()}]"
+            for p in self.parameters
+            if p.kind != "file"
+        )
         return " ".join([prefix + self.name, *names])

@@ -5,7 +5,7 @@ from bot.rooms.markdown import plain
 
 
 async def convene(call: Call, task: str) -> Reply:
-    record = await call.circle.councils.convene(call.coordinator, call.person, task)
+    record = await call.circle.councils.convene(call.coordinator, call.person, task, call.incoming(task))
     if call.post:
         await call.coordinator.posted(record.task, call.post)
     return Reply(f"**{plain(call.person.name)} asks the council:** {plain(task)}", repeats=record.task)

@@ -34,7 +34,9 @@ MOVES = {
 
 async def why(call: Call) -> Reply:
     store = call.store
-    turn = await store.messages.last_persona_turn(call.coordinator.room.id)
+    room = call.coordinator.room.id
+    turn = await store.messages.by_post(room, call.target) if call.target else None
+    turn = turn if turn and turn.kind == "persona" else await store.messages.last_persona_turn(room)
     generation = turn and await store.generations.get(turn.id)
     if not turn or not generation:
         raise Refusal("No persona has spoken here yet.")

@@ -4,44 +4,60 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from bot.commands._help import what_it_sees
 from bot.commands.base import Call, Reply
 from bot.config import RoomSettings
 from bot.errors import Refusal
+from bot.rooms.base import place_of
 from bot.rooms.markdown import plain
 from personas import Persona
 from personas.documents import explain
 from personas.persona import fold
+from storage import RoomRecord
 
 
-async def enable(call: Call) -> Reply:
-    advice = await call.coordinator.room.prepare()
+async def enable(call: Call, where: str | None = None) -> Reply:
+    advice, prefix = [*await call.coordinator.room.prepare()], call.prefix
+    if where == "forum":
+        await call.circle.update_room(await _forum(call), enabled=True)
+    elif place_of(call.coordinator.room).in_forum:
+        advice.append(f"`{prefix}enable forum` brings the circle to every post of this forum.")
     await call.coordinator.update_room(enabled=True)
-    prefix, names = call.prefix, call.cast.names
+    names = call.cast.names
     welcome = (
         f"The circle is here: {plain(', '.join(names))}. Open a dialogue with `{prefix}provoke`, or "
-        f"mention one of them, as in `@{names[-1]}`. They speak only after a person does. What you write "
-        f"while a dialogue is open is stored; see `{prefix}optout` and `{prefix}forget`."
+        f"mention one of them, as in `@{names[-1]}`. They speak only after a person does."
     )
-    return Reply("\n\n".join([welcome, *advice]))
+    privacy = f"`{prefix}optout` keeps your words from it, and `{prefix}forget` erases them."
+    return Reply("\n\n".join([f"{welcome} {what_it_sees(call)} {privacy}", *advice]))
 
 
-async def disable(call: Call) -> Reply:
-    await call.circle.switch_off(call.coordinator.room.id)
+async def disable(call: Call, where: str | None = None) -> Reply:
+    await call.circle.switch_off((await _forum(call) if where == "forum" else call.coordinator.record).id)
     return Reply(
         f"The circle is off here and reads nothing until `{call.prefix}enable`. What was said is kept."
     )
 
 
+async def _forum(call: Call) -> RoomRecord:
+    place = place_of(call.coordinator.room)
+    if not (place.in_forum and place.parent):
+        raise Refusal("This is no post of a forum.")
+    return await call.store.rooms.get(place.parent) or RoomRecord(
+        place.parent, "forum", community=place.community
+    )
+
+
 async def mute(call: Call, persona: Persona) -> Reply:
-    muted = call.coordinator.record.muted
-    await call.coordinator.update_room(muted=tuple(dict.fromkeys([*muted, persona.name])))
+    room = await call.configured()
+    await call.circle.update_room(room, muted=tuple(dict.fromkeys([*room.muted, persona.name])))
     return Reply(f"{plain(persona.name)} is muted.")
 
 
 async def unmute(call: Call, persona: Persona | str) -> Reply:
     """A bare name is of someone who was muted and has since left the cast."""
-    muted, name = call.coordinator.record.muted, persona if isinstance(persona, str) else persona.name
-    await call.coordinator.update_room(muted=tuple(each for each in muted if fold(each) != fold(name)))
+    room, name = await call.configured(), persona if isinstance(persona, str) else persona.name
+    await call.circle.update_room(room, muted=tuple(each for each in room.muted if fold(each) != fold(name)))
     return Reply(f"{plain(name)} may speak again{'' if call.cast.find(name) else ', once back in the cast'}.")
 
 
@@ -53,10 +69,11 @@ async def settings(call: Call, setting: str | None, value: str | None) -> Reply:
         lines = [_described(room.settings, name) for name in RoomSettings.model_fields]
         return Reply("\n".join([*lines, "", f"Change one with `{call.prefix}settings SETTING VALUE`."]))
     if value is not None:
-        own = {name: kept for name, kept in room.record.settings.items() if name != setting}
+        record = await call.configured()
+        own = {name: kept for name, kept in record.settings.items() if name != setting}
         if value.casefold() != "default":
             own[setting] = await _checked(call, setting, value)
-        await call.coordinator.update_room(settings=own)
+        await call.circle.update_room(record, settings=own)
     return Reply(_described(room.settings, setting))
 
 

@@ -3,13 +3,16 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from bot.commands.base import Call, Command, Parameter, Reply
-from bot.commands.table import COMMANDS
+from bot.commands.table import COMMANDS, GROUPS, may_use
 from bot.config import Config
 from bot.config.schema import MAX_TURNS
+from bot.conversation import _roles
 from bot.conversation._hearing.allowance import LimitHit
+from bot.conversation._hearing.intake import KEPT_FOR_ROLES
 from bot.errors import Refusal, RoomError, SetupError
 from bot.rooms.markdown import plain
 from personas import Cast
@@ -17,12 +20,12 @@ from personas.documents import suggest
 from personas.persona import fold
 from storage import StoreError
 
-# Those that buy turns are counted where they buy them. These cost no tokens, but much work.
+# Those that lead to turns are counted there. These cost no tokens, but much work.
 COSTLY = ("analyze", "digest", "export")
 # These store the words that they are given.
-WORDED = ("ask", "provoke", "inject", "council")
+WORDED = ("ask", "provoke", "inject", "council", "circle round", "circle about", "host brief", "host queue")
 # Whoever is over a limit can still take their words back, and stop the circle.
-NEVER_LIMITED = ("forget", "optout", "optin", "pause", "end", "cancel", "disable")
+NEVER_LIMITED = ("forget", "optout", "optin", "pause", "end", "cancel", "disable", "circle stop")
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +42,22 @@ def check_command_settings(config: Config) -> None:
             )
 
 
+def split_name(line: str) -> tuple[str, str]:
+    """A command's name, which in a group has two words, and the rest of the line."""
+    name, rest = [*line.split(maxsplit=1), "", ""][:2]
+    if name.casefold() not in GROUPS or not rest:
+        return name, rest
+    second, rest = [*rest.split(maxsplit=1), ""][:2]
+    # On Discord, hosts reach the moderators' commands through their group. So that works everywhere.
+    plain_one = COMMANDS.get(second.casefold())
+    return second if name.casefold() == "host" and plain_one and plain_one.hosts else f"{name} {second}", rest
+
+
 async def run_typed(call: Call, line: str) -> Reply:
     """Run a command typed as one line, without its prefix."""
-    name, rest = [*line.split(maxsplit=1), "", ""][:2]
+    name, rest = split_name(line)
+    if name.casefold() in GROUPS:
+        return await run_command(call, COMMANDS["help"], {"name": name})
     if not (command := COMMANDS.get(name.casefold())):
         hint = suggest(name, list(COMMANDS))
         return _mistyped(call, f"There is no command {plain(call.prefix + name)}. {hint}")
@@ -54,17 +70,32 @@ async def run_typed(call: Call, line: str) -> Reply:
 async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]) -> Reply:
     allowance = call.coordinator.allowance
     try:
-        forbidden = is_restricted(command, call.circle.config) and not call.person.moderator
+        forbidden = not may_use(call, command)
         if forbidden or command.name not in NEVER_LIMITED:
             allowance.admit_message(call.person.id)
+        if forbidden and not command.moderators:
+            raise Refusal(KEPT_FOR_ROLES)
         if forbidden:
             raise Refusal(f"`{call.prefix}{command.name}` is for this room's moderators.")
+        if command.name != "help" and _roles.hosts(call.person, call.coordinator.record):
+            call = replace(
+                call, person=replace(call.person, moderator=True)
+            )  # A host is not held to a member's limits.
+        if (
+            command.reposts
+            and not (call.post or call.person.moderator)
+            and call.coordinator.settings.reposts == "hosts"
+        ):
+            raise Refusal(
+                "Here only hosts may have the bot post their words. Write a message, and mention a "
+                "persona in it."
+            )
         if not (command.anywhere or call.coordinator.record.enabled):
             raise Refusal(f"The circle is off here. A moderator can switch it on with `{call.prefix}enable`.")
         values = {}
-        for parameter in command.parameters:
+        for parameter in (each for each in command.parameters if each.kind != "file"):
             given = "" if arguments.get(parameter.name) is None else str(arguments[parameter.name]).strip()
-            if parameter.required and not given:
+            if parameter.required and not given and not (command.name == "provoke" and call.files):
                 raise Refusal(f"The {parameter.name} is missing. Write `{command.usage(call.prefix)}`.")
             muted = call.coordinator.record.muted if command.name == "unmute" else ()
             values[parameter.name] = _converted(parameter, given, call.cast, muted) if given else None
@@ -102,7 +133,7 @@ def _over_limit(call: Call, hit: LimitHit) -> Reply:
 
 def _split(command: Command, rest: str, cast: Cast) -> tuple[dict[str, str], str]:
     arguments = {}
-    for parameter in command.parameters:
+    for parameter in (each for each in command.parameters if each.kind != "file"):
         if parameter.kind == "text":
             value, rest = rest, ""
         elif (
@@ -116,6 +147,8 @@ def _split(command: Command, rest: str, cast: Cast) -> tuple[dict[str, str], str
             )  # Whole, since it may be a name of several words that has left.
         elif parameter.kind == "persona":
             value, rest = _leading_name(rest, cast, parameter.required)
+        elif parameter.name == "name" and (found := _leading_name(rest, cast, True))[1]:
+            value, rest = found
         else:
             value, rest = [*re.split(r"\s*=\s*|\s+", rest, maxsplit=1), ""][:2]
         arguments[parameter.name] = value

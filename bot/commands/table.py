@@ -1,68 +1,106 @@
 """Every chat command. They are slash commands on Discord and typed lines elsewhere."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import get_args
 
-from bot.commands import council, dialogue, insight, privacy, room
+from bot.commands import (
+    _help,
+    _hosting,
+    _personas,
+    _replies,
+    _schedule,
+    council,
+    dialogue,
+    insight,
+    privacy,
+    room,
+)
 from bot.commands.base import Call, Command, Parameter, Reply
 from bot.config import RoomSettings
+from bot.conversation import _roles
+from bot.errors import Refusal
 from bot.rooms.markdown import plain
-from bot.safeguard import is_child
-from personas import Cast
+from personas.documents import suggest
 from storage.exports import Format
 
 ABOUT = (
     "The personas are simulated perspectives, written by a language model, and none gives professional "
-    "advice. Every turn costs compute. What people write in an open dialogue is stored."
+    "advice."
 )
+# A name of two words is a command in a group.
+GROUPS = {"circle": "Your replies", "host": "Run this room", "persona": "This server's own personas"}
 
 
-async def show_help(call: Call) -> Reply:
-    example = next(iter(call.cast)).name
-    opened = call.circle.config.commands.open_to_members
-    marks = {name: " †" if each.moderators and name not in opened else "" for name, each in COMMANDS.items()}
-    lines = [
-        f"`{each.usage(call.prefix)}`{marks[name]} {each.description}" for name, each in COMMANDS.items()
-    ]
-    opening = f"Talk to a persona with `@{example}`, with “{example}, why?” or by replying to it."
-    return Reply(
-        "\n".join([opening, "", *lines, "† for moderators", "", " ".join([ABOUT, *_caveats(call.cast)])])
-    )
+def may_use(call: Call, command: Command) -> bool:
+    room = call.coordinator.record
+    if command.moderators and command.name not in call.circle.config.commands.open_to_members:
+        return _roles.hosts(call.person, room) if command.hosts else call.person.moderator
+    return command.name in OPEN_TO_ALL or _roles.may_use(call.person, room)
 
 
-def _caveats(cast: Cast) -> list[str]:
-    found = ((each.name, each.caveat or ("no child" if is_child(each) else None)) for each in cast)
-    return [plain(f"{name} is {caveat}.") for name, caveat in found if caveat]
+async def show_help(call: Call, name: str | None = None) -> Reply:
+    if not name:
+        return Reply(_help.help_text(call, COMMANDS.values(), partial(may_use, call), ABOUT))
+    wanted = f"{name.casefold().lstrip('/!')} "
+    if not (found := [each for each in COMMANDS.values() if f"{each.name} ".startswith(wanted)]):
+        raise Refusal(
+            f"There is no command {plain(call.prefix + name[:80])}. {suggest(name, list(COMMANDS))}"
+        )
+    return Reply("\n".join(f"`{each.usage(call.prefix)}` {each.description}" for each in found))
 
+
+OPEN_TO_ALL = ("forget", "optout", "optin", "help")
 
 _PERSONA = Parameter("persona", "Who", "persona")
+_FILE = Parameter("file", "A document or a picture to read", "file", False)
+_WHERE = Parameter("where", "forum: every post of this forum", "word", False, ("here", "forum"))
+_NAME = Parameter("name", "Which persona", "word")
+
+
+def _hosts(
+    name: str, description: str, handler: Callable[..., Awaitable[Reply]], given: Parameter
+) -> Command:
+    return Command(f"host {name}", description, handler, (given,), moderators=True, private=True, hosts=True)
+
 
 COMMANDS = {
     command.name: command
     for command in (
         Command(
-            "provoke", "Open a dialogue", dialogue.provoke, (Parameter("question", "What to talk about"),)
+            "provoke",
+            "Have the circle debate a question, a link or a file",
+            dialogue.provoke,
+            (Parameter("question", "What to talk about"), _FILE),
+            reposts=True,
         ),
-        Command("ask", "Ask one persona", dialogue.ask, (_PERSONA, Parameter("text", "What you ask"))),
+        Command(
+            "ask",
+            "Ask one persona",
+            dialogue.ask,
+            (_PERSONA, Parameter("text", "What you ask"), _FILE),
+            reposts=True,
+        ),
         Command(
             "inject",
             "Steer the dialogue",
             dialogue.inject,
             (Parameter("persona", "Only this one reads it", "persona", False), Parameter("text", "The note")),
+            hosts=True,
             moderators=True,
         ),
-        Command(
-            "continue", "Buy more turns", dialogue.buy, (Parameter("turns", "How many", "turns", False),)
-        ),
-        Command("pause", "Stop at once", dialogue.pause, moderators=True),
-        Command("resume", "Go on after a pause", dialogue.resume, moderators=True),
-        Command("end", "Close the dialogue and post its analysis", dialogue.end, moderators=True),
-        Command("mute", "Silence one persona", room.mute, (_PERSONA,), moderators=True),
-        Command("unmute", "Let a persona speak again", room.unmute, (_PERSONA,), moderators=True),
+        Command("continue", "Hear more", dialogue.buy, (Parameter("turns", "How many", "turns", False),)),
+        Command("pause", "Stop at once", dialogue.pause, hosts=True, moderators=True),
+        Command("resume", "Go on after a pause", dialogue.resume, hosts=True, moderators=True),
+        Command("end", "Close the dialogue and post its analysis", dialogue.end, hosts=True, moderators=True),
+        Command("mute", "Silence one persona", room.mute, (_PERSONA,), hosts=True, moderators=True),
+        Command("unmute", "Let a persona speak again", room.unmute, (_PERSONA,), hosts=True, moderators=True),
         Command(
             "council",
             "Have the cast reach one answer",
             council.convene,
             (Parameter("task", "What to decide"),),
+            reposts=True,
         ),
         # Anywhere, since a council's thread is a room that nobody has enabled.
         Command("cancel", "Stop the council", council.cancel, anywhere=True),
@@ -82,6 +120,7 @@ COMMANDS = {
             "Post a day's digest",
             insight.digest,
             (Parameter("date", "today, yesterday or YYYY-MM-DD", "word", False),),
+            hosts=True,
             moderators=True,
         ),
         Command(
@@ -93,8 +132,10 @@ COMMANDS = {
             private=True,
             anywhere=True,
         ),
-        Command("enable", "Switch the circle on here", room.enable, moderators=True, anywhere=True),
-        Command("disable", "Switch the circle off here", room.disable, moderators=True),
+        Command(
+            "enable", "Switch the circle on here", room.enable, (_WHERE,), moderators=True, anywhere=True
+        ),
+        Command("disable", "Switch the circle off here", room.disable, (_WHERE,), moderators=True),
         Command(
             "settings",
             "Show or change this room's settings",
@@ -110,6 +151,90 @@ COMMANDS = {
         Command("forget", "Erase what you wrote", privacy.forget, private=True, anywhere=True),
         Command("optout", "Stop storing what you write", privacy.opt_out, private=True, anywhere=True),
         Command("optin", "Store what you write again", privacy.opt_in, private=True, anywhere=True),
-        Command("help", "List the commands", show_help, private=True, anywhere=True),
+        Command(
+            "help",
+            "What you can do here",
+            show_help,
+            (Parameter("name", "One command", "text", False),),
+            private=True,
+            anywhere=True,
+        ),
+        Command(
+            "circle round",
+            "One line from everyone",
+            _replies.go_round,
+            (Parameter("text", "What you ask"),),
+            reposts=True,
+        ),
+        Command("circle redo", "Have the last reply to you written again", _replies.redo, private=True),
+        Command("circle withdraw", "Have the last reply to you taken down", _replies.withdraw, private=True),
+        Command("circle stop", "Stop the debate that you asked for", _replies.stop),
+        Command("circle about", "Ask the circle about the message that you reply to", _replies.about),
+        _hosts(
+            "cast",
+            "Show or choose who takes part",
+            _hosting.cast,
+            Parameter("names", "Their names, or default", "text", False),
+        ),
+        _hosts(
+            "brief",
+            "Show or set what every persona is told",
+            _hosting.brief,
+            Parameter("text", "The brief, or off", "text", False),
+        ),
+        _hosts(
+            "queue",
+            "Show or add to the weekly questions",
+            _schedule.queue,
+            Parameter("question", "A question, or drop 1", "text", False),
+        ),
+        _hosts(
+            "schedule",
+            "Show or set when one is asked",
+            _schedule.schedule,
+            Parameter("when", "Thursday 19:00, or off", "text", False),
+        ),
+        Command(
+            "host roles",
+            "Show or set who may use the circle, and who hosts it",
+            _hosting.roles,
+            (
+                Parameter("role", "Which", "word", False, ("users", "hosts")),
+                Parameter("who", "Roles and people, or default", "text", False),
+            ),
+            moderators=True,
+            private=True,
+        ),
+        Command(
+            "persona add",
+            "Add a persona, from one line or from a card or persona file",
+            _personas.add,
+            (
+                Parameter("description", "A retired judge who loves precedent", "text", False),
+                Parameter("file", "A character card or a persona file", "file", False),
+            ),
+            moderators=True,
+            private=True,
+        ),
+        Command(
+            "persona edit",
+            "Show or correct a persona that was added here",
+            _personas.edit,
+            (
+                _NAME,
+                Parameter("field", "What to change", "word", False, _personas.FIELDS),
+                Parameter("value", "Its new value", "text", False),
+            ),
+            moderators=True,
+            private=True,
+        ),
+        Command(
+            "persona remove",
+            "Remove a persona that was added here",
+            _personas.remove,
+            (Parameter("name", "Which persona"),),
+            moderators=True,
+            private=True,
+        ),
     )
 }

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from bot.config._languages import language_code
+from bot.config._reading import ReadingSettings
 from bot.config.console import ConsoleSettings
 from bot.config.council import CouncilSettings
 from bot.config.fields import Lower
@@ -37,6 +39,9 @@ class ModelSettings(Section):
     deadline_seconds: float = Field(180, gt=0, description="A reply that takes longer is given up.")
     parallel: int = Field(1, ge=1, le=256, description="Calls that one server is sent at a time.")
     keep_alive_minutes: int = Field(60, ge=-1, description="How long Ollama keeps a model loaded; -1: ever.")
+    vision: bool | None = Field(
+        None, description="Whether it can see pictures. Unset: Ollama is asked; else no."
+    )
     warm_up: bool = Field(
         True, description="Use pauses to fill the server's cache. Off if you pay by the token."
     )
@@ -71,6 +76,13 @@ class EmbeddingSettings(Section):
     model: str = Field(
         "sentence-transformers/all-mpnet-base-v2", description="A sentence-transformers model or folder."
     )
+    multilingual: str = Field(
+        "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
+        description="The same, for rooms whose language is not English.",
+    )
+
+    def model_for(self, language: str) -> str:
+        return self.model if language == "en" else self.multilingual
 
 
 class ForceSettings(Section):
@@ -134,6 +146,18 @@ class RoomSettings(Section):
     mode: Annotated[Literal["open", "mentions"], Lower] = Field(
         "open", description="open, or mentions: personas speak only when addressed or provoked."
     )
+    language: str = Field("en", description="The room's language, such as en, es, de or fr.")
+    context_messages: int = Field(
+        12,
+        ge=0,
+        le=50,
+        description="Earlier messages that a mention brings along. 0: none, nor what is replied to.",
+    )
+    threads: bool = Field(False, description="Each provocation opens a thread of its own.")
+    reposts: Annotated[Literal["members", "hosts"], Lower] = Field(
+        "members",
+        description="members or hosts: whose command text the bot posts, which AutoMod does not check.",
+    )
     pace_seconds: float = Field(8, ge=0, le=3600, description="Least time between the circle's own turns.")
     settle_seconds: float = Field(
         4, ge=0, le=600, description="Quiet after a person writes before the circle joins in."
@@ -144,11 +168,13 @@ class RoomSettings(Section):
     reply_words: int | None = Field(
         None, ge=5, le=400, description="The length of a reply. Unset: it follows model.reply_tokens."
     )
-    provoke_turns: int = Field(12, ge=0, le=MAX_TURNS, description="Turns that a provocation buys.")
-    continue_turns: int = Field(7, ge=1, le=MAX_TURNS, description="Turns that continue buys.")
+    provoke_turns: int = Field(12, ge=0, le=MAX_TURNS, description="Turns that follow a provocation.")
+    continue_turns: int = Field(7, ge=1, le=MAX_TURNS, description="Turns that continue adds.")
     member_turns: int = Field(21, ge=0, le=MAX_TURNS, description="The most turns a member may ask for.")
     follow_up_turns: int = Field(1, ge=0, le=15, description="Turns by others after a mention is answered.")
-    reaction_turns: int = Field(2, ge=0, le=15, description="Turns after a message that addresses nobody.")
+    reaction_turns: int = Field(
+        2, ge=0, le=15, description="Turns after a thought that is put to the whole room."
+    )
     silence_minutes: float = Field(30, gt=0, le=525_600, description="The silence that ends a dialogue.")
     timezone: str = Field("UTC", description="The room's time zone, such as Europe/Lisbon.")
     digest: Annotated[Literal["daily", "weekly", "off"], Lower] = Field(
@@ -167,6 +193,11 @@ class RoomSettings(Section):
             return zone
         hint = suggest(name, list(zones.values()))
         raise ValueError(f"no such time zone. {hint if len(hint) < 80 else 'Use one like Europe/Lisbon.'}")
+
+    @field_validator("language")
+    @classmethod
+    def _known_language(cls, written: str) -> str:
+        return language_code(written)
 
     @field_validator("digest_time", mode="before")
     @classmethod
@@ -218,6 +249,7 @@ class Config(Traceable):
     commands: CommandSettings = Field(CommandSettings(), description="Who may use which chat command.")
     council: CouncilSettings = Field(CouncilSettings(), description="Councils: see docs/council.md.")
     limits: LimitSettings = Field(LimitSettings(), description="What a person, a room and a day may use.")
+    reading: ReadingSettings = Field(ReadingSettings(), description="What is read: see docs/community.md.")
     privacy: PrivacySettings = Field(
         PrivacySettings(), description="How long words are kept: see docs/privacy.md."
     )

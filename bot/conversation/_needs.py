@@ -21,7 +21,7 @@ from storage.logs import LiveLogs
 
 
 class Ensemble(Protocol):
-    """A cast, and all that is made from it."""
+    """A cast in one language, and all that is made from it."""
 
     @property
     def cast(self) -> Cast: ...
@@ -33,6 +33,9 @@ class Ensemble(Protocol):
     def models(self) -> Models: ...
     @property
     def reports(self) -> Reports: ...
+    @property
+    def embedder(self) -> Embedder: ...
+    async def embed(self, text: str) -> Vectors: ...
 
 
 class Memory(Protocol):

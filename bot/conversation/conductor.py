@@ -169,7 +169,9 @@ class Conductor:
 
     async def _speak(self, dialogue: Dialogue, step: agenda.Speak) -> None:
         state = self._state
-        turn = Turn(state, dialogue, step, state.settings.reply_words)
+        turn = Turn(
+            state, dialogue, step, state.settings.reply_words, state.settings, state.record.setup.get("brief")
+        )
         if turn.choice.is_pointless and state.exact_turns is None:
             await self._setbacks.stop_talking("The talk is going in circles.")
             return
@@ -227,7 +229,6 @@ class Conductor:
             else:
                 if message.kind == "persona":
                     self._posted_at = self._state.clock()
-                    self._state.people.persona_spoke()
         return not held
 
     async def _interruptibly(self, work: Coroutine[Any, Any, Result]) -> Result:

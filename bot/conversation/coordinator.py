@@ -1,16 +1,18 @@
 """A room as platforms and commands see it. They call these methods, and do not reach past them."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from bot.config import RoomSettings
 from bot.conversation._choosing.regrouping import regroup
+from bot.conversation._hearing.addressing import Addressing
 from bot.conversation._hearing.allowance import LimitHit
 from bot.conversation._hearing.amendments import Amendments
+from bot.conversation._hearing.context import question_about
 from bot.conversation._hearing.intake import Intake, TooLong
 from bot.conversation._needs import Ensemble, Shared, Studio
 from bot.conversation.conductor import Conductor
@@ -18,14 +20,22 @@ from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
 from bot.errors import Refusal
 from bot.forces import ForceModel
-from bot.rooms.base import Incoming, Person, Room
+from bot.rooms.base import Incoming, Person, Quotation, Room, Surroundings
 from bot.safeguard import Guard
 from personas import Cast, Persona
 from storage import Message, Post, RoomRecord
+from storage.records import Source
 
 _ENDED = "The dialogue ended before this was answered. Please ask again."
 
 log = logging.getLogger(__name__)
+
+
+class Watcher(Protocol):
+    """Whoever runs several rooms is told what may concern the others."""
+
+    async def room_changed(self, before: RoomRecord, after: RoomRecord) -> None: ...
+    async def words_changed(self, room: str) -> None: ...
 
 
 class Coordinator:
@@ -42,6 +52,7 @@ class Coordinator:
         self._interrupt = partial(self.conductor.interrupt, answers_too=True)
         self._intake = Intake(state, self.conductor.interrupt)
         self._amendments = Amendments(state, self._intake, self._interrupt)
+        self._watcher: Watcher | None = None
 
     # How things stand.
 
@@ -58,6 +69,10 @@ class Coordinator:
         return self.state.cast
 
     @property
+    def addressing(self) -> Addressing:
+        return self.state.addressing
+
+    @property
     def dialogue(self) -> Dialogue | None:
         return self.state.dialogue
 
@@ -69,6 +84,10 @@ class Coordinator:
     def failure(self) -> Exception | None:
         """Why the latest turn failed, if it did."""
         return self.conductor.failure
+
+    @property
+    def is_busy(self) -> bool:
+        return self.conductor.has_turns_to_take and self.state.is_open
 
     def require_dialogue(self) -> Dialogue:
         if self.state.dialogue is None or not self.state.is_open:
@@ -121,6 +140,10 @@ class Coordinator:
         async with self._intake.in_order:
             await self._amendments.edit(post, text)
 
+    async def previewed(self, post: str, previews: Sequence[Quotation]) -> None:
+        async with self._intake.in_order:
+            await self._amendments.add_previews(post, previews)
+
     async def deleted(self, posts: Sequence[str]) -> None:
         async with self._intake.in_order:
             found = [await self.state.store.messages.by_post(self.room.id, post) for post in posts]
@@ -132,29 +155,109 @@ class Coordinator:
 
     # What commands do.
 
+    async def require_may_provoke(self, person: Person) -> None:
+        await self.require_consent(person)
+        if not self.record.enabled:
+            raise Refusal("The circle is off here.")
+        if self.record.paused and not person.moderator:
+            raise Refusal("The circle is paused. A moderator can resume it.")
+
     async def provoke(self, person: Person, question: str, post: Post | None = None) -> Message:
-        state, intake = self.state, self._intake
+        return await self.open_debate(Incoming(person, question, post))
+
+    async def open_debate(self, asked: Incoming, around: Surroundings | None = None) -> Message:
+        """As `provoke`, with all that comes with the question.
+
+        `around` is where it was asked, if elsewhere.
+        """
+        state, intake, person = self.state, self._intake, asked.author
         async with intake.in_order:
-            await self.require_consent(person)
-            if not state.record.enabled:
-                raise Refusal("The circle is off here.")
-            if state.record.paused and not person.moderator:
-                raise Refusal("The circle is paused. A moderator can resume it.")
-            if self.conductor.has_turns_to_take and state.is_open and not person.moderator:
+            await self.require_may_provoke(person)
+            if self.is_busy and not person.moderator:
                 raise Refusal("A dialogue is running. Please wait until it rests, or join in.")
             state.allowance.admit(person)
-            embedding, addressed = await intake.read(question), await intake.addressed_in(question)
+            await intake.look_over(asked.text)
+            addressed = await intake.addressed_in(asked.text)
+            gathered = await intake.context.gather(asked, addressed, opens=True, around=around)
+            asked = replace(asked, text=question_about(asked.text, gathered))
+            embedding = await intake.read(asked.text)
             async with state.outbox.holding_turns():
                 async with state.changing():
                     await self._close_dialogue()
                     await state.update_room(paused=False)
                     dialogue = await state.open_dialogue()
-                    message = await intake.add(dialogue, "human", Incoming(person, question, post), embedding)
+                    message = await intake.add(dialogue, "human", asked, embedding, gathered)
                     await state.budget.owe(message, addressed)
                     state.budget.provoked(person, len(addressed))
                     state.people.turned_to_circle(person.id)
+                    if gathered.apology:
+                        await state.queue_notice(gathered.apology, message.id)
                 await self._amendments.withdraw_waiting(lambda turn: turn.dialogue != dialogue.id, _ENDED)
         return message
+
+    async def go_round(self, asked: Incoming) -> Message | None:
+        """One line from each persona who may answer."""
+        await self.require_consent(asked.author)
+        await self.require_fit(asked.text)
+        away = {*self.record.muted, *Guard(self.cast).barred_from(asked.text)}
+        if not (everyone := tuple(name for name in self.cast.names if name not in away)):
+            raise Refusal("Everyone is muted.")
+        return await self._intake.take(replace(asked, mentions=everyone), None, in_a_round=True)
+
+    async def look_around(self, asked: Incoming) -> list[Message]:
+        """For a council: the brief and what its task points at, as stored."""
+        context, state = self._intake.context, self.state
+        async with self._intake.in_order:
+            gathered = await context.gather(replace(asked, files=()), [], opens=True)
+            async with state.changing():
+                kept = await context.keep(gathered, None)
+        brief = await state.store.messages.get(self.record.setup.get("brief") or 0)
+        texts = [part for part in kept.parts if part.source not in ("picture", "unread")]
+        return list(dict.fromkeys(filter(None, [brief, *kept.earlier, kept.target, *texts])))
+
+    async def keep(self, person: Person, text: str, source: Source, post: Post | None) -> Message:
+        """Store a host's words for later, where erasing will reach them."""
+        state = self.state
+        await self.require_consent(person)
+        await self.require_fit(text)
+        async with state.changing():
+            name = await state.names.of(person, self.cast)
+            message = Message(
+                self.room.id, None, "notice", name, text, state.clock(), author=person.id, source=source
+            )
+            message = await state.store.messages.add(message)
+            await state.store.messages.mark_posted(message, [post] if post else [])
+        return message
+
+    async def withdraw(self, turn: Message, *, again_for: Person | None = None) -> None:
+        """Erase a persona's turn and delete its posts. With `again_for`, the persona then speaks anew."""
+        state = self.state
+        async with self._intake.in_order, state.outbox.holding_turns():
+            asked = await state.store.messages.get(turn.reply_to) if turn.reply_to else None
+            if again_for:
+                if self.require_dialogue().id != turn.dialogue or (turn.reply_to and not asked):
+                    raise Refusal("That talk is over. Please ask anew.")
+                state.allowance.admit(again_for, answer=bool(asked))
+            posts = await state.store.messages.posts(turn.id)
+            await self._amendments.erase([turn.id])
+            if again_for:
+                async with state.changing():
+                    await state.budget.owe(asked, [turn.speaker]) if asked else state.budget.extend(
+                        again_for, 1
+                    )
+            await state.outbox.withdraw(turn.speaker, posts)
+
+    async def stop(self, person: Person) -> None:
+        """Whoever asked for the circle's own turns may call them off."""
+        async with self.state.outbox.holding_turns():
+            async with self.state.changing():
+                dialogue = self.require_dialogue()
+                theirs = person.id in (self.state.budget.payer, dialogue.opening and dialogue.opening.author)
+                if not (theirs or person.moderator):
+                    raise Refusal("Only whoever asked, or a host, may do that.")
+                self.state.budget.stop_talk()
+                self.conductor.interrupt()
+            await self._amendments.withdraw_waiting(lambda turn: not turn.reply_to, _ENDED)
 
     async def inject(
         self, person: Person, text: str, target: str | None, post: Post | None = None
@@ -202,20 +305,26 @@ class Coordinator:
         return closed
 
     async def update_room(self, **changes: Any) -> None:
-        """Change the room's record: `enabled`, `paused`, `muted` or `settings`.
+        """Change the room's record: `enabled`, `paused`, `muted`, `settings` or `setup`.
 
         Once this returns, nobody whom it silences posts. A turn that was waiting is held by a pause, and
         withdrawn by the other two.
         """
-        state = self.state
-        if changes.get("enabled") is False:
+        state, before = self.state, self.record
+        wanted = await state.changed(**changes)
+        if before.enabled and not wanted.enabled:
             async with self._intake.in_order:  # After any message that is on its way in.
                 await self._silence(changes, lambda turn: True, _ENDED)
-        elif changes.get("paused") or set(changes.get("muted", ())) - set(state.record.muted):
+        elif wanted.paused or set(wanted.muted) - set(before.muted):
             reason = "Whoever was to answer this has been muted."
             await self._silence(changes, lambda turn: turn.speaker in state.record.muted, reason)
         else:
             await self._update(changes)
+        if self._watcher and self.record != before:
+            await self._watcher.room_changed(before, self.record)
+
+    async def update_setup(self, **changes: Any) -> None:
+        await self.update_room(setup=self.record.setup | changes)
 
     async def tell(self, text: str, *, reply_to: Post | None = None, key: str | None = None) -> None:
         """A notice in our own words. It is stored, and waits for a platform that is down."""
@@ -223,8 +332,16 @@ class Coordinator:
 
     # What the running circle does.
 
-    async def load(self) -> None:
+    async def load(
+        self, watcher: Watcher, casting: Callable[[RoomRecord], Awaitable[Ensemble | None]]
+    ) -> None:
+        self._watcher, self._amendments.on_change = watcher, partial(watcher.words_changed, self.room.id)
+        await self.state.load_record()
+        self.state.ensemble = await casting(self.record) or self.services  # The dialogue's bodies need it.
         await self.state.load()
+
+    async def reread(self) -> None:
+        await self._amendments.reread()
 
     async def run(self) -> None:
         await self.conductor.run()
@@ -242,9 +359,14 @@ class Coordinator:
 
     async def recast(self, ensemble: Ensemble | None) -> None:
         """Give the room a cast of its own, or with None the config's again."""
-        async with self.state.changing():
-            before, self.state.ensemble = self.state.forces, ensemble or self.services
-            self.follow_edit(before, rewrite=True)
+        state, ensemble = self.state, ensemble or self.services
+        if ensemble is state.ensemble:
+            return
+        async with self._intake.in_order, state.changing():
+            before, state.ensemble = state.ensemble, ensemble
+            if before.embedder is not ensemble.embedder:  # Its vectors mean nothing any more.
+                await state.load()
+            self.follow_edit(before.forces, rewrite=True)
 
     def follow_edit(self, forces_before: ForceModel, *, rewrite: bool) -> None:
         """The config or the cast has changed. Call it while the room is steady."""
@@ -273,7 +395,7 @@ class Coordinator:
             if state.dialogue and state.record.paused:
                 state.dialogue.active_at = state.clock()  # A pause is no silence.
             await state.update_room(**changes)
-            if changes.get("enabled") is False:
+            if not state.record.enabled:
                 for council in await state.store.councils.unannounced(self.room.id, in_chat=True):
                     await state.store.councils.cancel(council.id, state.clock())
             writer = self.writing

@@ -1,5 +1,6 @@
 """An open dialogue, as it is held in memory and saved with each change."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import IntEnum
@@ -16,6 +17,7 @@ from bot.safeguard import Guard
 from storage import DialogueRecord, Message, Note, Request
 
 STANDING_INJECTIONS = 3
+MOST_SHARED = 8
 FIRST_TURNS = 4  # They set the tone, so their speakers are given their first words.
 
 
@@ -55,6 +57,10 @@ class Dialogue:
     debate: Debate | None = None
     raised: Subject | None = None  # What a person brought up since, until it has been framed.
     asked: str | None = None  # Who owes the last turn an answer.
+    overheard: dict[int, list[Message]] = field(default_factory=dict)  # By the turn that brought them along.
+    shared: list[Message] = field(default_factory=list)  # Files, forwards and the like.
+    rounds: list[int] = field(default_factory=list)  # Messages that ask for one line from everyone.
+    closing: int | None = None  # The latest turn that closed a debate.
 
     @classmethod
     def begin(cls, record: DialogueRecord, forces: ForceModel) -> Self:
@@ -87,7 +93,18 @@ class Dialogue:
         dialogue.vectors = dict(await store.messages.embeddings(ids, services.embedder.name))
         dialogue.injections = await store.messages.injections(record.id)
         await dialogue._load_debate(state, services)
-        said = [dialogue.opening, dialogue.question, *dialogue.window, *dialogue.injections]
+        dialogue.rounds, dialogue.closing = state.get("rounds", []), state.get("closing")
+        dialogue.shared = await store.messages.among(state["shared"]) if state.get("shared") else []
+        for turn, brought in state.get("overheard", {}).items():
+            dialogue.overheard[int(turn)] = sorted(
+                await store.messages.among(brought), key=lambda m: brought.index(m.id)
+            )
+        said = [
+            dialogue.opening,
+            dialogue.question,
+            *dialogue.in_context(dialogue.window),
+            *dialogue.injections,
+        ]
         await Guard(services.cast).read_ahead(message.text for message in said if message)
         return dialogue
 
@@ -112,6 +129,10 @@ class Dialogue:
             "debate": self.debate and self.debate.to_json(),
             "raised": self.raised and self.raised.message.id,
             "asked": self.asked,
+            "overheard": {turn: [each.id for each in brought] for turn, brought in self.overheard.items()},
+            "shared": [each.id for each in self.shared],
+            "rounds": self.rounds,
+            "closing": self.closing,
             "space": forces.space.fingerprint,
             "stakes": self.stakes(forces).to_json(),  # For the console, which draws the next choice.
             "bodies": self.bodies.to_json(),
@@ -167,6 +188,15 @@ class Dialogue:
                 self.opening = message
         else:
             self.injections.append(message)
+
+    def bring(self, turn: Message, earlier: list[Message], shared: list[Message]) -> None:
+        """What a turn points at."""
+        self.overheard |= {turn.id: earlier} if earlier else {}
+        self.shared = list({each.id: each for each in (*self.shared, *shared)}.values())[-MOST_SHARED:]
+
+    def in_context(self, turns: Sequence[Message]) -> list[Message]:
+        """Each turn, after the messages that it brought along."""
+        return [each for turn in turns for each in (*self.overheard.get(turn.id, ()), turn)]
 
     def injections_for(self, persona: str) -> list[Message]:
         return [each for each in self.injections if each.target in (None, persona)][-STANDING_INJECTIONS:]

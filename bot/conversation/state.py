@@ -13,11 +13,13 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, Protocol
 
-from analysis.embeddings import Vectors
+from analysis.embeddings import Embedder, Vectors
 from bot.config import Config
+from bot.conversation import _inheritance
 from bot.conversation._budget import Budget
 from bot.conversation._hearing.addressing import Addressing
 from bot.conversation._hearing.allowance import Allowance, LimitHit
+from bot.conversation._hearing.names import Names
 from bot.conversation._hearing.people import PeopleWatch
 from bot.conversation._needs import Ensemble, Shared
 from bot.conversation._posting.outbox import Outbox
@@ -27,7 +29,7 @@ from bot.forces import ForceModel
 from bot.models import Models
 from bot.models.meter import BudgetSpent
 from bot.reports import Reports
-from bot.rooms.base import Room
+from bot.rooms.base import Room, place_of
 from personas import Cast
 from storage import Message, Post, Request, RoomRecord
 
@@ -45,7 +47,6 @@ class RoomState:
         self.room = room
         self.services = services
         self.store, self.limits = services.store, services.limits
-        self.embedder, self.embed = services.embedder, services.embed
         self.ensemble: Ensemble = services  # The config's cast, unless the room is given one of its own.
         self.exact_turns = exact_turns  # As `chat --turns` sets it.
         self.record = RoomRecord(room.id, room.name, enabled=room.direct)
@@ -53,6 +54,7 @@ class RoomState:
         self.dialogue: Dialogue | None = None
         self.last_closed: int | None = None
         self.people = PeopleWatch()
+        self.names = Names(self.store.messages, room.id)
         self.budget = Budget(self)
         self.allowance = Allowance(self, limited=limited)
         self.outbox = Outbox(room, services)
@@ -86,6 +88,13 @@ class RoomState:
         return self.ensemble.reports
 
     @property
+    def embedder(self) -> Embedder:
+        return self.ensemble.embedder
+
+    async def embed(self, text: str) -> Vectors:
+        return await self.ensemble.embed(text)
+
+    @property
     def bought_by(self) -> str | None:
         return self.budget.bought_by
 
@@ -103,12 +112,23 @@ class RoomState:
         self._latest_time = now
         return now
 
+    async def load_record(self) -> None:
+        saved = await self.store.rooms.get(self.room.id)
+        record = replace(saved or self.record, name=self.room.name)
+        self.record = _inheritance.placed(record, place_of(self.room), is_new=saved is None)
+        self.record = await self.changed()
+        self.settings = self.config.room.with_changes(self.record.settings)
+
+    async def changed(self, **changes: Any) -> RoomRecord:
+        """The record as it would be after these changes."""
+        parent = await self.store.rooms.get(self.record.parent) if self.record.parent else None
+        return _inheritance.changed(self.record, parent, changes)
+
     async def load(self) -> None:
         store = self.store
         store.messages.forget_sketches(self.room.id)
-        if saved := await store.rooms.get(self.room.id):
-            self.record = replace(saved, name=self.room.name)
-        self.settings = self.config.room.with_changes(self.record.settings)
+        self.names.forget()
+        await self.load_record()
         latest = await store.dialogues.latest(self.room.id)
         self.dialogue = await Dialogue.load(latest, self) if latest and not latest.ended_at else None
         self.allowance.count_line()
@@ -158,7 +178,7 @@ class RoomState:
         return self.record.paused or not self.record.enabled or persona in self.record.muted
 
     async def update_room(self, **changes: Any) -> None:
-        self.record = replace(self.record, **changes)
+        self.record = await self.changed(**changes)
         self.settings = self.config.room.with_changes(self.record.settings)
         await self.store.rooms.save(self.record)
 
@@ -247,7 +267,10 @@ class RoomState:
             return True
         if not (persona := self.cast.find(message.speaker)):
             raise RoomError(f"{message.speaker} has left the cast.")
-        return await self.outbox.post_turn(message, persona, lambda: not self.is_silenced(persona.name))
+        closes = bool(self.dialogue and self.dialogue.closing == message.id)
+        return await self.outbox.post_turn(
+            message, persona, lambda: not self.is_silenced(persona.name), closes
+        )
 
     async def post_of(self, message: int | None) -> Post | None:
         return await self.outbox.post_of(message)

@@ -12,7 +12,7 @@ from bot.council._session import Session, Stopped, reply_under
 from bot.council.clerk import Erased, check_fit
 from bot.council.tree import Plan
 from bot.errors import Refusal, SetupError
-from bot.rooms.base import Person
+from bot.rooms.base import Incoming, Person
 from bot.rooms.markdown import plain
 from bot.tasks import Backoff
 from storage import Store, StoreError
@@ -42,7 +42,10 @@ class RoomCouncils:
             self._sitting[room] = coordinator, task
             task.add_done_callback(lambda _: self._sitting.pop(room))
 
-    async def convene(self, coordinator: Coordinator, person: Person, task: str) -> CouncilRecord:
+    async def convene(
+        self, coordinator: Coordinator, person: Person, task: str, asked: Incoming | None = None
+    ) -> CouncilRecord:
+        """`asked` is the command as a message, for what it replies to and comes after."""
         studio, room = coordinator.studio, coordinator.room
         async with self._locks[room.id]:
             await coordinator.require_consent(person)
@@ -66,9 +69,12 @@ class RoomCouncils:
             except SetupError as error:
                 raise Refusal(plain(str(error))) from None
             coordinator.allowance.admit(person)
-            record = await sitting.begin(
-                studio, coordinator.record, person, task, settings, seats, in_chat=True
-            )
+            context = await coordinator.look_around(asked or Incoming(person, task))
+            async with studio.store.transaction():
+                record = await sitting.begin(
+                    studio, coordinator.record, person, task, settings, seats, in_chat=True
+                )
+                await studio.store.councils.add_context(record.id, context)
             self.take_up(coordinator)
         return record
 
@@ -155,7 +161,9 @@ async def _hold(coordinator: Coordinator, record: CouncilRecord) -> None:
         with coordinator.allowance.paying(record.task.author):
             await Session(coordinator, record, PAUSE_SECONDS).run()
     except Erased:
-        await coordinator.tell("The council has stopped, since its task was erased.")
+        await coordinator.tell(
+            "The council has stopped, since its task was erased, or something that it had read."
+        )
     except Stopped:
         await _cancelled(coordinator, record)
     except StoreError:

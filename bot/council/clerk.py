@@ -18,6 +18,7 @@ from tenacity import (
 
 from bot.config.council import CouncilSettings
 from bot.conversation._needs import Ensemble, Studio
+from bot.conversation._writing._passages import LENGTH, choose
 from bot.conversation._writing.drafts import Checked, DraftChecker
 from bot.conversation._writing.writer import Draft, Writer
 from bot.conversation.sentences import sentences
@@ -97,6 +98,7 @@ class Clerk:
         self._seats = seats_from(record.seats)
         self._on_reply = on_reply
         self._may_go_on = may_go_on
+        self._context: list[tuple[str, str]] | None = None
         self._is_muted = is_muted
         # No more wait in the shared queue than can be served, or a wide tree would hold up every room.
         self._slots = asyncio.Semaphore(services.config.model.parallel)
@@ -132,6 +134,26 @@ class Clerk:
         self._on_reply(reply)
         return reply
 
+    async def _context_for(self, persona: Persona | None, guard: Guard) -> str:
+        """What was said before the task, and of a document the passages that bear on it."""
+        services, task = self._services, self._record.task.text
+        if self._context is None:
+            said = await services.store.councils.context(self._record.id)
+            long = [each for each in said if len(each.text) > 2 * LENGTH]
+            about = await services.embed(task) if long else np.empty(0)
+            passages = await choose(long, task, about, (task, about), 3, services.embedder) if long else []
+            self._context = [
+                (each.speaker, text)
+                for each in said
+                for text in ([p.text for p in passages if p.message is each] if each in long else [each.text])
+            ]
+        lines = [f"- ({name}) {' '.join(text.split())}" for name, text in self._context]
+        return "\n".join(
+            line
+            for line in lines
+            if (guard.may_read(persona, line) if persona else not guard.sexualises(line))
+        )
+
     async def _count_call(self, is_retry: bool) -> None:
         spent = self._made >= self._settings.max_calls
         if is_retry and (spent or not self.reserve(1)):
@@ -156,8 +178,9 @@ class Clerk:
         role = "integrator" if brief.step in ("integrate", "reflect") else tree.role(brief.node)
         voice = persona.voice if persona else None
         reply = CouncilReply(brief.round, brief.node, brief.step, None, services.clock(), model=model.name)
+        context = await self._context_for(persona, guard)
         prompt = prompts.build(
-            self._record.task.text, brief, seat, role, voice, settings, writer.prompt_tokens
+            self._record.task.text, brief, seat, role, voice, settings, writer.prompt_tokens, context
         )
         if prompt is None:
             return replace(reply, error="What it had to read did not fit in the model's context.")

@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from bot.errors import ModelError, ModelTooSlow
 from bot.models.meter import metered
@@ -15,7 +15,7 @@ from personas import Sampling
 
 RUNAWAY = 16  # A server that sends this many times what was asked for is not going to stop.
 
-Chat = Sequence[dict[str, str]]
+Chat = Sequence[dict[str, Any]]  # Each has a `role` and its `content`, and may have `images` as JPEG bytes.
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Model:
     queue: Queue
     thinks_aloud: bool = False  # It has been seen to put its reasoning in a reply.
     tokens_per_character: float = 0.25  # Of the last prompt that the server counted.
+    sees: bool = False  # It takes pictures.
 
     async def complete(
         self, chat: Chat, sampling: Sampling, priority: Priority, enough: Callable[[str], bool] | None = None

@@ -30,6 +30,7 @@ class OllamaBackend:
         self.where = without_password(host)
         self._settings = settings
         self._contexts: dict[str, int] = {}
+        self.sighted: set[str] = set()
         try:
             # Reading may take as long as the caller's deadline allows; the caller enforces that.
             timeout = httpx.Timeout(max(settings.deadline_seconds, 60) + 5, connect=5)
@@ -52,6 +53,7 @@ class OllamaBackend:
                     raise
                 await self._pull(model)
                 details = await self._client.show(model)
+        self.sighted |= {model} if "vision" in (details.capabilities or ()) else set()
         # Past the trained length Ollama cuts the start of the prompt without a word.
         trained = [v for key, v in (details.modelinfo or {}).items() if key.endswith(".context_length")]
         self._contexts[model] = min([self._settings.context_tokens, *trained])

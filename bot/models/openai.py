@@ -1,5 +1,6 @@
 """Any server that speaks OpenAI's chat completions: vLLM, LiteLLM, llama.cpp."""
 
+import base64
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
@@ -48,7 +49,7 @@ class OpenAIBackend:
     async def stream(self, model: str, chat: Chat, sampling: Sampling) -> AsyncGenerator[str | Finish]:
         body = {
             "model": model,
-            "messages": list(chat),
+            "messages": list(map(_with_pictures, chat)),
             "stream": True,
             "stream_options": {"include_usage": True},
             "max_tokens": sampling.max_tokens,
@@ -119,3 +120,10 @@ class OpenAIBackend:
 
     def _quoted(self, body: str) -> str:
         return " ".join((body.replace(self._key, "[key]") if self._key else body).split())[:200]
+
+
+def _with_pictures(message: dict[str, Any]) -> dict[str, Any]:
+    urls = [f"data:image/jpeg;base64,{base64.b64encode(each).decode()}" for each in message.get("images", ())]
+    pictures = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    content = [{"type": "text", "text": message["content"]}, *pictures] if urls else message["content"]
+    return {"role": message["role"], "content": content}

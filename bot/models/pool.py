@@ -56,11 +56,13 @@ class Models:
         finally:
             await models.close()
 
-    async def for_cast(self, cast: Cast) -> Self:
+    async def for_cast(self, cast: Cast, *, patient: bool = False) -> Self:
         """The same servers and queues, with the models of another cast made ready."""
         other = copy.copy(self)
-        other.assignments = {persona.name: await self._assign(persona, self._kind) for persona in cast}
-        await other.prepare()
+        other.assignments = {
+            persona.name: await self._assign(persona, self._kind, patient) for persona in cast
+        }
+        await other.prepare(patient=patient)
         return other
 
     async def close(self) -> None:
@@ -85,6 +87,9 @@ class Models:
     def absent(self) -> frozenset[str]:
         """The personas whose model server has yet to come up."""
         return frozenset(name for name, each in self.assignments.items() if each not in self._ready)
+
+    def sees(self, persona: Persona) -> bool:
+        return persona.name not in self.absent and self.of(persona).sees
 
     def of(self, persona: Persona) -> Model:
         return self._ready[self.assignments[persona.name]]
@@ -111,7 +116,13 @@ class Models:
             log.info("Using %s at %s.", name, backend.where)
         context_tokens = await backend.prepare(name)
         named, deadline = Assignment(backend, name), self._settings.deadline_seconds
-        self._ready[named] = Model(backend, name, context_tokens, deadline, self._queues[backend])
+        told_of = self._settings.vision
+        sees = (
+            name in getattr(backend, "sighted", ())
+            if told_of is None
+            else told_of and backend.kind != "embedded"
+        )
+        self._ready[named] = Model(backend, name, context_tokens, deadline, self._queues[backend], sees=sees)
         self.assignments.update(
             {persona: named for persona, each in self.assignments.items() if each == assignment}
         )

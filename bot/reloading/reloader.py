@@ -119,6 +119,7 @@ class Reloader:
                 coordinator.follow_edit(its_forces, rewrite=reforced or remodelled)
             self._pictures = pictures
             services.announce_change()
+        await self._circle.recast_rooms()
         log.info("The edit is in force: %s.", ", ".join(changes))
 
     def _read(self) -> Config:

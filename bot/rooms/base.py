@@ -1,17 +1,18 @@
 """What the coordinator and a platform say to each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Literal, Protocol, runtime_checkable
 
 from personas import Persona
 from storage import Message, Post
 
 CIRCLE = "Circle"  # The speaker of notices.
 AVATAR = Path(__file__).parent / "circle.png"
+MODERATORS = "moderators"  # A role. It lets a moderator's messages past a room's list of users.
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Person:
     id: str  # 'PLATFORM:ID'
     name: str
     moderator: bool = False
+    roles: tuple[str, ...] = ()  # As `Interactive.roles_in` names them.
 
 
 TERMINAL = "terminal"
@@ -33,6 +35,21 @@ def ids_of(person: str) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
+class SharedFile:
+    name: str
+    size: int | None  # As the platform or the sender claims.
+    read: Callable[[], Awaitable[bytes]]  # It stops at the size limit, and raises RoomError.
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """Words that come with a message and are not its author's own. No name in them addresses anyone."""
+
+    source: Literal["forward", "preview", "poll"]
+    text: str
+
+
+@dataclass(frozen=True)
 class Incoming:
     """A person's message. The adapter has turned platform mentions in its text into `@Name`."""
 
@@ -44,6 +61,11 @@ class Incoming:
     mentions: tuple[str, ...] = ()  # Personas that the platform says are addressed, beyond the text.
     to_circle: bool = False  # It mentions the bot itself, or replies to it.
     to_people: bool = False  # It mentions, or replies to, another person.
+    files: tuple[SharedFile, ...] = ()
+    quotations: tuple[Quotation, ...] = ()
+    # For messages that are read back:
+    ours: bool = False  # Circle posted it.
+    room: str | None = None  # Where it was written, if that may be another room.
 
 
 @dataclass(frozen=True)
@@ -107,3 +129,49 @@ class Threaded(Protocol):
 
     async def find_thread(self, thread: str) -> Outlet | None:
         """None if it is gone."""
+
+
+@runtime_checkable
+class Interactive(Protocol):
+    """What a room with members may offer besides."""
+
+    async def post_closing(
+        self, persona: Persona, message: Message, *, again: bool = False
+    ) -> Sequence[Post]:
+        """As `post`, with a way for people to go on, ask why, or have a recap."""
+
+    async def withdraw(self, speaker: str, posts: Sequence[Post]) -> None:
+        """Delete a persona's posts."""
+
+    async def roles_in(self, text: str) -> dict[str, str]:
+        """The roles and people that a moderator names, as ids with their labels. Raises Refusal."""
+
+
+class Surroundings(Protocol):
+    """Reads a room back. A room that can has these as its `surroundings`. Each may raise RoomError."""
+
+    async def history(self, before: str | None, limit: int) -> Sequence[Incoming]:
+        """The last messages before a post, or of all, oldest first. Bots' too."""
+
+    async def fetch(self, post: str) -> Incoming | None: ...
+
+    async def backdrop(self) -> Sequence[Incoming]:
+        """A thread's title and opening post."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a room lies. One that is in a server has this as its `place`."""
+
+    community: str | None = None
+    parent: str | None = None  # Of a thread.
+    private: bool = False
+    in_forum: bool = False
+
+
+def surroundings_of(room: Room) -> Surroundings | None:
+    return getattr(room, "surroundings", None)
+
+
+def place_of(room: Room) -> Place:
+    return getattr(room, "place", Place())

@@ -7,7 +7,9 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -23,7 +25,7 @@ from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
 from bot.config import Config
 from bot.errors import Refusal, RoomError
-from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice
+from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, SharedFile
 from bot.rooms.markdown import printable as printable
 from personas import Persona
 from storage import Message, Post
@@ -119,14 +121,22 @@ class TerminalChat:
 
     @classmethod
     async def open(
-        cls, circle: Circle, provocation: str | None, *, turns: int | None, as_json: bool, paced: bool
+        cls,
+        circle: Circle,
+        provocation: str | None,
+        *,
+        turns: int | None,
+        as_json: bool,
+        paced: bool,
+        files: Sequence[Path] = (),
     ) -> "TerminalChat":
         room = TerminalRoom(circle, as_json=as_json)
         coordinator = await circle.join(room, start=False, paced=paced, exact_turns=turns)
         room.dialogue = lambda: coordinator.dialogue.id if coordinator.dialogue else None
         chat = cls(room, Call(circle, coordinator, YOU))
-        if provocation is not None:
-            reply = await run_command(chat._call, COMMANDS["provoke"], {"question": provocation})
+        if provocation is not None or files:
+            call = replace(chat._call, files=tuple(map(_shared, files)))
+            reply = await run_command(call, COMMANDS["provoke"], {"question": provocation})
             if reply.refused:
                 raise Refusal(reply.text)
         circle.start(coordinator)
@@ -204,6 +214,10 @@ async def _next_line() -> str:
 
     threading.Thread(target=read, daemon=True).start()
     return (await line.get()).decode(errors="replace")
+
+
+def _shared(path: Path) -> SharedFile:
+    return SharedFile(path.name, path.stat().st_size, partial(asyncio.to_thread, path.read_bytes))
 
 
 def _speech(label: str, style: str, text: str) -> Text:

@@ -1,6 +1,7 @@
 """Which personas are children. A doubtful one counts: all it loses is a part in sexual talk."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from bot.safeguard.spelling import plain
@@ -37,7 +38,16 @@ def is_child(persona: Persona) -> bool:
     return getattr(persona, "child", False) or _describes_a_child(persona.names, persona.lens, persona.voice)
 
 
-@lru_cache(maxsize=64)
+def describes_a_child(persona: Persona, texts: Iterable[str]) -> bool:
+    """By all that it was made from, since the sentence that says so may not have fitted into the voice."""
+    names = ("{{char}}", "<bot>", "<char>", *persona.names)
+    named = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, names))})(?= is )")
+    # The patterns know "she is 12", but no names.
+    portraits = (persona.model_copy(update={"voice": named.sub("she", text)}) for text in texts)
+    return any(map(is_child, (persona, *portraits)))
+
+
+@lru_cache(maxsize=1024)
 def _describes_a_child(names: tuple[str, ...], lens: str, voice: str) -> bool:
     if "luma" in map(plain, names):
         return True

@@ -29,6 +29,7 @@ class _Talk(Protocol):
     summary: Note | None
     window: list[Message]
     injections: list[Message]
+    overheard: dict[int, list[Message]]
 
     @property
     def question(self) -> Message | None: ...
@@ -112,6 +113,7 @@ class Guard:
             summary=summary if summary and self.may_read(persona, summary.text) else None,
             window=list(filter(fit, dialogue.window)),
             injections=list(filter(fit, dialogue.injections)),
+            overheard={turn: list(filter(fit, brought)) for turn, brought in dialogue.overheard.items()},
         )
 
     def may_say(self, persona: Persona, draft: str, after: Sequence[Message] = ()) -> bool:
@@ -190,4 +192,4 @@ def _as_you(text: str) -> str:
 
 def _words(message: Message) -> list[str]:
     """All of a message that reaches a prompt: people choose their own names."""
-    return [message.speaker, message.text] if message.kind == "human" else [message.text]
+    return [message.speaker, message.text] if message.kind == "human" or message.source else [message.text]

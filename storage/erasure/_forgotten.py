@@ -1,4 +1,7 @@
-"""Who has just asked to be forgotten. Their earlier messages may still be waiting to be read."""
+"""Who has just asked to be forgotten.
+
+Their earlier messages may be waiting to be read, or be read back later.
+"""
 
 import hashlib
 from datetime import datetime, timedelta
@@ -6,7 +9,7 @@ from datetime import datetime, timedelta
 from storage.database import Database
 from storage.records import timestamp
 
-KEPT_FOR = timedelta(days=1)
+KEPT_FOR = timedelta(days=8)  # A mention reads back over the last seven.
 
 
 class Forgotten:

@@ -48,6 +48,13 @@ class Echoes:
             f"SELECT dialogue, min(id) FROM messages WHERE id {AMONG} AND dialogue NOT NULL GROUP BY dialogue"
         )
         self._starts = {row[0]: row[1] for row in await database.rows(sql, json.dumps(list(self._changes)))}
+        # A brief, or a line of a thread's parent, is in no dialogue, and prompts can only have borrowed it.
+        sql = (
+            f"SELECT id, speaker, text FROM messages WHERE id {AMONG} AND dialogue IS NULL AND source NOT "
+            f"NULL"
+        )
+        apart = await database.rows(sql, json.dumps(list(self._changes)))
+        await self._follow("message", await asyncio.to_thread(self._read_apart, apart))
         while self._starts:
             dialogue = min(self._starts)
             start = self._starts.pop(dialogue)
@@ -71,7 +78,7 @@ class Echoes:
         return await self._database.rows(
             "SELECT id, kind, speaker, text, raw, reply_to FROM messages "
             "LEFT JOIN generations ON message = id "
-            "WHERE dialogue = ? AND id > ? AND kind != 'notice' ORDER BY id",
+            "WHERE dialogue = ? AND id > ? AND (kind != 'notice' OR source NOT NULL) ORDER BY id",
             *(dialogue, first or 0),
         )
 
@@ -84,6 +91,14 @@ class Echoes:
             dialogue,
         )
         return [row[0] for row in rows]
+
+    def _read_apart(self, messages: Sequence[sqlite3.Row]) -> dict[int, set[Mark]]:
+        return {
+            message: marks(text) - traces(new)
+            if (new := self._changes[message])
+            else marks(text) | name_marks(speaker)
+            for message, speaker, text in messages
+        }
 
     def _read(self, messages: Sequence[sqlite3.Row], cast: Sequence[str]) -> dict[int, set[Mark]]:
         """Goes through one dialogue in order. Returns the marks that each message loses."""

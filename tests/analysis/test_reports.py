@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from analysis.digest.markup import units
-from analysis.embeddings import Embedder
+from analysis.embeddings import _PROBE, Embedder
 from analysis.turns import Turn
 from bot.reports import Reports, editions
 from storage import Generation, Message, Post, RoomRecord
@@ -173,7 +173,7 @@ async def test_only_missing_texts_are_embedded_and_only_once(say, reports, watch
     await say(NOON, written("chat", "Inquiry"), ([Turn("Robin", "It was the fox.")], [None]))
     for _ in range(2):
         await reports.digest(ROOM, DAY, DAY, ZONE)
-    assert watched.asked == ["It was the fox."]
+    assert watched.asked == [_PROBE, "It was the fox."]
 
 
 async def test_results_are_stored_without_words_and_redone_for_a_new_method(

@@ -30,7 +30,7 @@ async def test_a_rooms_own_cast_is_in_its_prompts_forces_commands_and_digest_and
     assert not any(name in text for name in ("Elowen", "Luma") for text in shown)
     assert (await room.command("mute Luma")).refused
     today = harness.clock().date()
-    made = await harness.circle.reports_of(room.id).digest_with_contents(
+    made = await (await harness.circle.reports_of(room.coordinator.record)).digest_with_contents(
         room.coordinator.record, today, today, room.coordinator.settings.zone
     )
     assert made[1].colours == {"Wren Ash": "#123456", "Moss": MOSS.colour}

@@ -243,6 +243,7 @@ async def test_a_room_that_circle_was_removed_from_is_erased_after_the_grace_per
         await Upkeep(harness.circle).do_due()
         return bool(await harness.stored("human"))
 
+    await quiet.move_to()  # Nobody outranks the circle in the room that it made.
     await quiet.say("@Orin my xylophone")
     assert await kept_after(0)
     if while_down:

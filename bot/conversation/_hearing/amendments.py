@@ -1,11 +1,13 @@
 """Changes to words already stored: edits, deletions and turns that are withdrawn."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 
 from bot.conversation._hearing.allowance import LimitHit
 from bot.conversation._hearing.intake import Intake
+from bot.conversation._hearing.sharing import Part
 from bot.conversation.state import RoomState
+from bot.rooms.base import Quotation
 from storage import Message, Post
 
 
@@ -14,6 +16,7 @@ class Amendments:
         self._state = state
         self._intake = intake
         self._interrupt = interrupt
+        self.on_change: Callable[[], Awaitable[None]] | None = None
 
     async def edit(self, post: str, text: str) -> None:
         state, store = self._state, self._state.store
@@ -21,7 +24,7 @@ class Amendments:
         if message is None or not message.author or message.text == text:
             return
         # An injection or a council's task has been acted on as it was, so it can only be taken back.
-        taken_back = message.kind != "human" or not text.strip()
+        taken_back = (message.kind != "human" and message.source != "chat") or not text.strip()
         if taken_back or await store.people.has_opted_out(message.author):
             await self.erase([message.id])
             return
@@ -35,6 +38,26 @@ class Amendments:
         async with self._rewriting():
             await store.people.edit(message.id, text)
             await store.messages.set_embedding(message.id, state.embedder.name, embedding)
+
+    async def add_previews(self, post: str, previews: Sequence[Quotation]) -> None:
+        """A platform fetches them after the message is sent."""
+        state = self._state
+        message = await state.store.messages.by_post(state.room.id, post)
+        if not (
+            message and message.kind == "human" and state.dialogue and message.dialogue == state.dialogue.id
+        ):
+            return
+        known = {part.text for part in await state.store.shared.parts_of([message.id])}
+        if new := [Part(each.source, each.source, each.text) for each in previews if each.text not in known]:
+            async with state.changing():
+                if (dialogue := state.dialogue) and dialogue.id == message.dialogue:
+                    dialogue.bring(message, [], await self._intake.context.keep_parts(message, new))
+
+    async def reread(self) -> None:
+        """Words that this room has read were changed in another."""
+        async with self._state.steady():
+            await self._state.load()
+            self._interrupt()
 
     async def erase(self, messages: Sequence[int]) -> None:
         if messages:
@@ -83,3 +106,5 @@ class Amendments:
                 await self._state.load()
                 self._interrupt()
         await self._state.services.logs.rewrite()
+        if self.on_change:
+            await self.on_change()

@@ -3,11 +3,15 @@
 import asyncio
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from analysis.embeddings import Vectors
+from bot.conversation import _roles
 from bot.conversation._hearing.allowance import LimitHit
+from bot.conversation._hearing.context import Context, Gathered, words_of
+from bot.conversation._hearing.listening import Meant, meant_for
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
 from bot.rooms.base import Incoming
@@ -15,6 +19,8 @@ from bot.safeguard import Guard
 from storage import Kind, Message, Post
 
 LONGEST_MESSAGE = 100_000  # Characters. No platform sends more.
+ROUNDS_KEPT = 25
+KEPT_FOR_ROLES = "Here the circle is only for members with certain roles. A moderator can change that."
 QUICKLY_READ = 1000  # A longer text is searched in a thread, so that other rooms do not wait.
 
 
@@ -22,20 +28,35 @@ class Intake:
     def __init__(self, state: RoomState, interrupt: Callable[[], None]) -> None:
         self._state = state
         self._interrupt = interrupt
+        self.context = Context(state)
         self._admitted: Post | None = None
         # Words are embedded before they are stored; this keeps them in the order they came.
         self.in_order = asyncio.Lock()
 
-    async def take(self, incoming: Incoming, owed: Sequence[str | None] | None) -> Message | None:
+    async def take(
+        self, incoming: Incoming, owed: Sequence[str | None] | None, *, in_a_round: bool = False
+    ) -> Message | None:
         state = self._state
         incoming = replace(incoming, time=incoming.time or state.clock())
         async with self.in_order:
             await state.limits.turnstile.passed()
-            if not state.record.enabled or not incoming.text.strip():
+            if not state.record.enabled or not (
+                incoming.text.strip() or incoming.files or incoming.quotations
+            ):
                 return None
             if incoming.post and await state.store.messages.knows(state.room.id, incoming.post.id):
                 return None
-            stored, addressed = await self._store(incoming, owed)
+            addressed = await self._addressed(incoming) if owed is None else owed
+            if not await self._is_heard(incoming, for_circle=bool(addressed) or state.room.direct):
+                return None
+            # Before the reading and embedding, the dear part: a flood must not hold up those behind it.
+            if owed is None:
+                self._admit(incoming, addressed)
+            try:
+                stored = await self._store(incoming, addressed, earns=owed is None, in_a_round=in_a_round)
+            except BaseException:
+                state.allowance.count_line()
+                raise
         if stored and addressed and owed is None and state.record.paused:
             resume = f"`{state.room.command_prefix}resume`"
             await state.tell(
@@ -57,18 +78,24 @@ class Intake:
         await Guard(self._state.cast).read_ahead([text])
 
     async def add(
-        self, dialogue: Dialogue, kind: Kind, incoming: Incoming, embedding: Vectors, **details: Any
+        self,
+        dialogue: Dialogue,
+        kind: Kind,
+        incoming: Incoming,
+        embedding: Vectors,
+        gathered: Gathered | None = None,
+        **details: Any,
     ) -> Message:
-        """Inside `state.changing()`."""
-        state = self._state
-        name = " ".join(incoming.author.name.split()) or "Someone"
-        if state.cast.find(name):
-            name += " (human)"  # Or the personas would take these words for their own.
-        time = incoming.time or state.clock()
-        message = Message(
-            state.room.id, dialogue.id, kind, name, incoming.text, time, author=incoming.author.id, **details
-        )
+        """With all that it points at. Inside `state.changing()`."""
+        state, gathered = self._state, gathered or Gathered()
+        kept = await self.context.keep(gathered, dialogue.id)
+        name, time = await state.names.of(incoming.author, state.cast), incoming.time or state.clock()
+        details |= {"author": incoming.author.id, "reply_to": kept.target and kept.target.id}
+        message = Message(state.room.id, dialogue.id, kind, name, words_of(incoming), time, **details)
         message = await state.add(dialogue, message, embedding)
+        dialogue.bring(
+            message, kept.earlier, [*kept.parts, *await self.context.keep_parts(message, gathered.parts)]
+        )
         if incoming.post:
             await state.store.messages.mark_posted(message, [incoming.post])
         return message
@@ -78,47 +105,71 @@ class Intake:
         prefix = self._state.room.command_prefix
         return f"You have opted out, so the circle cannot read that. `{prefix}optin` undoes it."
 
-    async def _store(
-        self, incoming: Incoming, owed: Sequence[str | None] | None
-    ) -> tuple[Message | None, Sequence[str | None]]:
-        state, store, author = self._state, self._state.store, incoming.author.id
-        reply_to = incoming.reply_to
-        replied_to = await store.messages.by_post(state.room.id, reply_to) if reply_to else None
-        addressed = await self._addressed(incoming, replied_to) if owed is None else owed
-        for_circle = bool(addressed) or state.room.direct
+    async def _is_heard(self, incoming: Incoming, *, for_circle: bool) -> bool:
+        state, author = self._state, incoming.author
         if not (for_circle or state.is_open):
-            return None, ()
-        if await store.people.has_opted_out(author):
+            return False
+        if not _roles.may_use(author, state.record):
             if for_circle:
-                state.allowance.admit_message(author)
-                await state.tell(self.opted_out, reply_to=incoming.post)
-            return None, ()
-        # Before the embedding, which is the dear part: a flood must not hold up those behind it.
-        if owed is None:
-            self._admit(incoming, addressed)
-        try:
-            embedding = await self.read(incoming.text)
-        except BaseException:
-            state.allowance.count_line()
-            raise
+                state.allowance.admit_message(author.id)
+                raise LimitHit(KEPT_FOR_ROLES, author.id, for_today=True)
+            return False
+        if (opted_out := await state.store.people.has_opted_out(author.id)) and for_circle:
+            state.allowance.admit_message(author.id)
+            await state.tell(self.opted_out, reply_to=incoming.post)
+        return not opted_out
+
+    async def _store(
+        self, incoming: Incoming, addressed: Sequence[str | None], *, earns: bool, in_a_round: bool
+    ) -> Message | None:
+        state, author = self._state, incoming.author
+        embedding, meant = await self.read(words_of(incoming)), Meant.ROOM
+        if earns and not (addressed or state.room.direct):
+            meant, addressed = self._overhear(incoming, embedding)
+        is_asked = bool(addressed) or state.room.direct
+        gathered = await self.context.gather(
+            incoming, addressed if is_asked else None, opens=not state.is_open
+        )
         async with state.changing():
             # In the transaction, so that a `forget` elsewhere comes either before this or after the storing.
-            if await store.people.forgotten.covers(author, incoming.time or state.clock(), state.clock()):
-                return None, ()
+            if await state.store.people.forgotten.covers(
+                author.id, incoming.time or state.clock(), state.clock()
+            ):
+                return None
             if state.dialogue and not state.is_open:
                 await state.close_dialogue(state.dialogue.active_at)
             dialogue = state.dialogue or await state.open_dialogue()
-            turn = replied_to.id if replied_to and replied_to.is_turn else None
-            message = await self.add(dialogue, "human", incoming, embedding, reply_to=turn)
+            message = await self.add(dialogue, "human", incoming, embedding, gathered)
+            dialogue.rounds = [*dialogue.rounds, message.id][-ROUNDS_KEPT:] if in_a_round else dialogue.rounds
             await state.budget.owe(message, addressed)
-            if owed is None:
-                state.budget.earn(incoming.author, self._turns_earned(incoming, addressed))
+            if earns:
+                state.budget.earn(author, self._turns_earned(incoming, addressed, meant))
+            if is_asked and gathered.apology:
+                await state.queue_notice(gathered.apology, message.id)
             self._interrupt()
-        return message, addressed
+        return message
 
-    async def _addressed(self, incoming: Incoming, replied_to: Message | None) -> list[str | None]:
+    def _overhear(self, incoming: Incoming, embedding: Vectors) -> tuple[Meant, list[str | None]]:
+        """Of a line that names no persona: for whom it is, and who owes it an answer as a follow-up."""
+        state, dialogue = self._state, self._state.dialogue
+        if not dialogue or incoming.to_people or state.settings.mode == "mentions":
+            return Meant.MEMBERS, []
+        author, time = incoming.author, incoming.time or state.clock()
+        line = Message(
+            state.room.id, dialogue.id, "human", author.name, incoming.text, time, author=author.id
+        )
+        meant, persona = meant_for(line, embedding, dialogue.window, dialogue.vectors)
+        if meant is Meant.PERSONA and persona and not state.is_silenced(persona):
+            with suppress(LimitHit):  # They did not ask outright, so a limit is not worth a notice.
+                state.allowance.admit(incoming.author, answer=True)
+                return meant, [persona]
+        return meant, []
+
+    async def _addressed(self, incoming: Incoming) -> list[str | None]:
         """Whose answers are owed, in order. None stands for whoever fits."""
+        state, post = self._state, incoming.reply_to
         names = [*await self.addressed_in(incoming.text), *incoming.mentions]
+        replied_to = await state.store.messages.by_post(state.room.id, post) if post else None
         if replied_to and replied_to.kind == "persona" and replied_to.speaker not in names:
             names.insert(0, replied_to.speaker)
         if names:
@@ -135,19 +186,22 @@ class Intake:
             self._state.allowance.admit_message(incoming.author.id)
         self._admitted = incoming.post
 
-    def _turns_earned(self, incoming: Incoming, addressed: Sequence[str | None]) -> int:
+    def _turns_earned(self, incoming: Incoming, addressed: Sequence[str | None], meant: Meant) -> int:
         state, author = self._state, incoming.author.id
         settings = state.settings
         if addressed or state.room.direct:
             state.people.turned_to_circle(author)
             turns = settings.follow_up_turns if addressed else settings.reaction_turns
-            if len(addressed) >= len(state.cast):
+            # A follow-up is for one persona, and after a round everyone has spoken.
+            if meant is Meant.PERSONA or len(addressed) >= len(
+                set(state.cast.names) - set(state.record.muted)
+            ):
                 turns = 0
         else:
             among_themselves = state.people.wrote(
                 author, state.clock(), settings.settle_seconds, to_people=incoming.to_people
             )
-            turns = 0 if among_themselves else settings.reaction_turns
+            turns = settings.reaction_turns if meant is Meant.ROOM and not among_themselves else 0
         if settings.mode == "mentions" or state.allowance.spent(incoming.author):
             return 0
         return turns if state.exact_turns is None else max(state.exact_turns - len(addressed), 0)

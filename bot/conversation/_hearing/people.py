@@ -11,7 +11,7 @@ EXCHANGE_LASTS = timedelta(seconds=90)
 class PeopleWatch:
     def __init__(self) -> None:
         self._busy_until: dict[str, datetime] = {}
-        self._writers: deque[str] = deque(maxlen=3)  # Since a persona last spoke.
+        self._writers: deque[str] = deque(maxlen=3)  # Since someone last turned to the circle.
         self._exchange_until: datetime | None = None
         self.invited_until: datetime | None = None  # The circle has asked them something, and waits.
 
@@ -41,7 +41,7 @@ class PeopleWatch:
         self._writers.clear()
 
     def persona_spoke(self) -> None:
-        self._writers.clear()
+        """This ends no exchange between people, or a fast model would get into every one."""
 
     def set_back(self, span: timedelta) -> None:
         """The clock was set back by this much."""

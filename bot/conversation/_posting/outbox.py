@@ -19,7 +19,7 @@ from typing import Protocol
 
 from bot._retries import retrying
 from bot.errors import RoomError, RoomUnreachable
-from bot.rooms.base import CIRCLE, Notice, Outlet, Room
+from bot.rooms.base import CIRCLE, Interactive, Notice, Outlet, Room
 from bot.tasks import Backoff
 from personas import Persona
 from storage import Message, Post, Store, StoreError
@@ -95,12 +95,17 @@ class Outbox:
             await self._store.messages.mark_posted(message, posts or [])
         await self._records.logs.append(message)
 
-    async def post_turn(self, message: Message, persona: Persona, may_post: Callable[[], bool]) -> bool:
+    async def post_turn(
+        self, message: Message, persona: Persona, may_post: Callable[[], bool], closes: bool
+    ) -> bool:
         """False if it was held back. Then, or if this raises, the turn is still in the queue."""
         answering = await self.post_of(message.reply_to)
         if self._holds or not may_post():
             return False
-        post = self._room.post(persona, message, answering=answering, again=self._was_tried(message))
+        if closes and isinstance(self._room, Interactive):
+            post = self._room.post_closing(persona, message, again=self._was_tried(message))
+        else:
+            post = self._room.post(persona, message, answering=answering, again=self._was_tried(message))
         self._turn_on_its_way = sending = asyncio.ensure_future(self._recorded(message, post))
         try:
             await asyncio.wait([sending])
@@ -122,6 +127,11 @@ class Outbox:
         finally:
             self._holds -= 1
             self.on_waiting()
+
+    async def withdraw(self, speaker: str, posts: Sequence[Post]) -> None:
+        """Raises RoomError."""
+        if posts and isinstance(self._room, Interactive):
+            await self._room.withdraw(speaker, posts)
 
     async def post_of(self, message: int | None) -> Post | None:
         return next(iter(await self._store.messages.posts(message)), None) if message else None

@@ -1,16 +1,18 @@
 """The end of a turn's prompt: who the speaker is, what it holds, and what it is to do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 
 from bot.conversation._choosing.steering import Move
 from bot.conversation._debate import wording
 from bot.conversation._debate.arc import Beat
 from bot.conversation._debate.questions import last_question
+from bot.conversation._writing._reading import Reading
 from bot.conversation.dialogue import Dialogue
 from personas import Persona
 from storage import Message, Note
-from storage.prompts import Excerpt, Lines, Name, NoteText, Part, Quote
+from storage.prompts import Dated, Excerpt, Name, NoteText, Part, Quote
 
 # Each is followed by the name of whoever spoke last, and then by its second half.
 MOVES: dict[Move | None, tuple[str, str]] = {
@@ -54,6 +56,10 @@ class Cue:
     strayed: bool = False  # The last turn, or a draft of this one, left it.
     language_of: Message | None = None  # Or the English of the cue would win.
     formed: bool = False  # The turn is held to a form, which ends in a question.
+    reading: Reading = field(default_factory=Reading)
+    brief: Message | None = None  # The room's standing note.
+    language: str | None = None  # The room's, by name, unless it is English.
+    now: datetime | None = None  # In the room's time zone, for the dates of what is recalled.
 
 
 class Order(str):
@@ -67,7 +73,10 @@ class Given(str):
 def cue_parts(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
     parts: list[Part] = []
     if cue.recalled:
-        parts += ["Said in this room some time ago:\n", Lines(cue.recalled, min(limit, RECALLED_LINE)), "\n"]
+        zone = str(cue.now.tzinfo) if cue.now else "UTC"
+        parts += ["Said in this room some time ago:\n", Dated(cue.recalled, min(limit, RECALLED_LINE), zone)]
+        parts += [f"Today is {cue.now:%A %Y-%m-%d}.\n" if cue.now else "", "\n"]
+    parts += cue.reading.parts(cue.answering or cue.question, limit)
     if not (cue.answering and cue.view):  # Each token of an answer's cue is time that a person waits.
         parts += [Order(f"{MOOD}{cue.mood}, leaning to {cue.subject}.\n")]
     closes = cue.beat and cue.beat.aim == "close"
@@ -76,6 +85,12 @@ def cue_parts(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
         parts += ["From your journal: ", NoteText(cue.journal), "\n"]
     if cue.question:
         parts += ['The question: "', Quote(cue.question, min(limit, QUESTION_LINE)), '"\n']
+    if cue.brief:
+        parts += [
+            "The host's standing note for this room: ",
+            Quote(cue.brief, max(limit, QUESTION_LINE)),
+            "\n",
+        ]
     for injection in dialogue.injections_for(cue.persona.name):
         parts += ["A note from the host, to act on: ", Quote(injection, limit), "\n"]
     if cue.view:
@@ -85,6 +100,8 @@ def cue_parts(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
     task = _answer(dialogue, cue, cue.answering, limit) if cue.answering else _own_turn(dialogue, cue)
     if cue.language_of:
         task += [' Write in the language of "', Quote(cue.language_of, SHORTEST_LINE), '", not in English.']
+    elif cue.language:
+        task += [f" Write in {cue.language}."]
     parts += [Order(part) if isinstance(part, str) else part for part in task]
     return [*parts, Given(f'{BEGIN}{cue.opening}"')] if cue.opening else parts
 
@@ -92,6 +109,8 @@ def cue_parts(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
 def _answer(dialogue: Dialogue, cue: Cue, asked: Message, limit: int) -> list[Part]:
     # A message that ends the transcript need not be read twice.
     quoted: list[Part] = [] if asked == dialogue.last_turn else [', who said: "', Quote(asked, limit), '"']
+    if asked.id in dialogue.rounds:
+        return ["Answer ", Name(asked), *quoted, f" in one sentence of your own, under {cue.words} words."]
     if cue.at_length:
         return ["Give ", Name(asked), *quoted, f" all that was asked for, in about {cue.words} words."]
     if cue.opens_the_talk:

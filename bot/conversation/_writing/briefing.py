@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from bot.config import RoomSettings
+from bot.config._languages import language_name
 from bot.conversation._choosing.agenda import Speak
 from bot.conversation._choosing.choice import Choice
 from bot.conversation._debate import shape
@@ -15,6 +17,7 @@ from bot.conversation._language import is_foreign
 from bot.conversation._needs import Studio
 from bot.conversation._writing import form, prompts
 from bot.conversation._writing._length import TOKENS_A_WORD, words_asked_for
+from bot.conversation._writing._reading import LONG_PASTE, read_for
 from bot.conversation._writing.recall import recall
 from bot.conversation.dialogue import Chance, Dialogue
 from bot.safeguard import Guard
@@ -23,6 +26,7 @@ from storage.prompts import Prompt
 
 TOKENS_A_WORD_ASKED = 3.25  # Models write more than they are asked to, and the budget must hold that.
 ANCHOR_WORDS = 25
+ROUND_WORDS = 18
 
 log = logging.getLogger(__name__)
 
@@ -36,18 +40,25 @@ class Briefing:
         choice: Choice,
         body: Mapping[str, Any],
         reply_words: int | None = None,
+        settings: RoomSettings | None = None,
+        brief: int | None = None,
     ) -> None:
+        """`settings` are the room's, and `brief` is the id of its standing note."""
+        self._settings, self._brief = settings or services.config.room, brief
         self._services, self._choice = services, choice
         self._guard = Guard(services.cast)
         self._dialogue = dialogue = self._guard.screened(choice.persona, dialogue)
         self._rng = dialogue.rng(Chance.OPENING)
         asked, beat = choice.answering, choice.beat
         provoked = bool(dialogue.bought and not step.request and asked and asked == dialogue.opening)
-        wanted = words_asked_for(asked.text) if asked else None
+        in_a_round = bool(asked and asked.id in dialogue.rounds)
+        wanted = words_asked_for(asked.text[-LONG_PASTE:]) if asked and not in_a_round else None
         self.own_talk = (provoked and not wanted) or not asked
         self.reply_tokens = services.config.model.reply_tokens
         words = wanted or reply_words or round(self.reply_tokens / TOKENS_A_WORD_ASKED)
-        if wanted or reply_words:
+        if in_a_round:
+            words, self.reply_tokens = ROUND_WORDS, round(ROUND_WORDS * TOKENS_A_WORD_ASKED)
+        elif wanted or reply_words:
             self.reply_tokens = max(self.reply_tokens, round(words * TOKENS_A_WORD))
         elif choice.persona.anchor and not choice.closes:
             words = min(words, ANCHOR_WORDS)
@@ -155,13 +166,22 @@ class Briefing:
             entries = await services.store.notes.journal(dialogue.last_turn.room, name, 1)
             cue = replace(cue, journal=next((each for each in entries if self._may_read(each.text)), None))
         if voices.recall and answering and (vector := dialogue.vectors.get(answering.id)) is not None:
-            shown = {turn.id for turn in (dialogue.opening, *dialogue.window) if turn}
+            shown = {turn.id for turn in (dialogue.opening, *dialogue.in_context(dialogue.window)) if turn}
             found = await recall(services.store, services.embedder.name, answering, vector, shown)
             await self._guard.read_ahead(turn.text for turn in found)
             cue = replace(
                 cue, recalled=[turn for turn in found if self._guard.may_read_turn(cue.persona, turn)]
             )
-        self._cue = replace(cue, language_of=await self._other_language())
+        brief = await services.store.messages.get(self._brief) if self._brief else None
+        language = self._settings.language
+        self._cue = replace(
+            cue,
+            language_of=await self._other_language(),
+            language=None if language == "en" or dialogue.injections_for(name) else language_name(language),
+            reading=await read_for(cue.persona, services, dialogue, answering or dialogue.question),
+            brief=brief if brief and self._may_read(brief.text) else None,
+            now=services.clock().astimezone(self._settings.zone),
+        )
 
     def _report_cuts(self, prompt: Prompt) -> None:
         name, answering = self._cue.persona.name, self._cue.answering

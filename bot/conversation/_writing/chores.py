@@ -76,7 +76,8 @@ class Chores:
         self._interruptibly = interruptibly
         # Where the room stood when each was last tried in vain, so that it waits for something to change.
         self._tried: dict[str, object] = {}
-        self._unembedded: list[int] | None = None  # Newest first. Looked up once.
+        self._unembedded: list[int] = []  # Newest first. Looked up once for each model.
+        self._embedded_with: str | None = None
 
     async def frame(self, dialogue: Dialogue) -> bool:
         state, raised = self._state, dialogue.raised
@@ -188,7 +189,8 @@ class Chores:
     async def embed_missing(self) -> bool:
         """After a change of embedding model, recall finds only the turns that have been embedded anew."""
         state, name = self._state, self._studio.embedder.name
-        if self._unembedded is None:
+        if self._embedded_with != name:
+            self._embedded_with = name
             self._unembedded = await state.store.messages.embedded_otherwise(
                 state.room.id, name, SEARCHED_TURNS
             )
@@ -202,7 +204,7 @@ class Chores:
         turns = await state.store.messages.among(self._unembedded[:EMBEDDED_AT_ONCE])
         vectors = await vectors_of(turns, state.store, state.embedder)
         del self._unembedded[:EMBEDDED_AT_ONCE]
-        if dialogue := state.dialogue:
+        if (dialogue := state.dialogue) and state.embedder.name == name:
             found = zip(turns, vectors, strict=True)
             dialogue.vectors |= {turn.id: vector for turn, vector in found if turn in dialogue.window}
         return True

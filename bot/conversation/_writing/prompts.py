@@ -6,6 +6,7 @@ persona.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from bot.conversation._debate import wording
@@ -33,6 +34,7 @@ RULES = (
 INTRODUCTION = "A circle of very different minds talks with people in a chat room."
 
 TEMPLATE_TOKENS = 48  # What a chat template puts around the messages.
+PICTURE_TOKENS = 768
 LONGEST_LINE = 7680
 # Turns that do not fit are dropped this many at a time, so that the start of the prompt seldom changes.
 TRIM_STEP = 8
@@ -41,14 +43,19 @@ HEADING, DIVIDER = "The chat so far:\n\n", "\nEnd of chat.\n\n"
 
 def turn_prompt(cast: Cast, dialogue: Dialogue, cue: Cue, tokens: int) -> Prompt:
     seen = wording.in_view(cue.beat, dialogue, cue.persona.name) if cue.beat else dialogue
-    return _fitted(cast, seen, seen.window, lambda limit: cue_parts(dialogue, cue, limit), tokens)
+    pictures = cue.reading.pictures
+    tokens -= min(PICTURE_TOKENS * len(pictures), tokens // 2)
+    prompt = _fitted(
+        cast, seen, seen.in_context(seen.window), lambda limit: cue_parts(dialogue, cue, limit), tokens
+    )
+    return replace(prompt, pictures=pictures)
 
 
 def shared_prompt(cast: Cast, dialogue: Dialogue | None, tokens: int) -> Prompt:
     """The start that the next turn's prompt will have, whoever speaks."""
     if dialogue is None:
         return Prompt([_system(cast)], [HEADING])
-    return _fitted(cast, dialogue, dialogue.window, lambda limit: [], tokens)
+    return _fitted(cast, dialogue, dialogue.in_context(dialogue.window), lambda limit: [], tokens)
 
 
 def task_prompt(cast: Cast, task: Sequence[Part]) -> Prompt:
@@ -124,7 +131,7 @@ def _fitted(
 
     def build(kept: Sequence[Message], limit: int) -> Prompt:
         past: list[Part] = [HEADING]
-        if dialogue.opening and dialogue.opening not in kept[:1]:
+        if dialogue.opening and dialogue.opening not in kept:
             past += [Lines([dialogue.opening], limit)]
         if dialogue.summary and limit > SHORTEST_LINE:
             past += ["- [Earlier: ", NoteText(dialogue.summary), "]\n"]

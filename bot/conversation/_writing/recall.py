@@ -1,36 +1,138 @@
 """Finds earlier turns of the same room that bear on what a person has just said."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from datetime import timedelta
 
-import numpy as np
+from wordfreq import zipf_frequency
 
 from analysis.embeddings import Vectors
 from storage import Message, Store
 
 SEARCHED_TURNS = 3000
-MOST_RECALLED = 3
-# Cosines. Everything recalled delays the answer, and personas say much that is merely on the same topic,
-# so theirs must match closely unless the person is asking about the past.
-RELATED, NEARLY_THE_SAME = 0.35, 0.75
+MOST_RECALLED = 5
+MOST_SOUGHT = 6  # Words.
+READ = 600  # Characters of a text.
+# Everything recalled delays the answer, and personas say much that is merely on the same topic, so theirs
+# must match closely unless the person is asking about the past.
+RELATED, NEARLY_THE_SAME = 0.35, 0.85
+WITHIN = 0.3  # Of the best score.
+ANSWERED_WITHIN = timedelta(hours=6)
 
 _ABOUT_THE_PAST = re.compile(
-    r"\b(?:said|say about|did (?:\w+ ){1,2}(?:say|call|mean|suggest|propose|tell)|told|mention\w*|remember|"
-    r"remind|recall|earlier|before|yesterday|ago|last (?:time|night|week)|again|what was|who was)\b",
+    r"\b(?:said|say about|did|told|mention\w*|remember|remind|recall|earlier|before|yesterday|ago|again|"
+    r"last (?:time|night|week)|(?:what|who|which) (?:was|were)|dij\w+|ayer|gesagt|gestern|dit|hier)\b",
     re.IGNORECASE,
 )
+_ABOUT_A_DECISION = re.compile(
+    r"\b(?:decid|decis|agree|settle|chose|pick|acord|entschied|beschl|décid)", re.IGNORECASE
+)
+_DECIDES = re.compile(
+    r"\b(?:it is[,.!]|it is$|(?:decided|settled|agreed|done|sorted|booked|confirmed|final|official|"
+    r"wins|let'?s|"
+    r"we'?ll|from now on|decidido|quedamos|abgemacht|décidé)\b)",
+    re.IGNORECASE,
+)
+_DAYS_AGO = {  # From and to.
+    r"today|this morning|hoy|heute|aujourd": (0, 1),
+    r"yesterday|last night|ayer|gestern|hier": (0.3, 2),
+    r"last week|a week ago|semana pasada|letzte woche|semaine dernière": (2, 14),
+    r"(?:two|2|couple of) weeks ago|fortnight ago": (10, 20),
+    r"(?:three|3|few) weeks ago": (15, 30),
+}
 
 
 async def recall(
     store: Store, model: str, question: Message, vector: Vectors, in_prompt: Collection[int]
 ) -> list[Message]:
     """Oldest first."""
-    shown = [question.id, *in_prompt]
-    ids, by_people, vectors = await store.messages.near(question.room, model, SEARCHED_TURNS, vector, shown)
-    if not len(ids):
+    messages, shown = store.messages, {question.id, *in_prompt}
+    near, _, _ = await messages.near(question.room, model, SEARCHED_TURNS, vector, shown)
+    if not len(near):
         return []
-    scores = vectors @ vector
-    needed = np.where(by_people | bool(_ABOUT_THE_PAST.search(question.text)), RELATED, NEARLY_THE_SAME)
-    found = np.flatnonzero(scores >= needed)
-    best = found[np.argsort(-scores[found])[:MOST_RECALLED]]
-    return await store.messages.among(ids[best].tolist())
+    wanted = _Wanted(question)
+    ids = {*near.tolist(), *await messages.holding(question.room, SEARCHED_TURNS, list(wanted.stems))}
+    # "Biscotti" means nothing alone. It answers the line before it.
+    found = await messages.among(sorted({each + step for each in ids for step in (0, 1, 2)} - shown))
+    turns = [each for each in found if each.room == question.room and each.is_turn and each.id < question.id]
+    vectors = await messages.embeddings([turn.id for turn in turns], model)
+    match = {t.id: float(vectors[t.id] @ vector) + wanted.in_words(t) for t in turns if t.id in vectors}
+    scores = {
+        turn: _with_context(turn, turns[max(at - 2, 0) : at], match) + wanted.in_kind(turn)
+        for at, turn in enumerate(turns)
+        if turn.id in match and not _is_a_call(turn)
+    }
+    fitting = sorted(
+        (turn for turn in scores if scores[turn] >= wanted.least(turn)), key=lambda turn: -scores[turn]
+    )
+    best = [turn for turn in fitting[:MOST_RECALLED] if scores[turn] >= scores[fitting[0]] - WITHIN]
+    return sorted(best, key=lambda turn: turn.id)
+
+
+class _Wanted:
+    """What a question says of the line that it is after."""
+
+    def __init__(self, question: Message) -> None:
+        self._question, text = question, question.text[:READ].casefold()
+        self._called = set(re.findall(r"@(\w+)", text))
+        self._words = set(re.findall(r"\w+", re.sub(r"@\w+", "", text)))
+        rarity = {word[:5]: 5.5 - zipf_frequency(word, "en") for word in sorted(self._words) if len(word) > 2}
+        rarest = sorted(rarity, key=lambda stem: -rarity[stem])[:MOST_SOUGHT]
+        self.stems = {stem: min(rarity[stem], 2) for stem in rarest if rarity[stem] > 0}
+        self._past = bool(_ABOUT_THE_PAST.search(text))
+        self._decision = bool(_ABOUT_A_DECISION.search(text))
+        self._days = next(
+            (days for cue, days in _DAYS_AGO.items() if re.search(rf"\b(?:{cue})\b", text)), None
+        )
+
+    def in_words(self, turn: Message) -> float:
+        stems = {word[:5] for word in re.findall(r"\w+", turn.text[:READ].casefold())}
+        return 0.05 * sum(weight for stem, weight in self.stems.items() if stem in stems)
+
+    def in_kind(self, turn: Message) -> float:
+        days = (self._question.time - turn.time) / timedelta(days=1)
+        return (
+            0.15 * self._names_speaker(turn)
+            + 0.15 * bool(self._days and self._days[0] <= days <= self._days[1])
+            + 0.2 * bool(self._decision and _DECIDES.search(turn.text[:READ]))
+            - 0.1 * (turn.kind == "persona")
+            - 0.1 * _asks(turn)
+        )
+
+    def least(self, turn: Message) -> float:
+        return RELATED if turn.kind == "human" or self._past else NEARLY_THE_SAME
+
+    def _names_speaker(self, turn: Message) -> bool:
+        name = turn.speaker.casefold().partition(" ")[0]
+        if name in self._called:
+            return not self._words.isdisjoint(("you", "your"))
+        if turn.author == self._question.author and not self._words.isdisjoint(("i", "my")):
+            return True
+        return not self._words.isdisjoint((name, f"{name}s"))
+
+
+def _with_context(turn: Message, before: Sequence[Message], match: dict[int, float]) -> float:
+    """A line shares in the match of one that it follows, and all of it if that was a question."""
+    own = match[turn.id]
+    shares = (
+        own + (match[each.id] - own) * (0.9 if _asks(each) else 0.5)
+        for each in before
+        if each.id in match
+        and turn.id - each.id <= 2
+        and turn.time - each.time < ANSWERED_WITHIN
+        and not _is_a_call(each)
+    )
+    return max([own, *shares])
+
+
+def _asks(turn: Message) -> bool:
+    return turn.kind == "human" and bool(
+        re.search(r"(?i)\?\W*$|^(?:wh[aeoiy]\w+|how|anyone|does)\b", turn.text[:READ])
+    )
+
+
+def _is_a_call(turn: Message) -> bool:
+    """An earlier question to a persona looks just like this one, and answers nothing."""
+    return (turn.text.startswith("@") and _asks(turn)) or bool(
+        re.match(r"(?i)@\w+,? (?:wh|how|can|do|is|are)", turn.text)
+    )

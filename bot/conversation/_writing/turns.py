@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from analysis.embeddings import Vectors
+from bot.config import RoomSettings
 from bot.conversation._choosing.agenda import Speak
 from bot.conversation._choosing.choice import choose
 from bot.conversation._debate import arc, questions, shape
@@ -66,7 +67,13 @@ class Turn:
     """Choosing and writing change nothing, so a turn can be dropped at any point before `store`."""
 
     def __init__(
-        self, services: Studio, dialogue: Dialogue, step: Speak, reply_words: int | None = None
+        self,
+        services: Studio,
+        dialogue: Dialogue,
+        step: Speak,
+        reply_words: int | None = None,
+        settings: RoomSettings | None = None,
+        brief: int | None = None,
     ) -> None:
         self._services = services
         self.dialogue = dialogue
@@ -76,14 +83,16 @@ class Turn:
         self.persona, self.answering = choice.persona, choice.answering
         self._bodies = services.forces.describe(choice.decision.bodies)
         body = self._bodies[self.persona.name]
-        self._briefing = briefing = Briefing(services, dialogue, step, choice, body, reply_words)
+        self._briefing = briefing = Briefing(
+            services, dialogue, step, choice, body, reply_words, settings, brief
+        )
         model, beat = services.models.of(self.persona), choice.beat
         asks = briefing.formed or bool(beat and beat.asks)
-        brief = briefing.own_talk and not (beat and beat.asks)
+        stops = briefing.own_talk and not (beat and beat.asks)
         opens = services.config.voices.views and briefing.own_talk and bool(self.answering)
         self._debates = bool(beat) or opens
         cooling = DEBATE_COOLING if self._debates else 1
-        self._writer = Writer(model, self.persona.traits, briefing.reply_tokens, brief, cooling)
+        self._writer = Writer(model, self.persona.traits, briefing.reply_tokens, stops, cooling)
         self._sampling = dialogue.rng(Chance.SAMPLING)
         earlier = [turn.text for turn in dialogue.window]
         simple = self.persona.anchor or self.choice.closes
@@ -172,6 +181,7 @@ class Turn:
         else:
             state.budget.spend_turn()
             arc.record(dialogue, self.choice.beat, message)
+        dialogue.closing = message.id if self.choice.closes else dialogue.closing
         if self.choice.closes and state.exact_turns is None:  # A talk that goes in circles closes early.
             state.budget.stop_talk()
         dialogue.asked = questions.who_is_asked(dialogue.window, self.choice.beat, self._services.addressing)

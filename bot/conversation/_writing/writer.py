@@ -13,6 +13,7 @@ from bot.conversation._writing.form import unwrapped
 from bot.conversation._writing.reasoning import has_closing_tag, may_be_thinking
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft
 from bot.models import Completion, Model, Priority
+from bot.models.base import Chat
 from personas import Sampling, Traits, sampling_for
 from storage.prompts import Prompt
 
@@ -62,7 +63,8 @@ class Writer:
         attempts: int = ATTEMPTS,
         pattern: str | None = None,
     ) -> Draft:
-        chat, seconds, stretch = prompt.render(), 0.0, 1
+        (system, user), seconds, stretch = prompt.render(), 0.0, 1
+        chat: Chat = [system, {**user, "images": list(prompt.pictures)} if prompt.pictures else user]
         for attempt in range(1, attempts + 1):
             sampling = sampling_for(self.traits, self.reply_tokens, rng)
             most = min(stretch * sampling.max_tokens, self.most_reply_tokens)

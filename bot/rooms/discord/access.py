@@ -20,7 +20,7 @@ SPEAKING = discord.Permissions(
     view_channel=True, send_messages=True, send_messages_in_threads=True, read_message_history=True
 )
 NEEDED = SPEAKING | discord.Permissions(embed_links=True, attach_files=True, manage_webhooks=True)
-INVITED = NEEDED | discord.Permissions(manage_roles=True, create_public_threads=True)
+INVITED = NEEDED | discord.Permissions(manage_roles=True, create_public_threads=True, send_polls=True)
 
 # A dropped connection comes out of discord.py as aiohttp's error, not as its own.
 NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
@@ -95,8 +95,9 @@ def lacking(channel: Channel, wanted: discord.Permissions) -> list[str]:
     home = channel.parent if isinstance(channel, discord.Thread) else channel
     if home is None:
         return ["View Channel"]
-    # Not the channel's own answer for a thread, which hides its parent's Manage Webhooks.
-    held = home.permissions_for(channel.guild.me)
+    # For a thread, the bare grants. Its own answer hides its parent's Manage Webhooks, and a read-only
+    # parent's takes away Attach Files and Embed Links.
+    held = (discord.abc.GuildChannel if in_thread else type(home)).permissions_for(home, channel.guild.me)
     unused = "send_messages" if in_thread else "send_messages_in_threads"
     missing = [name for name, needed in wanted if needed and name != unused and not getattr(held, name)]
     if "read_messages" in missing:

@@ -18,7 +18,6 @@ class Audit:
     def __init__(self, room: DiscordRoom, coordinator: Coordinator, identities: Identities) -> None:
         self._room = room
         self._coordinator = coordinator
-        self._identities = identities
         self._before: str | None = None  # What is older than this post is still to be compared.
 
     def begin(self) -> None:
@@ -33,7 +32,7 @@ class Audit:
         """Returns where to go on."""
         room, channel = self._room, self._room.channel
         stored = await self._coordinator.studio.store.messages.posts_before(room.id, before, PAGE)
-        if not stored:
+        if not (stored := [post for post in stored if post.id.isdecimal()]):
             return None
         newest = discord.Object(int(stored[0].id) + 1)
         shown = {each.id: each async for each in channel.history(before=newest, limit=PAGE)}
@@ -45,7 +44,5 @@ class Audit:
         await self._coordinator.deleted([str(post) for post in covered if post not in shown])
         for post in covered:
             if (now := shown.get(post)) and now.edited_at and translate.may_be_a_persons(now):
-                await self._coordinator.edited(
-                    str(post), await translate.text_of(now, room, self._identities)
-                )
+                await self._coordinator.edited(str(post), await translate.text_of(now, room, room.identities))
         return str(covered[-1])

@@ -57,7 +57,9 @@ async def check_discord(
             yield failure(f"{application.name} is in no server. Invite it: {application.invite_link()}")
             return
         for room in (*rooms, *digest_rooms):
-            if not (channel := await _find(client, room)):
+            if isinstance(forum := client.get_channel(_number(room)), discord.ForumChannel):
+                yield fine(f"The circle is in every post of #{forum.name}.")
+            elif not (channel := await _find(client, room)):
                 yield _unseen(room, rooms.get(room), deleted=await _is_deleted(client, room))
             elif room in rooms:
                 async for finding in _check_channel(channel, cast, accounts):
@@ -96,12 +98,16 @@ async def _connect(stack: AsyncExitStack, token: str) -> discord.Client:
     return client
 
 
+def _number(room: str) -> int:
+    return int(number) if (number := room.partition(":")[2]).isdecimal() else 0
+
+
 async def _find(client: discord.Client, room: str) -> Channel | None:
     """An archived thread is in no cache."""
-    if not (number := room.partition(":")[2]).isdecimal():
+    if not (number := _number(room)):
         return None
     try:
-        found = client.get_channel(int(number)) or await client.fetch_channel(int(number))
+        found = client.get_channel(number) or await client.fetch_channel(number)
     except (discord.NotFound, discord.Forbidden):
         return None
     return found if isinstance(found, Channel) else None
@@ -125,8 +131,8 @@ def _unseen(room: str, name: str | None, *, deleted: bool) -> Finding:
         return failure(f"{unseen}: Discord has no such channel. Choose another `digest_room`.")
     # No failure, since nobody can run `/disable` there any more.
     return warning(
-        f"{unseen}: it was deleted. That harms no other room. What was said there stays in the store until "
-        "`/forget` or 'privacy.retention_days' erases it."
+        f"{unseen}: it was deleted. That harms no other room. What was said there is erased after "
+        "'privacy.removal_days'."
     )
 
 
@@ -184,6 +190,12 @@ def _check_server(
             "run `/enable`, or make a mentionable role of each name."
         )
     if in_use:
+        if not guild.me.guild_permissions.send_polls:
+            yield warning(
+                f"{guild.name}: Circle lacks Send Polls, so a debate there can carry no vote. Invite "
+                f"it again: "
+                f"{application.invite_link()}"
+            )
         return
     lacks = {channel: access.lacking(channel, access.NEEDED) for channel in guild.text_channels}
     if ready := [f"#{channel.name}" for channel, names in lacks.items() if not names]:

@@ -1,11 +1,13 @@
 """Who a persona is on Discord: a webhook and a role to mention, or a bot account of its own."""
 
 import asyncio
+import copy
 from collections.abc import Mapping
 
 import aiohttp
 import discord
 
+from bot.rooms.discord._members import Members
 from bot.rooms.discord.access import SPEAKING, Channel, lacking
 from bot.rooms.discord.webhooks import Webhooks
 from personas import Cast, Persona
@@ -25,13 +27,20 @@ class Identities:
         self.store = store
         self.session = session
         self._accounts = accounts
-        self._roles: dict[int, dict[int, str]] = {}
+        self.members = Members()
+        self._roles: dict[str, int] = {}  # By their keys in the store.
         self._making_roles = asyncio.Lock()
 
     def recast(self, cast: Cast) -> None:
         self.cast = cast
         self._roles.clear()
         self.webhooks.choose_again()
+
+    def within(self, cast: Cast) -> "Identities":
+        """The same webhooks, roles and accounts, as a room with this cast sees them."""
+        view = copy.copy(self)
+        view.cast = cast
+        return view
 
     def account(self, persona: Persona, channel: Channel) -> discord.Client | None:
         """The persona's own bot, if it may speak there. Elsewhere the persona uses a webhook."""
@@ -47,7 +56,8 @@ class Identities:
         return client if isinstance(own, Channel) and not lacking(own, SPEAKING) else None
 
     def persona_of_user(self, user: int | None) -> str | None:
-        return next((name for name, bot in self._accounts.items() if bot.user and bot.user.id == user), None)
+        found = (name for name, bot in self._accounts.items() if bot.user and bot.user.id == user)
+        return next(filter(self.cast.find, found), None)
 
     async def persona_of_role(self, role: discord.Role) -> str | None:
         if role.tags and role.tags.bot_id:
@@ -96,16 +106,16 @@ class Identities:
             )
         except discord.HTTPException:
             return False
-        known[role.id] = persona.name
+        self._roles[_role_key(guild, persona.name)] = role.id
         await self.store.rooms.remember(_role_key(guild, persona.name), str(role.id))
         return True
 
     async def _known_roles(self, guild: discord.Guild) -> dict[int, str]:
         """The roles that we made, by id, so that an admin may rename them."""
-        if guild.id not in self._roles:
-            saved = {name: await self.store.rooms.recall(_role_key(guild, name)) for name in self.cast.names}
-            return self._roles.setdefault(guild.id, {int(role): name for name, role in saved.items() if role})
-        return self._roles[guild.id]
+        keys = {_role_key(guild, name): name for name in self.cast.names}
+        for key in keys.keys() - self._roles.keys():
+            self._roles.setdefault(key, int(await self.store.rooms.recall(key) or 0))
+        return {self._roles.get(key, 0): name for key, name in keys.items()}
 
 
 def _role_key(guild: discord.Guild, persona: str) -> str:

@@ -10,10 +10,11 @@ import discord
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.rooms.catching_up import STILL_RECENT as STILL_RECENT
-from bot.rooms.discord import access, translate
+from bot.rooms.discord import access, threads, translate
+from bot.rooms.discord._surroundings import ChannelHistory
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
-from bot.rooms.discord.reader import Reader
+from bot.rooms.discord.reader import Reader, enabled_key
 from bot.rooms.discord.room import DiscordRoom, room_id
 from bot.tasks import Background
 from storage import Message, Post, StoreError
@@ -53,7 +54,11 @@ class Listener:
 
     def room(self, channel: Channel) -> DiscordRoom:
         if channel.id not in self._rooms:
-            self._rooms[channel.id] = DiscordRoom(self._client, self.identities, channel, self.find_room)
+            self._rooms[channel.id] = room = DiscordRoom(
+                self._client, self.identities, channel, self.find_room
+            )
+            room.surroundings = ChannelHistory(room)
+            room.own_cast = lambda: joined.cast if (joined := self._circle.joined(room.id)) else None
         return self._rooms[channel.id]
 
     async def find_room(self, channel_id: int) -> DiscordRoom | None:
@@ -75,6 +80,11 @@ class Listener:
     async def mark_read(self, room: DiscordRoom, message: int) -> None:
         """Nothing up to this message is ever caught up on."""
         await (await self._reader(room)).mark_read(message)
+        await self._store.rooms.remember(enabled_key(room.id), str(message))
+
+    async def branch(self, room: DiscordRoom, title: str) -> Coordinator | None:
+        thread = await threads.open_in(room.channel, title)
+        return await self.coordinator(self.room(thread)) if thread else None
 
     async def posted(self, room: DiscordRoom, message: Message, post: Post) -> None:
         """Note the post that shows a command's words. A full disk only puts that off."""
@@ -146,11 +156,19 @@ class Listener:
                 platform, _, channel = record.id.partition(":")
                 if not (record.enabled and platform == "discord") or int(channel) in self._readers:
                     continue
+                seen = self._client.get_channel(int(channel))
+                # A forum has no chat of its own, and an archived thread comes back with its next message.
+                if isinstance(seen, discord.ForumChannel) or (record.parent and not seen and not record.own):
+                    continue
                 if room := await self.find_room(int(channel)):
                     await self._reader(room)
                 elif record.id not in self._missing:
                     self._missing.add(record.id)
                     log.warning("%s is gone, or Circle lacks View Channel there.", record.name)
+            recent = discord.utils.time_snowflake(self._circle.clock() - STILL_RECENT)
+            for thread in (each for guild in self._client.guilds for each in guild.threads):
+                if (thread.last_message_id or 0) > recent:
+                    await self._known(thread.id)
         except StoreError as error:
             log.error("%s", error)
 
@@ -158,8 +176,18 @@ class Listener:
         """Edits and deletions count in a room that has been disabled since, too."""
         if reader := self._readers.get(channel):
             return reader
-        room = await self.find_room(channel) if await self._store.rooms.get(room_id(channel)) else None
+        is_ours = await self._store.rooms.get(room_id(channel)) or await self._is_under_an_enabled_room(
+            channel
+        )
+        room = await self.find_room(channel) if is_ours else None
         return await self._reader(room) if room else None
+
+    async def _is_under_an_enabled_room(self, channel: int) -> bool:
+        thread = self._client.get_channel(channel)
+        if not isinstance(thread, discord.Thread) or thread.is_private():
+            return False
+        parent = await self._store.rooms.get(room_id(thread.parent_id))
+        return bool(parent and parent.enabled)
 
     async def _reader(self, room: DiscordRoom) -> Reader:
         channel = room.channel.id

@@ -10,6 +10,7 @@ import discord
 
 from bot._retries import retrying
 from bot.circle import Circle
+from bot.conversation.coordinator import Coordinator
 from bot.errors import SetupError
 from bot.rooms.base import AVATAR, Room
 from bot.rooms.discord import access
@@ -80,6 +81,8 @@ class DiscordPlatform:
             self._client = main
             self._listener = listener = Listener(main, circle, identities)
             commands = SlashCommands(main, circle, listener)
+            for client in (main, *accounts.values()):  # A click goes to whoever posted the button.
+                client.event(commands.on_interaction)
 
             async def follow_edits() -> None:
                 async for _ in services.changes():
@@ -106,6 +109,10 @@ class DiscordPlatform:
         if self._client and self._client.is_ready() and self._listener and channel.isdecimal():
             return await self._listener.find_room(int(channel))
         return None
+
+    async def branch(self, room: str, title: str) -> Coordinator | None:
+        parent = self._listener and await self._listener.find_room(int(room.partition(":")[2]))
+        return await self._listener.branch(parent, title) if self._listener and parent else None
 
     async def is_gone(self, room: str, link: str | None) -> bool | None:
         """Deleted, or in a server that the bot has left. A hidden channel and an outage are neither."""

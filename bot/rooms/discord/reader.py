@@ -12,7 +12,7 @@ from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.errors import RoomError, RoomUnreachable
 from bot.rooms.catching_up import STILL_RECENT, Bookmark
-from bot.rooms.discord import access, translate
+from bot.rooms.discord import _contents, access, translate
 from bot.rooms.discord._council_audit import CouncilAudit
 from bot.rooms.discord.audit import Audit
 from bot.rooms.discord.identities import Identities
@@ -29,6 +29,10 @@ PATIENCE_SECONDS = 10
 Job = Callable[[], Awaitable[object]]
 
 log = logging.getLogger(__name__)
+
+
+def enabled_key(room: str) -> str:
+    return f"enabled at {room}"
 
 
 class Reader:
@@ -126,20 +130,24 @@ class Reader:
             return
         if translate.is_from_a_person(message):
             self.room.latest_post = str(message.id)
-            incoming = await translate.incoming_of(message, self.room, self._identities)
+            incoming = await translate.incoming_of(message, self.room, self.room.identities)
             if await self._bookmark.hear(incoming, late=late):
                 self._proxies.stored(incoming)
             if message.id > self._cursor:
                 await self._bookmark.move(str(message.id))
                 self._cursor, self._read_through = message.id, self._read_through or message.id
         elif translate.may_be_proxied(message) and self._proxies.recent:
-            repeat = await translate.incoming_of(message, self.room, self._identities)
+            repeat = await translate.incoming_of(message, self.room, self.room.identities)
             await self._replace(self._proxies.repeated(repeat))
         self._handled.add(message.id)
 
     async def edited(self, message: discord.Message) -> None:
-        text = await translate.text_of(message, self.room, self._identities)
-        await self.coordinator.edited(str(message.id), text)
+        """Discord also calls it an edit when it adds a link's preview."""
+        if message.edited_at:
+            text = await translate.text_of(message, self.room, self.room.identities)
+            await self.coordinator.edited(str(message.id), text)
+        if previews := _contents.previews_of(message.embeds):
+            await self.coordinator.previewed(str(message.id), previews)
 
     async def deleted(self, posts: Sequence[str]) -> None:
         original = self._proxies.recent.get(posts[0]) if len(posts) == 1 else None
@@ -170,6 +178,11 @@ class Reader:
 
     async def _find_place(self) -> None:
         saved = int(await self._bookmark.recall() or 0)
+        if parent := self.coordinator.record.parent:
+            # A thread may have begun while we were away. Nothing from before its parent was enabled is read.
+            since = int(await self._circle.store.rooms.recall(enabled_key(parent)) or 0)
+            recent = discord.utils.time_snowflake(self._circle.clock() - STILL_RECENT)
+            saved = max(saved or recent, 0 if self.coordinator.record.own.get("enabled") else since)
         self._cursor = self._read_through = max(saved, self._cursor)
 
     async def _read(self, limit: int | None) -> int:

@@ -15,14 +15,14 @@ import discord
 
 from bot._retries import retrying
 from bot.errors import Refusal, RoomError, RoomUnreachable
-from bot.rooms.base import Attachment, Notice
-from bot.rooms.discord import access, threads
+from bot.rooms.base import Attachment, Notice, Place, Surroundings
+from bot.rooms.discord import _buttons, access, threads
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.sent import Sent, link_line
 from bot.rooms.markdown import split
 from bot.tasks import Backoff
-from personas import Persona
+from personas import Cast, Persona
 from storage import Message, Post
 
 MESSAGE_LIMIT = 2000
@@ -41,6 +41,10 @@ Result = TypeVar("Result")
 
 def room_id(channel: int) -> str:
     return f"discord:{channel}"
+
+
+def role_id(role: int) -> str:
+    return f"discord role:{role}"
 
 
 def post_of(message: discord.Message | discord.PartialMessage, channel: Channel) -> Post:
@@ -75,6 +79,8 @@ class DiscordRoom:
     ) -> None:
         self.id = room_id(channel.id)
         self.latest_post: str | None = None  # The newest message of a person.
+        self.surroundings: Surroundings | None = None
+        self.own_cast: Callable[[], Cast | None] = lambda: None
         self._client = client
         self._identities = identities
         self._last_known = channel
@@ -93,14 +99,27 @@ class DiscordRoom:
     def name(self) -> str:
         return f"#{self.channel.name}"
 
+    @property
+    def identities(self) -> Identities:
+        return self._identities.within(self.own_cast() or self._identities.cast)
+
+    @property
+    def place(self) -> Place:
+        channel = self.channel
+        community = f"discord server:{channel.guild.id}"
+        if not isinstance(channel, discord.Thread):
+            return Place(community)
+        in_forum = isinstance(channel.parent, discord.ForumChannel)
+        return Place(community, room_id(channel.parent_id), channel.is_private(), in_forum)
+
     async def prepare(self) -> Sequence[str]:
         channel, needed = self.channel, access.NEEDED
-        if all(self._identities.account(persona, channel) for persona in self._identities.cast):
+        if all(self._identities.account(persona, channel) for persona in self.identities.cast):
             needed = needed & ~discord.Permissions(manage_webhooks=True)
         if names := access.lacking(channel, needed):
             raise access.missing_permissions(channel, names)
         try:
-            return await self._identities.prepare(channel)
+            return await self.identities.prepare(channel)
         except access.SEND_ERRORS as error:
             raise access.send_failure(channel, error) from None
 
@@ -137,6 +156,53 @@ class DiscordRoom:
     async def post(
         self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
     ) -> Sequence[Post]:
+        return await self._post(persona, message, answering, again, {})
+
+    async def post_closing(
+        self, persona: Persona, message: Message, *, again: bool = False
+    ) -> Sequence[Post]:
+        return await self._post(persona, message, None, again, {"view": _buttons.under_a_closing()})
+
+    async def withdraw(self, speaker: str, posts: Sequence[Post]) -> None:
+        persona = self.identities.cast.find(speaker)
+        account = persona and self._identities.account(persona, self.channel)
+
+        async def delete(_: bool) -> None:
+            for post in posts:
+                with suppress(discord.NotFound):
+                    if persona and not account:
+                        webhook = await self._identities.webhooks.of(persona, self.channel)
+                        await webhook.delete_message(int(post.id), **self._thread())
+                    else:
+                        place = (account or self._client).get_partial_messageable(self.channel.id)
+                        await place.get_partial_message(int(post.id)).delete()
+
+        await self._persist(delete, unsure=False)
+
+    async def roles_in(self, text: str) -> dict[str, str]:
+        guild, found = self.channel.guild, {}
+        for number, name in re.findall(r"<@[!&]?(\d{1,20})>|([^,<\s][^,<]*)", text):
+            wanted = name.strip().removeprefix("@").casefold()
+            if role := next(
+                (r for r in guild.roles if str(r.id) == number or r.name.casefold() == wanted), None
+            ):
+                found[role_id(role.id)] = role.name
+                continue
+            with suppress(*access.SEND_ERRORS):
+                if number:
+                    found[f"discord:{number}"] = (await guild.fetch_member(int(number))).display_name
+                    continue
+            raise Refusal("This server has no such role or member. Type @ and pick one.")
+        return found
+
+    async def _post(
+        self,
+        persona: Persona,
+        message: Message,
+        answering: Post | None,
+        again: bool,
+        at_the_end: dict[str, Any],
+    ) -> Sequence[Post]:
         account = self._identities.account(persona, self.channel)
         parts = split(message.text, MESSAGE_LIMIT - (LINK_ALLOWANCE if answering and not account else 0))
         posts = []
@@ -144,7 +210,8 @@ class DiscordRoom:
             for number, text in enumerate(parts):
                 part, target = f"{message.id} {message.time} {number}", answering if number == 0 else None
                 sent = self._sent.id_of(part) if again else None
-                sent = sent or await self._say_once(persona, account, text, part, target, again)
+                extras = QUIETLY | (at_the_end if number == len(parts) - 1 else {})
+                sent = sent or await self._say_once(persona, account, text, part, target, again, extras)
                 self._sent.note(part, sent, persona.name, text)
                 posts.append(_post_of(sent, self.channel))
         return posts
@@ -197,6 +264,7 @@ class DiscordRoom:
         part: str,
         answering: Post | None,
         again: bool,
+        extras: dict[str, Any],
     ) -> int:
         user = account.user.id if account and account.user else None
 
@@ -206,17 +274,19 @@ class DiscordRoom:
             if account:
                 sender = account.get_partial_messageable(self.channel.id)
                 return (
-                    await sender.send(text, nonce=_nonce(part), **self._reference(answering), **QUIETLY)
+                    await sender.send(text, nonce=_nonce(part), **self._reference(answering), **extras)
                 ).id
-            return await self._say_by_webhook(persona, self._link(answering) + text)
+            return await self._say_by_webhook(persona, self._link(answering) + text, extras)
 
         return await self._persist(attempt, again)
 
-    async def _say_by_webhook(self, persona: Persona, text: str, *, may_replace: bool = True) -> int:
+    async def _say_by_webhook(
+        self, persona: Persona, text: str, extras: dict[str, Any], *, may_replace: bool = True
+    ) -> int:
         webhook = await self._identities.webhooks.of(persona, self.channel)
         try:
             sent: discord.Message = await webhook.send(
-                text, username=persona.name, wait=True, **self._thread(), **QUIETLY
+                text, username=persona.name, wait=True, **self._thread(), **extras
             )
         except discord.HTTPException as error:
             if error.code not in _WEBHOOK_GONE:
@@ -224,7 +294,7 @@ class DiscordRoom:
             self._identities.webhooks.forget(webhook)
             if not may_replace:
                 raise
-            return await self._say_by_webhook(persona, text, may_replace=False)
+            return await self._say_by_webhook(persona, text, extras, may_replace=False)
         return sent.id
 
     async def _persist(self, attempt: Callable[[bool], Awaitable[Result]], unsure: bool) -> Result:

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+from dataclasses import replace
 from typing import Any
 
 import discord
@@ -9,12 +10,14 @@ from discord import app_commands
 
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, Command, Parameter, Reply, is_restricted, run_command
+from bot.commands.table import GROUPS
 from bot.config.schema import MAX_TURNS
 from bot.errors import RoomError
-from bot.rooms.discord import _response, access, translate
+from bot.rooms.discord import _buttons, _contents, _response, access, translate
 from bot.rooms.discord._response import TOKEN_SECONDS, Response
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.listener import Listener
+from bot.rooms.discord.reader import enabled_key
 from bot.rooms.discord.room import DiscordRoom, room_id
 from bot.turnstile import Turnstile
 from personas.persona import fold
@@ -25,6 +28,7 @@ ATTACHING = _response.ATTACHING
 LONGEST_TEXT = 1500
 ACKNOWLEDGED_AT_ONCE = 20
 _ALREADY_ACKNOWLEDGED = 40060
+_IN_THE_MENU = "circle about"
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +52,34 @@ class SlashCommands:
 
     def _fill_tree(self) -> set[str]:
         """Returns the commands that only moderators see."""
-        for command in COMMANDS.values():
-            self.tree.add_command(self._build(command), override=True)
-        return {name for name, each in COMMANDS.items() if is_restricted(each, self._circle.config)}
+        restricted = {name for name, each in COMMANDS.items() if is_restricted(each, self._circle.config)}
+        groups = {
+            name: app_commands.Group(name=name, description=about, guild_only=True)
+            for name, about in GROUPS.items()
+        }
+        for command in (each for each in COMMANDS.values() if each.name != _IN_THE_MENU):
+            group = command.name.rpartition(" ")[0]
+            if not group:
+                self.tree.add_command(self._build(command), override=True)
+            # Discord hides the moderators' commands from hosts, who reach them through their group.
+            if group or command.hosts:
+                groups[group or "host"].add_command(self._build(command))
+        if all(name in restricted for name in COMMANDS if name.startswith("persona ")):
+            groups["persona"].default_permissions = MODERATOR
+
+        async def ask_about(interaction: discord.Interaction, message: discord.Message) -> None:
+            await self._handle(interaction, COMMANDS[_IN_THE_MENU], {}, target=str(message.id))
+
+        menu = app_commands.ContextMenu(name="Ask the circle", callback=ask_about)
+        menu.guild_only = True
+        for each in groups.values():
+            self.tree.add_command(each, override=True)
+        self.tree.add_command(menu, override=True)
+        return restricted
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if (name := _buttons.command_of(interaction)) and interaction.message:
+            await self._handle(interaction, COMMANDS[name], {}, target=str(interaction.message.id))
 
     def _build(self, command: Command) -> app_commands.Command[Any, ..., None]:
         async def callback(interaction: discord.Interaction, **arguments: Any) -> None:
@@ -63,7 +92,7 @@ class SlashCommands:
         options = sorted(command.parameters, key=lambda parameter: not parameter.required)
         callback.__signature__ = inspect.Signature([first, *map(_option, options)])  # type: ignore[attr-defined]
         slash: app_commands.Command[Any, ..., None] = app_commands.Command(
-            name=command.name, description=command.description, callback=callback
+            name=command.name.split()[-1], description=command.description, callback=callback
         )
         slash.guild_only = True
         if is_restricted(command, self._circle.config):
@@ -93,9 +122,13 @@ class SlashCommands:
         ][:25]
 
     async def _handle(
-        self, interaction: discord.Interaction, command: Command, arguments: dict[str, Any]
+        self,
+        interaction: discord.Interaction,
+        command: Command,
+        arguments: dict[str, Any],
+        target: str | None = None,
     ) -> None:
-        channel = interaction.channel
+        channel = self.tree.client.get_channel(interaction.channel_id or 0) or interaction.channel
         if not isinstance(channel, Channel) or not channel.guild.me:
             text = "The circle talks in the text channels and threads of a server that has invited the bot."
             await interaction.response.send_message(text, ephemeral=True)
@@ -114,7 +147,7 @@ class SlashCommands:
         await self._working.passed()
         room = self._listener.room(channel)
         try:
-            call = await self._call(interaction, room, command, arguments)
+            call = replace(await self._call(interaction, room, command, arguments), target=target)
             reply = await run_command(call, command, arguments)
         except StoreError as error:
             log.error("/%s failed: %s", command.name, error)
@@ -138,18 +171,25 @@ class SlashCommands:
         coordinator = await self._listener.coordinator(room)
         if not coordinator.record.enabled and command.name == "enable":
             await self._listener.mark_read(room, interaction.id)
-        for name in {"question", "text", "task"} & arguments.keys():
+        if command.name == "enable" and arguments.get("where") == "forum" and (forum := room.place.parent):
+            await self._circle.store.rooms.remember(enabled_key(forum), str(interaction.id))
+        for name in {"question", "text", "task"} & {name for name in arguments if arguments[name]}:
             arguments[name] = await translate.readable(
-                arguments[name], room.channel.guild, self._listener.identities, {}
+                arguments[name], room.channel.guild, room.identities, {}
             )
         person = translate.person_of(interaction.user, moderator=interaction.permissions >= MODERATOR)
-        return Call(self._circle, coordinator, person, time=interaction.created_at)
+        files = (
+            _contents.file_of(each, room.identities.session) for each in filter(None, [arguments.get("file")])
+        )
+        return Call(self._circle, coordinator, person, time=interaction.created_at, files=tuple(files))
 
 
 def _option(parameter: Parameter) -> inspect.Parameter:
     annotation: Any = str
     if parameter.kind == "turns":
         annotation = app_commands.Range[int, 1, MAX_TURNS]
+    elif parameter.kind == "file":
+        annotation = discord.Attachment
     elif parameter.kind == "text":
         annotation = app_commands.Range[str, 1, LONGEST_TEXT]
     default = inspect.Parameter.empty if parameter.required else None

@@ -28,15 +28,28 @@ async def open_on(channel: Channel, opening: Notice, title: str) -> int | None:
     """A thread on a notice that has just been posted. Returns its id, or None where there can be none."""
     if not isinstance(channel, discord.TextChannel) or hindrance(channel):
         return None
-    name = title if len(parts := split(title, NAME_LIMIT - 1)) == 1 else f"{parts[0]}…"
     start = split(opening.text, 500)[0]
     try:
         async for post in channel.history(limit=SEARCHED):
             if post.author.id == channel.guild.me.id and post.content.startswith(start):
-                return await _thread_of(post, name)
+                return await _thread_of(post, _name(title))
     except access.SEND_ERRORS as error:
         raise access.send_failure(channel, error) from None
     return None
+
+
+async def open_in(channel: Channel, title: str) -> discord.Thread | None:
+    """A public thread with no first message, or None where there can be none."""
+    if not isinstance(channel, discord.TextChannel) or hindrance(channel):
+        return None
+    try:
+        return await channel.create_thread(name=_name(title), type=discord.ChannelType.public_thread)
+    except access.SEND_ERRORS as error:
+        raise access.send_failure(channel, error) from None
+
+
+def _name(title: str) -> str:
+    return title if len(parts := split(title, NAME_LIMIT - 1)) == 1 else f"{parts[0]}…"
 
 
 async def _thread_of(post: discord.Message, name: str) -> int:

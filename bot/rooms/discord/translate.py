@@ -5,16 +5,21 @@ import re
 import discord
 
 from bot.conversation._hearing.addressing import spoken
-from bot.rooms.base import CIRCLE, Incoming, Person
+from bot.rooms.base import CIRCLE, MODERATORS, Incoming, Person
+from bot.rooms.discord import _contents
 from bot.rooms.discord.identities import Identities
-from bot.rooms.discord.room import DiscordRoom, post_of
+from bot.rooms.discord.room import DiscordRoom, post_of, role_id
 
 _MENTION = re.compile(r"<(@&|@!?|#)(\d{1,20})>")
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 
 
 def person_of(user: discord.abc.User, *, moderator: bool = False) -> Person:
-    return Person(person_id(user.id), user.display_name, moderator)
+    roles = [role_id(role.id) for role in user.roles] if isinstance(user, discord.Member) else []
+    roles += (
+        [MODERATORS] if isinstance(user, discord.Member) and user.guild_permissions.manage_messages else []
+    )
+    return Person(person_id(user.id), user.display_name, moderator, tuple(roles))
 
 
 def person_id(user: int) -> str:
@@ -78,7 +83,7 @@ async def incoming_of(message: discord.Message, room: DiscordRoom, identities: I
     ]
     others = [*message.mentions, *([target.author] if target else [])]
     return Incoming(
-        author=person_of(message.author),
+        author=person_of(await identities.members.of(message.author, guild)),
         text=await text_of(message, room, identities),
         post=post_of(message, room.channel),
         time=message.created_at,
@@ -87,6 +92,8 @@ async def incoming_of(message: discord.Message, room: DiscordRoom, identities: I
         to_circle=bool(target and target.author.id == guild.me.id)
         or any(_is_circle(mention, guild) for mention in _MENTION.finditer(spoken(message.content))),
         to_people=any(not user.bot and user.id != message.author.id for user in others),
+        files=_contents.files_of(message, identities.session),
+        quotations=_contents.quotations_of(message),
     )
 
 

@@ -67,16 +67,16 @@ class Account(Client):
             await self._tend_keys()
         return response
 
-    async def say(self, room: str, transaction: str, compose: Composer) -> str:
+    async def say(self, room: str, transaction: str, compose: Composer, kind: str = "m.room.message") -> str:
         """Returns the event's id. The homeserver takes one transaction once, so trying again is safe."""
 
         async def attempt() -> str:
             encrypted = await self._is_encrypted(room)
-            kind, content = "m.room.message", await compose(encrypted)
-            if encrypted:
-                kind, content = await self._encrypt(room, kind, content)
+            sent_as, content = kind, await compose(encrypted)
+            if encrypted and kind != "m.reaction":  # All that a reaction says travels in clear anyway.
+                sent_as, content = await self._encrypt(room, kind, content)
             # After a rate limit we start over: the room may have been encrypted meanwhile.
-            path = api("rooms", room, "send", kind, transaction)
+            path = api("rooms", room, "send", sent_as, transaction)
             if not (event := (await self.request("PUT", path, content, wait=False)).get("event_id")):
                 raise Unreachable("Something other than the homeserver answers at its address.")
             return str(event)

@@ -11,6 +11,7 @@ from urllib.parse import quote
 import aiohttp
 import nio
 
+from bot import _documents
 from bot._retries import retrying
 from bot.errors import RoomError, RoomUnreachable
 from bot.tasks import Backoff
@@ -83,6 +84,14 @@ class Client(nio.AsyncClient):
     async def put_file(self, content: bytes, media_type: str) -> str:
         response = await self.send("POST", "/_matrix/media/v3/upload", content, self._headers(media_type))
         return str((await _json(response))["content_uri"])
+
+    async def get_file(self, path: str) -> bytes:
+        """Streamed, so that it can stop at the limit of size. Raises Unreadable too."""
+        try:
+            async with await super().send("GET", path, None, self._headers("*/*")) as response:
+                return await _documents.download(response)
+        except (aiohttp.ClientError, OSError) as error:
+            raise Unreachable(f"The homeserver cannot be reached ({type(error).__name__}).") from None
 
     async def send(self, *request: Any, **options: Any) -> aiohttp.ClientResponse:
         """Every request of nio's own comes through here too."""

@@ -1,6 +1,7 @@
 """Opens encrypted events, or says why one stays shut."""
 
 import asyncio
+import re
 from contextlib import suppress
 
 import nio
@@ -9,6 +10,7 @@ from cachetools import LRUCache
 from bot.rooms.matrix.account import Account
 from bot.rooms.matrix.events import Event, field
 
+_SAID = re.compile(r"m\.room\.message|m\.reaction|(?:m|org\.matrix\.msc3381)\.poll\.\w+")
 _NEW_KEY = "In Element, `/discardsession` makes a new key; then write again."
 NO_KEY = f"Its key never reached me: your client did not know of my device when it made the key. {_NEW_KEY}"
 UNVERIFIED = (
@@ -68,7 +70,7 @@ class Decryption:
 
 def opened(event: nio.Event | nio.BadEvent | nio.UnknownBadEvent) -> Event:
     """The homeserver cannot check what is encrypted, so a redaction or a join in there counts for nothing."""
-    if getattr(event, "decrypted", False) and event.source.get("type") != "m.room.message":
+    if getattr(event, "decrypted", False) and not _SAID.fullmatch(str(event.source.get("type"))):
         return Event(event.source | {"type": ""})
     return Event(event.source)
 

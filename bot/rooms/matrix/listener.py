@@ -3,15 +3,18 @@
 import asyncio
 import logging
 import re
+from dataclasses import replace
 
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, Reply, run_typed
 from bot.commands.running import WORDED as WORDED
+from bot.commands.running import split_name
 from bot.conversation.coordinator import Coordinator
 from bot.errors import RoomError
-from bot.rooms.base import CIRCLE, Notice, Person
+from bot.rooms.base import CIRCLE, MODERATORS, Notice, Person
 from bot.rooms.catching_up import Bookmark, cursor_key
-from bot.rooms.matrix import translate
+from bot.rooms.matrix import _contents, _reactions, translate
+from bot.rooms.matrix.content import AUTOMATED
 from bot.rooms.matrix.decryption import Decryption, Undecryptable, session_of
 from bot.rooms.matrix.events import Event, field
 from bot.rooms.matrix.room import MatrixRoom
@@ -50,8 +53,12 @@ class Listener:
         await self.bookmark.move(event.id)
 
     async def arrive(self, joining: Event) -> None:
-        """Being brought into a room counts as `!enable` from whoever did it."""
+        """An invitation counts as `!enable` from whoever gave it. A server's auto-join is no consent."""
         inviter = await self._store.rooms.recall(f"inviter {self.room.id}")
+        if not (inviter or await self._store.rooms.recall(f"home {self.room.id}")):
+            log.info("Nobody invited Circle to %s, so it is off there until `!enable`.", self.room.name)
+            await self.mark_read(joining)
+            return
         person = await self._person(inviter) if inviter else Person("", CIRCLE, moderator=True)
         reply = await run_typed(Call(self.circle, self.coordinator, person), "enable")
         if reply.refused:
@@ -62,6 +69,7 @@ class Listener:
 
     async def handle(self, event: Event, *, late: bool) -> None:
         """An event that is `late` gets no answer, but can still change what is stored."""
+        self.room.cast, self.room.addressing = self.coordinator.cast, self.coordinator.addressing
         if event.type == "m.room.redaction":
             await self.coordinator.deleted([event.redacts])
             await self.circle.posts_deleted(self.room.id, [event.redacts])
@@ -69,28 +77,53 @@ class Listener:
             await self._decrypt(event, late)
         elif event.type == "m.room.message" and event.replaces:
             await self._edit(event, event.replaces)
-        elif event.type == "m.room.message":
+        elif event.type in ("m.room.message", *_contents.POLL_STARTS):
             await self._message(event, late)
+        elif event.type == "m.reaction" and not late and self.coordinator.record.enabled:
+            await self._reaction(event)
 
     async def _message(self, event: Event, late: bool) -> None:
         text, enabled = translate.text_of(event.content, self.room), self.coordinator.record.enabled
         if command := _COMMAND.fullmatch(text):
-            name = command["name"].casefold()
+            name = split_name(command["line"])[0].casefold()
             if name in NEVER_TOO_LATE or (not late and (enabled or name in COMMANDS)):
-                await self._command(event, name, command["line"])
+                await self._command(event, name, command["line"], event.reply_to)
             elif enabled and name in ("ask", "provoke", "council"):
                 await self.bookmark.apologise(translate.person_id(event.sender), self.room.post_of(event.id))
-        elif text and enabled:
+        elif enabled and not event.content.get(AUTOMATED) and event.content.get("msgtype") != "m.notice":
             incoming = await translate.incoming_of(event, text, self.room, self.circle.clock())
-            if await self.bookmark.hear(incoming, late=late):
+            if self.coordinator.record.setup.get("users") and (await self._person(event.sender)).moderator:
+                incoming = replace(incoming, author=replace(incoming.author, roles=(MODERATORS,)))
+            if (text or incoming.files or incoming.quotations) and await self.bookmark.hear(
+                incoming, late=late
+            ):
                 self._follow(event)
+
+    async def _reaction(self, event: Event) -> None:
+        """People use these emoji for other things too, so each counts only where it has a meaning."""
+        if not (given := _reactions.command_of(event)):
+            return
+        name, target = given
+        turn, dialogue = await self._store.messages.by_post(self.room.id, target), self.coordinator.dialogue
+        if name in _reactions.ON_ANYTHING.values() or (
+            turn
+            and turn.kind == "persona"
+            and (
+                name in _reactions.ON_A_TURN.values()
+                or name != "why"
+                or (dialogue and dialogue.closing == turn.id)
+            )
+        ):
+            # Nothing can reply to a reaction, so what it is on stands in for it.
+            self.room.note_reaction(event, target, (await self.room.origin(target)).thread)
+            await self._command(event, name, name, target)
 
     def _follow(self, event: Event) -> None:
         """Talk follows a person into a thread and out of it, but bought turns stay where they were bought."""
         if not ((dialogue := self.coordinator.dialogue) and dialogue.bought):
-            self.room.thread = event.thread
+            self.room.thread = self.room.thread_of(event)
 
-    async def _command(self, event: Event, name: str, line: str) -> None:
+    async def _command(self, event: Event, name: str, line: str, target: str | None) -> None:
         """After a crash it is read again, and must neither run twice nor pass in silence."""
         if event.id == self._latest_command:  # Read again because the cursor could not be saved.
             return
@@ -101,6 +134,8 @@ class Listener:
             await self._person(event.sender),
             post,
             event.time(self.circle.clock()),
+            target,
+            _contents.files_of(event.content, self.room.identities.main),
         )
         repeatable = name in (*WORDED, *NEVER_TOO_LATE)
         if not repeatable and await self._store.rooms.recall(begun) == event.id:
@@ -125,8 +160,14 @@ class Listener:
     async def _answer(self, name: str, event: Event, reply: Reply, patience: float | None) -> None:
         if reply.repeated:
             return
+        thread = self.room.thread_of(event)
         if name in ("provoke", "continue") and not reply.refused:
-            self.room.thread = event.thread
+            opens_one = (
+                name == "provoke"
+                and self.coordinator.settings.threads
+                and not event.content.get("m.relates_to")
+            )
+            self.room.thread = event.id if opens_one else thread
         if said := reply.repeats:  # Everyone has seen the command, so there is no need to repeat it.
             if said.is_turn:
                 self._follow(event)
@@ -166,8 +207,7 @@ class Listener:
                     await self.bookmark.tell(f"I cannot decrypt this message. {reason}", post)
                 await self._store.rooms.remember(told_key, session)
         else:
-            if decrypted.type == "m.room.message":
-                await self.handle(decrypted, late=late)
+            await self.handle(decrypted, late=late)
 
     async def _person(self, user: str) -> Person:
         level = (await self.room.powers()).of(user)

@@ -10,6 +10,7 @@ from bot.rooms.base import Room
 from bot.rooms.matrix.account import Account
 from bot.rooms.matrix.client import Client, Revoked, api
 from bot.rooms.matrix.identities import Identities
+from bot.rooms.matrix.room import room_id
 from bot.rooms.matrix.saved import MAIN, Folder, Saved
 from bot.rooms.matrix.session import Session
 from bot.tasks import Background, until_one_ends
@@ -66,6 +67,8 @@ class MatrixPlatform:
             }
             identities = Identities(services.cast, personas.pop(MAIN), personas)
             background = await stack.enter_async_context(Background())
+            # Set-up made that room, which is as good as an invitation.
+            await circle.store.rooms.remember(f"home {room_id(self._saved.room or '')}", "yes")
             self._session = session = Session(circle, identities, self._inviters(circle), background)
 
             async def follow_edits() -> None:

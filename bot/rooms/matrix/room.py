@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import re
 import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -15,15 +16,15 @@ from cachetools import LRUCache
 
 from bot.conversation._hearing.addressing import Addressing
 from bot.errors import Refusal, RoomError
-from bot.rooms.base import Attachment, Notice
+from bot.rooms.base import Attachment, Notice, Surroundings
 from bot.rooms.markdown import plain, split
-from bot.rooms.matrix import content, members
+from bot.rooms.matrix import _reactions, content, members
 from bot.rooms.matrix.account import SENDING_PATIENCE_SECONDS, Account
 from bot.rooms.matrix.client import Json, Refused, api, persevere
 from bot.rooms.matrix.events import Event
 from bot.rooms.matrix.identities import Identities
 from bot.tasks import Background
-from personas import Persona
+from personas import Cast, Persona
 from storage import Message, Post
 
 TYPING_LASTS_SECONDS = 30
@@ -52,9 +53,12 @@ class MatrixRoom:
         self.identities = identities
         self.addressing = addressing
         self.thread: str | None = None  # Where turns go that answer nobody.
+        self.surroundings: Surroundings | None = None
+        self.cast: Cast = identities.cast  # This and `addressing` follow the room's coordinator.
         self._main = identities.main
         self._background = background
         self._origins: LRUCache[str, Origin] = LRUCache(2000)
+        self._reacted_to: LRUCache[str, str] = LRUCache(200)
         self._creation: Json | None = None
         self._typing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._notifying = asyncio.Lock()
@@ -75,6 +79,12 @@ class MatrixRoom:
 
     def note(self, event: Event) -> None:
         self._origins[event.id] = Origin(event.sender, event.thread)
+
+    def note_reaction(self, reaction: Event, target: str, thread: str | None) -> None:
+        self._origins[reaction.id], self._reacted_to[reaction.id] = Origin(reaction.sender, thread), target
+
+    def thread_of(self, event: Event) -> str | None:
+        return self._origins[event.id].thread if event.id in self._reacted_to else event.thread
 
     async def origin(self, event: str) -> Origin:
         """Who sent an event, and in which thread. Neither is ever encrypted."""
@@ -137,6 +147,36 @@ class MatrixRoom:
         thread = (await self.origin(answering.id)).thread if answering else self.thread
         return await self.post_in(thread, persona, message, answering, again)
 
+    async def post_closing(
+        self, persona: Persona, message: Message, *, again: bool = False
+    ) -> Sequence[Post]:
+        posts = await self.post(persona, message, again=again)
+        self._background.start(self._offer_reactions(posts[-1].id))
+        return posts
+
+    async def withdraw(self, speaker: str, posts: Sequence[Post]) -> None:
+        account = self.identities.personas.get(speaker, self._main)
+        for post in posts:
+            path = api("rooms", self.address, "redact", post.id, _transaction(f"withdraw {post.id}"))
+            await persevere(partial(account.request, "PUT", path, {}), for_seconds=SENDING_PATIENCE_SECONDS)
+
+    async def roles_in(self, text: str) -> dict[str, str]:
+        """Matrix has no roles. People are named one by one, or by their server."""
+        known, found = self._main.rooms.get(self.address), {}
+        rest = re.sub(
+            r"@?\*:(\S+?)(?=[\s,]|$)", lambda m: found.update({f"matrix:*:{m[1]}": f"*:{m[1]}"}) or "", text
+        )
+        for name in filter(None, (each.strip(" ,") for each in re.split(r"@|,", rest))):
+            users = [
+                user for user in (known.users if known else ()) if name in (self.member_name(user), user[1:])
+            ]
+            if len(users) != 1:
+                raise Refusal(
+                    f"{plain(name[:80])} is not the name of one member here. Give user ids, or *:example.org."
+                )
+            found[f"matrix:{users[0]}"] = self.member_name(users[0])
+        return found
+
     async def notify(self, notice: Notice, *, again: bool = False) -> Sequence[Post]:
         return await self.notify_in(None, notice, again)
 
@@ -182,13 +222,21 @@ class MatrixRoom:
         said = await account.said(self.address) if again else {}
         posts: list[Post] = []
         for number, part in enumerate(parts):
-            transaction = hashlib.sha256(f"{self.id} {key} {number}".encode()).hexdigest()[:32]
-            relation = content.relation(reply_to.id if reply_to and not number else None, thread)
+            transaction = _transaction(f"{self.id} {key} {number}")
+            target = self._reacted_to.get(reply_to.id, reply_to.id) if reply_to and not number else None
+            relation = content.relation(target, thread)
             compose = partial(_compose, account, part, relation)
             posts.append(
                 self.post_of(said.get(transaction) or await account.say(self.address, transaction, compose))
             )
         return posts
+
+    async def _offer_reactions(self, event: str) -> None:
+        """One tap on any of them then gives its command."""
+        with suppress(RoomError):
+            for key in _reactions.UNDER_A_CLOSING:
+                compose = partial(_compose, self._main, _reactions.reaction(event, key), {})
+                await self._main.say(self.address, _transaction(f"{event} {key}"), compose, "m.reaction")
 
     async def _type(self, account: Account, done: asyncio.Event) -> None:
         """Sending a message does not clear this, so we do."""
@@ -216,6 +264,10 @@ class MatrixThread:
 
     async def notify(self, notice: Notice, *, again: bool = False) -> Sequence[Post]:
         return await self.room.notify_in(self.root, notice, again)
+
+
+def _transaction(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:32]
 
 
 async def _compose(account: Account, part: Json | Attachment, relation: Json, encrypted: bool) -> Json:

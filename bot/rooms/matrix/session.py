@@ -12,6 +12,7 @@ import nio
 from bot.circle import Circle
 from bot.errors import RoomError
 from bot.rooms.matrix import translate
+from bot.rooms.matrix._surroundings import RoomHistory
 from bot.rooms.matrix.account import Account
 from bot.rooms.matrix.client import Unreachable, api, persevere
 from bot.rooms.matrix.decryption import Decryption, opened
@@ -66,8 +67,6 @@ class Session:
         """The config or the cast has changed."""
         services = self._circle.services
         self._inviters, self._identities.cast = inviters, services.cast
-        for room in self._rooms.values():
-            room.addressing = services.addressing
 
     async def _listen(self) -> None:
         while True:
@@ -114,7 +113,8 @@ class Session:
     def _known_room(self, address: str) -> MatrixRoom:
         if address not in self._rooms:
             addressing = self._circle.services.addressing
-            self._rooms[address] = MatrixRoom(address, self._identities, addressing, self._background)
+            self._rooms[address] = room = MatrixRoom(address, self._identities, addressing, self._background)
+            room.surroundings = RoomHistory(room, self._decryption, self._circle.clock)
         return self._rooms[address]
 
     async def _answer_invitation(self, address: str) -> None:

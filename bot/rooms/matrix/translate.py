@@ -2,11 +2,13 @@
 
 import html
 import re
+from dataclasses import replace
 from datetime import datetime
 from urllib.parse import unquote
 
 from bot.conversation._hearing.addressing import spoken
 from bot.rooms.base import CIRCLE, Incoming, Person
+from bot.rooms.matrix import _contents
 from bot.rooms.matrix.client import Json
 from bot.rooms.matrix.content import AUTOMATED
 from bot.rooms.matrix.events import Event, field
@@ -29,13 +31,15 @@ def person_id(user: str) -> str:
 
 
 def person_of(user: str, room: MatrixRoom, *, moderator: bool = False) -> Person:
-    return Person(person_id(user), room.member_name(user), moderator)
+    return Person(
+        person_id(user), room.member_name(user), moderator, (person_id(f"*:{user.partition(':')[2]}"),)
+    )
 
 
 def text_of(content: Json, room: MatrixRoom) -> str:
     """What a person wrote, with each mention as `@Name`. Empty for a bot's message or a bare file."""
     kind, body = content.get("msgtype"), field(content, "body", kind=str)
-    is_caption = kind in ("m.image", "m.file", "m.video", "m.audio") and content.get("filename", body) != body
+    is_caption = kind in _contents.WITH_A_FILE and content.get("filename", body) != body
     if content.get(AUTOMATED) or not (kind in ("m.text", "m.emote") or is_caption):
         return ""
     body = _QUOTED_REPLY.sub("", body.encode(errors="replace").decode())
@@ -45,6 +49,21 @@ def text_of(content: Json, room: MatrixRoom) -> str:
         pattern = rf"(?<![\w@/-]){re.escape(label)}(?!\w)"
         body = re.sub(pattern, _mention(user, room).replace("\\", r"\\"), body, count=1)
     return body.strip()
+
+
+def said_in(event: Event, text: str, room: MatrixRoom, now: datetime) -> Incoming:
+    """Without whom it addresses."""
+    files = _contents.files_of(event.content, room.identities.main)
+    author, post = person_of(event.sender, room), room.post_of(event.id)
+    return Incoming(
+        author,
+        text,
+        post,
+        event.time(now),
+        event.reply_to,
+        files=files,
+        quotations=_contents.quotations_of(event),
+    )
 
 
 async def incoming_of(event: Event, text: str, room: MatrixRoom, now: datetime) -> Incoming:
@@ -65,13 +84,11 @@ async def incoming_of(event: Event, text: str, room: MatrixRoom, now: datetime) 
         # A thread goes on with the persona who spoke last in it, or else the one who began it.
         senders = [(await room.origin(each)).sender for each in (event.follows, event.thread) if each]
         mentioned = [sender for sender in senders if ours.persona_of(sender)][:1]
-    return Incoming(
-        author=person_of(event.sender, room),
-        text=text,
-        post=room.post_of(event.id),
-        time=event.time(now),
-        reply_to=event.reply_to,
-        mentions=tuple(name for user in mentioned if (name := ours.persona_of(user))),
+    return replace(
+        said_in(event, text, room, now),
+        mentions=tuple(
+            name for user in mentioned if (name := ours.persona_of(user)) and room.cast.find(name)
+        ),
         to_circle=ours.main.user_id in mentioned,
         to_people=any(user and user != event.sender and not ours.is_ours(user) for user in mentioned),
     )
@@ -91,6 +108,6 @@ def _mention(user: str, room: MatrixRoom) -> str:
         return f"@{ours.persona_of(user) or CIRCLE}"
     name = room.member_name(user)
     words = (name, *re.findall(r"\w+", name))
-    if any(ours.cast.find(word) or word.casefold() == CIRCLE.casefold() for word in words):
+    if any(room.cast.find(word) or word.casefold() == CIRCLE.casefold() for word in words):
         return f"@user-{'-'.join(words[1:])}"
     return f"@{name}"

@@ -46,6 +46,15 @@ class Desk:
         """Asked for each time, since the config and the cast can change while the circle runs."""
         return self._sources()
 
+    @property
+    def cast(self) -> Cast:
+        return self.seat.coordinator.cast if self.seat else self.sources.cast
+
+    def sources_of(self, room: str | None) -> Sources:
+        """With the room's own cast and language, if it is running."""
+        coordinator = self.seat.circle.joined(room or self.seat.room.id) if self.seat else None
+        return coordinator.studio if coordinator else self.sources
+
     def require_seat(self) -> Seat:
         if self.seat is None:
             raise Problem(

@@ -27,7 +27,7 @@ TRAIL_TURNS = 24
 
 async def panels(desk: Desk, dialogue: DialogueRecord | None) -> Json:
     """Without a dialogue, the bodies are at home and there is nothing to read."""
-    sources = desk.sources
+    sources = desk.sources_of(dialogue.room if dialogue else None)
     turns = await desk.store.analyses.recent_turns(dialogue.id, READ_TURNS) if dialogue else []
     trails = await desk.store.analyses.orbits([turn.id for turn in turns[-TRAIL_TURNS:]])
     counts = await desk.browsing.turns_by_speaker(dialogue.id) if dialogue else {}

@@ -50,7 +50,7 @@ async def dialogue(request: web.Request) -> web.Response:
 async def analysis(request: web.Request) -> web.Response:
     desk, listed = request.app[DESK], await _wanted(request)
     zone = desk.zone(await desk.room(listed.room))
-    return reply(await report_json(await desk.sources.reports.dialogue(listed.id, zone)))
+    return reply(await report_json(await desk.sources_of(listed.room).reports.dialogue(listed.id, zone)))
 
 
 @routes.get("/api/turns/{id}")

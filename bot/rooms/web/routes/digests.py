@@ -43,7 +43,9 @@ async def digests(request: web.Request) -> web.Response:
 async def digest(request: web.Request) -> web.Response:
     desk, when = request.app[DESK], day(request.match_info["date"])
     room = await desk.room(request.query.get("room", ""))
-    if not (made := await desk.sources.reports.digest_with_contents(room, when, when, desk.zone(room))):
+    if not (
+        made := await desk.sources_of(room.id).reports.digest_with_contents(room, when, when, desk.zone(room))
+    ):
         raise Problem(404, f"The circle did not talk in {room.name} on {when}.")
     notice, contents = made
     return reply(await report_json(notice) | {"data": contents.to_json()})

@@ -37,7 +37,7 @@ async def circle(request: web.Request) -> web.Response:
             "cast": [
                 persona.model_dump(include={"name", "aliases", "lens", "colour", "mass"})
                 | {"avatar": f"/api/avatars/{row}" if persona.avatar else None}
-                for row, persona in enumerate(desk.sources.cast)
+                for row, persona in enumerate(desk.cast)
             ],
             "commands": [
                 {
@@ -54,7 +54,7 @@ async def circle(request: web.Request) -> web.Response:
 
 @routes.get("/api/avatars/{row}")
 async def avatar(request: web.Request) -> web.StreamResponse:
-    persona = dict(enumerate(request.app[DESK].sources.cast)).get(number(request, "row") or 0)
+    persona = dict(enumerate(request.app[DESK].cast)).get(number(request, "row") or 0)
     if not (persona and persona.avatar):
         raise Problem(404, "There is no such avatar.")
     return web.FileResponse(persona.avatar, headers={"Cache-Control": "no-cache"})

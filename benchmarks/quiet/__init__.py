@@ -1,0 +1,1 @@
+"""How often the circle speaks unasked to the wrong line, and misses a follow-up."""

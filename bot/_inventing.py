@@ -1,0 +1,147 @@
+"""Makes a persona of what a moderator gives in chat: one line, a character card or a persona file."""
+
+import asyncio
+import re
+import secrets
+import tempfile
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from bot import _documents
+from bot.config.loading import IMPORTED
+from bot.conversation._needs import Ensemble
+from bot.conversation._writing.reasoning import without_reasoning
+from bot.errors import ModelUnavailable, NoUsableDraft, Refusal, RoomError
+from bot.models import Priority
+from bot.rooms.base import CIRCLE, SharedFile
+from bot.rooms.markdown import plain
+from bot.safeguard import Guard, is_child, is_sexual
+from bot.safeguard.children import describes_a_child
+from personas import DocumentError, Persona, Sampling
+from personas.cards import adapt, read_card
+from personas.loading import parse_persona
+from personas.persona import fold
+from storage.prompts import Prompt
+
+ATTEMPTS = 3
+MOST_TOPICS, LONGEST_TOPIC = 40, 80
+# A file from chat may not choose a model server, a key or a path, nor outweigh the others.
+FROM_A_FILE = {
+    "name",
+    "aliases",
+    "lens",
+    "topics",
+    "openers",
+    "voice",
+    "traits",
+    "child",
+    "tone",
+    "colour",
+    "caveat",
+}
+COLOURS = ("#c2574a", "#d08a2e", "#5c9e4f", "#2f9c95", "#4a7fc2", "#8a63c2", "#c25a9a")
+
+TASK = """\
+Invent a member of a discussion group from this description, in its language: "{description}"
+If it gives no name, choose one that is none of these: {taken}.
+Write four lines, as in this example for "a ferry pilot who trusts only experience":
+Name: Marit
+Lens: what works on the water, learnt by doing it
+Voice: You are Marit, a ferry pilot. You speak in short, dry sentences. You argue from what you have seen \
+yourself, and you distrust plans made on paper.
+Topics: boats, weather, timetables, safety drills, tides, apprentices, repairs, commuting, tourists, risk"""
+
+_LINE = re.compile(r"^\W*(name|lens|voice|topics)\W*[:：][\s*]*(.+)$", re.IGNORECASE | re.MULTILINE)
+
+
+async def from_description(description: str, taken: Sequence[str], ensemble: Ensemble) -> Persona:
+    if Guard(ensemble.cast).sexualises(description):
+        raise _unfit()
+    if ensemble.models.absent:
+        raise ModelUnavailable("The model server is not up yet.")
+    task = TASK.format(description=" ".join(description.split())[:400], taken=", ".join(taken))
+    chat = Prompt(["You write short character sheets."], [task]).render()
+    for attempt in range(ATTEMPTS):
+        reply = await ensemble.models.main.complete(chat, Sampling(0.6, 0.9, 260, attempt), Priority.ANSWER)
+        lines = reversed(_LINE.findall(without_reasoning(reply.text) or ""))
+        fields = {key.lower(): value.strip(' *"') for key, value in lines}
+        colour = COLOURS[zlib.crc32(description.encode()) % len(COLOURS)]
+        try:
+            persona = Persona.model_validate(fields | {"colour": colour})
+        except ValidationError:
+            continue
+        is_the_example = "ferry pilot" in persona.voice and "ferry" not in description
+        if persona.topics and not is_the_example and fold(persona.name) not in map(fold, taken):
+            return persona.model_copy(update={"child": describes_a_child(persona, [description])})
+    raise NoUsableDraft("The model wrote no usable persona.")
+
+
+async def from_file(file: SharedFile, data_dir: Path) -> Persona:
+    """Raises DocumentError, in words that name no path of this machine."""
+    try:
+        if (file.size or 0) > _documents.MAX_FILE_BYTES:
+            raise _documents.Unreadable("too large")
+        content = await file.read()
+    except (_documents.Unreadable, RoomError):
+        raise DocumentError(f"{file.name} could not be fetched. It may have 10 MB at most.") from None
+    persona, picture = await asyncio.to_thread(_parsed, file.name, content)
+    persona = Persona.model_validate(persona.model_dump(include=FROM_A_FILE))
+    try:
+        avatar = await _documents.read_file("avatar", picture) if picture else None
+    except _documents.Unreadable:
+        avatar = None
+    if not isinstance(avatar, _documents.Picture):
+        return persona
+    path = await asyncio.to_thread(data_dir.absolute) / IMPORTED / "avatars" / f"{secrets.token_hex(8)}.jpg"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    await asyncio.to_thread(path.write_bytes, avatar.jpeg)
+    return persona.model_copy(update={"avatar": path})
+
+
+def vetted(persona: Persona, others: Sequence[Persona]) -> Persona:
+    """Raises Refusal. A persona that was once a child stays one, however it is edited."""
+    taken = {fold(CIRCLE), *(fold(name) for each in others for name in each.names)}
+    if name := next((name for name in persona.names if fold(name) in taken), None):
+        raise Refusal(f"Someone here already answers to {plain(name)}. Choose another name.")
+    short = [phrase[:LONGEST_TOPIC] for phrase in persona.topics[:MOST_TOPICS]]
+    changes = {"child": is_child(persona), "topics": tuple(short), "aliases": persona.aliases[:5]}
+    persona = persona.model_copy(update=changes | {"lens": " ".join(persona.lens.split())})
+    texts = [
+        *persona.names,
+        persona.lens,
+        persona.voice,
+        *persona.topics,
+        *persona.openers,
+        persona.caveat or "",
+    ]
+    # Every persona reads the others' names and lenses, a child among them.
+    public = [*persona.names, persona.lens]
+    if any(map(is_sexual, texts if persona.child else public)) or any(map(Guard(others).sexualises, texts)):
+        raise _unfit()
+    return persona
+
+
+def _parsed(name: str, content: bytes) -> tuple[Persona, bytes | None]:
+    if name.casefold().endswith((".md", ".markdown", ".txt")):
+        return parse_persona(content, name), None
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "card")).write_bytes(content)
+        try:
+            card = read_card(path, lambda warning: None)
+        except DocumentError as error:
+            raise DocumentError(str(error).replace(str(path), name)) from None
+    persona = adapt(card, lambda warning: None)
+    if describes_a_child(persona, card.portrait):
+        if any(is_sexual(text, civic_too=False) for text in card.texts):
+            raise _unfit()
+        persona = persona.model_copy(update={"child": True})
+    return persona, card.picture
+
+
+def _unfit() -> Refusal:
+    return Refusal(
+        "The word filter that protects child personas does not pass this persona. It can be wrong."
+    )

@@ -1,0 +1,83 @@
+"""Commands that give a room its cast, its brief and its roles."""
+
+import re
+
+from bot.commands.base import Call, Reply
+from bot.errors import Refusal
+from bot.rooms.base import Interactive
+from bot.rooms.markdown import plain
+from personas import Persona
+from personas.documents import suggest
+from personas.persona import MAX_CAST, fold
+
+LONGEST_BRIEF = 500  # Characters. Every turn reads it.
+
+
+async def cast(call: Call, names: str | None) -> Reply:
+    room = await call.configured()
+    available = await call.circle.casts.available(room)
+    if names:
+        chosen = None if names.casefold() == "default" else _named(names, available)
+        await call.update_setup(cast=chosen, guests=None)
+    others = [each.name for each in available if not call.cast.find(each.name)]
+    lines = [f"The cast here: {plain(', '.join(call.cast.names))}."]
+    lines += [f"Also to be had: {plain(', '.join(others))}."] if others else []
+    return Reply("\n".join([*lines, *(await call.coordinator.room.prepare() if names else ())]))
+
+
+async def brief(call: Call, text: str | None) -> Reply:
+    room = await call.configured()
+    standing = await call.store.messages.get(room.setup.get("brief") or 0)
+    if text:
+        if len(text) > LONGEST_BRIEF:
+            raise Refusal(f"A brief may have {LONGEST_BRIEF} characters, and this one has {len(text):,}.")
+        is_off = text.casefold() in ("off", "none")
+        standing = None if is_off else await call.coordinator.keep(call.person, text, "brief", call.post)
+        await call.update_setup(brief=standing and standing.id)
+    if not standing:
+        return Reply(
+            f"This room has no brief. To give it one: `{call.prefix}host brief We are reading Solaris`."
+        )
+    return Reply(f"**The brief, from {plain(standing.speaker)}:** {plain(standing.text)}")
+
+
+async def roles(call: Call, role: str | None, who: str | None) -> Reply:
+    room = call.coordinator.room
+    if role and who:
+        if not isinstance(room, Interactive):
+            raise Refusal("There are no roles here.")
+        listed = (
+            {}
+            if who.casefold() in ("everyone", "@everyone", "nobody", "default")
+            else await room.roles_in(who)
+        )
+        await call.update_setup(**{role: listed})
+    setup = (await call.configured()).setup
+    users, hosts = (plain(", ".join(setup.get(each, {}).values())) for each in ("users", "hosts"))
+    return Reply(
+        "\n".join(
+            [
+                f"Who may use the circle: {users}, and its hosts."
+                if users
+                else "Everyone may use the circle.",
+                f"Its hosts: moderators and {hosts}." if hosts else "Its hosts are the moderators.",
+            ]
+        )
+    )
+
+
+def _named(names: str, available: list[Persona]) -> list[str]:
+    """Names are divided by commas, or else by spaces, and one may have several words."""
+    known = {fold(name): each.name for each in available for name in each.names}
+    words, chosen = re.findall(r"[^\s,;@]+", names), dict[str, None]()
+    while words:
+        size = next((n for n in range(min(len(words), 8), 0, -1) if fold(" ".join(words[:n])) in known), 0)
+        if size:
+            chosen[known[fold(" ".join(words[:size]))]] = None
+        elif words[0].casefold() not in ("and", "y", "&"):
+            hint = suggest(words[0], [each.name for each in available])
+            raise Refusal(f"Nobody here is called {plain(words[0][:80])}. {hint}")
+        del words[: size or 1]
+    if not 1 <= len(chosen) <= MAX_CAST:
+        raise Refusal(f"A cast has 1 to {MAX_CAST} personas.")
+    return list(chosen)

@@ -1,0 +1,100 @@
+"""Commands with which moderators add, correct and remove the personas of their own server."""
+
+import asyncio
+from typing import Any
+
+from pydantic import ValidationError
+
+from bot import _inventing
+from bot.commands.base import Call, Reply
+from bot.errors import ModelError, Refusal
+from bot.rooms.markdown import plain
+from personas import DocumentError, Persona
+from personas.documents import explain
+from personas.persona import MAX_CAST, fold
+
+FIELDS = ("name", "lens", "voice", "topics", "aliases", "colour")
+MOST_ADDED = 30
+
+
+async def add(call: Call, description: str | None) -> Reply:
+    if not (description or call.files):
+        raise Refusal("Describe the persona in one line, or attach a character card or a persona file.")
+    room = await call.configured()
+    if len(call.cast) >= MAX_CAST or len(await call.circle.casts.added(room)) >= MOST_ADDED:
+        raise Refusal(f"A cast has {MAX_CAST} personas at most, and a server may add {MOST_ADDED}.")
+    try:
+        if call.files:
+            persona = await _inventing.from_file(call.files[0], call.circle.config.data_dir)
+        else:
+            call.coordinator.allowance.admit(call.person)
+            with call.coordinator.allowance.paying(call.person.id):
+                taken = [each.name for each in await call.circle.casts.available(room)]
+                persona = await _inventing.from_description(description or "", taken, call.coordinator.studio)
+    except DocumentError as error:
+        raise Refusal(plain(str(error))) from None
+    except ModelError:
+        raise Refusal(
+            "The model could not fill that out. Try other words, or attach a persona file."
+        ) from None
+    persona = await _save(call, persona)
+    key = "cast" if room.setup.get("cast") else "guests"
+    await call.update_setup(**{key: [*(room.setup.get(key) or ()), persona.name]})
+    return Reply("\n".join([_shown(call, persona), *await call.coordinator.room.prepare()]))
+
+
+async def edit(call: Call, name: str, field: str | None, value: str | None) -> Reply:
+    before = persona = await _added(call, name)
+    if field and value:
+        changes: dict[str, Any] = dict(before) | {field: value}
+        if field == "name":
+            changes["voice"] = before.voice.replace(before.name, value)
+        try:
+            persona = await _save(call, Persona.model_validate(changes), before)
+        except ValidationError as error:
+            raise Refusal(plain(explain(error.errors()[0], Persona))) from None
+        await call.circle.persona_changed(await call.configured(), before.name, persona.name)
+        await call.coordinator.room.prepare()
+    return Reply(_shown(call, persona))
+
+
+async def remove(call: Call, name: str) -> Reply:
+    persona, room = await _added(call, name), await call.configured()
+    await call.store.personas.remove(room.community or room.id, persona.name)
+    await call.circle.persona_changed(room, persona.name, None)
+    if persona.avatar:
+        await asyncio.to_thread(persona.avatar.unlink, missing_ok=True)
+    return Reply(f"{plain(persona.name)} is removed. What they said is kept.")
+
+
+async def _added(call: Call, name: str) -> Persona:
+    added = await call.circle.casts.added(await call.configured())
+    if persona := next(
+        (each for each in added if fold(name.removeprefix("@")) in map(fold, each.names)), None
+    ):
+        return persona
+    names = plain(", ".join(each.name for each in added)) or "-"
+    raise Refusal(f"Only personas that were added in chat can be changed here: {names}")
+
+
+async def _save(call: Call, persona: Persona, replacing: Persona | None = None) -> Persona:
+    room = await call.configured()
+    others = [each for each in await call.circle.casts.available(room) if each != replacing]
+    persona = await asyncio.to_thread(_inventing.vetted, persona, others)
+    async with call.store.transaction():
+        if replacing:
+            await call.store.personas.remove(room.community or room.id, replacing.name)
+        await call.store.personas.save(room.community or room.id, persona.name, persona.model_dump_json())
+    return persona
+
+
+def _shown(call: Call, persona: Persona) -> str:
+    lines = [
+        f"**{plain(persona.name)}**: {plain(persona.lens)}",
+        f"`voice` {plain(' '.join(persona.voice.split()))}",
+        f"`topics` {plain(', '.join(persona.topics))}",
+    ]
+    lines += (
+        [f"{plain(persona.name)} counts as a child, and is kept out of adult talk."] if persona.child else []
+    )
+    return "\n".join([*lines, f"To correct it: `{call.prefix}persona edit {persona.name} voice …`"])

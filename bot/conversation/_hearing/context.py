@@ -1,0 +1,218 @@
+"""What a message points at: the message that it replies to, those before it, and what came with each.
+
+`gather` does the slow reading, and `keep` stores the outcome as messages, so that erasing reaches it.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from bot.conversation._hearing import sharing
+from bot.conversation._hearing.sharing import Part
+from bot.conversation.state import RoomState
+from bot.errors import Refusal, RoomError
+from bot.rooms.base import Incoming, Surroundings, surroundings_of
+from bot.rooms.markdown import plain
+from bot.safeguard import Guard
+from storage import Message, RoomRecord
+from storage.erasure._forgotten import KEPT_FOR
+
+OLDEST = KEPT_FOR - timedelta(days=1)  # So that nothing written before a `forget` is read after it.
+MOST_CHARACTERS = 2500  # Of the messages before. The model must read them all before it answers.
+WITH_FILES = 3  # Files are read in this many of them.
+
+
+@dataclass
+class Seen:
+    """A message in the room, as it is stored or else as the platform gave it."""
+
+    message: Message | Incoming
+    parts: list[Part] = field(default_factory=list)
+
+
+@dataclass
+class Gathered:
+    earlier: list[Seen] = field(default_factory=list)
+    target: Seen | None = None
+    parts: list[Part] = field(default_factory=list)
+
+    @property
+    def apology(self) -> str | None:
+        """What the member must be told."""
+        others = [part for seen in (*self.earlier, self.target) if seen for part in seen.parts]
+        unread = dict.fromkeys(part for part in (*self.parts, *others) if part.why_unread)
+        return "\n".join(f"Not read: {plain(part.name)}. {part.why_unread}" for part in unread) or None
+
+
+@dataclass(frozen=True)
+class Kept:
+    earlier: list[Message]
+    target: Message | None
+    parts: list[Message]  # Of those.
+
+
+class Context:
+    def __init__(self, state: RoomState) -> None:
+        self._state = state
+        self._store = state.store
+
+    async def gather(
+        self,
+        incoming: Incoming,
+        readers: Sequence[str | None] | None,
+        *,
+        opens: bool,
+        around: Surroundings | None = None,
+    ) -> Gathered:
+        """`readers` are to answer; None if nobody is. Only a message that `opens` a talk brings those before.
+
+        `around` is where it was written, if that is not this room.
+        """
+        state = self._state
+        around = (around or surroundings_of(state.room)) if state.settings.context_messages else None
+        sees = self._can_see(readers or [None])
+        parts = await sharing.parts_of(incoming, state.config, sees=sees, follow_links=readers is not None)
+        gathered = Gathered(parts=parts)
+        if post := incoming.reply_to:
+            gathered.target = await self._target(post, around if readers is not None else None, sees)
+            if not gathered.target and readers is not None:
+                why = "Circle cannot see it." if around else "This room has reading back switched off."
+                parts.append(sharing.unread("the message that this replies to", why))
+        if opens and around and readers is not None:
+            with suppress(RoomError):  # An answer without it is better than none.
+                gathered.earlier = await self._earlier(incoming, around, sees)
+        return gathered
+
+    async def keep(self, gathered: Gathered, dialogue: int | None) -> Kept:
+        """Inside `state.changing()`, before the message itself is stored."""
+        earlier = [each for seen in gathered.earlier if (each := await self._keep(seen, dialogue))]
+        target = await self._keep(gathered.target, dialogue) if gathered.target else None
+        carriers = [each.id for each in (*earlier[-WITH_FILES:], target) if each]
+        return Kept(earlier, target, await self._store.shared.parts_of(carriers) if carriers else [])
+
+    async def keep_parts(self, carrier: Message, parts: Sequence[Part]) -> list[Message]:
+        kept = []
+        for part in parts:
+            message = Message(carrier.room, carrier.dialogue, "notice", part.name, part.text, carrier.time)
+            message = replace(message, author=carrier.author, reply_to=carrier.id, source=part.source)
+            kept.append(await self._store.messages.add(message))
+            if part.picture:
+                await self._store.shared.add_picture(kept[-1].id, part.picture)
+        return kept
+
+    async def _target(self, post: str, around: Surroundings | None, sees: bool) -> Seen | None:
+        if stored := await self._store.messages.by_post(self._state.room.id, post):
+            return await self._stored(stored)
+        with suppress(RoomError):
+            if around and (found := await around.fetch(post)):
+                return await self._seen(found, sees, follow_links=True)
+        return None
+
+    async def _earlier(self, incoming: Incoming, around: Surroundings, sees: bool) -> list[Seen]:
+        """People's and other bots' messages. Shown an earlier debate, a small model goes on with it."""
+        state, found, length = self._state, list[Seen](), 0
+        before = incoming.post.id if incoming.post else None
+        recent = await around.history(before, state.settings.context_messages)
+        oldest = state.clock() - OLDEST
+        for each in reversed([each for each in recent if not each.ours and (each.time or oldest) >= oldest]):
+            if (length := length + len(each.text)) > MOST_CHARACTERS and found:
+                break
+            found += filter(None, [await self._seen(each, sees, with_files=len(found) < WITH_FILES)])
+        # A thread's title and opening post.
+        shown = {each.post for each in recent if not each.ours}
+        backdrop = [
+            await self._seen(each, sees)
+            for each in await around.backdrop()
+            if each.post not in shown - {None}
+        ]
+        return [*filter(None, backdrop), *reversed(found)]
+
+    async def _seen(
+        self, incoming: Incoming, sees: bool, *, with_files: bool = True, follow_links: bool = False
+    ) -> Seen | None:
+        post = incoming.post
+        if post and (stored := await self._store.messages.by_post(self._room_of(incoming), post.id)):
+            return await self._stored(stored)
+        if not await self._may_read(incoming):
+            return None
+        await Guard(self._state.cast).read_ahead([incoming.text])
+        if not with_files:
+            return Seen(incoming)
+        return Seen(
+            incoming,
+            await sharing.parts_of(incoming, self._state.config, sees=sees, follow_links=follow_links),
+        )
+
+    async def _stored(self, message: Message) -> Seen | None:
+        opted_out = message.author and await self._store.people.has_opted_out(message.author)
+        return None if opted_out else Seen(message)
+
+    async def _may_read(self, incoming: Incoming) -> bool:
+        """Not what was erased, has expired, or is by someone who opted out or has since been forgotten."""
+        state, people, author = self._state, self._store.people, incoming.author.id
+        now, days = state.clock(), state.config.privacy.retention_days
+        written = incoming.time or now
+        return not (
+            not (incoming.text.strip() or incoming.files or incoming.quotations)
+            or (incoming.post and await self._store.messages.knows(self._room_of(incoming), incoming.post.id))
+            or (days and written < now - timedelta(days=days))
+            or await people.has_opted_out(author)
+            or await people.forgotten.covers(author, written, now)
+        )
+
+    async def _keep(self, seen: Seen, dialogue: int | None) -> Message | None:
+        """Checked again, since it may have been stored, erased or forgotten while files were read."""
+        state, messages, incoming = self._state, self._store.messages, seen.message
+        if isinstance(incoming, Message):
+            return await messages.get(incoming.id)
+        if not await self._may_read(incoming):
+            return (
+                await messages.by_post(self._room_of(incoming), incoming.post.id) if incoming.post else None
+            )
+        name = incoming.author.name if incoming.ours else await state.names.of(incoming.author, state.cast)
+        # A line of a thread's parent is stored there, where its edits and its deletion will come.
+        if (room := self._room_of(incoming)) != state.room.id and not await self._store.rooms.get(room):
+            await self._store.rooms.save(RoomRecord(room, room))
+        message = Message(
+            *(
+                room,
+                dialogue if room == state.room.id else None,
+                "notice",
+                name,
+                words_of(incoming),
+                incoming.time or state.clock(),
+            ),
+            author=incoming.author.id,
+            source="ours" if incoming.ours else "chat",
+        )
+        message = await messages.add(message)
+        await messages.mark_posted(message, [incoming.post] if incoming.post else [])
+        await self.keep_parts(message, seen.parts)
+        return message
+
+    def _room_of(self, incoming: Incoming) -> str:
+        return incoming.room or self._state.room.id
+
+    def _can_see(self, readers: Sequence[str | None]) -> bool:
+        """A child persona is shown no picture, since the guard cannot tell what is in one."""
+        state = self._state
+        able = {each.name for each in state.cast if state.models.sees(each)} - Guard(state.cast).children
+        return any(reader in able if reader else bool(able) for reader in readers)
+
+
+def words_of(incoming: Incoming) -> str:
+    """A message that is only a file or a forward still needs a line in the transcript."""
+    if incoming.text.strip():
+        return incoming.text
+    return "[a file]" if incoming.files else f"[a {incoming.quotations[0].source}]"
+
+
+def question_about(asked: str, gathered: Gathered) -> str:
+    """A provocation that is only a link or a file asks what to make of it. Raises Refusal if it is unread."""
+    if re.search(r"\w", re.sub(r"https?://\S+", "", asked)) or not gathered.parts:
+        return asked
+    if not (read := [part for part in gathered.parts if not part.why_unread]):
+        raise Refusal(gathered.apology or "")
+    return f"What should we make of “{read[0].name}”?"

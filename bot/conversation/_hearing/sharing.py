@@ -1,0 +1,98 @@
+"""Reads what comes with a message: files, links, forwards, previews and polls."""
+
+import asyncio
+from dataclasses import dataclass
+
+from bot import _documents
+from bot._documents import Document, Picture, Reason, Unreadable
+from bot.config import Config
+from bot.errors import RoomError
+from bot.rooms.base import Incoming, SharedFile
+from storage.records import Source
+
+MOST_READ = 3  # Files and links of one message.
+LONGEST_NAME = 80
+DOWNLOAD_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Part:
+    source: Source
+    name: str
+    text: str
+    picture: bytes | None = None
+    why_unread: str | None = None  # For the member.
+
+
+def unread(name: str, why: str) -> Part:
+    return Part("unread", _short(name), _short(name), why_unread=why)
+
+
+async def parts_of(incoming: Incoming, config: Config, *, sees: bool, follow_links: bool) -> list[Part]:
+    """`sees` is whether a picture could be shown to whoever answers."""
+    parts = [Part(each.source, each.source, each.text) for each in incoming.quotations if each.text.strip()]
+    links = _documents.links_in(incoming.text) if follow_links else []
+    wanted: list[SharedFile | str] = [*incoming.files, *links]
+    parts += await asyncio.gather(*(_read(each, config, sees) for each in wanted[:MOST_READ]))
+    if len(wanted) > MOST_READ:
+        parts.append(
+            unread(_name(wanted[MOST_READ]), f"Only the first {MOST_READ} files and links are read.")
+        )
+    return parts
+
+
+async def _read(shared: SharedFile | str, config: Config, sees: bool) -> Part:
+    name = _name(shared)
+    if isinstance(shared, str) and not config.reading.links:
+        return unread(name, "Whoever runs Circle has not switched on reading links.")
+    try:
+        found = await (_documents.read_link(shared) if isinstance(shared, str) else _read_file(shared))
+    except Unreadable as error:
+        return unread(name, _why(error.reason))
+    if isinstance(found, Picture):
+        return (
+            Part("picture", name, name, found.jpeg)
+            if sees
+            else unread(name, "The model cannot see pictures.")
+        )
+    return Part("link" if isinstance(shared, str) else "file", _short(found.title or name), found.text)
+
+
+async def _read_file(file: SharedFile) -> Document | Picture:
+    if (file.size or 0) > _documents.MAX_FILE_BYTES:
+        raise Unreadable("too large")
+    try:
+        content = await asyncio.wait_for(file.read(), DOWNLOAD_SECONDS)
+    except (RoomError, TimeoutError):
+        raise Unreadable("unreachable") from None
+    return await _documents.read_file(file.name, content)
+
+
+def _why(reason: Reason) -> str:
+    match reason:
+        case "too large":
+            return f"It is larger than {_documents.MAX_FILE_BYTES // 10**6} MB."
+        case "too long":
+            return f"It has over {_documents.MAX_CHARACTERS:,} characters."
+        case "unknown kind":
+            return "Circle reads text, Markdown, web pages, PDF, docx and pictures."
+        case "damaged":
+            return "It is damaged."
+        case "locked":
+            return "It needs a password."
+        case "no text":
+            return "It holds no text. A scan is only a picture of one."
+        case "too slow":
+            return "It took too long."
+        case "private address":
+            return "Circle opens only public web addresses."
+        case "unreachable":
+            return "It could not be fetched."
+
+
+def _name(shared: SharedFile | str) -> str:
+    return _short(shared if isinstance(shared, str) else shared.name)
+
+
+def _short(name: str) -> str:
+    return " ".join(name.split())[:LONGEST_NAME] or "file"

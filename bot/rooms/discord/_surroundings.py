@@ -1,0 +1,67 @@
+"""Reads a channel back, for the context of a question."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+import discord
+
+from bot.rooms.base import Incoming, Person
+from bot.rooms.discord import access, translate
+from bot.rooms.discord.room import DiscordRoom, room_id
+from storage import Post
+
+_SAID = (discord.MessageType.default, discord.MessageType.reply, discord.MessageType.chat_input_command)
+
+
+class ChannelHistory:
+    def __init__(self, room: DiscordRoom) -> None:
+        self._room = room
+
+    async def history(self, before: str | None, limit: int) -> Sequence[Incoming]:
+        with self._explained():
+            start = discord.Object(int(before)) if before else None
+            found = [each async for each in self._room.channel.history(before=start, limit=limit)]
+        # A webhook may speak for someone who has opted out, and nothing says for whom.
+        said = [each for each in found if each.type in _SAID and not translate.may_be_proxied(each)]
+        return [await self._read(each) for each in reversed(said)]
+
+    async def fetch(self, post: str) -> Incoming | None:
+        with self._explained(), suppress(discord.NotFound):
+            return await self._read(await self._room.channel.fetch_message(int(post)))
+        return None
+
+    async def backdrop(self) -> Sequence[Incoming]:
+        thread = self._room.channel
+        if not isinstance(thread, discord.Thread):
+            return []
+        owner = Person(translate.person_id(thread.owner_id), "Thread")
+        found = [
+            Incoming(owner, f"The title here: {thread.name}", Post(f"title {thread.name}"), thread.created_at)
+        ]
+        # The opening post has the thread's id. Under a text channel it lies in the parent.
+        home = thread.parent if isinstance(thread.parent, discord.TextChannel) else thread
+        with self._explained(), suppress(discord.NotFound, discord.Forbidden):
+            found.append(await self._read(await home.fetch_message(thread.id)))
+        return found
+
+    async def _read(self, message: discord.Message) -> Incoming:
+        identities = self._room.identities
+        incoming = await translate.incoming_of(message, self._room, identities)
+        if message.author.bot:  # Its embeds are its words.
+            text = "\n".join(filter(None, [incoming.text, *(each.text for each in incoming.quotations)]))
+            incoming = replace(incoming, text=text, quotations=())
+        ours = (
+            message.author.id == self._room.channel.guild.me.id
+            or identities.webhooks.by_id(message.webhook_id)
+            or identities.persona_of_user(message.author.id)
+        )
+        post = Post(str(message.id), message.jump_url)
+        return replace(incoming, post=post, ours=bool(ours), room=room_id(message.channel.id))
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except access.SEND_ERRORS as error:
+            raise access.send_failure(self._room.channel, error) from None

@@ -1,0 +1,37 @@
+"""What people shared or said around the circle: messages with a `source`, and their pictures."""
+
+import json
+from collections.abc import Iterable
+
+from storage.database import Database
+from storage.messages import AMONG, message_from
+from storage.records import Message, Source
+
+
+class Shared:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def parts_of(self, messages: Iterable[int]) -> list[Message]:
+        """The files, forwards and the like that came with them."""
+        return await self._select(f"reply_to {AMONG} AND source IS NOT NULL", json.dumps(list(messages)))
+
+    async def of_source(self, source: Source, room: str | None = None) -> list[Message]:
+        condition = "source = ? AND source IS NOT NULL AND coalesce(room = ?, TRUE)"
+        return await self._select(condition, source, room)
+
+    async def set_source(self, message: int, source: Source) -> None:
+        await self._database.write("UPDATE messages SET source = ? WHERE id = ?", source, message)
+
+    async def add_picture(self, message: int, jpeg: bytes) -> None:
+        await self._database.insert("pictures", message=message, jpeg=jpeg)
+
+    async def picture(self, message: int) -> bytes | None:
+        jpeg: bytes | None = await self._database.value(
+            "SELECT jpeg FROM pictures WHERE message = ?", message
+        )
+        return jpeg
+
+    async def _select(self, condition: str, *values: object) -> list[Message]:
+        rows = await self._database.rows(f"SELECT * FROM messages WHERE erased = 0 AND {condition}", *values)
+        return sorted(map(message_from, rows), key=lambda message: message.id)
