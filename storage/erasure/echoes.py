@@ -49,10 +49,8 @@ class Echoes:
         )
         self._starts = {row[0]: row[1] for row in await database.rows(sql, json.dumps(list(self._changes)))}
         # A brief, or a line of a thread's parent, is in no dialogue, and prompts can only have borrowed it.
-        sql = (
-            f"SELECT id, speaker, text FROM messages WHERE id {AMONG} AND dialogue IS NULL AND source NOT "
-            f"NULL"
-        )
+        sql = f"SELECT id, speaker, text FROM messages WHERE id {AMONG} "
+        sql += "AND dialogue IS NULL AND source NOT NULL"
         apart = await database.rows(sql, json.dumps(list(self._changes)))
         await self._follow("message", await asyncio.to_thread(self._read_apart, apart))
         while self._starts:
@@ -137,8 +135,8 @@ class Echoes:
 
     async def _follow(self, kind: str, lost: Mapping[int, set[Mark]]) -> None:
         for source, message, dialogue in await self._database.rows(
-            "SELECT source, message, dialogue FROM borrowings CROSS JOIN messages ON id = message "
-            f"WHERE borrowings.kind = ? AND source {AMONG}",
+            "SELECT borrowings.source, message, dialogue FROM borrowings CROSS JOIN messages ON id = message "
+            f"WHERE borrowings.kind = ? AND borrowings.source {AMONG}",
             *(kind, json.dumps([source for source, gone in lost.items() if gone])),
         ):
             self._borrowed[message] |= lost[source]
@@ -151,7 +149,7 @@ async def keep_trails(database: Database, notes: Sequence[int], erased: Sequence
     A journal entry or a persona's turn may be all that shows where someone else's words went. So the turns
     that borrowed it are noted as having borrowed the messages that it repeats, for a later erasure to follow.
     """
-    is_borrowed = "EXISTS (SELECT 1 FROM borrowings WHERE borrowings.kind = '{}' AND source = id)"
+    is_borrowed = "EXISTS (SELECT 1 FROM borrowings WHERE borrowings.kind = '{}' AND borrowings.source = id)"
     carriers: defaultdict[int, list[sqlite3.Row]] = defaultdict(list)
     for carrier in await database.rows(
         "SELECT 'note' AS kind, id, dialogue, through, text FROM notes "

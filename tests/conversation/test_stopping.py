@@ -108,10 +108,10 @@ async def test_with_the_clock_set_back_nothing_waits_the_longer(harness):
     )
     room = await harness.room()
     await room.command("provoke Why?", ADA)
-    await room.say("I wonder.", BEN)
+    await room.say("Nice.", BEN)
     harness.clock.advance(hours=-1)
     await room.command("continue 2", ADA, wait=False)
-    await until(lambda: len(room.turns) == 6)
+    await until(lambda: len(room.turns) == 4)
     await room.rested()
     assert room.speakers[-1] in (await room.command("why")).text.splitlines()[0]
     assert "in a minute" in (await room.command("provoke How?", ADA)).text

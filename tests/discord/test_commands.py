@@ -51,7 +51,9 @@ ARGUMENTS = {
 
 async def test_every_command_is_registered_with_its_permissions(quiet):
     registered = {command["name"]: command for command in quiet.bot.commands[None]}
-    assert set(registered) == set(COMMANDS) >= FOR_MODERATORS | FOR_EVERYONE
+    assert set(registered) == {name.split()[0] for name in COMMANDS} | {"Ask the circle"}
+    assert registered["persona"]["default_member_permissions"]
+    assert {"cast", "pause", "mute"} <= {each["name"] for each in registered["host"]["options"]}
     assert all(registered[name]["default_member_permissions"] for name in FOR_MODERATORS)
     assert not any(registered[name]["default_member_permissions"] for name in FOR_EVERYONE)
 
@@ -62,7 +64,7 @@ async def test_every_command_is_acknowledged_and_answered_while_the_model_hangs(
     for _ in COMMANDS:
         model.hold()
     last = ["pause", "resume", "end", "forget", "optout", "optin", "disable"]
-    for name in [*(name for name in COMMANDS if name not in last), *last]:
+    for name in [*(name for name in COMMANDS if name not in last and " " not in name), *last]:
         reply = await quiet.command(name, **ARGUMENTS.get(name, {}))
         assert reply.interaction.deferred and "did not work" not in reply.content
         assert reply.ephemeral == COMMANDS[name].private, reply

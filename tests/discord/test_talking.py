@@ -79,7 +79,8 @@ async def test_mentions_in_code_and_quotes_and_of_namesakes_address_nobody(quiet
 
 
 async def test_nothing_is_read_where_nobody_ran_enable(quiet, fake):
-    other, thread = fake.add_channel(quiet.guild, "other"), fake.add_thread(quiet.channel)
+    other = fake.add_channel(quiet.guild, "other")
+    thread = fake.add_thread(other)
     quiet.say("@Luma hello", channel=other)
     quiet.say("@Luma hello", channel=thread)
     await quiet.heard(quiet.say("@Orin hello"))

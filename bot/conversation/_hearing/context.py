@@ -119,6 +119,8 @@ class Context:
         for each in reversed([each for each in recent if not each.ours and (each.time or oldest) >= oldest]):
             if (length := length + len(each.text)) > MOST_CHARACTERS and found:
                 break
+            if await self._is_owed_an_answer(each):
+                continue
             found += filter(None, [await self._seen(each, sees, with_files=len(found) < WITH_FILES)])
         # A thread's title and opening post.
         shown = {each.post for each in recent if not each.ours}
@@ -144,6 +146,12 @@ class Context:
             incoming,
             await sharing.parts_of(incoming, self._state.config, sees=sees, follow_links=follow_links),
         )
+
+    async def _is_owed_an_answer(self, incoming: Incoming) -> bool:
+        """A question that was missed will be caught up on, but not if it is stored as context first."""
+        state, post = self._state, incoming.post
+        asks = incoming.mentions or incoming.to_circle or state.addressing.find(incoming.text[:MOST_CHARACTERS])
+        return bool(asks and post and not await self._store.messages.knows(state.room.id, post.id))
 
     async def _stored(self, message: Message) -> Seen | None:
         opted_out = message.author and await self._store.people.has_opted_out(message.author)
