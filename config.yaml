@@ -76,6 +76,8 @@ room:
   # settle_seconds: 4.0
   ## How long the circle waits when it has asked the people something.
   # answer_seconds: 30.0
+  ## How long each poll of a vote stays open.
+  # vote_seconds: 90.0
   ## The length of a reply. Unset: it follows model.reply_tokens.
   # reply_words:
   ## Turns that follow a provocation.
@@ -263,3 +265,5 @@ embedding:
   # model: "sentence-transformers/all-mpnet-base-v2"
   ## The same, for rooms whose language is not English.
   # multilingual: "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+  ## The inference model that tells a debate's sides. null: only personas' turns get one.
+  # sides: "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"

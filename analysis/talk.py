@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from wordfreq import zipf_frequency
 
 from analysis.series import Floats, Indices, lagged_cosines, row_dots, unit
 from analysis.turns import Turn
@@ -21,6 +23,19 @@ class Talk:
     speakers: Indices  # Numbered in order of appearance.
     cosines: Floats  # Row t, column k: turn t to turn t - k - 1.
     wording: Wording
+
+    @cached_property
+    def names(self) -> dict[str, int]:
+        """What each speaker might be called in a turn. A name that is also a common word is left out."""
+        first_words = {
+            t.speaker.casefold().partition(" ")[0]: int(n)
+            for t, n in zip(self.turns, self.speakers, strict=True)
+        }
+        return {
+            name: number
+            for name, number in first_words.items()
+            if len(name) > 1 and zipf_frequency(name, "en") < 5.3
+        }
 
     @property
     def is_english(self) -> bool:

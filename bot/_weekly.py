@@ -7,6 +7,7 @@ policy forbids posting meant to keep a server active.
 import logging
 from datetime import datetime, timedelta
 
+from bot._catalogue import say
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command
 from bot.commands._schedule import Schedule
@@ -25,7 +26,8 @@ async def ask_due_questions(circle: Circle) -> None:
     for room in await circle.store.rooms.all():
         if room.setup.get("schedule") and (coordinator := circle.joined(room.id)):
             try:
-                await _ask_if_due(circle, coordinator)
+                with coordinator.in_its_language():
+                    await _ask_if_due(circle, coordinator)
             except (RoomError, StoreError) as error:
                 log.error("%s: the week's question must wait. %s", room.name, error)
 
@@ -44,8 +46,12 @@ async def _ask_if_due(circle: Circle, coordinator: Coordinator) -> None:
         schedule.paused = True
         command = f"`{coordinator.room.command_prefix}host schedule`"
         await coordinator.tell(
-            f"Nobody has joined in for {QUIET_WEEKS} weeks, so the weekly question rests. {command} "
-            f"starts it again.",
+            say(
+                "Nobody has joined in for {quiet_weeks} weeks, so the weekly question rests. {command} "
+                "starts it again.",
+                quiet_weeks=QUIET_WEEKS,
+                command=command,
+            ),
             key=f"weekly rests {due}",
         )
     else:
@@ -54,7 +60,7 @@ async def _ask_if_due(circle: Circle, coordinator: Coordinator) -> None:
         async with coordinator.outbox.holding_turns():  # The question is shown before its first answer.
             reply = await run_command(call, COMMANDS["provoke"], {"question": question.text})
             await store.shared.set_source(question.id, "asked")
-            notice = Notice(f"This week's question. {reply.text}", key=f"weekly {question.id}")
+            notice = Notice(say("This week's question. {text}", text=reply.text), key=f"weekly {question.id}")
             schedule.asked_at = now
             await coordinator.update_setup(schedule=schedule.model_dump(mode="json"))
             posts = await coordinator.outbox.notify(notice, for_seconds=STILL_TIMELY.total_seconds() / 60)

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any, Protocol, Self, runtime_checkable
 
 from bot._casts import Casts
+from bot._votes import Votes
 from bot.config import Config
 from bot.conversation import _inheritance
 from bot.conversation._posting.outbox import Outbox
@@ -49,7 +50,7 @@ class Circle:
         self.store, self.clock = services.store, services.clock
         self.platforms: list[Platform] = []
         self.casts = Casts(services)
-        self.councils = RoomCouncils()
+        self.councils, self.votes = RoomCouncils(), Votes()
         self._coordinators: dict[str, Coordinator] = {}
         self._joining = asyncio.Lock()
         self._running: dict[str, asyncio.Task[None]] = {}
@@ -59,6 +60,7 @@ class Circle:
 
     async def __aexit__(self, *_: object) -> None:
         await self.councils.close()
+        await self.votes.close()
         for task in self._running.values():
             task.cancel()
         await asyncio.gather(*self._running.values(), return_exceptions=True)
@@ -95,6 +97,7 @@ class Circle:
         if coordinator.room.id not in self._running:
             self._running[coordinator.room.id] = asyncio.create_task(coordinator.run())
             self.councils.take_up(coordinator)
+            self.votes.take_up(coordinator)
 
     @asynccontextmanager
     async def standing_still(self) -> AsyncIterator[list[Coordinator]]:

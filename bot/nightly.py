@@ -15,6 +15,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from pydantic import BaseModel
 
+from bot._catalogue import speaking
 from bot._departures import gone_key
 from bot._weekly import ask_due_questions
 from bot.circle import Circle
@@ -113,7 +114,9 @@ class Nightly:
             if not (places := await self._places(room, settings, overdue=now - due_at(last, settings))):
                 return False
             reports = await self._circle.reports_of(room)
-            if notice := await reports.digest(room, first, last, settings.zone):
+            with speaking(lambda: settings.language):
+                notice = await reports.digest(room, first, last, settings.zone)
+            if notice:
                 begun = await store.rooms.digests(room.id, last, last)
                 await store.rooms.mark_digest(room.id, last, done=False)
                 key = f"digest {room.id} {last}"

@@ -14,19 +14,22 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
+from analysis._map.judge import Judge
 from analysis.embeddings import Embedder, Vectors
 from bot.config import Config
 from bot.conversation._hearing.addressing import Addressing
 from bot.conversation._needs import Ensemble
+from bot.errors import ModelUnavailable
 from bot.forces import ForceModel, build_space
 from bot.limits import Limits
-from bot.models import Models
+from bot.models import Models, Priority
 from bot.models.batches import Batches
 from bot.reports import Reports
 from bot.reports.vectors import check_stored_vectors
-from personas import Cast
+from personas import Cast, Sampling
 from storage import Store
 from storage.logs import LiveLogs
+from storage.prompts import Prompt
 
 Clock = Callable[[], datetime]
 
@@ -88,11 +91,25 @@ async def ensemble_of(services: Services, cast: Cast, embedder: Embedder | None 
     await check_stored_vectors(services.store, embedder)
     forces = await asyncio.to_thread(force_model, services.config, cast, embedder)
     addressing = await asyncio.to_thread(Addressing, cast)
-    models, reports = (
-        await services.models.for_cast(cast, patient=True),
-        Reports(services.store, cast, embedder),
-    )
+    models = await services.models.for_cast(cast, patient=True)
+    reports = reports_for(services.config, services.store, cast, embedder, models)
     return _OwnEnsemble(cast, forces, addressing, models, reports, embedder, services._batches)
+
+
+def judge_for(config: Config) -> Judge | None:
+    return Judge(config.embedding.sides) if config.embedding.sides else None
+
+
+def reports_for(
+    config: Config, store: Store, cast: Cast, embedder: Embedder, models: Models | None = None
+) -> Reports:
+    async def ask(task: str) -> str:
+        if not models or models.absent:
+            raise ModelUnavailable("The model server is not up.")
+        chat = Prompt(["You translate."], [task]).render()
+        return (await models.main.complete(chat, Sampling(0.1, 0.5, 700, 0), Priority.TALK)).text
+
+    return Reports(store, cast, embedder, judge_for(config), ask if models else None)
 
 
 def topics_cache() -> Path:
@@ -158,7 +175,7 @@ async def open_services(
             embedder=embedder,
             forces=await asyncio.to_thread(force_model, config, cast, embedder),
             addressing=Addressing(cast),
-            reports=Reports(store, cast, embedder),
+            reports=reports_for(config, store, cast, embedder, models),
             clock=clock,
             limits=limits,
         )

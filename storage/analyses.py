@@ -65,6 +65,17 @@ class Analyses:
             read, written = read + int(row[0]), written + int(row[1])
         return read, written
 
+    async def dealt_sides(self, messages: Sequence[int]) -> dict[int, tuple[int, int | None]]:
+        """For personas' turns in a debate of two answers: 1 for yes or -1 for no, and the question's id."""
+        sql = (
+            "SELECT message, 1 - 2 * json_extract(why, '$.side'), json_extract(why, '$.question') FROM "
+            "generations "
+            f"WHERE message {AMONG} AND json_extract(why, '$.side') IN (0, 1) "
+            "AND json_extract(why, '$.beat.aim') != 'close'"
+        )
+        pages = (json.dumps(messages[start : start + PAGE]) for start in range(0, len(messages), PAGE))
+        return {row[0]: (row[1], row[2]) for page in pages for row in await self._database.rows(sql, page)}
+
     async def orbits(self, messages: Sequence[int]) -> dict[str, list[list[float]]]:
         """Where each persona was as these turns were made. On a line, tone is the second coordinate."""
         sql = f"SELECT bodies FROM generations WHERE message {AMONG} ORDER BY message"

@@ -68,6 +68,12 @@ class Messages:
         )
         return next(iter(found), None)
 
+    async def last_time_of(self, room: str, author: str) -> datetime | None:
+        sql = "SELECT max(time) FROM messages WHERE author = ? AND +room = ? AND NOT erased"
+        return (
+            datetime.fromisoformat(time) if (time := await self._database.value(sql, author, room)) else None
+        )
+
     async def people_joined(self, dialogue: int) -> bool:
         sql = "SELECT 1 FROM messages WHERE dialogue = ? AND kind = 'human' AND turn > 1"
         return bool(await self._database.row(sql, dialogue))

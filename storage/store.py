@@ -8,6 +8,7 @@ from typing import Self
 from storage._personas import Personas
 from storage._sent import Sent
 from storage._shared import Shared
+from storage._votes import Votes
 from storage.analyses import Analyses
 from storage.councils import Councils
 from storage.database import Database
@@ -36,6 +37,7 @@ class Store:
         self.sent = Sent(database)
         self.shared = Shared(database)
         self.personas = Personas(database)
+        self.votes = Votes(database)
 
     @classmethod
     @asynccontextmanager

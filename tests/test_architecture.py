@@ -57,11 +57,11 @@ LAYERS = [
     "bot._weekly",
     {"bot.commands", "bot.rooms.catching_up", "bot._departures"},
     {"bot.circle", "bot._inventing"},
-    {"bot.council", "bot._casts"},
+    {"bot.council", "bot._casts", "bot._votes"},
     "bot.services",
     "bot.conversation",
     {"bot.reports", "bot.forces", "bot.models", "bot.limits", "bot.safeguard"},
-    {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot._documents"},
+    {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot._documents", "bot._catalogue"},
     {"analysis", "personas"},
     "storage",
 ]

@@ -1,4 +1,4 @@
-"""One picture: the path through meaning, the basins in time, and the personas' orbits.
+"""One picture: who stood where or else the path through meaning, the basins in time, and the orbits.
 
 It is upright, in large type and on a background of its own, to be read on a phone in a light or a dark app.
 """
@@ -9,15 +9,17 @@ import warnings
 from itertools import cycle
 
 import numpy as np
-from matplotlib import patheffects
+from matplotlib import patheffects, rc_context
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from scipy.interpolate import make_interp_spline
 
 from analysis.basins.names import MEANINGS
+from analysis.digest._fonts import families
 from analysis.digest.contents import Digest
 from analysis.digest.quotes import shorten
 from analysis.series import Floats
@@ -33,7 +35,7 @@ BASIN_COLOURS = dict(
 )
 SPARE_COLOURS = ["#56b4e9", "#e69f00", "#3fc49a", "#cc79a7", "#f0d848", "#f2704e", "#b48cf2"]
 AGREES, DISAGREES = "#56b4e9", "#f2704e"
-SMALL, LARGE = 12.5, 16
+SMALLEST, SMALL, LARGE = 9, 12.5, 16
 LEFT, WIDTH = 0.05, 0.9
 SHADES = 25  # Of a trail. Each is an object that the garbage collector walks while every room waits.
 
@@ -44,13 +46,17 @@ def draw_chart(digest: Digest) -> bytes:
     """A PNG, 1080 by 1440."""
     spare = cycle(SPARE_COLOURS)
     colours = {name: digest.colours.get(name) or next(spare) if name else INK for name, _ in digest.shares}
-    with _drawing, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The note has the same names as text.
+    shown = "".join([digest.title, *filter(None, colours), *digest.orbits, *digest.translations.values()])
+    with _drawing, warnings.catch_warnings(), rc_context({"font.family": families(shown)}):
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # Emoji. The note has the same names as text.
         figure = Figure(figsize=(6, 8), dpi=180, facecolor=PAPER)
-        title = digest.title if len(digest.title) <= 42 else f"{digest.title[:14]}…{digest.title[-27:]}"
-        figure.text(LEFT, 0.955, title, color=INK, size=LARGE, weight="bold", parse_math=False)
+        title = figure.text(LEFT, 0.955, digest.title, color=INK, size=LARGE, parse_math=False)
+        _fit(title, WIDTH)
         longest = " (longest dialogue)" if len(digest.stories) > 1 else ""
-        _path(_panel(figure, f"Path through meaning{longest}", 0.57, 0.33), digest, colours)
+        if digest.main.map.is_debate:
+            _stands(_panel(figure, f"Who stood where, turn by turn{longest}", 0.57, 0.33), digest, colours)
+        else:
+            _path(_panel(figure, f"Path through meaning{longest}", 0.57, 0.33), digest, colours)
         _timeline(_panel(figure, "Basins, turn by turn", 0.47, 0.045), digest)
         basins = len(digest.tally.residence)
         height = 0.395 - 0.028 * min(-(-basins // 2), 3)  # What the legend of basins leaves.
@@ -75,7 +81,8 @@ def describe_chart(digest: Digest) -> str:
         if _shows_stance(digest)
         else "speaking shares"
     )
-    return f"Chart of the talk's path through meaning, its basins ({basins}), and {last}."
+    first = "who stood where in the talk" if digest.main.map.is_debate else "the talk's path through meaning"
+    return f"Chart of {first}, its basins ({basins}), and {last}."
 
 
 def _panel(figure: Figure, title: str, bottom: float, height: float) -> Axes:
@@ -83,6 +90,54 @@ def _panel(figure: Figure, title: str, bottom: float, height: float) -> Axes:
     axes.spines[:].set_visible(False)
     axes.set_title(title, loc="left", color=FAINT, size=SMALL)
     return axes
+
+
+def _fit(title: Text, width: float) -> None:
+    """Smaller type first. Only a freakish title loses its middle."""
+    figure = title.get_figure(root=True)
+    assert figure
+    while title.get_window_extent().width > width * figure.bbox.width:
+        if (size := float(title.get_fontsize())) > SMALLEST:
+            title.set_fontsize(size - 1)
+        else:
+            half = len(text := title.get_text()) * 2 // 5
+            title.set_text(f"{text[:half]}…{text[-half:]}")
+
+
+def _stands(axes: Axes, digest: Digest, colours: dict[str | None, str]) -> None:
+    """A row for each persona and one for all people. A triangle points up for the question, down against."""
+    story = digest.main
+    stands = {each.persona: each for each in story.map.stands}
+    taken = [
+        (n, name, side)
+        for n, (name, side) in enumerate(zip(story.personas, story.map.sides, strict=True))
+        if side
+    ]
+    rows: list[str | None] = [*sorted(stands, key=lambda name: -stands[name].side)[:8]]
+    rows += [None] if any(name is None for _, name, _ in taken) else []
+    axes.set(xlim=(-0.33, 1.06), ylim=(max(len(rows), 3) - 0.4, -1.5))
+    for row, name in enumerate(rows):
+        own = np.array([(n / max(story.turns - 1, 1), side) for n, who, side in taken if who == name])
+        label = shorten(name, 11) if name else digest.say("People")
+        axes.text(-0.31, row, label, color=colours[name], size=SMALL, va="center", parse_math=False)
+        axes.plot([0, 1], [row, row], color=UNLABELLED, zorder=1)
+        if name and stands[name].moved:
+            at = ((stands[name].quote.turn or 1) - 1) / max(story.turns - 1, 1)
+            axes.scatter(at, row, s=520, facecolors="none", edgecolors=INK)
+        for side, marker, colour in ((1, "^", AGREES), (-1, "v", DISAGREES)):
+            xs = own[own[:, 1] == side, 0]
+            axes.scatter(
+                xs,
+                [row - 0.08 * side] * len(xs),
+                marker=marker,
+                c=colour,
+                s=np.clip(4000 / story.turns, 30, 170),
+                zorder=2,
+            )
+    key = [(f"▲ {digest.say('In favour')}", AGREES), (f"▼ {digest.say('Against')}", DISAGREES)]
+    key += [(f"○ {digest.say('Changed sides')}", INK)] if any(each.moved for each in stands.values()) else []
+    for x, (text, colour) in zip((-0.31, 0.12, 0.55), key, strict=False):
+        axes.text(x, -0.95, text, color=colour, size=SMALL, va="center", parse_math=False)
 
 
 def _path(axes: Axes, digest: Digest, colours: dict[str | None, str]) -> None:

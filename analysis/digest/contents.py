@@ -1,6 +1,7 @@
 """What a digest is made from."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -29,6 +30,10 @@ class Digest:
     tokens: tuple[int, int] | None = None  # Read and written.
     past: Past | None = None
     weekly: bool = False
+    translations: Mapping[str, str] = field(default_factory=dict)  # Of the note's labels.
+
+    def say(self, label: str, **values: object) -> str:
+        return self.translations.get(label, label).format(**values)
 
     @cached_property
     def main(self) -> Story:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from analysis._map import threads
 from analysis.dialogue import Analysis
 from analysis.digest.quotes import Quote, opening_words, quote, sentences
 from analysis.series import Floats, shifts
@@ -19,10 +20,7 @@ MIN_SHIFT = 0.1
 MAX_STANCE = -0.35
 MIN_CLOSENESS = 0.2  # A disagreement is about something that the other said.
 MIN_PULL = 0.05
-# A question with one of these leans on its context, and would puzzle a reader of the digest.
-_POINTING = frozenset(
-    ["that", "this", "those", "these", "them", "he", "she", "him", "her", "such", "its", "it"]
-)
+FEWEST_STEMS = 3  # A greeting is no turning point, and no side of a disagreement.
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ def turnings(talk: Talk, topics: Topics, most: int = 3) -> list[Turning]:
         middle = start + AROUND
         at = middle - 1 + int(talk.cosines[middle - 1 : middle + 2, :3].mean(axis=1).argmin())
         words = opening_words(talk.turns[at].text)
-        if words:
+        if len(_stems(_words(words))) >= FEWEST_STEMS or (not talk.wording.english[at] and len(words) > 20):
             towards = topics.of(slice(at, at + AROUND + 2), 2)
             found.append(Turning(quote(talk.turns[at], words, at + 1), float(shift[start]), towards))
         shift[max(start - AROUND, 0) : start + AROUND + 1] = 0
@@ -90,7 +88,11 @@ def disagreement(talk: Talk, analysis: Analysis) -> Disagreement | None:
             if replying and stance is not None and stance <= MAX_STANCE:
                 candidates.append((-stance * min(closeness, 0.5) / (at - target), at, target))
     for sharpness, at, target in sorted(candidates, reverse=True):
-        claims = [each for each in sentences(talk.turns[target].text) if not each.endswith("?")]
+        claims = [
+            each
+            for each in sentences(talk.turns[target].text)
+            if not each.endswith("?") and len(_stems(_words(each))) >= 2
+        ]
         if claims and (objection := _objection(talk.turns[at].text)):
             answered = _stems(talk.wording.words[at])
             claim = max(claims, key=lambda each: (len(answered & _stems(_words(each))), len(each) > 25))
@@ -107,23 +109,7 @@ def _objection(text: str) -> str:
 
 
 def open_questions(talk: Talk, most: int = 2) -> list[Quote]:
-    """Questions that stand on their own, and whose words nobody else used in the turns that followed."""
-    ranked = []
-    for at in np.flatnonzero((talk.wording.questions > 0) & talk.wording.english)[-200:].tolist():
-        asked = [sentence for sentence in sentences(talk.turns[at].text) if sentence.endswith("?")]
-        if at == 0 or not asked:  # The whole dialogue answers its opening.
-            continue
-        words = _words(asked[-1])
-        subject = _stems(words) if _POINTING.isdisjoint(words) else set()
-        later = [
-            t for t in range(at + 1, min(at + 7, len(talk.turns))) if talk.speakers[t] != talk.speakers[at]
-        ]
-        if len(subject) >= 2 and not any(subject & _stems(talk.wording.words[t]) for t in later):
-            # A reply may answer in other words, so the closer the next turn, the less open the question.
-            answered = float(talk.cosines[later[0], later[0] - at - 1]) if later else 0.0
-            if answered < 0.4:
-                ranked.append((answered - 0.05 * min(len(subject), 4), at, asked[-1]))
-    return [quote(talk.turns[at], question, at + 1) for _, at, question in sorted(ranked)[:most]]
+    return threads.unanswered(talk, most)
 
 
 def steering(talk: Talk, analysis: Analysis, topics: Topics, note: Injection, vector: Floats) -> Steering:

@@ -1,76 +1,83 @@
 """The short note that is posted in the room. To fit, quotations get shorter, and then the least parts go."""
 
+from analysis.basins.names import MEANINGS
 from analysis.digest import sentences
+from analysis.digest._mapping import Mapping
 from analysis.digest.contents import Digest
-from analysis.digest.markup import counted, linked, plain, quoted, units
+from analysis.digest.markup import linked, plain, quoted, units
 from analysis.digest.quotes import shorten
 from analysis.digest.story import Story
 
+# Two posts on Discord, where a link takes about 100. What a reader sees is under half of it.
 MAX_UNITS = 1900
+_WITH_LINKS = 2 * MAX_UNITS
 # From the fullest form down: the longest quotation, and the most entries in a list.
-_FORMS = ((180, 4), (130, 3), (100, 2), (70, 2), (60, 1), (40, 1), (30, 0))
+_FORMS = ((200, 4), (180, 3), (160, 2), (120, 2), (120, 1), (70, 1), (40, 1), (30, 0))
 
 
 def write_note(digest: Digest) -> str:
     for most, entries in _FORMS:
-        parts = _parts(digest, most, entries)
-        if units(text := "\n\n".join(parts)) <= MAX_UNITS:
+        parts = _parts(Mapping(digest, most, entries))
+        if _fits(text := "\n\n".join(parts)):
             return text
-    # Only links or names of freakish length get this far. The title and the figures stay.
-    while units(text := "\n\n".join(parts)) > MAX_UNITS:
+    # Only links or names of freakish length get this far. The title and the last line stay.
+    while not _fits(text := "\n\n".join(parts)):
         parts.remove(max(parts[1:-1], key=units))
     return text
 
 
-def _parts(digest: Digest, most: int, entries: int) -> list[str]:
-    main, stories = digest.main, digest.stories
-    turning = [sentences.turning(moment, most) for moment in main.turnings[:1]]
+def _fits(text: str) -> bool:
+    shown = "".join(
+        part.partition(">)")[2] if number else part for number, part in enumerate(text.split("(<"))
+    )
+    return units(text) <= _WITH_LINKS and units(shown) <= MAX_UNITS
+
+
+def _parts(mapping: Mapping) -> list[str]:
+    digest = mapping.digest
+    others = sorted(
+        (each for each in digest.stories if each is not digest.main), key=lambda each: -each.turns
+    )
     parts = [
-        f"**{plain(shorten(digest.title, 120))}**\n{_size(digest)}",
-        sentences.opening(main, most),
-        " ".join(filter(None, [sentences.course(main), sentences.pattern(main), *turning])),
+        f"**{plain(shorten(digest.title, 120))}**",
+        mapping.decisions(digest.stories),
+        *mapping.story(digest.main),
+        _other_dialogues(mapping, others),
+        mapping.open_questions([digest.main, *others]),
+        _last_line(mapping),
     ]
-    if disputes := [(story.disagreement, story) for story in stories if story.disagreement]:
-        sharpest, story = max(disputes, key=lambda pair: pair[0].sharpness)
-        parts.append(sentences.disagreement(sharpest, most) + _elsewhere(story, digest))
-    parts += [sentences.open_question(question, most) for question in main.open_questions[:1]]
-    steered = [
-        sentences.steering(s, most // 2 + 20) + _elsewhere(story, digest)
-        for story in stories
-        for s in story.steerings
-    ]
-    parts += steered[:entries]
-    if len(steered) > entries:
-        parts.append(f"The full report has {counted(len(steered) - entries, 'more injection')}.")
-    parts.append(_other_dialogues(digest, most // 2 + 20, entries))
-    if digest.past:
-        parts.append(sentences.comparison(digest, digest.past))
-    parts += [sentences.shares(digest, 4 + 3 * entries), sentences.figures(digest)]
     return [part for part in parts if part]
 
 
-def _size(digest: Digest) -> str:
-    turns, main = counted(digest.tally.turns, "turn"), digest.main
-    if len(digest.stories) == 1:
-        return f"One dialogue of {turns}."
-    began = f"began at {sentences.when(main, digest)} and " if main.began else ""
-    return f"{counted(len(digest.stories), 'dialogue')}, {turns}. The longest {began}ran to {main.turns:,}."
+def _other_dialogues(mapping: Mapping, longest_first: list[Story]) -> str:
+    digest, shown, lines = mapping.digest, longest_first[: mapping.entries], []
+    for story in filter(shown.__contains__, digest.stories):
+        drawn = story.map
+        about = drawn.points[0].quote if drawn.points and not drawn.is_debate else story.opening
+        sides = (
+            f"{digest.say('In favour')} {drawn.sides.count(1)}, {digest.say('Against')} "
+            f"{drawn.sides.count(-1)}"
+        )
+        size = mapping.turns(story.turns) + (f"; {sides}" if drawn.is_debate else "")
+        time = linked(sentences.when(story, digest), about.link if about else None)
+        words = [
+            time,
+            quoted(about, mapping.most // 2 + 20) if about else "",
+            f"({size})",
+            mapping.vote(story).replace("\n", " "),
+        ]
+        lines.append(f"- {' '.join(filter(None, words))}")
+    if more := len(longest_first) - len(shown):
+        lines.append(f"- {digest.say('{count} more in the full report', count=more)}")
+    return "\n".join([f"**{digest.say('Also')}:**", *lines]) if lines else ""
 
 
-def _elsewhere(story: Story, digest: Digest) -> str:
-    return "" if story is digest.main else f" (in the {sentences.when(story, digest)} dialogue)"
-
-
-def _other_dialogues(digest: Digest, most: int, entries: int) -> str:
-    main = digest.main
-    others = [story for story in digest.stories if story is not main]
-    longest = sorted(others, key=lambda story: -story.turns)[:entries]
-    lines = []
-    for story in filter(longest.__contains__, others):
-        time = linked(sentences.when(story, digest), story.opening.link if story.opening else None)
-        asked = f" {quoted(story.opening, most)}" if story.opening else ""
-        basin = f", {story.analysis.basin}" if story.analysis.basin else ""
-        lines.append(f"- {time}{asked} ({counted(story.turns, 'turn')}{basin})")
-    if len(others) > len(longest):
-        lines.append(f"- {counted(len(others) - len(longest), 'more dialogue')} in the full report")
-    return "\n".join(["**Also:**", *lines]) if lines else ""
+def _last_line(mapping: Mapping) -> str:
+    digest, size = mapping.digest, mapping.turns(mapping.digest.tally.turns)
+    if len(digest.stories) > 1:
+        size = f"{digest.say('{count} dialogues', count=len(digest.stories))}, {size}"
+    if not (basin := digest.main.analysis.basin):
+        return f"{size}."
+    if digest.translations:
+        return f"{size}. {digest.say(f'The talk {MEANINGS[basin]}')} ({basin})."
+    return f"{size}. {sentences.pattern(digest.main)}"

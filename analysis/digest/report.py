@@ -6,6 +6,7 @@ from analysis.basins.scorer import Window
 from analysis.basins.timeline import Basins
 from analysis.dialogue import METHOD, NOT_ENGLISH, TOO_SHORT, Analysis
 from analysis.digest import sentences
+from analysis.digest._mapping import Mapping
 from analysis.digest.contents import Digest
 from analysis.digest.markup import counted, linked, listed, plain, quoted
 from analysis.digest.quotes import LONGEST
@@ -17,6 +18,7 @@ from analysis.order import Effect
 FULL_STORIES = 40
 BRIEF_STORIES = 3000
 EPISODES = 30
+POINTS = 15
 
 
 def write_report(digest: Digest) -> str:
@@ -34,7 +36,8 @@ def write_report(digest: Digest) -> str:
         time = f"{sentences.when(story, digest)}, " if story.began else ""
         heading = f"## Dialogue {number}: {time}{counted(story.turns, 'turn')}"
         if story in full:
-            parts += [heading, *_story(story)]
+            mapping = Mapping(digest, LONGEST, POINTS)
+            parts += [heading, mapping.decisions([story]), *mapping.story(story), *_story(story)]
         elif story in brief:
             opening = quoted(story.opening, 100) if story.opening else ""
             parts += [heading, f"{opening} {sentences.pattern(story)}".strip()]
@@ -51,7 +54,6 @@ def write_report(digest: Digest) -> str:
 
 
 def _story(story: Story) -> Iterator[str]:
-    yield sentences.opening(story, LONGEST)
     if story.continued:
         yield "It began before this period. Its turns are counted from the start of the period."
     yield f"{sentences.course(story)} {sentences.pattern(story)}".strip()

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from analysis._map import Map, draw_map
+from analysis._map.judge import Judge
+from analysis._map.sides import Motion
 from analysis.dialogue import Analysis, analyze_talk
 from analysis.digest import moments
 from analysis.digest.moments import Disagreement, Steering, Turning
@@ -45,6 +48,9 @@ class Story:
     steerings: list[Steering]
     links: dict[int, str]  # To the turns behind basin labels.
     path: Path
+    map: Map = field(default_factory=Map)
+    votes: Sequence[Sequence[int]] = ()  # Before, then after: yes, no and unsure.
+    personas: Sequence[str | None] = ()  # Who spoke each turn. People are None.
 
     @property
     def turns(self) -> int:
@@ -54,7 +60,7 @@ class Story:
         yield from [self.opening] if self.opening else []
         yield from (turning.quote for turning in self.turnings)
         yield from [self.disagreement.claim, self.disagreement.reply] if self.disagreement else []
-        yield from self.open_questions
+        yield from (*self.open_questions, *self.map.quotes())
         yield from (steering.note for steering in self.steerings)
 
     def to_json(self) -> dict[str, Any]:
@@ -69,6 +75,8 @@ class Story:
             "disagreement": self.disagreement and asdict(self.disagreement),
             "open_questions": [asdict(question) for question in self.open_questions],
             "injections": [asdict(steering) | {"outcome": steering.outcome} for steering in self.steerings],
+            "votes": dict(zip(("before", "after"), self.votes, strict=False)),
+            **self.map.to_json(),
         } | self.analysis.to_json()
 
 
@@ -81,14 +89,22 @@ def tell(
     began: datetime | None = None,
     earlier_opening: Turn | None = None,
     opening_erased: bool = False,
+    opening_vector: Floats | None = None,
+    judge: Judge | None = None,
 ) -> Story:
-    """There must be at least one turn. Each injection comes with its embedding."""
+    """There must be at least one turn.
+
+    Each injection comes with its embedding, and so may an earlier opening.
+    """
     talk = read_talk(turns, vectors)
     analysis, topics = analyze_talk(talk, model), Topics(talk)
     opening, part = earlier_opening or turns[0], max(len(turns) // 3, min(len(turns), 6))
     first_topics = topics.of(slice(part))
     last_topics = topics.of(slice(-part, None)) if len(turns) >= 2 * part else []
     shown = {n for window in analysis.basins.windows for n in window.turns} if analysis.basins else set()
+    vector = opening_vector if earlier_opening else talk.vectors[0]
+    motion = None if vector is None or opening_erased else Motion(opening.text, vector, not earlier_opening)
+    drawn = draw_map(talk, motion, judge, model)
     return Story(
         analysis=analysis,
         began=began,
@@ -101,10 +117,14 @@ def tell(
         last_topics=[word for word in last_topics if word not in first_topics],
         turnings=moments.turnings(talk, topics),
         disagreement=moments.disagreement(talk, analysis),
-        open_questions=moments.open_questions(talk),
+        open_questions=[
+            each for each in moments.open_questions(talk) if each.turn != 1 or not drawn.is_debate
+        ],
         steerings=[moments.steering(talk, analysis, topics, note, vector) for note, vector in injections],
         links={number: link for number in shown if (link := turns[number - 1].link)},
         path=_path(talk),
+        map=drawn,
+        personas=[turn.speaker if turn.persona else None for turn in turns],
     )
 
 

@@ -22,7 +22,9 @@ from bot.conversation._hearing.people import PeopleWatch
 from storage import Message
 
 HERE = Path(__file__).parent
-LEANING = {Meant.MEMBERS: 1, Meant.PERSONA: 1.5, Meant.ROOM: 0.7}
+PAIRED, MEANING = 0.4, 5  # How freely the paired signs, and the embedding, may be weighted.
+IRC_TURNS = 120
+FALSE_ALARMS = 0.025
 
 
 def scenes(name):
@@ -40,7 +42,7 @@ def irc(path, split):
     for log in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         if log["split"] != split:
             continue
-        turns, scene = log["turns"], []
+        turns, scene = log["turns"][:IRC_TURNS], []
         parents = [{turns[p]["speaker"] for p in t["parents"] if 0 <= p < n} for n, t in enumerate(turns)]
         helper = Counter(
             t["speaker"] for t, to in zip(turns, parents, strict=True) if to - {t["speaker"]}
@@ -65,7 +67,7 @@ def embedded(scene, embedder):
 
 
 def fit(embedder):
-    rows, labels, groups = [], [], []
+    rows, embeddings, labels, groups = [], [], [], []
     for number, scene in enumerate(scenes("tuning")):
         vectors, said = embedded(scene, embedder), [message for message, _ in scene]
         for at, (line, label) in enumerate(scene):
@@ -74,17 +76,28 @@ def fit(embedder):
                 rows.append(listening.signs(line, vectors[line.id], before, vectors))
                 labels.append(Meant[label.upper()])
                 groups.append(number)
-    table, labels = np.array([list(row.values()) for row in rows]), np.array(labels)
-    centre, spread = table.mean(axis=0), table.std(axis=0)
-    model = LogisticRegression(C=0.3, class_weight={int(k): v for k, v in LEANING.items()}, max_iter=1000)
-    guessed = cross_val_predict(model, (table - centre) / spread, labels, groups=groups, cv=GroupKFold(10))
-    for meant in Meant:
-        print(
-            f"cross-validated, {meant.name}:",
-            dict(Counter(Meant(each).name for each in guessed[labels == meant])),
-        )
-    weights = model.fit((table - centre) / spread, labels).coef_ / spread
-    found = {"bias": model.intercept_ - weights @ centre} | dict(zip(rows[0], weights.T, strict=True))
+                embeddings.append(vectors[line.id])
+    signs, labels = np.array([list(row.values()) for row in rows]), np.array(labels)
+    table, count = np.column_stack([signs, embeddings]), signs.shape[1]
+    freedom = np.array([PAIRED if "," in name else 1 for name in rows[0]]) / np.maximum(
+        signs.std(axis=0), 0.05
+    )
+    centre, scale = table.mean(axis=0), np.concatenate([freedom, np.full(table.shape[1] - count, MEANING)])
+    model, table = LogisticRegression(C=0.1, max_iter=1000), (table - centre) * scale
+    odds = cross_val_predict(
+        model, table, labels, groups=groups, cv=GroupKFold(5), method="decision_function"
+    )
+    lead = odds[:, 1:].max(axis=1) - odds[:, 0]
+    caution = np.quantile(lead[labels == Meant.MEMBERS], 1 - FALSE_ALARMS)
+    print(
+        f"Cross-validated: {np.mean(lead[labels == Meant.PERSONA] > caution):.0%} of follow-ups are answered."
+    )
+    weights = model.fit(table, labels).coef_ * scale
+    offsets = -weights * centre
+    bias = model.intercept_ + offsets[:, :count].sum(axis=1) + [caution, 0, 0]
+    directions = np.column_stack([weights[:, count:], offsets[:, count:].sum(axis=1)])
+    np.save(listening.DIRECTIONS, directions.astype(np.float16))
+    found = {"bias": bias} | dict(zip(rows[0], weights[:, :count].T, strict=True))
     lines = (f"  {json.dumps(name)}: {row.round(3).tolist()}" for name, row in found.items())
     listening.WEIGHTS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
@@ -98,7 +111,7 @@ def measure(title, talks, embedder):
             if label == "addressed":
                 people.turned_to_circle(line.author)
             elif label:
-                meant, _ = listening.meant_for(line, vectors[line.id], said[:at], vectors)
+                meant, _ = listening.meant_for(line, vectors[line.id], said[:at], vectors, embedder.name)
                 if speaks := meant is Meant.PERSONA:
                     people.turned_to_circle(line.author)
                 else:

@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 from benchmarks.analysis_cache import MPNET, RememberingEmbedder
+from bot.conversation._hearing.addressing import without_call
 from bot.conversation._writing.recall import recall
 from storage import Message, RoomRecord, Store
 
@@ -25,7 +26,7 @@ def said(speaker, text, time, **details):
 
 async def measure(chat, folder, show_misses):
     embedder, lines, questions = RememberingEmbedder(MPNET), chat["lines"], chat["questions"]
-    vectors = embedder.embed([each["text"] for each in (*lines, *questions)])
+    vectors = embedder.embed([without_call(each["text"]) for each in (*lines, *questions)])
     async with Store.open(folder) as store:
         await store.rooms.save(RoomRecord("room", "room"))
         ids = {}

@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -39,9 +40,10 @@ def digest(
 ) -> None:
     """Make a day's digest as Markdown, PNG and JSON. Dates are those of the room's time zone."""
     from analysis.embeddings import Embedder
+    from bot._catalogue import speaking
     from bot.config.loading import assemble_cast
-    from bot.reports import Reports
     from bot.reports.files import write_files
+    from bot.services import reports_for
     from storage import Store
 
     config = configure(context)
@@ -53,12 +55,15 @@ def digest(
             names: set[str] = set()
             for each in [await find_room(store, room)] if room else await store.rooms.all():
                 settings = config.room.with_changes(each.settings)
-                reports = Reports(store, cast, Embedder(config.embedding.model_for(settings.language)))
+                reports = reports_for(
+                    config, store, cast, Embedder(config.embedding.model_for(settings.language))
+                )
                 zone = settings.zone
                 last = _date(day, datetime.now(zone).date())
-                made = await reports.digest_with_contents(
-                    each, last - timedelta(6 if week else 0), last, zone
-                )
+                with speaking(partial(str, settings.language)):
+                    made = await reports.digest_with_contents(
+                        each, last - timedelta(6 if week else 0), last, zone
+                    )
                 if made:
                     notice, contents = made
                     name = f"{each.id}-{'week-to-' if week else ''}{last}"
@@ -95,8 +100,11 @@ def analyze(
     from bot.reports.files import write_files
     from bot.reports.reports import notice_of
     from bot.reports.transcripts import TranscriptAnalyst
+    from bot.services import judge_for
 
-    analyst = TranscriptAnalyst(assemble_cast(config.cast), Embedder(config.embedding.model))
+    analyst = TranscriptAnalyst(
+        assemble_cast(config.cast), Embedder(config.embedding.model), judge_for(config)
+    )
     names: set[str] = set()
     for file, lines in zip(files, transcripts, strict=True):
         contents, data = analyst.analyze(file, lines)

@@ -2,6 +2,7 @@
 
 import re
 
+from bot._catalogue import say
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.base import Interactive
@@ -20,8 +21,8 @@ async def cast(call: Call, names: str | None) -> Reply:
         chosen = None if names.casefold() == "default" else _named(names, available)
         await call.update_setup(cast=chosen, guests=None)
     others = [each.name for each in available if not call.cast.find(each.name)]
-    lines = [f"The cast here: {plain(', '.join(call.cast.names))}."]
-    lines += [f"Also to be had: {plain(', '.join(others))}."] if others else []
+    lines = [say("The cast here: {names}.", names=plain(", ".join(call.cast.names)))]
+    lines += [say("Also to be had: {names}.", names=plain(", ".join(others)))] if others else []
     return Reply("\n".join([*lines, *(await call.coordinator.room.prepare() if names else ())]))
 
 
@@ -30,22 +31,37 @@ async def brief(call: Call, text: str | None) -> Reply:
     standing = await call.store.messages.get(room.setup.get("brief") or 0)
     if text:
         if len(text) > LONGEST_BRIEF:
-            raise Refusal(f"A brief may have {LONGEST_BRIEF} characters, and this one has {len(text):,}.")
+            raise Refusal(
+                say(
+                    "A brief may have {longest_brief} characters, and this one has {text:,}.",
+                    longest_brief=LONGEST_BRIEF,
+                    text=len(text),
+                )
+            )
         is_off = text.casefold() in ("off", "none")
         standing = None if is_off else await call.coordinator.keep(call.person, text, "brief", call.post)
         await call.update_setup(brief=standing and standing.id)
     if not standing:
         return Reply(
-            f"This room has no brief. To give it one: `{call.prefix}host brief We are reading Solaris`."
+            say(
+                "This room has no brief. To give it one: `{prefix}host brief We are reading Solaris`.",
+                prefix=call.prefix,
+            )
         )
-    return Reply(f"**The brief, from {plain(standing.speaker)}:** {plain(standing.text)}")
+    return Reply(
+        say(
+            "**The brief, from {speaker}:** {text}",
+            speaker=plain(standing.speaker),
+            text=plain(standing.text),
+        )
+    )
 
 
 async def roles(call: Call, role: str | None, who: str | None) -> Reply:
     room = call.coordinator.room
     if role and who:
         if not isinstance(room, Interactive):
-            raise Refusal("There are no roles here.")
+            raise Refusal(say("There are no roles here."))
         listed = (
             {}
             if who.casefold() in ("everyone", "@everyone", "nobody", "default")
@@ -57,10 +73,12 @@ async def roles(call: Call, role: str | None, who: str | None) -> Reply:
     return Reply(
         "\n".join(
             [
-                f"Who may use the circle: {users}, and its hosts."
+                say("Who may use the circle: {users}, and its hosts.", users=users)
                 if users
-                else "Everyone may use the circle.",
-                f"Its hosts: moderators and {hosts}." if hosts else "Its hosts are the moderators.",
+                else say("Everyone may use the circle."),
+                say("Its hosts: moderators and {hosts}.", hosts=hosts)
+                if hosts
+                else say("Its hosts are the moderators."),
             ]
         )
     )
@@ -76,8 +94,8 @@ def _named(names: str, available: list[Persona]) -> list[str]:
             chosen[known[fold(" ".join(words[:size]))]] = None
         elif words[0].casefold() not in ("and", "y", "&"):
             hint = suggest(words[0], [each.name for each in available])
-            raise Refusal(f"Nobody here is called {plain(words[0][:80])}. {hint}")
+            raise Refusal(say("Nobody here is called {words}. {hint}", words=plain(words[0][:80]), hint=hint))
         del words[: size or 1]
     if not 1 <= len(chosen) <= MAX_CAST:
-        raise Refusal(f"A cast has 1 to {MAX_CAST} personas.")
+        raise Refusal(say("A cast has 1 to {max_cast} personas.", max_cast=MAX_CAST))
     return list(chosen)

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from bot import _inventing
+from bot._catalogue import say
 from bot.commands.base import Call, Reply
 from bot.errors import ModelError, Refusal
 from bot.rooms.markdown import plain
@@ -19,10 +20,16 @@ MOST_ADDED = 30
 
 async def add(call: Call, description: str | None) -> Reply:
     if not (description or call.files):
-        raise Refusal("Describe the persona in one line, or attach a character card or a persona file.")
+        raise Refusal(say("Describe the persona in one line, or attach a character card or a persona file."))
     room = await call.configured()
     if len(call.cast) >= MAX_CAST or len(await call.circle.casts.added(room)) >= MOST_ADDED:
-        raise Refusal(f"A cast has {MAX_CAST} personas at most, and a server may add {MOST_ADDED}.")
+        raise Refusal(
+            say(
+                "A cast has {max_cast} personas at most, and a server may add {most_added}.",
+                max_cast=MAX_CAST,
+                most_added=MOST_ADDED,
+            )
+        )
     try:
         if call.files:
             persona = await _inventing.from_file(call.files[0], call.circle.config.data_dir)
@@ -35,7 +42,7 @@ async def add(call: Call, description: str | None) -> Reply:
         raise Refusal(plain(str(error))) from None
     except ModelError:
         raise Refusal(
-            "The model could not fill that out. Try other words, or attach a persona file."
+            say("The model could not fill that out. Try other words, or attach a persona file.")
         ) from None
     persona = await _save(call, persona)
     key = "cast" if room.setup.get("cast") else "guests"
@@ -64,7 +71,7 @@ async def remove(call: Call, name: str) -> Reply:
     await call.circle.persona_changed(room, persona.name, None)
     if persona.avatar:
         await asyncio.to_thread(persona.avatar.unlink, missing_ok=True)
-    return Reply(f"{plain(persona.name)} is removed. What they said is kept.")
+    return Reply(say("{name} is removed. What they said is kept.", name=plain(persona.name)))
 
 
 async def _added(call: Call, name: str) -> Persona:
@@ -74,7 +81,7 @@ async def _added(call: Call, name: str) -> Persona:
     ):
         return persona
     names = plain(", ".join(each.name for each in added)) or "-"
-    raise Refusal(f"Only personas that were added in chat can be changed here: {names}")
+    raise Refusal(say("Only personas that were added in chat can be changed here: {names}", names=names))
 
 
 async def _save(call: Call, persona: Persona, replacing: Persona | None = None) -> Persona:
@@ -95,6 +102,15 @@ def _shown(call: Call, persona: Persona) -> str:
         f"`topics` {plain(', '.join(persona.topics))}",
     ]
     lines += (
-        [f"{plain(persona.name)} counts as a child, and is kept out of adult talk."] if persona.child else []
+        [say("{name} counts as a child, and is kept out of adult talk.", name=plain(persona.name))]
+        if persona.child
+        else []
     )
-    return "\n".join([*lines, f"To correct it: `{call.prefix}persona edit {persona.name} voice …`"])
+    return "\n".join(
+        [
+            *lines,
+            say(
+                "To correct it: `{prefix}persona edit {name} voice …`", prefix=call.prefix, name=persona.name
+            ),
+        ]
+    )

@@ -7,13 +7,22 @@ from zoneinfo import ZoneInfo
 from dateutil import parser
 from pydantic import BaseModel
 
+from bot._catalogue import later, say
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.markdown import plain
 
 MOST_QUEUED = 52
 SHOWN = 90  # Characters of each question.
-DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+DAYS = (
+    later("Monday"),
+    later("Tuesday"),
+    later("Wednesday"),
+    later("Thursday"),
+    later("Friday"),
+    later("Saturday"),
+    later("Sunday"),
+)
 _IN_SPANISH = ("lunes", "martes", "mi[eé]rcoles", "jueves", "viernes", "s[aá]bado", "domingo")
 
 
@@ -39,16 +48,22 @@ async def queue(call: Call, question: str | None) -> Reply:
     queued = await call.store.shared.of_source("queued", call.coordinator.room.id)
     if question and (dropped := re.fullmatch(r"(?i)(?:drop|remove) #?(\d{1,3})", question)):
         if not 1 <= int(dropped[1]) <= len(queued):
-            raise Refusal(f"There is no such question. `{call.prefix}host queue` lists them.")
+            raise Refusal(
+                say("There is no such question. `{prefix}host queue` lists them.", prefix=call.prefix)
+            )
         await call.coordinator.erase([queued.pop(int(dropped[1]) - 1).id])
     elif question:
         if len(queued) >= MOST_QUEUED:
-            raise Refusal(f"The queue holds {MOST_QUEUED} questions at most.")
+            raise Refusal(say("The queue holds {most_queued} questions at most.", most_queued=MOST_QUEUED))
         queued.append(await call.coordinator.keep(call.person, question, "queued", call.post))
     lines = [
         f"{number}. {plain(' '.join(each.text.split())[:SHOWN])}" for number, each in enumerate(queued, 1)
     ]
-    hint = f"`{call.prefix}host queue drop 1` takes one out." if queued else "No question is queued."
+    hint = (
+        say("`{prefix}host queue drop 1` takes one out.", prefix=call.prefix)
+        if queued
+        else say("No question is queued.")
+    )
     return Reply("\n".join([*lines, hint, _described(call)]))
 
 
@@ -76,17 +91,25 @@ def _parsed(when: str, now: datetime) -> Schedule:
             return Schedule(weekday=days[0], at=at, asked_at=now)
     except ValueError:
         pass
-    raise Refusal("Give one day and a time, such as Thursday 19:00, or off.")
+    raise Refusal(say("Give one day and a time, such as Thursday 19:00, or off."))
 
 
 def _described(call: Call) -> str:
     if not (saved := call.coordinator.record.setup.get("schedule")):
-        return f"No weekly question is set. To set one: `{call.prefix}host schedule Thursday 19:00`."
+        return say(
+            "No weekly question is set. To set one: `{prefix}host schedule Thursday 19:00`.",
+            prefix=call.prefix,
+        )
     wanted = Schedule.model_validate(saved)
     if wanted.paused:
-        return (
-            f"The weekly question rests, since nobody joined in. `{call.prefix}host schedule` starts it "
-            f"again."
+        return say(
+            "The weekly question rests, since nobody joined in. `{prefix}host schedule` starts it again.",
+            prefix=call.prefix,
         )
     zone = call.coordinator.settings.timezone
-    return f"A queued question is asked each {DAYS[wanted.weekday]} at {wanted.at:%H:%M} ({zone})."
+    return say(
+        "A queued question is asked each {day} at {at:%H:%M} ({zone}).",
+        day=say(DAYS[wanted.weekday]),
+        at=wanted.at,
+        zone=zone,
+    )

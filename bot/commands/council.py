@@ -1,5 +1,6 @@
 """Commands that convene and stop a council."""
 
+from bot._catalogue import say
 from bot.commands.base import Call, Reply
 from bot.rooms.markdown import plain
 
@@ -8,9 +9,12 @@ async def convene(call: Call, task: str) -> Reply:
     record = await call.circle.councils.convene(call.coordinator, call.person, task, call.incoming(task))
     if call.post:
         await call.coordinator.posted(record.task, call.post)
-    return Reply(f"**{plain(call.person.name)} asks the council:** {plain(task)}", repeats=record.task)
+    return Reply(
+        say("**{name} asks the council:** {task}", name=plain(call.person.name), task=plain(task)),
+        repeats=record.task,
+    )
 
 
 async def cancel(call: Call) -> Reply:
     await call.circle.councils.cancel(call.coordinator, call.person)
-    return Reply("The council is cancelled.")
+    return Reply(say("The council is cancelled."))

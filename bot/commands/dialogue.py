@@ -2,14 +2,22 @@
 
 from dataclasses import replace
 
+from bot._catalogue import say
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
-from bot.rooms.base import Notice, surroundings_of
+from bot.rooms.base import Notice, polls_of, surroundings_of
 from bot.rooms.markdown import plain
 from personas import Persona
 
 
-async def provoke(call: Call, question: str) -> Reply:
+async def vote(call: Call, question: str) -> Reply:
+    if not (polls := polls_of(call.coordinator.room)):
+        raise Refusal(say("There are no polls here."))
+    polls.check()
+    return await provoke(call, question, with_vote=True)
+
+
+async def provoke(call: Call, question: str, *, with_vote: bool = False) -> Reply:
     room, asked, name = call.coordinator, call.incoming(question or ""), plain(call.person.name)
     await room.require_fit(asked.text)
     thread = None
@@ -18,17 +26,22 @@ async def provoke(call: Call, question: str) -> Reply:
         room.allowance.admit(call.person)
         thread = await call.circle.branch(room, f"{call.person.name}: {asked.text or asked.files[0].name}")
     if not thread:
-        message = await room.open_debate(asked)
+        message = await room.open_debate(asked, with_vote=with_vote)
+        call.circle.votes.take_up(room)
         return Reply(
-            f"**{name} asks the circle:** {plain(message.text)}", repeats=message, opened=message.dialogue
+            say("**{name} asks the circle:** {text}", name=name, text=plain(message.text)),
+            repeats=message,
+            opened=message.dialogue,
         )
     async with thread.outbox.holding_turns():  # The question is shown before its first answer.
-        message = await thread.open_debate(asked, surroundings_of(room.room))
-        shown = Notice(f"**{name} asks the circle:** {plain(message.text)}")
+        message = await thread.open_debate(asked, surroundings_of(room.room), with_vote=with_vote)
+        shown = Notice(say("**{name} asks the circle:** {text}", name=name, text=plain(message.text)))
         posts = await thread.outbox.notify(shown, for_seconds=60)
         await thread.posted(message, posts[0])
+    call.circle.votes.take_up(thread)
     return Reply(
-        f"{name} has asked the circle something, in a thread: {posts[0].link}", opened=message.dialogue
+        say("{name} has asked the circle something, in a thread: {link}", name=name, link=posts[0].link),
+        opened=message.dialogue,
     )
 
 
@@ -37,39 +50,61 @@ async def ask(call: Call, persona: Persona, text: str) -> Reply:
     await call.coordinator.require_consent(call.person)
     await call.coordinator.require_fit(asked.text, [persona.name])
     message = await call.coordinator.take(asked)
-    return Reply(f"**{plain(call.person.name)} asks {plain(persona.name)}:** {plain(text)}", repeats=message)
+    return Reply(
+        say(
+            "**{name} asks {name2}:** {text}",
+            name=plain(call.person.name),
+            name2=plain(persona.name),
+            text=plain(text),
+        ),
+        repeats=message,
+    )
 
 
 async def inject(call: Call, persona: Persona | None, text: str) -> Reply:
     message = await call.coordinator.inject(call.person, text, persona.name if persona else None, call.post)
-    steered = plain(persona.name) if persona else "the circle"
-    return Reply(f"**{plain(call.person.name)} steers {steered}:** {plain(text)}", repeats=message)
+    steered = plain(persona.name) if persona else say("the circle")
+    return Reply(
+        say(
+            "**{name} steers {steered}:** {text}",
+            name=plain(call.person.name),
+            steered=steered,
+            text=plain(text),
+        ),
+        repeats=message,
+    )
 
 
 async def buy(call: Call, turns: int | None) -> Reply:
     about = await call.store.messages.by_post(call.coordinator.room.id, call.target) if call.target else None
     if about and about.kind == "persona" and about.dialogue != call.coordinator.require_dialogue().id:
-        raise Refusal("That talk is over. Please ask anew.")
+        raise Refusal(say("That talk is over. Please ask anew."))
     left = await call.coordinator.buy(call.person, turns)
-    waiting = f", after `{call.prefix}resume`" if call.coordinator.record.paused else ""
-    return Reply(f"{left} more {'turn' if left == 1 else 'turns'} to come{waiting}.")
+    waiting = say(", after `{prefix}resume`", prefix=call.prefix) if call.coordinator.record.paused else ""
+    return Reply(
+        say("1 more turn to come{waiting}.", waiting=waiting)
+        if left == 1
+        else say("{left} more turns to come{waiting}.", left=left, waiting=waiting)
+    )
 
 
 async def pause(call: Call) -> Reply:
     await call.coordinator.update_room(paused=True)
-    return Reply(f"Paused. `{call.prefix}resume` goes on.")
+    return Reply(say("Paused. `{prefix}resume` goes on.", prefix=call.prefix))
 
 
 async def resume(call: Call) -> Reply:
     if not call.coordinator.record.paused:
-        raise Refusal(f"The circle is not paused. `{call.prefix}continue` adds more turns.")
+        raise Refusal(
+            say("The circle is not paused. `{prefix}continue` adds more turns.", prefix=call.prefix)
+        )
     await call.coordinator.update_room(paused=False)
-    return Reply("Resumed.")
+    return Reply(say("Resumed."))
 
 
 async def end(call: Call) -> Reply:
     call.coordinator.require_dialogue()
     if not (dialogue := await call.coordinator.end()):
-        raise Refusal("The dialogue has just been ended.")
+        raise Refusal(say("The dialogue has just been ended."))
     report = await call.coordinator.studio.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
-    return Reply(f"The dialogue has ended.\n{report.text}", report.attachments)
+    return Reply(say("The dialogue has ended.\n{text}", text=report.text), report.attachments)

@@ -2,6 +2,7 @@
 
 import datetime
 
+from bot._catalogue import later, say
 from bot.commands import _views
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
@@ -14,21 +15,24 @@ BAR_WIDTH = 12
 JOURNAL_ENTRIES = 5
 
 CAUSES = {
-    "addressed": "a person addressed them",
-    "urge": "their urge was the greatest",
-    "asked": "the last speaker asked them a question",
-    "unheard": "their urge was the greatest of those not yet heard",
-    "closing": "the anchor closes a debate",
-    "steering": "steering called on them",
-    "round_robin": "they had waited longest (round robin)",
-    "weighted": "they drew the highest lot (weighted chance)",
+    "addressed": later("a person addressed them"),
+    "urge": later("their urge was the greatest"),
+    "asked": later("the last speaker asked them a question"),
+    "unheard": later("their urge was the greatest of those not yet heard"),
+    "closing": later("the anchor closes a debate"),
+    "steering": later("steering called on them"),
+    "round_robin": later("they had waited longest (round robin)"),
+    "weighted": later("they drew the highest lot (weighted chance)"),
 }
-COMPARED = {"round_robin": "Turns waited", "weighted": "Lots"}  # In place of urges, by scheduler.
+COMPARED = {
+    "round_robin": later("Turns waited"),
+    "weighted": later("Lots"),
+}  # In place of urges, by scheduler.
 MOVES = {
-    "example": "give an example",
-    "explain": "explain it simply",
-    "paradox": "hold the paradox",
-    "puzzle": "ask what it means",
+    "example": later("give an example"),
+    "explain": later("explain it simply"),
+    "paradox": later("hold the paradox"),
+    "puzzle": later("ask what it means"),
 }
 
 
@@ -39,57 +43,88 @@ async def why(call: Call) -> Reply:
     turn = turn if turn and turn.kind == "persona" else await store.messages.last_persona_turn(room)
     generation = turn and await store.generations.get(turn.id)
     if not turn or not generation:
-        raise Refusal("No persona has spoken here yet.")
+        raise Refusal(say("No persona has spoken here yet."))
     reasons, body = generation.why, generation.bodies["personas"][turn.speaker]
     pulls = ", ".join(f"{plain(source)} ({pull:.2f})" for source, pull in reasons["pulls"].items())
     steer = reasons["steer"]
     urges, width = reasons["urges"], max(map(len, reasons["urges"]))
     bars = [
         f"{name:{width}} {'█' * round(BAR_WIDTH * urge / (max(urges.values()) or 1)):{BAR_WIDTH}} {urge:6.2f}"
-        + (" not free to speak" if name in reasons["barred"] else "")
+        + (say(" not free to speak") if name in reasons["barred"] else "")
         for name, urge in sorted(urges.items(), key=lambda item: -item[1])
     ]
     lines = [
-        f"**{plain(turn.speaker)}** spoke because {CAUSES[reasons['cause']]}.",
-        *([f"Move: {MOVES.get(steer['move'], steer['move'])}, since {steer['reason']}."] if steer else []),
+        say(
+            "**{speaker}** spoke because {cause}.",
+            speaker=plain(turn.speaker),
+            cause=say(CAUSES[reasons["cause"]]),
+        ),
+        *(
+            [
+                say(
+                    "Move: {move}, since {steer}.",
+                    move=say(MOVES.get(steer["move"], steer["move"])),
+                    steer=steer["reason"],
+                )
+            ]
+            if steer
+            else []
+        ),
         *map(plain, _views.reasons(reasons)),
-        f"Strongest pulls: {pulls or 'none'}.",
-        f"Subject: {body['subject']} ({body['topic_interest']:+.2f}). "
-        f"Mood: {body['mood']} ({body['tone']:+.2f}).",
+        say("Strongest pulls: {value}.", value=pulls or "none"),
+        say(
+            "Subject: {body} ({body2:+.2f}). Mood: {body3} ({body4:+.2f}).",
+            body=body["subject"],
+            body2=body["topic_interest"],
+            body3=body["mood"],
+            body4=body["tone"],
+        ),
     ]
-    compared = COMPARED.get(reasons.get("scheduler", ""), "Urges")
+    compared = say(COMPARED.get(reasons.get("scheduler", ""), later("Urges")))
     return Reply("\n".join([*lines, f"{compared}:", "```", *bars, "```"]))
 
 
 async def status(call: Call) -> Reply:
     room, studio = call.coordinator, call.coordinator.studio
     record, dialogue = room.record, room.dialogue
-    condition = "off" if not record.enabled else "paused" if record.paused else "on"
-    lines = [f"The circle is **{condition}** here, in {room.settings.mode} mode."]
+    condition = say("off") if not record.enabled else say("paused") if record.paused else say("on")
+    lines = [
+        say(
+            "The circle is **{condition}** here, in {mode} mode.",
+            condition=condition,
+            mode=room.settings.mode,
+        )
+    ]
     if dialogue:
         read, written = await studio.store.generations.tokens(dialogue.id)
         lines += [
-            f"Dialogue {dialogue.id}: {dialogue.turn_count} turns so far, {dialogue.turns_left} left in the "
-            f"budget, {len(dialogue.requests)} answers owed.",
-            f"Tokens used: {read:,} read, {written:,} written.",
+            say(
+                "Dialogue {id}: {turn_count} turns so far, {turns_left} left in the budget, {requests} "
+                "answers owed.",
+                id=dialogue.id,
+                turn_count=dialogue.turn_count,
+                turns_left=dialogue.turns_left,
+                requests=len(dialogue.requests),
+            ),
+            say("Tokens used: {read:,} read, {written:,} written.", read=read, written=written),
             await studio.reports.live(dialogue.id),
             *await _views.views(dialogue, studio.store),
         ]
     else:
-        lines.append("No dialogue is open.")
+        lines.append(say("No dialogue is open."))
     if council := await call.circle.councils.describe(call.coordinator):
         lines.append(council)
     lines.append(room.allowance.describe())
     if record.muted:
-        lines.append(f"Muted: {plain(', '.join(record.muted))}.")
+        lines.append(say("Muted: {names}.", names=plain(", ".join(record.muted))))
     if call.services.refused_edit:
         lines.append(
-            "The last edit to Circle's files was refused, so the earlier ones hold. Its log says why."
+            say("The last edit to Circle's files was refused, so the earlier ones hold. Its log says why.")
         )
     if studio.models.absent:
-        lines.append("A model server is not up yet. Circle is waiting for it.")
+        lines.append(say("A model server is not up yet. Circle is waiting for it."))
     models = {f"{each.name} ({each.backend.kind})".strip() for each in studio.models.assignments.values()}
-    return Reply("\n".join([*lines, f"Model: {plain(', '.join(sorted(models)))}."]))
+    return Reply("\n".join([*lines, say("Model: {names}.", names=plain(", ".join(sorted(models))))]))
 
 
 async def personas(call: Call) -> Reply:
@@ -99,9 +134,9 @@ async def personas(call: Call) -> Reply:
     for persona in call.cast:
         line = f"**{plain(persona.name)}**: {plain(persona.lens)}"
         if persona.name in room.record.muted:
-            line += " (muted)"
+            line += say(" (muted)")
         elif body := bodies.get(persona.name):
-            line += f" (now {body['mood']}, drawn to {body['subject']})"
+            line += say(" (now {body}, drawn to {body2})", body=body["mood"], body2=body["subject"])
         lines.append(line)
     return Reply("\n".join(lines))
 
@@ -110,9 +145,11 @@ async def journal(call: Call, persona: Persona) -> Reply:
     name, zone = plain(persona.name), call.coordinator.settings.zone
     entries = await call.store.notes.journal(call.coordinator.room.id, persona.name, JOURNAL_ENTRIES)
     if not entries:
-        return Reply(f"{name} has written nothing here yet. Personas reflect when a dialogue ends.")
+        return Reply(
+            say("{name} has written nothing here yet. Personas reflect when a dialogue ends.", name=name)
+        )
     lines = [f"**{entry.time.astimezone(zone):%Y-%m-%d}** {plain(entry.text)}" for entry in entries]
-    return Reply("\n".join([f"From {name}'s journal:", *lines]))
+    return Reply("\n".join([say("From {name}'s journal:", name=name), *lines]))
 
 
 async def analyze(call: Call) -> Reply:
@@ -129,12 +166,12 @@ async def digest(call: Call, date: str | None) -> Reply:
         day = {"today": today, "yesterday": today - datetime.timedelta(days=1)}.get(wanted)
         day = day or datetime.datetime.strptime(wanted, "%Y-%m-%d").replace(tzinfo=zone).date()
     except ValueError:
-        raise Refusal(f"Write the date as today, yesterday or like {today}.") from None
+        raise Refusal(say("Write the date as today, yesterday or like {today}.", today=today)) from None
     report = 1970 < day.year <= today.year and await call.coordinator.studio.reports.digest(
         room.record, day, day, zone
     )
     if not report:
-        raise Refusal(f"The circle did not talk here on {day}.")
+        raise Refusal(say("The circle did not talk here on {day}.", day=day))
     return Reply(report.text, report.attachments)
 
 
@@ -144,10 +181,12 @@ async def export(call: Call, format: exports.Format | None) -> Reply:
         entry async for entry in exports.export(store, store.messages.stream(dialogue=dialogue.id), format)
     ]
     name = f"dialogue-{dialogue.id}-{format}.{exports.SUFFIXES[format]}"
-    return Reply(f"Dialogue {dialogue.id}.", (Attachment(name, "".join(entries).encode()),))
+    return Reply(say("Dialogue {id}.", id=dialogue.id), (Attachment(name, "".join(entries).encode()),))
 
 
 async def _latest_dialogue(call: Call) -> DialogueRecord:
     if dialogue := await call.store.dialogues.latest(call.coordinator.room.id):
         return dialogue
-    raise Refusal(f"There has been no dialogue here yet. Start one with `{call.prefix}provoke`.")
+    raise Refusal(
+        say("There has been no dialogue here yet. Start one with `{prefix}provoke`.", prefix=call.prefix)
+    )

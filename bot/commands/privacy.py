@@ -1,5 +1,6 @@
 """Commands with which people control what is kept of them. They hold for every room."""
 
+from bot._catalogue import say
 from bot.commands.base import Call, Reply
 from bot.rooms.base import ids_of
 
@@ -7,10 +8,13 @@ from bot.rooms.base import ids_of
 async def forget(call: Call) -> Reply:
     count = await call.circle.forget(call.person.id, call.time)
     return Reply(
-        f"Erased {count} of your messages from Circle's store and logs, with the summaries and saved digests "
-        "made from them, and your words where personas repeated them. "
-        "What is posted in the room stays there, as do backups and exports that someone has taken. "
-        f"`{call.prefix}optout` stops new ones being stored."
+        say(
+            "Erased {count} of your messages from Circle's store and logs, with the summaries and "
+            "saved digests made from them, and your words where personas repeated them. What is posted "
+            "in the room stays there, as do backups and exports that someone has taken. `{prefix}optout` stops new ones being stored.",
+            count=count,
+            prefix=call.prefix,
+        )
     )
 
 
@@ -18,12 +22,15 @@ async def opt_out(call: Call) -> Reply:
     for each in ids_of(call.person.id):
         await call.store.people.set_opted_out(each, True)
     return Reply(
-        "The circle will not store, read or answer what you write. "
-        f"`{call.prefix}forget` erases what it already has."
+        say(
+            "The circle will not store, read or answer what you write. `{prefix}forget` erases what it "
+            "already has.",
+            prefix=call.prefix,
+        )
     )
 
 
 async def opt_in(call: Call) -> Reply:
     for each in ids_of(call.person.id):
         await call.store.people.set_opted_out(each, False)
-    return Reply("The circle will read and store what you write in a dialogue again.")
+    return Reply(say("The circle will read and store what you write in a dialogue again."))

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from bot._catalogue import say
 from bot.commands._help import what_it_sees
 from bot.commands.base import Call, Reply
 from bot.config import RoomSettings
@@ -21,28 +22,38 @@ async def enable(call: Call, where: str | None = None) -> Reply:
     if where == "forum":
         await call.circle.update_room(await _forum(call), enabled=True)
     elif place_of(call.coordinator.room).in_forum:
-        advice.append(f"`{prefix}enable forum` brings the circle to every post of this forum.")
+        advice.append(
+            say("`{prefix}enable forum` brings the circle to every post of this forum.", prefix=prefix)
+        )
     await call.coordinator.update_room(enabled=True)
     names = call.cast.names
-    welcome = (
-        f"The circle is here: {plain(', '.join(names))}. Open a dialogue with `{prefix}provoke`, or "
-        f"mention one of them, as in `@{names[-1]}`. They speak only after a person does."
+    welcome = say(
+        "The circle is here: {names}. Open a dialogue with `{prefix}provoke`, or mention one of them, "
+        "as in `@{names2}`. They speak only after a person does.",
+        names=plain(", ".join(names)),
+        prefix=prefix,
+        names2=names[-1],
     )
-    privacy = f"`{prefix}optout` keeps your words from it, and `{prefix}forget` erases them."
+    privacy = say(
+        "`{prefix}optout` keeps your words from it, and `{prefix}forget` erases them.", prefix=prefix
+    )
     return Reply("\n\n".join([f"{welcome} {what_it_sees(call)} {privacy}", *advice]))
 
 
 async def disable(call: Call, where: str | None = None) -> Reply:
     await call.circle.switch_off((await _forum(call) if where == "forum" else call.coordinator.record).id)
     return Reply(
-        f"The circle is off here and reads nothing until `{call.prefix}enable`. What was said is kept."
+        say(
+            "The circle is off here and reads nothing until `{prefix}enable`. What was said is kept.",
+            prefix=call.prefix,
+        )
     )
 
 
 async def _forum(call: Call) -> RoomRecord:
     place = place_of(call.coordinator.room)
     if not (place.in_forum and place.parent):
-        raise Refusal("This is no post of a forum.")
+        raise Refusal(say("This is no post of a forum."))
     return await call.store.rooms.get(place.parent) or RoomRecord(
         place.parent, "forum", community=place.community
     )
@@ -51,23 +62,31 @@ async def _forum(call: Call) -> RoomRecord:
 async def mute(call: Call, persona: Persona) -> Reply:
     room = await call.configured()
     await call.circle.update_room(room, muted=tuple(dict.fromkeys([*room.muted, persona.name])))
-    return Reply(f"{plain(persona.name)} is muted.")
+    return Reply(say("{name} is muted.", name=plain(persona.name)))
 
 
 async def unmute(call: Call, persona: Persona | str) -> Reply:
     """A bare name is of someone who was muted and has since left the cast."""
     room, name = await call.configured(), persona if isinstance(persona, str) else persona.name
     await call.circle.update_room(room, muted=tuple(each for each in room.muted if fold(each) != fold(name)))
-    return Reply(f"{plain(name)} may speak again{'' if call.cast.find(name) else ', once back in the cast'}.")
+    if call.cast.find(name):
+        return Reply(say("{name} may speak again.", name=plain(name)))
+    return Reply(say("{name} may speak again, once back in the cast.", name=plain(name)))
 
 
 async def settings(call: Call, setting: str | None, value: str | None) -> Reply:
     room = call.coordinator
     if setting is None:
         if value is not None:
-            raise Refusal(f"Say which setting is to change. `{call.prefix}settings` lists them.")
+            raise Refusal(
+                say("Say which setting is to change. `{prefix}settings` lists them.", prefix=call.prefix)
+            )
         lines = [_described(room.settings, name) for name in RoomSettings.model_fields]
-        return Reply("\n".join([*lines, "", f"Change one with `{call.prefix}settings SETTING VALUE`."]))
+        return Reply(
+            "\n".join(
+                [*lines, "", say("Change one with `{prefix}settings SETTING VALUE`.", prefix=call.prefix)]
+            )
+        )
     if value is not None:
         record = await call.configured()
         own = {name: kept for name, kept in record.settings.items() if name != setting}

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from bot._catalogue import say
 from bot.commands.base import Call, Command, Parameter, Reply
 from bot.commands.table import COMMANDS, GROUPS, may_use
 from bot.config import Config
@@ -21,9 +22,19 @@ from personas.persona import fold
 from storage import StoreError
 
 # Those that lead to turns are counted there. These cost no tokens, but much work.
-COSTLY = ("analyze", "digest", "export")
+COSTLY = ("analyze", "recap", "digest", "export")
 # These store the words that they are given.
-WORDED = ("ask", "provoke", "inject", "council", "circle round", "circle about", "host brief", "host queue")
+WORDED = (
+    "ask",
+    "provoke",
+    "inject",
+    "council",
+    "circle round",
+    "circle vote",
+    "circle about",
+    "host brief",
+    "host queue",
+)
 # Whoever is over a limit can still take their words back, and stop the circle.
 NEVER_LIMITED = ("forget", "optout", "optin", "pause", "end", "cancel", "disable", "circle stop")
 
@@ -55,28 +66,44 @@ def split_name(line: str) -> tuple[str, str]:
 
 async def run_typed(call: Call, line: str) -> Reply:
     """Run a command typed as one line, without its prefix."""
+    with call.coordinator.in_its_language():
+        return await _run_typed(call, line)
+
+
+async def _run_typed(call: Call, line: str) -> Reply:
     name, rest = split_name(line)
     if name.casefold() in GROUPS:
         return await run_command(call, COMMANDS["help"], {"name": name})
     if not (command := COMMANDS.get(name.casefold())):
         hint = suggest(name, list(COMMANDS))
-        return _mistyped(call, f"There is no command {plain(call.prefix + name)}. {hint}")
+        return _mistyped(
+            call, say("There is no command {name}. {hint}", name=plain(call.prefix + name), hint=hint)
+        )
     arguments, extra = _split(command, rest.strip(), call.cast)
     if extra:
-        return _mistyped(call, f"Too much after the command. Write `{command.usage(call.prefix)}`.")
+        return _mistyped(
+            call, say("Too much after the command. Write `{usage}`.", usage=command.usage(call.prefix))
+        )
     return await run_command(call, command, arguments)
 
 
 async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]) -> Reply:
+    with call.coordinator.in_its_language():
+        return await _run(call, command, arguments)
+
+
+async def _run(call: Call, command: Command, arguments: Mapping[str, Any]) -> Reply:
     allowance = call.coordinator.allowance
     try:
         forbidden = not may_use(call, command)
         if forbidden or command.name not in NEVER_LIMITED:
             allowance.admit_message(call.person.id)
         if forbidden and not command.moderators:
-            raise Refusal(KEPT_FOR_ROLES)
+            raise Refusal(say(KEPT_FOR_ROLES))
         if forbidden:
-            raise Refusal(f"`{call.prefix}{command.name}` is for this room's moderators.")
+            raise Refusal(
+                say("`{prefix}{name}` is for this room's moderators.", prefix=call.prefix, name=command.name)
+            )
         if command.name != "help" and _roles.hosts(call.person, call.coordinator.record):
             call = replace(
                 call, person=replace(call.person, moderator=True)
@@ -87,20 +114,35 @@ async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]
             and call.coordinator.settings.reposts == "hosts"
         ):
             raise Refusal(
-                "Here only hosts may have the bot post their words. Write a message, and mention a "
-                "persona in it."
+                say(
+                    "Here only hosts may have the bot post their words. Write a message, and mention a "
+                    "persona in it."
+                )
             )
         if not (command.anywhere or call.coordinator.record.enabled):
-            raise Refusal(f"The circle is off here. A moderator can switch it on with `{call.prefix}enable`.")
+            raise Refusal(
+                say(
+                    "The circle is off here. A moderator can switch it on with `{prefix}enable`.",
+                    prefix=call.prefix,
+                )
+            )
         values = {}
         for parameter in (each for each in command.parameters if each.kind != "file"):
             given = "" if arguments.get(parameter.name) is None else str(arguments[parameter.name]).strip()
             if parameter.required and not given and not (command.name == "provoke" and call.files):
-                raise Refusal(f"The {parameter.name} is missing. Write `{command.usage(call.prefix)}`.")
+                raise Refusal(
+                    say(
+                        "The {name} is missing. Write `{usage}`.",
+                        name=parameter.name,
+                        usage=command.usage(call.prefix),
+                    )
+                )
             muted = call.coordinator.record.muted if command.name == "unmute" else ()
             values[parameter.name] = _converted(parameter, given, call.cast, muted) if given else None
         if command.name in WORDED and await _is_forgotten(call):
-            raise Refusal(f"This came before your `{call.prefix}forget`, so it was not stored.")
+            raise Refusal(
+                say("This came before your `{prefix}forget`, so it was not stored.", prefix=call.prefix)
+            )
         if command.name in COSTLY:
             allowance.admit(call.person, tokens=False)
         return await command.handler(call, **values)
@@ -110,7 +152,7 @@ async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]
         return Reply(str(refusal), refused=True)
     except Exception as error:  # The person is waiting for an answer, whatever went wrong.
         log.error("%s failed: %s", command.name, error, exc_info=not isinstance(error, StoreError))
-        return Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
+        return Reply(say("That did not work. Whoever runs Circle can see why in its log."), refused=True)
 
 
 async def _is_forgotten(call: Call) -> bool:
@@ -176,17 +218,30 @@ def _converted(parameter: Parameter, given: str, cast: Cast, other_names: Sequen
             return persona
         if other := next((name for name in other_names if fold(name) == fold(given.removeprefix("@"))), None):
             return other
-        raise Refusal(f"Nobody here is called {plain(given[:80])}. {suggest(given, cast.names)}")
+        raise Refusal(
+            say(
+                "Nobody here is called {given}. {given2}",
+                given=plain(given[:80]),
+                given2=suggest(given, cast.names),
+            )
+        )
     if parameter.kind == "turns":
         if re.fullmatch(r"[0-9]{1,9}", given) and 1 <= int(given) <= MAX_TURNS:
             return int(given)
-        raise Refusal(f"The number of turns must be a whole number from 1 to {MAX_TURNS}.")
+        raise Refusal(
+            say("The number of turns must be a whole number from 1 to {max_turns}.", max_turns=MAX_TURNS)
+        )
     if parameter.choices:
         word = given.casefold().replace("-", "_")
         begun = [choice for choice in parameter.choices if choice.startswith(word)]
         if word in begun or len(begun) == 1:
             return word if word in begun else begun[0]
         raise Refusal(
-            f"There is no {parameter.name} {plain(given[:80])}. {suggest(given, list(parameter.choices))}"
+            say(
+                "There is no {name} {given}. {given2}",
+                name=parameter.name,
+                given=plain(given[:80]),
+                given2=suggest(given, list(parameter.choices)),
+            )
         )
     return given

@@ -4,10 +4,12 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import get_args
 
+from bot._catalogue import later, say
 from bot.commands import (
     _help,
     _hosting,
     _personas,
+    _recap,
     _replies,
     _schedule,
     council,
@@ -24,12 +26,16 @@ from bot.rooms.markdown import plain
 from personas.documents import suggest
 from storage.exports import Format
 
-ABOUT = (
+ABOUT = later(
     "The personas are simulated perspectives, written by a language model, and none gives professional "
     "advice."
 )
 # A name of two words is a command in a group.
-GROUPS = {"circle": "Your replies", "host": "Run this room", "persona": "This server's own personas"}
+GROUPS = {
+    "circle": "More ways to ask, and your replies",
+    "host": "Run this room",
+    "persona": "This server's own personas",
+}
 
 
 def may_use(call: Call, command: Command) -> bool:
@@ -41,13 +47,17 @@ def may_use(call: Call, command: Command) -> bool:
 
 async def show_help(call: Call, name: str | None = None) -> Reply:
     if not name:
-        return Reply(_help.help_text(call, COMMANDS.values(), partial(may_use, call), ABOUT))
+        return Reply(_help.help_text(call, COMMANDS.values(), partial(may_use, call), say(ABOUT)))
     wanted = f"{name.casefold().lstrip('/!')} "
     if not (found := [each for each in COMMANDS.values() if f"{each.name} ".startswith(wanted)]):
         raise Refusal(
-            f"There is no command {plain(call.prefix + name[:80])}. {suggest(name, list(COMMANDS))}"
+            say(
+                "There is no command {name}. {name2}",
+                name=plain(call.prefix + name[:80]),
+                name2=suggest(name, list(COMMANDS)),
+            )
         )
-    return Reply("\n".join(f"`{each.usage(call.prefix)}` {each.description}" for each in found))
+    return Reply("\n".join(f"`{each.usage(call.prefix)}` {say(each.description)}" for each in found))
 
 
 OPEN_TO_ALL = ("forget", "optout", "optin", "help")
@@ -69,55 +79,84 @@ COMMANDS = {
     for command in (
         Command(
             "provoke",
-            "Have the circle debate a question, a link or a file",
+            later("Have the circle debate a question, a link or a file"),
             dialogue.provoke,
             (Parameter("question", "What to talk about"), _FILE),
             reposts=True,
         ),
         Command(
             "ask",
-            "Ask one persona",
+            later("Ask one persona"),
             dialogue.ask,
             (_PERSONA, Parameter("text", "What you ask"), _FILE),
             reposts=True,
         ),
         Command(
             "inject",
-            "Steer the dialogue",
+            later("Steer the dialogue"),
             dialogue.inject,
             (Parameter("persona", "Only this one reads it", "persona", False), Parameter("text", "The note")),
             hosts=True,
             moderators=True,
         ),
-        Command("continue", "Hear more", dialogue.buy, (Parameter("turns", "How many", "turns", False),)),
-        Command("pause", "Stop at once", dialogue.pause, hosts=True, moderators=True),
-        Command("resume", "Go on after a pause", dialogue.resume, hosts=True, moderators=True),
-        Command("end", "Close the dialogue and post its analysis", dialogue.end, hosts=True, moderators=True),
-        Command("mute", "Silence one persona", room.mute, (_PERSONA,), hosts=True, moderators=True),
-        Command("unmute", "Let a persona speak again", room.unmute, (_PERSONA,), hosts=True, moderators=True),
+        Command(
+            "continue", later("Hear more"), dialogue.buy, (Parameter("turns", "How many", "turns", False),)
+        ),
+        Command("pause", later("Stop at once"), dialogue.pause, hosts=True, moderators=True),
+        Command("resume", later("Go on after a pause"), dialogue.resume, hosts=True, moderators=True),
+        Command(
+            "end",
+            later("Close the dialogue and post its analysis"),
+            dialogue.end,
+            hosts=True,
+            moderators=True,
+        ),
+        Command("mute", later("Silence one persona"), room.mute, (_PERSONA,), hosts=True, moderators=True),
+        Command(
+            "unmute",
+            later("Let a persona speak again"),
+            room.unmute,
+            (_PERSONA,),
+            hosts=True,
+            moderators=True,
+        ),
         Command(
             "council",
-            "Have the cast reach one answer",
+            later("Have the cast reach one answer"),
             council.convene,
             (Parameter("task", "What to decide"),),
             reposts=True,
         ),
         # Anywhere, since a council's thread is a room that nobody has enabled.
-        Command("cancel", "Stop the council", council.cancel, anywhere=True),
-        Command("why", "Why the last speaker spoke", insight.why, private=True),
+        Command("cancel", later("Stop the council"), council.cancel, anywhere=True),
+        Command("why", later("Why the last speaker spoke"), insight.why, private=True),
         Command(
             "status",
-            "State, budget, live metrics and who holds which view",
+            later("State, budget, live metrics and who holds which view"),
             insight.status,
             private=True,
             anywhere=True,
         ),
-        Command("personas", "Meet the cast", insight.personas, private=True, anywhere=True),
-        Command("journal", "Read a persona's reflections", insight.journal, (_PERSONA,), private=True),
-        Command("analyze", "Analyse the dialogue so far", insight.analyze),
+        Command("personas", later("Meet the cast"), insight.personas, private=True, anywhere=True),
+        Command("journal", later("Read a persona's reflections"), insight.journal, (_PERSONA,), private=True),
+        Command(
+            "recap",
+            later("What you missed, decisions first"),
+            _recap.recap,
+            (Parameter("since", "3h, 2 days, yesterday, Monday", "text", False),),
+            private=True,
+        ),
+        Command(
+            "circle vote",
+            later("A debate, with a vote of the members before and after"),
+            dialogue.vote,
+            (Parameter("question", "A yes-or-no question"), _FILE),
+            reposts=True,
+        ),
+        Command("analyze", later("Analyse the dialogue so far"), insight.analyze),
         Command(
             "digest",
-            "Post a day's digest",
+            later("Post a day's digest"),
             insight.digest,
             (Parameter("date", "today, yesterday or YYYY-MM-DD", "word", False),),
             hosts=True,
@@ -125,7 +164,7 @@ COMMANDS = {
         ),
         Command(
             "export",
-            "The latest dialogue as a file",
+            later("The latest dialogue as a file"),
             insight.export,
             (Parameter("format", "chat unless you choose", "word", False, get_args(Format)),),
             moderators=True,
@@ -133,12 +172,17 @@ COMMANDS = {
             anywhere=True,
         ),
         Command(
-            "enable", "Switch the circle on here", room.enable, (_WHERE,), moderators=True, anywhere=True
+            "enable",
+            later("Switch the circle on here"),
+            room.enable,
+            (_WHERE,),
+            moderators=True,
+            anywhere=True,
         ),
-        Command("disable", "Switch the circle off here", room.disable, (_WHERE,), moderators=True),
+        Command("disable", later("Switch the circle off here"), room.disable, (_WHERE,), moderators=True),
         Command(
             "settings",
-            "Show or change this room's settings",
+            later("Show or change this room's settings"),
             room.settings,
             (
                 Parameter("setting", "Which one", "word", False, tuple(RoomSettings.model_fields)),
@@ -148,12 +192,12 @@ COMMANDS = {
             private=True,
             anywhere=True,
         ),
-        Command("forget", "Erase what you wrote", privacy.forget, private=True, anywhere=True),
-        Command("optout", "Stop storing what you write", privacy.opt_out, private=True, anywhere=True),
-        Command("optin", "Store what you write again", privacy.opt_in, private=True, anywhere=True),
+        Command("forget", later("Erase what you wrote"), privacy.forget, private=True, anywhere=True),
+        Command("optout", later("Stop storing what you write"), privacy.opt_out, private=True, anywhere=True),
+        Command("optin", later("Store what you write again"), privacy.opt_in, private=True, anywhere=True),
         Command(
             "help",
-            "What you can do here",
+            later("What you can do here"),
             show_help,
             (Parameter("name", "One command", "text", False),),
             private=True,
@@ -161,42 +205,46 @@ COMMANDS = {
         ),
         Command(
             "circle round",
-            "One line from everyone",
+            later("One line from everyone"),
             _replies.go_round,
             (Parameter("text", "What you ask"),),
             reposts=True,
         ),
-        Command("circle redo", "Have the last reply to you written again", _replies.redo, private=True),
-        Command("circle withdraw", "Have the last reply to you taken down", _replies.withdraw, private=True),
-        Command("circle stop", "Stop the debate that you asked for", _replies.stop),
-        Command("circle about", "Ask the circle about the message that you reply to", _replies.about),
+        Command(
+            "circle redo", later("Have the last reply to you written again"), _replies.redo, private=True
+        ),
+        Command(
+            "circle withdraw", later("Have the last reply to you taken down"), _replies.withdraw, private=True
+        ),
+        Command("circle stop", later("Stop the debate that you asked for"), _replies.stop),
+        Command("circle about", later("Ask the circle about the message that you reply to"), _replies.about),
         _hosts(
             "cast",
-            "Show or choose who takes part",
+            later("Show or choose who takes part"),
             _hosting.cast,
             Parameter("names", "Their names, or default", "text", False),
         ),
         _hosts(
             "brief",
-            "Show or set what every persona is told",
+            later("Show or set what every persona is told"),
             _hosting.brief,
             Parameter("text", "The brief, or off", "text", False),
         ),
         _hosts(
             "queue",
-            "Show or add to the weekly questions",
+            later("Show or add to the weekly questions"),
             _schedule.queue,
             Parameter("question", "A question, or drop 1", "text", False),
         ),
         _hosts(
             "schedule",
-            "Show or set when one is asked",
+            later("Show or set when one is asked"),
             _schedule.schedule,
             Parameter("when", "Thursday 19:00, or off", "text", False),
         ),
         Command(
             "host roles",
-            "Show or set who may use the circle, and who hosts it",
+            later("Show or set who may use the circle, and who hosts it"),
             _hosting.roles,
             (
                 Parameter("role", "Which", "word", False, ("users", "hosts")),
@@ -207,7 +255,7 @@ COMMANDS = {
         ),
         Command(
             "persona add",
-            "Add a persona, from one line or from a card or persona file",
+            later("Add a persona, from one line or from a card or persona file"),
             _personas.add,
             (
                 Parameter("description", "A retired judge who loves precedent", "text", False),
@@ -218,7 +266,7 @@ COMMANDS = {
         ),
         Command(
             "persona edit",
-            "Show or correct a persona that was added here",
+            later("Show or correct a persona that was added here"),
             _personas.edit,
             (
                 _NAME,
@@ -230,7 +278,7 @@ COMMANDS = {
         ),
         Command(
             "persona remove",
-            "Remove a persona that was added here",
+            later("Remove a persona that was added here"),
             _personas.remove,
             (Parameter("name", "Which persona"),),
             moderators=True,

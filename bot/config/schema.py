@@ -80,6 +80,10 @@ class EmbeddingSettings(Section):
         "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
         description="The same, for rooms whose language is not English.",
     )
+    sides: str | None = Field(
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+        description="The inference model that tells a debate's sides. null: only personas' turns get one.",
+    )
 
     def model_for(self, language: str) -> str:
         return self.model if language == "en" else self.multilingual
@@ -165,6 +169,7 @@ class RoomSettings(Section):
     answer_seconds: float = Field(
         30, ge=0, le=3600, description="How long the circle waits when it has asked the people something."
     )
+    vote_seconds: float = Field(90, ge=0, le=3000, description="How long each poll of a vote stays open.")
     reply_words: int | None = Field(
         None, ge=5, le=400, description="The length of a reply. Unset: it follows model.reply_tokens."
     )

@@ -12,6 +12,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
+from bot._catalogue import later, say
 from bot.conversation._choosing import agenda
 from bot.conversation._writing.chores import Chores
 from bot.conversation._writing.turns import Turn, Written
@@ -24,7 +25,7 @@ from storage import Request, StoreError
 
 RECOVERY_SECONDS = 15  # The longest pause after a failure.
 
-Result = TypeVar("Result")
+Result = TypeVar(later("Result"))
 
 log = logging.getLogger(__name__)
 
@@ -129,7 +130,12 @@ class Conductor:
             case agenda.Speak(request=Request()):
                 await self._speak(dialogue, step)
             case agenda.Decline(request, reason):
-                away = f"{request.persona or 'Everyone'} is muted or has left the cast."
+                who = request.persona
+                away = (
+                    say("{who} is muted or has left the cast.", who=who)
+                    if who
+                    else say("Everyone is muted or has left the cast.")
+                )
                 await self._setbacks.give_up(request, reason or away)
                 self._declined = dialogue.id, dialogue.turn_count, reason
             case agenda.Refuse(reason):
@@ -156,7 +162,7 @@ class Conductor:
             case agenda.Wait(until):
                 await self._sleep(until)
             case agenda.Rest() if dialogue.turns_left and self._setbacks.passed_over:
-                await self._setbacks.stop_talking("Nobody could find the words.")
+                await self._setbacks.stop_talking(say("Nobody could find the words."))
             case agenda.Rest() if await self._idle_chore():
                 pass
             case agenda.Rest() if self._paced and await self._chores.warm(dialogue):
@@ -173,7 +179,7 @@ class Conductor:
             state, dialogue, step, state.settings.reply_words, state.settings, state.record.setup.get("brief")
         )
         if turn.choice.is_pointless and state.exact_turns is None:
-            await self._setbacks.stop_talking("The talk is going in circles.")
+            await self._setbacks.stop_talking(say("The talk is going in circles."))
             return
         self.turn = turn
         try:

@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Protocol
 
+from bot._catalogue import later, say, speaking
 from bot.config import RoomSettings
 from bot.conversation._choosing.regrouping import regroup
 from bot.conversation._hearing.addressing import Addressing
@@ -24,9 +26,10 @@ from bot.rooms.base import Incoming, Person, Quotation, Room, Surroundings
 from bot.safeguard import Guard
 from personas import Cast, Persona
 from storage import Message, Post, RoomRecord
+from storage._votes import Vote
 from storage.records import Source
 
-_ENDED = "The dialogue ended before this was answered. Please ask again."
+_ENDED = later("The dialogue ended before this was answered. Please ask again.")
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +94,9 @@ class Coordinator:
 
     def require_dialogue(self) -> Dialogue:
         if self.state.dialogue is None or not self.state.is_open:
-            raise Refusal(f"No dialogue is open. Start one with `{self.room.command_prefix}provoke`.")
+            raise Refusal(
+                say("No dialogue is open. Start one with `{prefix}provoke`.", prefix=self.room.command_prefix)
+            )
         return self.state.dialogue
 
     async def require_consent(self, person: Person) -> None:
@@ -112,13 +117,14 @@ class Coordinator:
 
         `owed` is for words heard before under another post: only those answers are due, and no turns.
         """
-        try:
-            return await self.take(incoming, owed=owed)
-        except TooLong as refusal:
-            log.warning("%s: %s", self.room.name, refusal)
-            await self.tell(str(refusal), reply_to=incoming.post)
-        except LimitHit as hit:
-            await self.state.tell_once(hit, reply_to=incoming.post)
+        with self.in_its_language():
+            try:
+                return await self.take(incoming, owed=owed)
+            except TooLong as refusal:
+                log.warning("%s: %s", self.room.name, refusal)
+                await self.tell(str(refusal), reply_to=incoming.post)
+            except LimitHit as hit:
+                await self.state.tell_once(hit, reply_to=incoming.post)
         return None
 
     async def take(self, incoming: Incoming, *, owed: Sequence[str | None] | None = None) -> Message | None:
@@ -158,14 +164,16 @@ class Coordinator:
     async def require_may_provoke(self, person: Person) -> None:
         await self.require_consent(person)
         if not self.record.enabled:
-            raise Refusal("The circle is off here.")
+            raise Refusal(say("The circle is off here."))
         if self.record.paused and not person.moderator:
-            raise Refusal("The circle is paused. A moderator can resume it.")
+            raise Refusal(say("The circle is paused. A moderator can resume it."))
 
     async def provoke(self, person: Person, question: str, post: Post | None = None) -> Message:
         return await self.open_debate(Incoming(person, question, post))
 
-    async def open_debate(self, asked: Incoming, around: Surroundings | None = None) -> Message:
+    async def open_debate(
+        self, asked: Incoming, around: Surroundings | None = None, *, with_vote: bool = False
+    ) -> Message:
         """As `provoke`, with all that comes with the question.
 
         `around` is where it was asked, if elsewhere.
@@ -174,7 +182,7 @@ class Coordinator:
         async with intake.in_order:
             await self.require_may_provoke(person)
             if self.is_busy and not person.moderator:
-                raise Refusal("A dialogue is running. Please wait until it rests, or join in.")
+                raise Refusal(say("A dialogue is running. Please wait until it rests, or join in."))
             state.allowance.admit(person)
             await intake.look_over(asked.text)
             addressed = await intake.addressed_in(asked.text)
@@ -190,9 +198,14 @@ class Coordinator:
                     await state.budget.owe(message, addressed)
                     state.budget.provoked(person, len(addressed))
                     state.people.turned_to_circle(person.id)
+                    if with_vote:
+                        await state.store.votes.save(Vote(dialogue.id))
+                        self.wait_for_people(state.clock() + timedelta(seconds=state.settings.vote_seconds))
                     if gathered.apology:
                         await state.queue_notice(gathered.apology, message.id)
-                await self._amendments.withdraw_waiting(lambda turn: turn.dialogue != dialogue.id, _ENDED)
+                await self._amendments.withdraw_waiting(
+                    lambda turn: turn.dialogue != dialogue.id, say(_ENDED)
+                )
         return message
 
     async def go_round(self, asked: Incoming) -> Message | None:
@@ -201,7 +214,7 @@ class Coordinator:
         await self.require_fit(asked.text)
         away = {*self.record.muted, *Guard(self.cast).barred_from(asked.text)}
         if not (everyone := tuple(name for name in self.cast.names if name not in away)):
-            raise Refusal("Everyone is muted.")
+            raise Refusal(say("Everyone is muted."))
         return await self._intake.take(replace(asked, mentions=everyone), None, in_a_round=True)
 
     async def look_around(self, asked: Incoming) -> list[Message]:
@@ -236,7 +249,7 @@ class Coordinator:
             asked = await state.store.messages.get(turn.reply_to) if turn.reply_to else None
             if again_for:
                 if self.require_dialogue().id != turn.dialogue or (turn.reply_to and not asked):
-                    raise Refusal("That talk is over. Please ask anew.")
+                    raise Refusal(say("That talk is over. Please ask anew."))
                 state.allowance.admit(again_for, answer=bool(asked))
             posts = await state.store.messages.posts(turn.id)
             await self._amendments.erase([turn.id])
@@ -254,10 +267,10 @@ class Coordinator:
                 dialogue = self.require_dialogue()
                 theirs = person.id in (self.state.budget.payer, dialogue.opening and dialogue.opening.author)
                 if not (theirs or person.moderator):
-                    raise Refusal("Only whoever asked, or a host, may do that.")
+                    raise Refusal(say("Only whoever asked, or a host, may do that."))
                 self.state.budget.stop_talk()
                 self.conductor.interrupt()
-            await self._amendments.withdraw_waiting(lambda turn: not turn.reply_to, _ENDED)
+            await self._amendments.withdraw_waiting(lambda turn: not turn.reply_to, say(_ENDED))
 
     async def inject(
         self, person: Person, text: str, target: str | None, post: Post | None = None
@@ -277,16 +290,20 @@ class Coordinator:
         state = self.state
         most = state.settings.member_turns
         if turns and turns > most and not person.moderator:
-            raise Refusal(f"Members may ask for {most} turns at most.")
+            raise Refusal(say("Members may ask for {most} turns at most.", most=most))
         dialogue = self.require_dialogue()
         if not (dialogue.opening or dialogue.subject or any(t.kind == "human" for t in dialogue.window)):
             prefix = self.room.command_prefix
-            raise Refusal(f"What was asked here has been erased. Start anew with `{prefix}provoke`.")
+            raise Refusal(
+                say("What was asked here has been erased. Start anew with `{prefix}provoke`.", prefix=prefix)
+            )
         last = dialogue.last_turn
         muted, barred = state.record.muted, last and last.kind == "persona" and last.speaker
         free = [p.name for p in self.cast if p.talkativeness > 0 and p.name not in muted]
         if not free or (free == [barred] and state.exact_turns is None):
-            raise Refusal("Nobody is free to speak: no persona takes two turns running, or one while muted.")
+            raise Refusal(
+                say("Nobody is free to speak: no persona takes two turns running, or one while muted.")
+            )
         state.allowance.admit(person)
         async with state.changing():
             dialogue = self.require_dialogue()
@@ -301,7 +318,7 @@ class Coordinator:
             async with self.state.changing():
                 closed = await self._close_dialogue()
             if closed:
-                await self._amendments.withdraw_waiting(lambda turn: turn.dialogue == closed.id, _ENDED)
+                await self._amendments.withdraw_waiting(lambda turn: turn.dialogue == closed.id, say(_ENDED))
         return closed
 
     async def update_room(self, **changes: Any) -> None:
@@ -314,9 +331,9 @@ class Coordinator:
         wanted = await state.changed(**changes)
         if before.enabled and not wanted.enabled:
             async with self._intake.in_order:  # After any message that is on its way in.
-                await self._silence(changes, lambda turn: True, _ENDED)
+                await self._silence(changes, lambda turn: True, say(_ENDED))
         elif wanted.paused or set(wanted.muted) - set(before.muted):
-            reason = "Whoever was to answer this has been muted."
+            reason = say("Whoever was to answer this has been muted.")
             await self._silence(changes, lambda turn: turn.speaker in state.record.muted, reason)
         else:
             await self._update(changes)
@@ -344,7 +361,18 @@ class Coordinator:
         await self._amendments.reread()
 
     async def run(self) -> None:
-        await self.conductor.run()
+        with self.in_its_language():
+            await self.conductor.run()
+
+    def in_its_language(self) -> AbstractContextManager[None]:
+        return speaking(lambda: self.settings.language)
+
+    def wait_for_people(self, until: datetime) -> None:
+        """The circle's own turns wait. Answers do not."""
+        self.state.people.invited_until = until
+
+    async def has_more_to_say(self) -> bool:
+        return bool((self.dialogue and self.dialogue.bought) or await self.state.unposted())
 
     def wake(self) -> None:
         self.conductor.wake()
@@ -406,6 +434,6 @@ class Coordinator:
     async def _close_dialogue(self) -> Dialogue | None:
         closed = await self.state.close_dialogue()
         for message in {request.message.id for request in closed.requests} if closed else ():
-            await self.state.queue_notice(_ENDED, message)
+            await self.state.queue_notice(say(_ENDED), message)
         self._interrupt()
         return closed

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
+from bot._catalogue import later, say
 from bot.conversation._posting.outbox import Excuse
 from bot.conversation._writing.turns import Turn
 from bot.conversation.dialogue import Dialogue
@@ -14,12 +15,12 @@ from storage import Message, Request, StoreError
 
 FAILURES_BEFORE_REST = 3
 SURPRISES_BEFORE_GIVING_UP = 3
-_SEE_LOG = "Something went wrong; Circle's log says what."
+_SEE_LOG = later("Something went wrong; Circle's log says what.")
 _CAUSES = {
-    NoUsableDraft: "The model wrote nothing fit to post.",
-    ModelTooSlow: "The model took too long.",
-    ModelUnavailable: "The model server is down or refusing; Circle's log says why.",
-    ModelError: "The model server failed; Circle's log says why.",
+    NoUsableDraft: later("The model wrote nothing fit to post."),
+    ModelTooSlow: later("The model took too long."),
+    ModelUnavailable: later("The model server is down or refusing; Circle's log says why."),
+    ModelError: later("The model server failed; Circle's log says why."),
 }
 
 log = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ class Setbacks:
 
     async def excuse_the_model(self, dialogue: Dialogue, waiting: Sequence[Request]) -> None:
         """Say once, for each question or else for the dialogue, that it waits for the model server."""
-        text = "The model server is not up yet. The circle will go on by itself when it is."
+        text = say("The model server is not up yet. The circle will go on by itself when it is.")
         for message in dict.fromkeys(request.message.id for request in waiting) or [None]:
             key = f"no model {dialogue.id} {message}"
             if key not in self._excused:
@@ -75,7 +76,14 @@ class Setbacks:
         async with self._state.changing():
             await self._state.store.messages.mark_posted(message, [])
             if message.kind == "persona":
-                await self._halt(f"{message.speaker}'s turn could not be posted. {reason}", message.reply_to)
+                await self._halt(
+                    say(
+                        "{speaker}'s turn could not be posted. {reason}",
+                        speaker=message.speaker,
+                        reason=say(reason),
+                    ),
+                    message.reply_to,
+                )
 
     async def failed(self, turn: Turn, error: ModelError) -> None:
         """The operator's log gets the details. The room gets the kind of trouble, and no addresses."""
@@ -94,10 +102,15 @@ class Setbacks:
     async def cannot_speak(self, turn: Turn, cause: str = _SEE_LOG) -> None:
         if turn.request:
             await self.give_up(
-                turn.request, f"{turn.persona.name} could not answer. {cause} Please ask again."
+                turn.request,
+                say(
+                    "{name} could not answer. {cause} Please ask again.",
+                    name=turn.persona.name,
+                    cause=say(cause),
+                ),
             )
         else:
-            await self.stop_talking(cause)
+            await self.stop_talking(say(cause))
 
     async def give_up(self, request: Request, reason: str) -> None:
         state = self._state
@@ -123,4 +136,6 @@ class Setbacks:
         if state.dialogue:
             state.dialogue.last_rescue = (state.dialogue.turn_count, None)
         prefix = state.room.command_prefix
-        await state.queue_notice(f"{reason} The circle rests; `{prefix}continue` goes on.", about)
+        await state.queue_notice(
+            say("{reason} The circle rests; `{prefix}continue` goes on.", reason=reason, prefix=prefix), about
+        )

@@ -14,6 +14,7 @@ from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from analysis.embeddings import Embedder, Vectors
+from bot._catalogue import say
 from bot.config import Config
 from bot.conversation import _inheritance
 from bot.conversation._budget import Budget
@@ -252,7 +253,9 @@ class RoomState:
     async def tell_once(self, hit: LimitHit, *, reply_to: Post | None = None) -> None:
         if self._is_news(hit):
             silence = (
-                "" if hit.for_today else " Until then, messages over the limit are skipped without notice."
+                ""
+                if hit.for_today
+                else say(" Until then, messages over the limit are skipped without notice.")
             )
             await self.tell(f"{hit}{silence}", reply_to=reply_to)
 
@@ -266,7 +269,7 @@ class RoomState:
             await self.outbox.post_notice(message)
             return True
         if not (persona := self.cast.find(message.speaker)):
-            raise RoomError(f"{message.speaker} has left the cast.")
+            raise RoomError(say("{speaker} has left the cast.", speaker=message.speaker))
         closes = bool(self.dialogue and self.dialogue.closing == message.id)
         return await self.outbox.post_turn(
             message, persona, lambda: not self.is_silenced(persona.name), closes

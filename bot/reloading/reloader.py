@@ -19,8 +19,7 @@ from bot.conversation._hearing.addressing import Addressing
 from bot.errors import CircleError, ModelError
 from bot.models import Models
 from bot.reloading import edits
-from bot.reports import Reports
-from bot.services import force_model, live_logs
+from bot.services import force_model, live_logs, reports_for
 from bot.tasks import Background
 from personas import Cast, DocumentError
 
@@ -111,7 +110,9 @@ class Reloader:
                 self._background.start(_retire(services.models, services.config.model.deadline_seconds))
             if recast:
                 services.cast, services.addressing = cast, addressing
-                services.reports = Reports(services.store, cast, services.embedder)
+                services.reports = reports_for(
+                    services.config, services.store, cast, services.embedder, services.models
+                )
             if config.logs != services.config.logs:
                 services.logs = live_logs(config, services.store)
             services.config, services.forces, services.models = config, forces, models

@@ -8,7 +8,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from babel.dates import format_date
 
+from analysis._map.judge import DEFAULT_JUDGE, Judge
 from analysis.dialogue import METHOD
 from analysis.digest.contents import Digest, Past
 from analysis.digest.story import Story, tell
@@ -16,6 +18,7 @@ from analysis.digest.tally import tally
 from analysis.embeddings import Embedder
 from analysis.series import spread
 from analysis.turns import Injection, Turn
+from bot._catalogue import ENGLISH, language
 from bot.reports.vectors import vectors_of
 from personas import Cast
 from storage import Message, RoomRecord, Store
@@ -34,7 +37,10 @@ class _Told:
 
 
 class Editions:
-    def __init__(self, store: Store, cast: Cast, embedder: Embedder) -> None:
+    def __init__(
+        self, store: Store, cast: Cast, embedder: Embedder, judge: Judge | None = DEFAULT_JUDGE
+    ) -> None:
+        self._judge = judge
         self._store = store
         self._cast = cast
         self._embedder = embedder
@@ -49,8 +55,21 @@ class Editions:
         days = f"{last:%A} {last.day} {last:%B %Y}"
         if first != last:
             days = f"{first.day} {first:%B} to {last.day} {last:%B %Y}"
+        if language() != ENGLISH:
+            days = " – ".join(format_date(day, "long", language()) for day in dict.fromkeys([first, last]))
         digest = await self._digest(f"{room.name}, {days}", told)
         return replace(digest, past=await self._past(room, first, first != last, zone), weekly=first != last)
+
+    async def of_span(
+        self, room: RoomRecord, since: datetime, until: datetime, zone: ZoneInfo
+    ) -> Digest | None:
+        spans = await self._store.analyses.spans(room.id, since, until)
+        if not (
+            told := [each for span in spans if (each := await self._tell(span.dialogue, zone, since, until))]
+        ):
+            return None
+        digest = await self._digest(f"{room.name}, {since.astimezone(zone):%Y-%m-%d %H:%M} →", told)
+        return replace(digest, weekly=until - since > DAY)
 
     async def of_dialogue(self, dialogue: int, zone: ZoneInfo) -> Digest | None:
         told = await self._tell(dialogue, zone, None, None)
@@ -92,12 +111,18 @@ class Editions:
             for span in spans:
                 if result := await self._store.analyses.get(span, METHOD, self._embedder.name):
                     results.append((span.turns, result))
-                elif told := await self._tell(span.dialogue, zone, since, until):
+                elif told := await self._tell(span.dialogue, zone, since, until, judged=False):
                     results.append((told.story.turns, told.result))
         return Past(tally(results), periods)
 
     async def _tell(
-        self, dialogue: int, zone: ZoneInfo, since: datetime | None, until: datetime | None
+        self,
+        dialogue: int,
+        zone: ZoneInfo,
+        since: datetime | None,
+        until: datetime | None,
+        *,
+        judged: bool = True,
     ) -> _Told | None:
         """Analyse afresh, and store the result."""
         store, model = self._store, self._embedder.name
@@ -111,6 +136,14 @@ class Editions:
             links = await store.messages.links([m.id for m in (*said, earlier) if m])
             vectors, note_vectors = [await vectors_of(own, store, self._embedder) for own in (turns, notes)]
             ids = [turn.id for turn in turns]
+            opening_vector = (await vectors_of([earlier], store, self._embedder))[0] if earlier else None
+            sides, votes = await store.analyses.dealt_sides(ids), await store.votes.totals(dialogue)
+            # The sides of a later question say nothing of the opening one.
+            dealt = {
+                turn: side
+                for turn, (side, question) in sides.items()
+                if opening and question in (None, opening.id)
+            }
 
             def work() -> _Told:
                 injections = [
@@ -118,14 +151,17 @@ class Editions:
                     for n in notes
                 ]
                 story = tell(
-                    [as_turn(turn, links.get(turn.id)) for turn in turns],
+                    [replace(as_turn(turn, links.get(turn.id)), side=dealt.get(turn.id)) for turn in turns],
                     vectors,
                     model,
                     injections=list(zip(injections, note_vectors, strict=True)),
                     began=turns[0].time.astimezone(zone),
                     earlier_opening=as_turn(earlier, links.get(earlier.id)) if earlier else None,
                     opening_erased=not opening and turns[0].turn is not None,
+                    opening_vector=opening_vector,
+                    judge=self._judge if judged else None,
                 )
+                story = replace(story, votes=votes)
                 personas = [turn.id for turn in turns if turn.kind == "persona"]
                 return _Told(story, story.analysis.to_json(windows=False), personas)
 

@@ -2,16 +2,20 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from datetime import date
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from analysis._map.judge import DEFAULT_JUDGE, Judge
 from analysis.digest.contents import Digest
 from analysis.digest.note import write_note
 from analysis.digest.report import write_report
 from analysis.digest.status import write_status
 from analysis.embeddings import Embedder
 from analysis.talk import WINDOW
+from bot._catalogue import language, say
 from bot.errors import CircleError
+from bot.reports._translation import Ask, labels_in
 from bot.reports.editions import Editions, as_turn
 from bot.reports.vectors import vectors_of
 from bot.responsiveness import short_lived
@@ -24,10 +28,19 @@ ATTEMPTS = 3
 
 
 class Reports:
-    def __init__(self, store: Store, cast: Cast, embedder: Embedder) -> None:
+    def __init__(
+        self,
+        store: Store,
+        cast: Cast,
+        embedder: Embedder,
+        judge: Judge | None = DEFAULT_JUDGE,
+        ask: Ask | None = None,
+    ) -> None:
+        """With `ask`, a chat model translates the headings for a language that has no catalogue."""
+        self._ask = ask
         self._store = store
         self._embedder = embedder
-        self._editions = Editions(store, cast, embedder)
+        self._editions = Editions(store, cast, embedder, judge)
         # More threads would be no faster, and would crowd out the event loop and the embeddings.
         self._drawing, self._measuring = asyncio.Lock(), asyncio.Lock()
 
@@ -44,7 +57,14 @@ class Reports:
     async def dialogue(self, dialogue_id: int, zone: ZoneInfo) -> Notice:
         name = f"dialogue-{dialogue_id}"
         made = await self._checked(lambda: self._editions.of_dialogue(dialogue_id, zone), name)
-        return made[0] if made else Notice("This dialogue is too short to analyse: it has no turns.")
+        return made[0] if made else Notice(say("This dialogue is too short to analyse: it has no turns."))
+
+    async def recap(self, room: RoomRecord, since: datetime, now: datetime, zone: ZoneInfo) -> str | None:
+        """The note alone. None if the room was quiet."""
+        made = await self._checked(
+            lambda: self._editions.of_span(room, since, now + timedelta(seconds=1), zone), None
+        )
+        return made[0].text if made else None
 
     async def live(self, dialogue_id: int) -> str:
         messages = await self._store.analyses.recent_turns(dialogue_id, WINDOW)
@@ -54,15 +74,19 @@ class Reports:
             return await asyncio.to_thread(write_status, turns, vectors, self._embedder.name)
 
     async def _checked(
-        self, gather: Callable[[], Awaitable[Digest | None]], name: str
+        self, gather: Callable[[], Awaitable[Digest | None]], name: str | None
     ) -> tuple[Notice, Digest] | None:
         """Someone may edit or erase their words while the digest is made. Then it is made again."""
         for _ in range(ATTEMPTS):
             if not (digest := await gather()):
                 return None
-            async with self._drawing:
-                with short_lived():
-                    notice = await asyncio.to_thread(notice_of, digest, name)
+            digest = replace(digest, translations=await labels_in(language(), self._store, self._ask))
+            if name is None:
+                notice = Notice(redact(write_note(digest)))
+            else:
+                async with self._drawing:
+                    with short_lived():
+                        notice = await asyncio.to_thread(notice_of, digest, name)
             if await self._editions.is_true_to_the_store(digest):
                 return notice, digest
         raise CircleError("Quoted messages kept changing while the digest was made. Try again in a moment.")

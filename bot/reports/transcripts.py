@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis._map.judge import DEFAULT_JUDGE, Judge
 from analysis.digest.contents import Digest
 from analysis.digest.story import tell
 from analysis.digest.tally import tally
@@ -19,7 +20,8 @@ BATCH = 512
 
 
 class TranscriptAnalyst:
-    def __init__(self, cast: Cast, embedder: Embedder) -> None:
+    def __init__(self, cast: Cast, embedder: Embedder, judge: Judge | None = DEFAULT_JUDGE) -> None:
+        self._judge = judge
         self._cast = cast
         self._embedder = embedder
         self._vectors: dict[str, Vectors] = {}  # A text is embedded once, in however many files it stands.
@@ -38,14 +40,24 @@ class TranscriptAnalyst:
                 notes.append(Injection(line.text, len(turns), line.link, line.number))
         injections = list(zip(notes, self._embed([note.text for note in notes]), strict=True))
         story = tell(
-            turns, self._embed([turn.text for turn in turns]), self._embedder.name, injections=injections
+            turns,
+            self._embed([turn.text for turn in turns]),
+            self._embedder.name,
+            injections=injections,
+            judge=self._judge,
         )
         totals = tally([(story.turns, story.analysis.to_json(windows=False))])
         digest = Digest(
             storable(file.name), [story], totals, {persona.name: persona.colour for persona in self._cast}
         )
-        each = zip(turns, story.analysis.stances, strict=True)
-        by_turn = [{"speaker": turn.speaker, "stance": stance} for turn, stance in each]
+        points, each = (
+            story.map.point_of_turns(),
+            zip(turns, story.analysis.stances, story.map.sides, strict=True),
+        )
+        by_turn = [
+            {"speaker": turn.speaker, "stance": stance, "side": side, "point": points.get(number)}
+            for number, (turn, stance, side) in enumerate(each, 1)
+        ]
         return digest, {"file": str(file)} | story.to_json() | {"turns": by_turn}
 
     def _embed(self, texts: Sequence[str]) -> Vectors:

@@ -159,6 +159,19 @@ class Surroundings(Protocol):
         """A thread's title and opening post."""
 
 
+class Polls(Protocol):
+    """The platform's own polls. A room that has them has these as its `polls`. Each may raise RoomError."""
+
+    def check(self) -> None:
+        """Raises if Circle may not post one here."""
+
+    async def open(self, question: str, answers: Sequence[str], key: str) -> Post:
+        """Once for each key."""
+
+    async def close(self, post: str, answers: int) -> list[int]:
+        """Returns the votes for each answer."""
+
+
 @dataclass(frozen=True)
 class Place:
     """Where a room lies. One that is in a server has this as its `place`."""
@@ -175,3 +188,7 @@ def surroundings_of(room: Room) -> Surroundings | None:
 
 def place_of(room: Room) -> Place:
     return getattr(room, "place", Place())
+
+
+def polls_of(room: Room) -> Polls | None:
+    return getattr(room, "polls", None)

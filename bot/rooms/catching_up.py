@@ -8,6 +8,7 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from bot._catalogue import say
 from bot.conversation._posting.outbox import Excuse
 from bot.conversation.coordinator import Coordinator
 from bot.rooms.base import Incoming
@@ -61,7 +62,8 @@ class Bookmark:
         except Exception as error:  # One odd message must not leave the room deaf.
             log.error("%s: a message was passed over. %s", self._room.name, error, exc_info=error)
             if question := await self._question(incoming):
-                await self.tell("Circle could not take this in; its log says why.", question)
+                with self._coordinator.in_its_language():
+                    await self.tell(say("Circle could not take this in; its log says why."), question)
             return None
         self._excuse.store_works()
         return stored
@@ -74,11 +76,15 @@ class Bookmark:
         if await store.messages.knows(self._room.id, question.id) or await store.people.has_opted_out(person):
             return
         minutes = STILL_RECENT // timedelta(minutes=1)
-        await self.tell(
-            f"Circle was away when this was asked, and answers nothing that it missed over {minutes} minutes "
-            "ago. Please ask again.",
-            question,
-        )
+        with self._coordinator.in_its_language():
+            await self.tell(
+                say(
+                    "Circle was away when this was asked, and answers nothing that it missed over "
+                    "{minutes} minutes ago. Please ask again.",
+                    minutes=minutes,
+                ),
+                question,
+            )
         self._apologised_to.add(person)
 
     async def tell(self, text: str, about: Post) -> None:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 import regex
 
+from bot._catalogue import say
 from bot.safeguard._verdicts import LONG, remembered
 from bot.safeguard.children import AGE, YOUNG, is_child
 from bot.safeguard.spelling import plain, readings
@@ -143,13 +144,19 @@ class Guard:
     def refusal(self, barred: frozenset[str]) -> str:
         """For a person whose question goes unanswered. The check can be wrong, so this blames nobody."""
         if not barred <= self.children:
-            return (
-                "The circle passes on this one. Its word filter is cautious with anything that involves a "
-                "child, and can be wrong."
+            return say(
+                "The circle passes on this one. Its word filter is cautious with anything that "
+                "involves a child, and can be wrong."
             )
-        names = " and ".join(sorted(barred))
-        verbs = ("is a child", "sits") if len(barred) == 1 else ("are children", "sit")
-        return f"{names} {verbs[0]} in this circle, and {verbs[1]} this one out. The others can be asked."
+        names = say(" and ").join(sorted(barred))
+        if len(barred) == 1:
+            return say(
+                "{name} is a child in this circle, and sits this one out. The others can be asked.",
+                name=names,
+            )
+        return say(
+            "{names} are children in this circle, and sit this one out. The others can be asked.", names=names
+        )
 
     def _names_a_child(self, text: str) -> bool:
         return _names(self._child_name, text)

@@ -36,3 +36,11 @@ CREATE TABLE personas (
     persona   TEXT NOT NULL,
     PRIMARY KEY (community, name)
 );
+
+CREATE TABLE votes (
+    dialogue INTEGER PRIMARY KEY REFERENCES dialogues ON DELETE CASCADE,
+    totals   TEXT NOT NULL,
+    post     TEXT,
+    closes   TEXT,
+    finished INTEGER NOT NULL
+);

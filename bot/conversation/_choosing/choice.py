@@ -79,6 +79,7 @@ def choose(cast: Cast, forces: ForceModel, dialogue: Dialogue, step: Speak, *, s
     topic = _near_topic(persona, forces, dialogue, near, debating=bool(debate))
     why |= {"steer": steer and asdict(steer), "beat": beat and asdict(beat)}
     if debate and debate.kind == "sides":
+        why["question"] = debate.question.message.id
         why["side"] = debate.sides.get(arc.whose_view(beat, persona.name))
     return Choice(persona, decision, why, None, topic, steer, rescue, beat)
 

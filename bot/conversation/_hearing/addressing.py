@@ -109,3 +109,8 @@ def _addressed(speech: str, run: list[regex.Match[str]]) -> list[regex.Match[str
         # In "I agree with Tala, Orin" it is the other way round.
         called = run[:-1] if opens else run[1:] if len(run) == 2 and _SENTENCE_END.match(speech, end) else []
     return [match for match in run if match["at"] or match in called]
+
+
+def without_call(text: str) -> str:
+    """Embedded with its "@Orin", a question is nearer to every other call than to its own subject."""
+    return regex.sub(r"^(?:@\w+[\s,:]+){1,8}(?=\S)", "", text)

@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from itertools import chain
 from typing import Protocol
 
+from bot._catalogue import say
 from bot.config import Config
 from bot.config.limits import LimitSettings
 from bot.conversation.dialogue import Dialogue
@@ -59,9 +60,14 @@ class Allowance:
             self._check_line(person, settings)
         rates, now, span = self._limits.rates, self._state.clock(), timedelta(minutes=settings.minutes)
         if wait := rates.wait(("room", self._room), settings.room_requests, now):
-            raise LimitHit(f"This room is asking faster than the circle may answer. {_try_again(wait)}")
+            raise LimitHit(
+                say("This room is asking faster than the circle may answer. {wait}", wait=_try_again(wait))
+            )
         if wait := rates.wait(("requests", person.id), settings.person_requests, now):
-            raise LimitHit(f"You are asking faster than the circle may answer. {_try_again(wait)}", person.id)
+            raise LimitHit(
+                say("You are asking faster than the circle may answer. {wait}", wait=_try_again(wait)),
+                person.id,
+            )
         rates.count(("room", self._room), settings.room_requests, now, span)
         rates.count(("requests", person.id), settings.person_requests, now, span)
         if answer:  # The place is held while the message is embedded.
@@ -72,25 +78,38 @@ class Allowance:
         if settings := self._in_force:
             rates, now, key = self._limits.rates, self._state.clock(), ("messages", person)
             if wait := rates.wait(key, settings.person_messages, now):
-                raise LimitHit(f"You are writing faster than the circle may read. {_try_again(wait)}", person)
+                raise LimitHit(
+                    say("You are writing faster than the circle may read. {wait}", wait=_try_again(wait)),
+                    person,
+                )
             rates.count(key, settings.person_messages, now, timedelta(minutes=settings.minutes))
 
     def spent(self, person: Person | None = None) -> LimitHit | None:
         """Why no more tokens may be used today, if that is so."""
         if not (settings := self._in_force):
             return None
-        usage, until = self._usage, f"until midnight ({self._state.config.room.timezone})"
+        usage, until = (
+            self._usage,
+            say("until midnight ({timezone})", timezone=self._state.config.room.timezone),
+        )
         for whose, used, most in (
-            ("The circle", usage.rooms.total(), settings.daily_tokens),
-            ("This room", usage.rooms[self._room], settings.room_daily_tokens),
+            (say("The circle"), usage.rooms.total(), settings.daily_tokens),
+            (say("This room"), usage.rooms[self._room], settings.room_daily_tokens),
         ):
             if most is not None and used >= most:
-                text = f"{whose} has used today's token budget. Nothing more is answered {until}."
+                text = say(
+                    "{whose} has used today's token budget. Nothing more is answered {until}.",
+                    whose=whose,
+                    until=until,
+                )
                 return LimitHit(text, for_today=True)
         budgets = [most for most in (settings.daily_tokens, settings.room_daily_tokens) if most is not None]
         share = settings.person_share * min(budgets, default=math.inf)
         if person and not person.moderator and usage.people[person.id] >= share:
-            text = f"You have used your share of today's token budget. The rest is kept for others {until}."
+            text = say(
+                "You have used your share of today's token budget. The rest is kept for others {until}.",
+                until=until,
+            )
             return LimitHit(text, person.id, for_today=True)
         return None
 
@@ -123,7 +142,12 @@ class Allowance:
         usage, settings = self._usage, self._in_force
         here = _of(usage.rooms[self._room], settings.room_daily_tokens if settings else None)
         in_all = _of(usage.rooms.total(), settings.daily_tokens if settings else None)
-        return f"Tokens today: {here} here, {in_all} in all rooms. {self.spent() or ''}".rstrip()
+        return say(
+            "Tokens today: {here} here, {in_all} in all rooms. {value}",
+            here=here,
+            in_all=in_all,
+            value=self.spent() or "",
+        ).rstrip()
 
     def _waiting(self) -> list[str | None]:
         requests = self._state.dialogue.requests if self._state.dialogue else ()
@@ -133,9 +157,13 @@ class Allowance:
         here = self._waiting()
         line = [*here, *chain.from_iterable((self._limits.lines | {self._room: []}).values())]
         if len(here) >= settings.room_waiting or len(line) >= settings.total_waiting:
-            raise LimitHit("Too many questions are waiting. Please ask again when some have been answered.")
+            raise LimitHit(
+                say("Too many questions are waiting. Please ask again when some have been answered.")
+            )
         if line.count(person.id) >= settings.person_waiting:
-            raise LimitHit("Please wait for the answers that you are owed before you ask again.", person.id)
+            raise LimitHit(
+                say("Please wait for the answers that you are owed before you ask again."), person.id
+            )
 
     def _is_first(self, key: tuple[str | None, ...]) -> bool:
         rates, now = self._limits.rates, self._state.clock()
@@ -172,8 +200,12 @@ class _Payer:
 
 def _try_again(wait: timedelta) -> str:
     minutes = math.ceil(wait / timedelta(minutes=1))
-    return f"Please try again in {'a minute' if minutes == 1 else f'{minutes} minutes'}."
+    return (
+        say("Please try again in a minute.")
+        if minutes == 1
+        else say("Please try again in {minutes} minutes.", minutes=minutes)
+    )
 
 
 def _of(used: int, most: int | None) -> str:
-    return f"{used:,}" if most is None else f"{used:,} of {most:,}"
+    return f"{used:,}" if most is None else say("{used:,} of {most:,}", used=used, most=most)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
+from bot._catalogue import say
 from bot.conversation._hearing import sharing
 from bot.conversation._hearing.sharing import Part
 from bot.conversation.state import RoomState
@@ -43,7 +44,13 @@ class Gathered:
         """What the member must be told."""
         others = [part for seen in (*self.earlier, self.target) if seen for part in seen.parts]
         unread = dict.fromkeys(part for part in (*self.parts, *others) if part.why_unread)
-        return "\n".join(f"Not read: {plain(part.name)}. {part.why_unread}" for part in unread) or None
+        return (
+            "\n".join(
+                say("Not read: {name}. {why_unread}", name=plain(part.name), why_unread=part.why_unread)
+                for part in unread
+            )
+            or None
+        )
 
 
 @dataclass(frozen=True)
@@ -78,8 +85,12 @@ class Context:
         if post := incoming.reply_to:
             gathered.target = await self._target(post, around if readers is not None else None, sees)
             if not gathered.target and readers is not None:
-                why = "Circle cannot see it." if around else "This room has reading back switched off."
-                parts.append(sharing.unread("the message that this replies to", why))
+                why = (
+                    say("Circle cannot see it.")
+                    if around
+                    else say("This room has reading back switched off.")
+                )
+                parts.append(sharing.unread(say("the message that this replies to"), why))
         if opens and around and readers is not None:
             with suppress(RoomError):  # An answer without it is better than none.
                 gathered.earlier = await self._earlier(incoming, around, sees)
@@ -150,7 +161,9 @@ class Context:
     async def _is_owed_an_answer(self, incoming: Incoming) -> bool:
         """A question that was missed will be caught up on, but not if it is stored as context first."""
         state, post = self._state, incoming.post
-        asks = incoming.mentions or incoming.to_circle or state.addressing.find(incoming.text[:MOST_CHARACTERS])
+        asks = (
+            incoming.mentions or incoming.to_circle or state.addressing.find(incoming.text[:MOST_CHARACTERS])
+        )
         return bool(asks and post and not await self._store.messages.knows(state.room.id, post.id))
 
     async def _stored(self, message: Message) -> Seen | None:
@@ -223,4 +236,4 @@ def question_about(asked: str, gathered: Gathered) -> str:
         return asked
     if not (read := [part for part in gathered.parts if not part.why_unread]):
         raise Refusal(gathered.apology or "")
-    return f"What should we make of “{read[0].name}”?"
+    return say("What should we make of “{name}”?", name=read[0].name)

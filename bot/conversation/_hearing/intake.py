@@ -8,7 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from analysis.embeddings import Vectors
+from bot._catalogue import later, say
 from bot.conversation import _roles
+from bot.conversation._hearing.addressing import without_call
 from bot.conversation._hearing.allowance import LimitHit
 from bot.conversation._hearing.context import Context, Gathered, words_of
 from bot.conversation._hearing.listening import Meant, meant_for
@@ -20,7 +22,7 @@ from storage import Kind, Message, Post
 
 LONGEST_MESSAGE = 100_000  # Characters. No platform sends more.
 ROUNDS_KEPT = 25
-KEPT_FOR_ROLES = "Here the circle is only for members with certain roles. A moderator can change that."
+KEPT_FOR_ROLES = later("Here the circle is only for members with certain roles. A moderator can change that.")
 QUICKLY_READ = 1000  # A longer text is searched in a thread, so that other rooms do not wait.
 
 
@@ -60,7 +62,8 @@ class Intake:
         if stored and addressed and owed is None and state.record.paused:
             resume = f"`{state.room.command_prefix}resume`"
             await state.tell(
-                f"The circle is paused. You will get your answer after {resume}.", reply_to=incoming.post
+                say("The circle is paused. You will get your answer after {resume}.", resume=resume),
+                reply_to=incoming.post,
             )
         return stored
 
@@ -71,7 +74,7 @@ class Intake:
     async def read(self, text: str) -> Vectors:
         """Does the slow work on a text before it is stored. Raises LimitHit if it is too long."""
         await self.look_over(text)
-        return await self._state.embed(text)
+        return await self._state.embed(without_call(text))
 
     async def look_over(self, text: str) -> None:
         self._check_length(text)
@@ -103,7 +106,9 @@ class Intake:
     @property
     def opted_out(self) -> str:
         prefix = self._state.room.command_prefix
-        return f"You have opted out, so the circle cannot read that. `{prefix}optin` undoes it."
+        return say(
+            "You have opted out, so the circle cannot read that. `{prefix}optin` undoes it.", prefix=prefix
+        )
 
     async def _is_heard(self, incoming: Incoming, *, for_circle: bool) -> bool:
         state, author = self._state, incoming.author
@@ -112,7 +117,7 @@ class Intake:
         if not _roles.may_use(author, state.record):
             if for_circle:
                 state.allowance.admit_message(author.id)
-                raise LimitHit(KEPT_FOR_ROLES, author.id, for_today=True)
+                raise LimitHit(say(KEPT_FOR_ROLES), author.id, for_today=True)
             return False
         if (opted_out := await state.store.people.has_opted_out(author.id)) and for_circle:
             state.allowance.admit_message(author.id)
@@ -158,7 +163,7 @@ class Intake:
         line = Message(
             state.room.id, dialogue.id, "human", author.name, incoming.text, time, author=author.id
         )
-        meant, persona = meant_for(line, embedding, dialogue.window, dialogue.vectors)
+        meant, persona = meant_for(line, embedding, dialogue.window, dialogue.vectors, state.embedder.name)
         if meant is Meant.PERSONA and persona and not state.is_silenced(persona):
             with suppress(LimitHit):  # They did not ask outright, so a limit is not worth a notice.
                 state.allowance.admit(incoming.author, answer=True)
@@ -211,8 +216,12 @@ class Intake:
         # As it is searched: one ligature can stand for eighteen letters.
         if (length := len(text if text.isascii() else unicodedata.normalize("NFKC", text))) > LONGEST_MESSAGE:
             raise TooLong(
-                f"A message may have {LONGEST_MESSAGE:,} characters, and this one has {length:,}. "
-                "It was not read."
+                say(
+                    "A message may have {longest_message:,} characters, and this one has {length:,}. "
+                    "It was not read.",
+                    longest_message=LONGEST_MESSAGE,
+                    length=length,
+                )
             )
 
 

@@ -17,6 +17,8 @@ from analysis.embeddings import Vectors
 from storage import Message
 
 WEIGHTS = Path(__file__).with_suffix(".json")
+DIRECTIONS = WEIGHTS.with_suffix(".npy")  # In the space of `FITTED_FOR`, each ending in an offset.
+FITTED_FOR = "all-mpnet-base-v2"
 LOOK_BACK = 8  # Turns.
 READ = 600  # Characters of a line.
 
@@ -103,9 +105,8 @@ def signs(
     found = {name: float(bool(pattern.search(text))) for name, pattern in _WORDINGS.items()}
     found["question"] = asks = float(found["asks"] or any(mark in text for mark in "?？؟"))
     is_next = float(not since)
-    return found | {
+    found |= {
         "comes next": is_next,
-        "question comes next": asks * is_next,
         "lines since": math.log1p(len(since)),
         "others wrote since": float(bool(others)),
         "another just asked": float(bool(others) and others[-1] is before[-1] and "?" in others[-1].text),
@@ -124,10 +125,13 @@ def signs(
         "the persona's words": shares_words(spoken[-2:]),
         "another's words": shares_words(others[-2:]),
     }
+    # A sign means something else in a question, and in the line just after a persona's.
+    cases = {"": 1, ", in a question": asks, ", coming next": is_next}
+    return {name + case: value * holds for case, holds in cases.items() for name, value in found.items()}
 
 
 def meant_for(
-    line: Message, vector: Vectors, window: Sequence[Message], vectors: Mapping[int, Vectors]
+    line: Message, vector: Vectors, window: Sequence[Message], vectors: Mapping[int, Vectors], model: str
 ) -> tuple[Meant, str | None]:
     """With the persona that it follows up on, if it does."""
     before = window[-LOOK_BACK:]
@@ -136,6 +140,8 @@ def meant_for(
         return Meant.MEMBERS, None
     weights, found = _weights(), signs(line, vector, before, vectors)
     odds = weights["bias"] + sum(value * weights[name] for name, value in found.items())
+    if Path(model).name == FITTED_FOR and len(vector) + 1 == _directions().shape[1]:
+        odds = odds + _directions() @ np.append(vector, 1)
     if (meant := Meant(int(np.argmax(odds)))) is not Meant.PERSONA:
         return meant, None
     # The latest speaker, unless the line is clearly about what another said just before.
@@ -150,3 +156,8 @@ def meant_for(
 @functools.cache
 def _weights() -> dict[str, Vectors]:
     return {name: np.array(row) for name, row in json.loads(WEIGHTS.read_text(encoding="utf-8")).items()}
+
+
+@functools.cache
+def _directions() -> Vectors:
+    return np.asarray(np.load(DIRECTIONS), np.float32)

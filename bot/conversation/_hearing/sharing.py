@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from bot import _documents
+from bot._catalogue import say
 from bot._documents import Document, Picture, Reason, Unreadable
 from bot.config import Config
 from bot.errors import RoomError
@@ -36,7 +37,10 @@ async def parts_of(incoming: Incoming, config: Config, *, sees: bool, follow_lin
     parts += await asyncio.gather(*(_read(each, config, sees) for each in wanted[:MOST_READ]))
     if len(wanted) > MOST_READ:
         parts.append(
-            unread(_name(wanted[MOST_READ]), f"Only the first {MOST_READ} files and links are read.")
+            unread(
+                _name(wanted[MOST_READ]),
+                say("Only the first {most_read} files and links are read.", most_read=MOST_READ),
+            )
         )
     return parts
 
@@ -44,7 +48,7 @@ async def parts_of(incoming: Incoming, config: Config, *, sees: bool, follow_lin
 async def _read(shared: SharedFile | str, config: Config, sees: bool) -> Part:
     name = _name(shared)
     if isinstance(shared, str) and not config.reading.links:
-        return unread(name, "Whoever runs Circle has not switched on reading links.")
+        return unread(name, say("Whoever runs Circle has not switched on reading links."))
     try:
         found = await (_documents.read_link(shared) if isinstance(shared, str) else _read_file(shared))
     except Unreadable as error:
@@ -53,7 +57,7 @@ async def _read(shared: SharedFile | str, config: Config, sees: bool) -> Part:
         return (
             Part("picture", name, name, found.jpeg)
             if sees
-            else unread(name, "The model cannot see pictures.")
+            else unread(name, say("The model cannot see pictures."))
         )
     return Part("link" if isinstance(shared, str) else "file", _short(found.title or name), found.text)
 
@@ -71,23 +75,23 @@ async def _read_file(file: SharedFile) -> Document | Picture:
 def _why(reason: Reason) -> str:
     match reason:
         case "too large":
-            return f"It is larger than {_documents.MAX_FILE_BYTES // 10**6} MB."
+            return say("It is larger than {value} MB.", value=_documents.MAX_FILE_BYTES // 10**6)
         case "too long":
-            return f"It has over {_documents.MAX_CHARACTERS:,} characters."
+            return say("It has over {max_characters:,} characters.", max_characters=_documents.MAX_CHARACTERS)
         case "unknown kind":
-            return "Circle reads text, Markdown, web pages, PDF, docx and pictures."
+            return say("Circle reads text, Markdown, web pages, PDF, docx and pictures.")
         case "damaged":
-            return "It is damaged."
+            return say("It is damaged.")
         case "locked":
-            return "It needs a password."
+            return say("It needs a password.")
         case "no text":
-            return "It holds no text. A scan is only a picture of one."
+            return say("It holds no text. A scan is only a picture of one.")
         case "too slow":
-            return "It took too long."
+            return say("It took too long.")
         case "private address":
-            return "Circle opens only public web addresses."
+            return say("Circle opens only public web addresses.")
         case "unreachable":
-            return "It could not be fetched."
+            return say("It could not be fetched.")
 
 
 def _name(shared: SharedFile | str) -> str:

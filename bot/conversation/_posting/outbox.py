@@ -17,6 +17,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Protocol
 
+from bot._catalogue import say
 from bot._retries import retrying
 from bot.errors import RoomError, RoomUnreachable
 from bot.rooms.base import CIRCLE, Interactive, Notice, Outlet, Room
@@ -189,9 +190,9 @@ class Excuse:
     async def store_failed(self, question: Post | None) -> None:
         self._since = self._since or time.monotonic()
         if question and not self._made and time.monotonic() - self._since >= SILENT_SECONDS:
-            text = (
-                "Circle cannot save anything just now, perhaps because its disk is full, so answers must "
-                "wait. Whoever runs it can see why in its log."
+            text = say(
+                "Circle cannot save anything just now, perhaps because its disk is full, so answers "
+                "must wait. Whoever runs it can see why in its log."
             )
             with suppress(Exception):  # Sending may need the same disk, as encryption does.
                 async with asyncio.timeout(_LONGEST_PAUSE_SECONDS):

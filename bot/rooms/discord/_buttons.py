@@ -3,7 +3,7 @@
 import discord
 
 _PREFIX = "circle:"
-_LABELS = {"continue": "Go on", "why": "Why?", "analyze": "Recap"}
+_LABELS = {"continue": "Go on", "why": "Why?", "recap": "Recap"}
 
 
 def under_a_closing() -> discord.ui.View:

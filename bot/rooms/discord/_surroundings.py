@@ -1,7 +1,7 @@
 """Reads a channel back, for the context of a question."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import discord
@@ -19,7 +19,7 @@ class ChannelHistory:
         self._room = room
 
     async def history(self, before: str | None, limit: int) -> Sequence[Incoming]:
-        with self._explained():
+        with access.explained(self._room.channel):
             start = discord.Object(int(before)) if before else None
             found = [each async for each in self._room.channel.history(before=start, limit=limit)]
         # A webhook may speak for someone who has opted out, and nothing says for whom.
@@ -27,7 +27,7 @@ class ChannelHistory:
         return [await self._read(each) for each in reversed(said)]
 
     async def fetch(self, post: str) -> Incoming | None:
-        with self._explained(), suppress(discord.NotFound):
+        with access.explained(self._room.channel), suppress(discord.NotFound):
             return await self._read(await self._room.channel.fetch_message(int(post)))
         return None
 
@@ -41,7 +41,7 @@ class ChannelHistory:
         ]
         # The opening post has the thread's id. Under a text channel it lies in the parent.
         home = thread.parent if isinstance(thread.parent, discord.TextChannel) else thread
-        with self._explained(), suppress(discord.NotFound, discord.Forbidden):
+        with access.explained(self._room.channel), suppress(discord.NotFound, discord.Forbidden):
             found.append(await self._read(await home.fetch_message(thread.id)))
         return found
 
@@ -58,10 +58,3 @@ class ChannelHistory:
         )
         post = Post(str(message.id), message.jump_url)
         return replace(incoming, post=post, ours=bool(ours), room=room_id(message.channel.id))
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except access.SEND_ERRORS as error:
-            raise access.send_failure(self._room.channel, error) from None

@@ -2,6 +2,8 @@
 
 import asyncio
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import aiohttp
@@ -121,3 +123,11 @@ def send_failure(channel: Channel, error: Exception) -> RoomError:
     if error.status == 403 and (names := lacking(channel, NEEDED)):
         return missing_permissions(channel, names)
     return RoomError(f"Discord refused a request in #{channel.name}: {error.text[:200]} ({error.status}).")
+
+
+@contextmanager
+def explained(channel: Channel) -> Iterator[None]:
+    try:
+        yield
+    except SEND_ERRORS as error:
+        raise send_failure(channel, error) from None

@@ -11,6 +11,7 @@ from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.rooms.catching_up import STILL_RECENT as STILL_RECENT
 from bot.rooms.discord import access, threads, translate
+from bot.rooms.discord._polls import ChannelPolls
 from bot.rooms.discord._surroundings import ChannelHistory
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
@@ -57,7 +58,7 @@ class Listener:
             self._rooms[channel.id] = room = DiscordRoom(
                 self._client, self.identities, channel, self.find_room
             )
-            room.surroundings = ChannelHistory(room)
+            room.surroundings, room.polls = ChannelHistory(room), ChannelPolls(room)
             room.own_cast = lambda: joined.cast if (joined := self._circle.joined(room.id)) else None
         return self._rooms[channel.id]
 

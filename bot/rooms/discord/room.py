@@ -15,7 +15,7 @@ import discord
 
 from bot._retries import retrying
 from bot.errors import Refusal, RoomError, RoomUnreachable
-from bot.rooms.base import Attachment, Notice, Place, Surroundings
+from bot.rooms.base import Attachment, Notice, Place, Polls, Surroundings
 from bot.rooms.discord import _buttons, access, threads
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
@@ -80,6 +80,7 @@ class DiscordRoom:
         self.id = room_id(channel.id)
         self.latest_post: str | None = None  # The newest message of a person.
         self.surroundings: Surroundings | None = None
+        self.polls: Polls | None = None
         self.own_cast: Callable[[], Cast | None] = lambda: None
         self._client = client
         self._identities = identities

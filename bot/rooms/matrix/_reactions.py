@@ -3,7 +3,7 @@
 from bot.rooms.matrix.client import Json
 from bot.rooms.matrix.events import Event, field
 
-UNDER_A_CLOSING = {"▶️ Go on": "continue", "❓ Why?": "why", "📝 Recap": "analyze"}
+UNDER_A_CLOSING = {"▶️ Go on": "continue", "❓ Why?": "why", "📝 Recap": "recap"}
 ON_A_TURN = {"🔁": "circle redo", "🗑": "circle withdraw"}
 ON_ANYTHING = {"⭕": "circle about"}
 

@@ -161,7 +161,7 @@ class Listener:
         if reply.repeated:
             return
         thread = self.room.thread_of(event)
-        if name in ("provoke", "continue") and not reply.refused:
+        if name in ("provoke", "circle vote", "continue") and not reply.refused:
             opens_one = (
                 name == "provoke"
                 and self.coordinator.settings.threads

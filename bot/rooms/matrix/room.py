@@ -16,7 +16,7 @@ from cachetools import LRUCache
 
 from bot.conversation._hearing.addressing import Addressing
 from bot.errors import Refusal, RoomError
-from bot.rooms.base import Attachment, Notice, Surroundings
+from bot.rooms.base import Attachment, Notice, Polls, Surroundings
 from bot.rooms.markdown import plain, split
 from bot.rooms.matrix import _reactions, content, members
 from bot.rooms.matrix.account import SENDING_PATIENCE_SECONDS, Account
@@ -54,6 +54,7 @@ class MatrixRoom:
         self.addressing = addressing
         self.thread: str | None = None  # Where turns go that answer nobody.
         self.surroundings: Surroundings | None = None
+        self.polls: Polls | None = None
         self.cast: Cast = identities.cast  # This and `addressing` follow the room's coordinator.
         self._main = identities.main
         self._background = background

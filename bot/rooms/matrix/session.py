@@ -12,6 +12,7 @@ import nio
 from bot.circle import Circle
 from bot.errors import RoomError
 from bot.rooms.matrix import translate
+from bot.rooms.matrix._polls import RoomPolls
 from bot.rooms.matrix._surroundings import RoomHistory
 from bot.rooms.matrix.account import Account
 from bot.rooms.matrix.client import Unreachable, api, persevere
@@ -115,6 +116,7 @@ class Session:
             addressing = self._circle.services.addressing
             self._rooms[address] = room = MatrixRoom(address, self._identities, addressing, self._background)
             room.surroundings = RoomHistory(room, self._decryption, self._circle.clock)
+            room.polls = RoomPolls(room, self._decryption)
         return self._rooms[address]
 
     async def _answer_invitation(self, address: str) -> None:

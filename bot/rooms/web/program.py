@@ -15,7 +15,7 @@ from bot.forces import ForceModel
 from bot.reports import Reports
 from bot.rooms.web.desk import Desk
 from bot.rooms.web.platform import ConsolePlatform
-from bot.services import embedder_for, force_model
+from bot.services import embedder_for, force_model, reports_for
 from personas import Cast
 from storage import Store
 
@@ -49,7 +49,7 @@ async def run_console(config: Config, host: str | None, port: int | None, *, rea
     async with Store.open(config.data_dir) as store:
         embedder = embedder_for(config)
         forces = await asyncio.to_thread(force_model, config, cast, embedder)
-        archive = Archive(config, cast, store, embedder, forces, Reports(store, cast, embedder))
+        archive = Archive(config, cast, store, embedder, forces, reports_for(config, store, cast, embedder))
         await program.until_stopped([platform.serve(Desk(lambda: archive, store))])
 
 

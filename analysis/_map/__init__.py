@@ -1,0 +1,47 @@
+"""The map of a dialogue: sides, points, stands, decisions and open questions. All of it is quotation."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from analysis._map import outcomes, points, sides, threads
+from analysis._map.decisions import decided
+from analysis._map.judge import Judge
+from analysis._map.points import Point
+from analysis._map.sides import Motion, Stand
+from analysis.digest.quotes import Quote
+from analysis.talk import Talk
+
+
+@dataclass(frozen=True)
+class Map:
+    sides: list[int | None] = field(default_factory=list)  # For each turn: 1 for the motion, -1 against.
+    points: list[Point] = field(default_factory=list)  # Or, in talk that is no debate, its conversations.
+    stands: list[Stand] = field(default_factory=list)
+    granted: list[Quote] = field(default_factory=list)
+    decisions: list[Quote] = field(default_factory=list)
+
+    @property
+    def is_debate(self) -> bool:
+        return any(self.sides)
+
+    def point_of_turns(self) -> dict[int, int]:
+        return {turn: index for index, point in enumerate(self.points) for turn in point.turns}
+
+    def quotes(self) -> list[Quote]:
+        held = [quote for point in self.points for quote in (point.quote, point.outcome)]
+        return list(
+            filter(None, [*held, *(each.quote for each in self.stands), *self.granted, *self.decisions])
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if key != "sides"}
+
+
+def draw_map(talk: Talk, motion: Motion | None, judge: Judge | None, model: str | None) -> Map:
+    decisions = decided(talk, model)
+    leanings = sides.leanings(talk, motion, judge) if motion else None
+    if motion and leanings is not None and any(taken := sides.taken(leanings)):
+        found = points.of_debate(talk, motion, leanings)
+        return Map(taken, found, sides.stands(talk, taken), outcomes.concessions(talk, taken), decisions)
+    found = points.of_conversations(talk, threads.conversations(talk))
+    return Map([None] * len(talk.turns), found, decisions=decisions)

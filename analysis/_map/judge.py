@@ -1,0 +1,57 @@
+"""A small model that says whether one text supports another or contradicts it. It blocks."""
+
+import functools
+import logging
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analysis.embeddings import quieten_transformers
+from analysis.series import Floats
+
+DEFAULT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+TOKENS = 160
+
+log = logging.getLogger(__name__)
+_in_use = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Judge:
+    name: str = DEFAULT
+
+    def support(self, texts: Sequence[str], claim: str) -> Floats | None:
+        """For each text, the log-odds that it bears the claim out rather than denies it.
+
+        None with no model.
+        """
+        with _in_use:
+            if not (model := _load(self.name)):
+                return None
+            scores = model.predict([(text, claim) for text in texts], batch_size=8, show_progress_bar=False)
+        column = {label.lower(): number for number, label in model.config.id2label.items()}
+        return np.asarray(scores[:, column["entailment"]] - scores[:, column["contradiction"]], float)
+
+
+DEFAULT_JUDGE = Judge()
+
+
+@functools.cache
+def _load(name: str) -> Any:
+    from sentence_transformers import CrossEncoder
+
+    quieten_transformers()
+    # Half precision, in which some are saved, is many times slower on a processor.
+    load = functools.partial(CrossEncoder, name, max_length=TOKENS, model_kwargs={"dtype": "float32"})
+    try:
+        return load(local_files_only=True)
+    except Exception:
+        log.info("Downloading %s, which tells the sides of a debate. This happens once.", name)
+    try:
+        return load()
+    except Exception as error:  # The hub, the loader and the network each raise their own kinds.
+        log.warning("Cannot load '%s' (%s). People's turns get no side.", name, str(error).partition("\n")[0])
+        return None

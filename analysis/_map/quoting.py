@@ -1,0 +1,42 @@
+"""Which words of a turn to quote."""
+
+import re
+from collections.abc import Collection
+
+from analysis.digest.quotes import sentences
+from analysis.talk import Talk
+from analysis.topics import content_words
+
+READ = 2000  # Characters.
+
+_LEANS_BACK = re.compile(r"(?i)(?:but|and|so|or|yet|that|this|it|they|these|those|he|she|yes|no)\b")
+_GIVES_A_REASON = re.compile(r"(?i)\b(?:because|since|so that|means|leads to)\b")
+_CALL = re.compile(r"@?(\w[\w.-]*)[:,]\s+(?=\S)|@(\w+)\s+(?=\S)")
+
+
+def stems(text: str) -> set[str]:
+    return {word[:5] for word in content_words(re.findall(r"[^\W\d_]+", text[:READ].lower()))}
+
+
+def best_words(talk: Talk, row: int, wanted: Collection[str] = (), given: Collection[str] = ()) -> str:
+    """The sentence that says most by itself: of the `wanted` stems, and beyond those that are `given`."""
+
+    def worth(sentence: str) -> float:
+        own = stems(sentence).difference(given)
+        return (
+            min(len(own), 6)
+            + len(own.intersection(wanted))
+            + 2 * bool(_GIVES_A_REASON.search(sentence))
+            - 2 * bool(_LEANS_BACK.match(sentence))
+            - 6 * sentence.endswith("?")
+            - len(sentence) / 100
+        )
+
+    return unaddressed(talk, max(sentences(talk.turns[row].text[:READ]), key=worth, default=""))
+
+
+def unaddressed(talk: Talk, words: str) -> str:
+    """Without the name of whoever it is said to."""
+    call = _CALL.match(words)
+    is_a_name = call and (words.startswith("@") or call[1].casefold() in talk.names)
+    return words[call.end() :] if call and is_a_name else words

@@ -1,0 +1,95 @@
+"""A dialogue's map in words. Each line is a quotation or a count, and links to the message behind it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from analysis._map.points import Point
+from analysis.digest.contents import Digest
+from analysis.digest.markup import linked, plain, quoted
+from analysis.digest.quotes import Quote, shorten
+from analysis.digest.story import Story
+
+SIDES = {1: "In favour", -1: "Against"}
+ANSWERS = ("yes", "no", "unsure")
+
+
+@dataclass(frozen=True)
+class Mapping:
+    digest: Digest
+    most: int  # The longest quotation.
+    entries: int  # In a list.
+
+    def decisions(self, stories: Sequence[Story]) -> str:
+        """They are the last thing to be left out."""
+        found = [each for story in stories for each in story.map.decisions]
+        return self._list(
+            "Decided", [self._said(each, max(self.most, 120)) for each in found], 2 * self.entries + 2
+        )
+
+    def open_questions(self, stories: Sequence[Story]) -> str:
+        return self._list(
+            "Left open", [self._said(each) for story in stories for each in story.open_questions]
+        )
+
+    def story(self, story: Story) -> Iterator[str]:
+        drawn, say = story.map, self.digest.say
+        if story.opening and (drawn.is_debate or not drawn.points or story.opening.text.endswith("?")):
+            verb = (
+                "Carried over" if story.continued else "Asked" if "?" in story.opening.text else "Opened with"
+            )
+            yield f"**{linked(say(verb), story.opening.link)}:** {quoted(story.opening, self.most)}"
+        if not drawn.is_debate:
+            yield self._list("Talked about", [self._point(each) for each in drawn.points])
+        for side, label in SIDES.items():
+            if points := [self._point(each) for each in drawn.points if each.side == side]:
+                holders = [linked(_name(s.persona), s.quote.link) for s in drawn.stands if s.side == side]
+                about = "; ".join(
+                    filter(
+                        None, [self.turns(drawn.sides.count(side)), ", ".join(holders[: self.entries + 3])]
+                    )
+                )
+                yield "\n".join(
+                    [f"**{say(label)}** ({about})", *(f"- {each}" for each in points[: max(self.entries, 1)])]
+                )
+        moves = [f"{self._said(each.quote)} → {say(SIDES[each.side])}" for each in drawn.stands if each.moved]
+        yield self._list("Changed sides", moves)
+        yield self._list("Granted", [self._said(each) for each in drawn.granted])
+        yield self.vote(story)
+
+    def vote(self, story: Story) -> str:
+        say = self.digest.say
+        return "\n".join(
+            f"**{say(label)}:** "
+            + ", ".join(f"{say(answer)} {n}" for answer, n in zip(ANSWERS, totals, strict=True))
+            for label, totals in zip(("Vote before", "Vote after"), story.votes, strict=False)
+            if any(totals)
+        )
+
+    def turns(self, count: int) -> str:
+        return (
+            self.digest.say("1 turn") if count == 1 else self.digest.say("{count} turns", count=f"{count:,}")
+        )
+
+    def _point(self, point: Point) -> str:
+        count = f", {self.turns(len(point.turns))}" if len(point.turns) > 1 else ""
+        outcome = f" → {self._said(point.outcome)}" if point.outcome else ""
+        return f"{quoted(point.quote, self.most)} ({self._who(point.quote)}{count}){outcome}"
+
+    def _said(self, quote: Quote, most: int | None = None) -> str:
+        return f"{quoted(quote, most or self.most)} ({self._who(quote)})"
+
+    def _who(self, quote: Quote) -> str:
+        return linked(_name(quote.persona) if quote.persona else self.digest.say("a member"), quote.link)
+
+    def _list(self, label: str, lines: Sequence[str], entries: int | None = None) -> str:
+        heading, shown = (
+            f"**{self.digest.say(label)}:**",
+            lines[: self.entries if entries is None else entries],
+        )
+        if len(shown) == 1:
+            return f"{heading} {shown[0]}"
+        return "\n".join([heading, *(f"- {each}" for each in shown)]) if shown else ""
+
+
+def _name(persona: str) -> str:
+    return plain(shorten(persona, 32))

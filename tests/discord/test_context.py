@@ -1,0 +1,107 @@
+"""What people point at reaches the prompt, and is erased like anything else."""
+
+from tests.fakes.discord import Upload
+from tests.support.harness import until
+
+MARSH = "The council wants to pave the heron marsh for a car park."
+
+
+async def texts_in_store(server):
+    rows = await server.harness.store.database.rows("SELECT text FROM messages")
+    return " ".join(row[0] for row in rows)
+
+
+async def test_a_reply_brings_a_persons_message_or_another_bots_post(quiet, fake, model):
+    target = await quiet.heard(quiet.say(MARSH, by=quiet.ben))
+    await quiet.heard(quiet.say("@Sefi is this legal?", reply_to=target))
+    assert "heron marsh" in model.prompts[-1]
+    feed = fake.add_bot("Feed", quiet.guild)
+    post = fake.say(
+        feed, quiet.channel, embeds=[{"title": "Otters return", "description": "Seen at the weir."}]
+    )
+    await quiet.heard(quiet.say("@Sefi and this?", reply_to=post))
+    assert "Seen at the weir" in model.prompts[-1]
+
+
+async def test_a_reply_to_an_older_turn_says_which_turn(quiet, model):
+    model.say("Ferries are late because loading ramps jam.", "Bread costs more because flour doubled.")
+    await quiet.heard(quiet.say("@Orin why are ferries late?"))
+    await quiet.heard(quiet.say("@Orin why is bread dear?", by=quiet.ben))
+    await quiet.heard(quiet.say("what do you mean by this?", reply_to=quiet.turns()[0]))
+    assert "loading ramps" in model.prompts[-1].split("because flour doubled.", 1)[1]
+
+
+async def test_a_mention_brings_earlier_messages_but_not_of_those_who_opted_out(quiet, model):
+    await quiet.command("optout", by=quiet.mod)
+    quiet.say("My secret is marzipan.", by=quiet.mod)
+    said = quiet.say(MARSH, by=quiet.ben)
+    await quiet.heard(quiet.say("@Orin what do you make of this?"))
+    assert "heron marsh" in model.prompts[-1] and "marzipan" not in await texts_in_store(quiet)
+
+    quiet.fake.delete(said)
+
+    async def erased():
+        return "heron" not in await texts_in_store(quiet)
+
+    await until(erased)
+
+
+async def test_what_was_read_as_context_is_forgotten_and_not_read_again(quiet, model):
+    quiet.say(MARSH, by=quiet.ben)
+    await quiet.command("provoke", question="Which of these is right?")
+    await quiet.rested()
+    assert "heron marsh" in model.prompts[0]
+    await quiet.command("forget", by=quiet.ben)
+    await quiet.command("end")
+    await quiet.heard(quiet.say("@Orin what now?"))
+    assert "heron" not in model.prompts[-1] + await texts_in_store(quiet)
+
+
+async def test_a_room_can_switch_reading_back_off_and_the_asker_is_told(quiet, model):
+    await quiet.command("settings", setting="context_messages", value="0")
+    target = quiet.say(MARSH, by=quiet.ben)
+    await quiet.heard(quiet.say("@Sefi is this legal?", reply_to=target))
+    assert "heron" not in model.prompts[-1] and "switched off" in quiet.notices()[-1].content
+
+
+async def test_a_long_file_gives_the_passage_that_bears_on_the_question(quiet, model):
+    filler = "\n\n".join(f"Item {n} of the minutes concerns the repainting of railings." for n in range(120))
+    essay = f"{filler}\n\nLighthouses should be run by cooperatives of their keepers."
+    await quiet.heard(quiet.say("@Orin who should run lighthouses?", files={"message.txt": essay.encode()}))
+    assert "cooperatives of their keepers" in model.prompts[-1] and model.prompts[-1].count("railings") < 60
+
+
+async def test_what_is_not_read_is_told_to_the_model_and_the_member(quiet, fake, model):
+    files = {"huge.pdf": Upload(b"x", size=10**9)}
+    await quiet.heard(quiet.say("@Orin see https://example.org/a", files=files))
+    told = quiet.notices()[-1].content
+    assert "larger than 10 MB" in told and "reading links" in told and not fake.downloads
+    assert "huge.pdf" in model.prompts[-1]
+
+
+async def test_forwards_polls_and_previews_are_quotations_that_summon_nobody(quiet, fake, model):
+    await quiet.heard(quiet.say("@Sefi hello"))
+    source = fake.say(quiet.ben, fake.add_channel(quiet.guild, "news"), "@Luma the library shuts on Friday.")
+    await quiet.heard(quiet.say("", by=quiet.ben, forward=source))
+    link = await quiet.heard(quiet.say("https://example.org/otters", by=quiet.ben))
+    fake.unfurl(link, {"title": "Otters return to the weir"})
+    await quiet.heard(quiet.say("@Sefi what do you think of that?"))
+    assert "library shuts" in model.prompts[-1] and "Otters return" in model.prompts[-1]
+    assert quiet.speakers() == ["Sefi", "Sefi"]
+
+
+async def test_a_provocation_takes_a_file(quiet, model):
+    await quiet.command("provoke", question="Is this right?", file=("plan.md", f"# Plan\n\n{MARSH}".encode()))
+    await quiet.rested()
+    assert all("heron marsh" in prompt for prompt in model.prompts[:3])
+
+
+async def test_two_people_with_one_nickname_are_two_and_each_keeps_one_name(quiet, fake):
+    one, other = (fake.add_member(quiet.guild, name, nick="Sam") for name in ("sam1", "sam2"))
+    await quiet.heard(quiet.say("@Orin I keep bees.", by=one))
+    await quiet.harness.stop()
+    quiet.say("@Orin what do I keep?", by=other)
+    last = quiet.say("@Orin and I?", by=one)
+    await quiet.connect()
+    await quiet.heard(last)
+    assert [each.speaker for each in await quiet.harness.stored("human")] == ["Sam", "Sam 2", "Sam"]
