@@ -33,9 +33,9 @@ async def brief(call: Call, text: str | None) -> Reply:
         if len(text) > LONGEST_BRIEF:
             raise Refusal(
                 say(
-                    "A brief may have {longest_brief} characters, and this one has {text:,}.",
-                    longest_brief=LONGEST_BRIEF,
-                    text=len(text),
+                    "A brief may have {most} characters, and this one has {length:,}.",
+                    most=LONGEST_BRIEF,
+                    length=len(text),
                 )
             )
         is_off = text.casefold() in ("off", "none")
@@ -94,7 +94,7 @@ def _named(names: str, available: list[Persona]) -> list[str]:
             chosen[known[fold(" ".join(words[:size]))]] = None
         elif words[0].casefold() not in ("and", "y", "&"):
             hint = suggest(words[0], [each.name for each in available])
-            raise Refusal(say("Nobody here is called {words}. {hint}", words=plain(words[0][:80]), hint=hint))
+            raise Refusal(say("Nobody here is called {name}. {hint}", name=plain(words[0][:80]), hint=hint))
         del words[: size or 1]
     if not 1 <= len(chosen) <= MAX_CAST:
         raise Refusal(say("A cast has 1 to {max_cast} personas.", max_cast=MAX_CAST))

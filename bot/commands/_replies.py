@@ -47,10 +47,10 @@ async def about(call: Call) -> Reply:
         0
     ].link
     text = say(
-        "**{name} asks the circle:** {question} {value}",
+        "**{name} asks the circle:** {question} {link}",
         name=plain(call.person.name),
         question=question,
-        value=link or "",
+        link=link or "",
     )
     return Reply(text.rstrip(), repeats=message)
 

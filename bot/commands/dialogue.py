@@ -52,9 +52,9 @@ async def ask(call: Call, persona: Persona, text: str) -> Reply:
     message = await call.coordinator.take(asked)
     return Reply(
         say(
-            "**{name} asks {name2}:** {text}",
+            "**{name} asks {persona}:** {text}",
             name=plain(call.person.name),
-            name2=plain(persona.name),
+            persona=plain(persona.name),
             text=plain(text),
         ),
         repeats=message,

@@ -71,13 +71,13 @@ async def why(call: Call) -> Reply:
             else []
         ),
         *map(plain, _views.reasons(reasons)),
-        say("Strongest pulls: {value}.", value=pulls or "none"),
+        say("Strongest pulls: {pulls}.", pulls=pulls or "none"),
         say(
-            "Subject: {body} ({body2:+.2f}). Mood: {body3} ({body4:+.2f}).",
-            body=body["subject"],
-            body2=body["topic_interest"],
-            body3=body["mood"],
-            body4=body["tone"],
+            "Subject: {subject} ({place:+.2f}). Mood: {mood} ({tone:+.2f}).",
+            subject=body["subject"],
+            place=body["topic_interest"],
+            mood=body["mood"],
+            tone=body["tone"],
         ),
     ]
     compared = say(COMPARED.get(reasons.get("scheduler", ""), later("Urges")))
@@ -136,7 +136,7 @@ async def personas(call: Call) -> Reply:
         if persona.name in room.record.muted:
             line += say(" (muted)")
         elif body := bodies.get(persona.name):
-            line += say(" (now {body}, drawn to {body2})", body=body["mood"], body2=body["subject"])
+            line += say(" (now {mood}, drawn to {subject})", mood=body["mood"], subject=body["subject"])
         lines.append(line)
     return Reply("\n".join(lines))
 

@@ -11,7 +11,8 @@ async def forget(call: Call) -> Reply:
         say(
             "Erased {count} of your messages from Circle's store and logs, with the summaries and "
             "saved digests made from them, and your words where personas repeated them. What is posted "
-            "in the room stays there, as do backups and exports that someone has taken. `{prefix}optout` stops new ones being stored.",
+            "in the room stays there, as do backups and exports that someone has taken. "
+            "`{prefix}optout` stops new ones being stored.",
             count=count,
             prefix=call.prefix,
         )

@@ -29,10 +29,10 @@ async def enable(call: Call, where: str | None = None) -> Reply:
     names = call.cast.names
     welcome = say(
         "The circle is here: {names}. Open a dialogue with `{prefix}provoke`, or mention one of them, "
-        "as in `@{names2}`. They speak only after a person does.",
+        "as in `@{example}`. They speak only after a person does.",
         names=plain(", ".join(names)),
         prefix=prefix,
-        names2=names[-1],
+        example=names[-1],
     )
     privacy = say(
         "`{prefix}optout` keeps your words from it, and `{prefix}forget` erases them.", prefix=prefix

@@ -220,9 +220,9 @@ def _converted(parameter: Parameter, given: str, cast: Cast, other_names: Sequen
             return other
         raise Refusal(
             say(
-                "Nobody here is called {given}. {given2}",
-                given=plain(given[:80]),
-                given2=suggest(given, cast.names),
+                "Nobody here is called {name}. {hint}",
+                name=plain(given[:80]),
+                hint=suggest(given, cast.names),
             )
         )
     if parameter.kind == "turns":
@@ -238,10 +238,10 @@ def _converted(parameter: Parameter, given: str, cast: Cast, other_names: Sequen
             return word if word in begun else begun[0]
         raise Refusal(
             say(
-                "There is no {name} {given}. {given2}",
+                "There is no {name} {given}. {hint}",
                 name=parameter.name,
                 given=plain(given[:80]),
-                given2=suggest(given, list(parameter.choices)),
+                hint=suggest(given, list(parameter.choices)),
             )
         )
     return given

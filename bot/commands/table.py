@@ -52,9 +52,9 @@ async def show_help(call: Call, name: str | None = None) -> Reply:
     if not (found := [each for each in COMMANDS.values() if f"{each.name} ".startswith(wanted)]):
         raise Refusal(
             say(
-                "There is no command {name}. {name2}",
+                "There is no command {name}. {hint}",
                 name=plain(call.prefix + name[:80]),
-                name2=suggest(name, list(COMMANDS)),
+                hint=suggest(name, list(COMMANDS)),
             )
         )
     return Reply("\n".join(f"`{each.usage(call.prefix)}` {say(each.description)}" for each in found))

@@ -12,7 +12,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from bot._catalogue import later, say
+from bot._catalogue import say
 from bot.conversation._choosing import agenda
 from bot.conversation._writing.chores import Chores
 from bot.conversation._writing.turns import Turn, Written
@@ -25,7 +25,7 @@ from storage import Request, StoreError
 
 RECOVERY_SECONDS = 15  # The longest pause after a failure.
 
-Result = TypeVar(later("Result"))
+Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 

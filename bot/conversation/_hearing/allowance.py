@@ -143,10 +143,10 @@ class Allowance:
         here = _of(usage.rooms[self._room], settings.room_daily_tokens if settings else None)
         in_all = _of(usage.rooms.total(), settings.daily_tokens if settings else None)
         return say(
-            "Tokens today: {here} here, {in_all} in all rooms. {value}",
+            "Tokens today: {here} here, {in_all} in all rooms. {spent}",
             here=here,
             in_all=in_all,
-            value=self.spent() or "",
+            spent=self.spent() or "",
         ).rstrip()
 
     def _waiting(self) -> list[str | None]:

@@ -75,7 +75,7 @@ async def _read_file(file: SharedFile) -> Document | Picture:
 def _why(reason: Reason) -> str:
     match reason:
         case "too large":
-            return say("It is larger than {value} MB.", value=_documents.MAX_FILE_BYTES // 10**6)
+            return say("It is larger than {most} MB.", most=_documents.MAX_FILE_BYTES // 10**6)
         case "too long":
             return say("It has over {max_characters:,} characters.", max_characters=_documents.MAX_CHARACTERS)
         case "unknown kind":

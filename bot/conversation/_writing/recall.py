@@ -10,17 +10,19 @@ from analysis.embeddings import Vectors
 from storage import Message, Store
 
 SEARCHED_TURNS = 3000
-MOST_RECALLED = 5
+MOST_RECALLED = 6
+FOLLOWING = 3  # Lines after a match that may answer it.
 MOST_SOUGHT = 6  # Words.
 READ = 600  # Characters of a text.
 # Everything recalled delays the answer, and personas say much that is merely on the same topic, so theirs
 # must match closely unless the person is asking about the past.
-RELATED, NEARLY_THE_SAME = 0.35, 0.85
+FAINT, RELATED, NEARLY_THE_SAME = 0.2, 0.28, 0.85
 WITHIN = 0.3  # Of the best score.
 ANSWERED_WITHIN = timedelta(hours=6)
 
 _ABOUT_THE_PAST = re.compile(
-    r"\b(?:said|say about|did|told|mention\w*|remember|remind|recall|earlier|before|yesterday|ago|again|"
+    r"\b(?:said|was your|say about|did|told|mention\w*|remember|remind|recall|earlier|before|yesterday|"
+    r"ago|again|"
     r"last (?:time|night|week)|(?:what|who|which) (?:was|were)|dij\w+|ayer|gesagt|gestern|dit|hier)\b",
     re.IGNORECASE,
 )
@@ -33,6 +35,7 @@ _DECIDES = re.compile(
     r"we'?ll|from now on|decidido|quedamos|abgemacht|décidé)\b)",
     re.IGNORECASE,
 )
+_CALL = re.compile(r"(?i)@\w+,? (?:wh|how|(?:can|do|is|are|say|tell|give|write|name|describe|explain)\b)")
 _DAYS_AGO = {  # From and to.
     r"today|this morning|hoy|heute|aujourd": (0, 1),
     r"yesterday|last night|ayer|gestern|hier": (0.3, 2),
@@ -53,12 +56,14 @@ async def recall(
     wanted = _Wanted(question)
     ids = {*near.tolist(), *await messages.holding(question.room, SEARCHED_TURNS, list(wanted.stems))}
     # "Biscotti" means nothing alone. It answers the line before it.
-    found = await messages.among(sorted({each + step for each in ids for step in (0, 1, 2)} - shown))
+    found = await messages.among(
+        sorted({each + step for each in ids for step in range(FOLLOWING + 1)} - shown)
+    )
     turns = [each for each in found if each.room == question.room and each.is_turn and each.id < question.id]
     vectors = await messages.embeddings([turn.id for turn in turns], model)
     match = {t.id: float(vectors[t.id] @ vector) + wanted.in_words(t) for t in turns if t.id in vectors}
     scores = {
-        turn: _with_context(turn, turns[max(at - 2, 0) : at], match) + wanted.in_kind(turn)
+        turn: _with_context(turn, turns[max(at - FOLLOWING, 0) : at], match) + wanted.in_kind(turn)
         for at, turn in enumerate(turns)
         if turn.id in match and not _is_a_call(turn)
     }
@@ -96,11 +101,14 @@ class _Wanted:
             + 0.15 * bool(self._days and self._days[0] <= days <= self._days[1])
             + 0.2 * bool(self._decision and _DECIDES.search(turn.text[:READ]))
             - 0.1 * (turn.kind == "persona")
-            - 0.1 * _asks(turn)
+            - 0.15 * _asks(turn)
+            - 0.12 * _says_little(turn)
         )
 
     def least(self, turn: Message) -> float:
-        return RELATED if turn.kind == "human" or self._past else NEARLY_THE_SAME
+        if self._past:
+            return FAINT
+        return RELATED if turn.kind == "human" else NEARLY_THE_SAME
 
     def _names_speaker(self, turn: Message) -> bool:
         name = turn.speaker.casefold().partition(" ")[0]
@@ -118,11 +126,19 @@ def _with_context(turn: Message, before: Sequence[Message], match: dict[int, flo
         own + (match[each.id] - own) * (0.9 if _asks(each) else 0.5)
         for each in before
         if each.id in match
-        and turn.id - each.id <= 2
+        and turn.id - each.id <= FOLLOWING
         and turn.time - each.time < ANSWERED_WITHIN
         and not _is_a_call(each)
     )
     return max([own, *shares])
+
+
+def _says_little(turn: Message) -> bool:
+    """Such as "oh thats good": no number, and hardly a word that is not everyday."""
+    words = re.findall(r"\w+", turn.text[:READ].replace("'", ""))
+    return len(words) < 8 and not any(
+        word.isdigit() or (zipf_frequency(word, "en") < 4 and len(word) > 5) for word in words
+    )
 
 
 def _asks(turn: Message) -> bool:
@@ -133,6 +149,4 @@ def _asks(turn: Message) -> bool:
 
 def _is_a_call(turn: Message) -> bool:
     """An earlier question to a persona looks just like this one, and answers nothing."""
-    return (turn.text.startswith("@") and _asks(turn)) or bool(
-        re.match(r"(?i)@\w+,? (?:wh|how|can|do|is|are)", turn.text)
-    )
+    return bool(_CALL.match(turn.text)) or (turn.text.startswith("@") and _asks(turn))
