@@ -35,6 +35,8 @@ class Line:
     link: str | None = None
     topic_interest: float | None = None
     tone: float | None = None
+    account: str | None = None  # Who spoke, where the file can tell apart those who share a name.
+    handle: str | None = None  # What to add to the name then.
 
     @property
     def is_turn(self) -> bool:
@@ -53,6 +55,13 @@ def storable(text: str) -> str:
 
 def optional(value: Any) -> str | None:
     return None if value is None else storable(str(value)).strip() or None
+
+
+def field(value: Any, *keys: str) -> str | None:
+    """The text at a path into JSON, if there is one."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return optional(value)
 
 
 def as_kind(written: str | None) -> Kind | None:

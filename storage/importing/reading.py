@@ -3,17 +3,16 @@
 import io
 import logging
 import re
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from storage._encoding import WESTERN, encoding_of
 from storage.importing import logs, records, sheets
+from storage.importing._speakers import one_spelling_each, told_apart
 from storage.importing.lines import Broken, Line, TranscriptError
 
 # At both limits at once, importing takes 1.4 GB of memory.
@@ -21,6 +20,12 @@ MAX_UNZIPPED_BYTES = 50_000_000  # Also for a file that is not zipped.
 MAX_MESSAGES = 200_000
 MAX_COMPRESSION = 200  # Real exports shrink ten to thirty times.
 MAX_MESSAGE_CHARACTERS = 1_000_000
+
+_FORMATS = (
+    "Circle reads these formats: JSON Lines with speaker and text, CSV with the columns Agent and Utterance, "
+    "its own logs, DiscordChatExporter's JSON and CSV, Element's JSON, SillyTavern's chats and MASE's logs."
+)
+_NO_TEXT = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF|\xd0\xcf\x11\xe0|\x1f\x8b|SQLite format")
 
 # Both leave their lines behind, empty, so that line numbers hold. A sheet's reader finds its own header.
 _FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)
@@ -32,42 +37,24 @@ log = logging.getLogger(__name__)
 
 def read_transcript(path: Path, encoding: str | None = None) -> list[Line]:
     """All of the file, with at least one turn in it, or a TranscriptError."""
+    lines: list[Line] = []
     try:
         text = _decoded(_content(path), encoding, path).lstrip("\ufeff")
-        if len(lines := list(islice(_parse(text), MAX_MESSAGES + 1))) > MAX_MESSAGES:
+        lines.extend(islice(_parse(text), MAX_MESSAGES + 1))
+        if len(lines) > MAX_MESSAGES:
             raise TranscriptError(
                 f"{path} has over {MAX_MESSAGES:,} messages, which is the limit. Export it in parts."
             )
         if long := next((line for line in lines if len(line.text) > MAX_MESSAGE_CHARACTERS), None):
             raise Broken(long.number, "this message has over a million characters, which is the limit")
     except Broken as error:
-        raise TranscriptError(f"{path}, {error}.") from None
+        # What fails before its first message is most likely of another format.
+        raise TranscriptError(f"{path}, {error}." + ("" if lines else f" {_FORMATS}")) from None
     except OSError as error:
         raise TranscriptError(f"Cannot read {path}: {error.strerror}.") from None
     if not any(line.is_turn for line in lines):
-        raise TranscriptError(f"{path} holds no turns.")
-    return _one_spelling_each(lines, path)
-
-
-def _one_spelling_each(lines: list[Line], path: Path) -> list[Line]:
-    """Names that look the same are one speaker. Sam and sam may be two people, so that is only reported."""
-    by_look: dict[str, str] = {}
-    spelt = {
-        name: by_look.setdefault(" ".join(unicodedata.normalize("NFC", name).split()), name)
-        for name in dict.fromkeys(line.speaker for line in lines)
-    }
-    by_letters: dict[str, str] = {}
-    twins = [
-        (first, name) for name in by_look if (first := by_letters.setdefault(name.casefold(), name)) != name
-    ]
-    for first, name in twins[:5]:
-        log.warning(
-            "%s: %r and %r count as two speakers. If they are one, spell them alike.", path, first, name
-        )
-    return [
-        line if spelt[line.speaker] == line.speaker else replace(line, speaker=spelt[line.speaker])
-        for line in lines
-    ]
+        raise TranscriptError(f"{path} holds no turns. {_FORMATS}")
+    return one_spelling_each(told_apart(lines), path)
 
 
 def _parse(text: str) -> Iterable[Line]:
@@ -112,6 +99,7 @@ def _unzipped(file: IO[bytes], path: Path) -> bytes:
             if not exports:
                 raise TranscriptError(
                     f"{path} is a zip with no export.json. Unpack it, or if it is a workbook, save it as CSV."
+                    f" {_FORMATS}"
                 )
             export = min(exports, key=lambda each: len(each.filename))
             most = min(MAX_UNZIPPED_BYTES, 10_000_000 + MAX_COMPRESSION * export.compress_size)
@@ -131,6 +119,8 @@ def _unzipped(file: IO[bytes], path: Path) -> bytes:
 
 
 def _decoded(content: bytes, encoding: str | None, path: Path) -> str:
+    if _NO_TEXT.match(content):
+        raise TranscriptError(f"{path} is no text file. {_FORMATS}")
     name = encoding or encoding_of(content)
     try:
         text = content.decode(name)

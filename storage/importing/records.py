@@ -1,4 +1,4 @@
-"""JSON: our own lines, bare speaker-and-text lines, MASE's logs, and the way to the platforms' exports."""
+"""JSON: our own lines, bare speaker-and-text lines, and the way to other programs' logs and exports."""
 
 import json
 import re
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from storage.importing import platforms
+from storage.importing._mase import agent_called, with_question
+from storage.importing._tavern import is_tavern, read_tavern
 from storage.importing.lines import Broken, Line, as_kind, number, optional, storable
 from storage.records import Kind
 
@@ -19,7 +21,9 @@ def read_json(text: str) -> Iterator[Line]:
     source, at = _Source(text), 0
     while (start := _skip(_SPACE, text, at)) < len(text):
         value, at = source.value_at(start)
-        if isinstance(value, list):
+        if isinstance(value, list) and value and is_tavern(value[0]):
+            yield from read_tavern(list(source.items(start)))
+        elif isinstance(value, list):
             yield from (_turn(line, each) for line, each in source.items(start))
         elif isinstance(value, dict) and isinstance(value.get("messages"), list):
             entries = list(source.items(source.member(start, "messages")))
@@ -33,9 +37,12 @@ def read_json(text: str) -> Iterator[Line]:
             else:
                 yield from (_turn(line, each) for line, each in entries)
         elif isinstance(value, dict) and isinstance(value.get("turns"), list):
-            yield from (
-                _turn(line, each, str(start)) for line, each in source.items(source.member(start, "turns"))
-            )
+            first = source.line_at(start)
+            turns = [_turn(n, each, str(start)) for n, each in source.items(source.member(start, "turns"))]
+            yield from with_question(value, first, str(start), turns)
+        elif is_tavern(value):
+            yield from read_tavern(list(source.values(start)))
+            return
         else:
             yield _turn(source.line_at(start), value)
 
@@ -51,8 +58,9 @@ def _turn(line: int, record: Any, dialogue: str | None = None) -> Line:
         raise Broken(line, f'"{speaker_key}" is missing or is not a name')
     if not isinstance(text, str):
         raise Broken(line, f'"{text_key}" is missing or is not text')
-    if mase and not kind:
-        kind = "human" if "human" in (name.lower(), fields.get("agent_id")) else "persona"
+    if mase:
+        name = agent_called(name, optional(fields.get("agent_id")))
+        kind = kind or ("human" if "human" in (name.lower(), fields.get("agent_id")) else "persona")
     known = as_kind(kind)
     if kind and not known:
         raise Broken(line, f'"kind" should be one of {", ".join(get_args(Kind))}, not {kind[:40]!r}')
@@ -95,6 +103,13 @@ class _Source:
             raise Broken(
                 self.line_at(at), "this JSON is nested too deeply, or has too long a number"
             ) from None
+
+    def values(self, at: int) -> Iterator[tuple[int, Any]]:
+        """From `at` to the end of the text, each with its line."""
+        while (at := _skip(_SPACE, self._text, at)) < len(self._text):
+            line = self.line_at(at)
+            value, at = self.value_at(at)
+            yield line, value
 
     def items(self, start: int) -> Iterator[tuple[int, Any]]:
         """Of the list at `start`, each with its line."""

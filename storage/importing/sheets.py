@@ -1,4 +1,4 @@
-"""Our CSV, also as a spreadsheet saves it: other separators, a title on top, columns moved or removed."""
+"""CSV, also as a spreadsheet saves it: other separators, a title on top, columns moved or removed."""
 
 import csv
 import io
@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from storage.importing._discord_csv import discord_turns
 from storage.importing.lines import Broken, Line, as_kind, number, optional, storable
 
 _COLUMNS = {
@@ -19,6 +20,8 @@ _COLUMNS = {
     "dialogue": ("dialogue",),
     "topic_interest": ("topicinterest",),
     "tone": ("tone",),
+    "author_id": ("authorid",),
+    "attachments": ("attachments",),
 }
 _HEADER_WITHIN = 30
 _CLOCK = re.compile(r"\d\d?:\d\d")
@@ -32,8 +35,17 @@ _GUARD = re.compile(
 
 def read_sheet(text: str) -> Iterator[Line]:
     rows = text.replace("\0", "").split("\n")
-    skipped, separator, header, columns = _find_header(rows)
+    skipped, separator, header = _find_header(rows)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    read = _rows(rows, skipped, separator, header)
+    yield from discord_turns(read) if _is_discords(header) else (line for line, _ in read)
+
+
+def _rows(
+    rows: list[str], skipped: int, separator: str, header: list[str]
+) -> Iterator[tuple[Line, dict[str, str]]]:
+    columns = _columns(header)
+    from_discord = _is_discords(header)
     # Set to skip spaces, a reader takes `a, "b, c"` for two cells, as it was meant.
     spaced = f"{separator} " in rows[skipped - 1]
     body = io.StringIO("\n".join(rows[skipped:]))
@@ -57,17 +69,20 @@ def read_sheet(text: str) -> Iterator[Line]:
             raise Broken(
                 line, f"this row has more cells than the header; put quotes round text with {separator!r}"
             )
-        cells = {name: _GUARD.sub("", row[at]) for name, at in columns.items() if at < len(row)}
-        if not (speaker := optional(cells.get("speaker"))) or not cells.get("text", "").strip():
+        cells = {name: row[at] for name, at in columns.items() if at < len(row)}
+        if not from_discord:
+            cells = {name: _GUARD.sub("", cell) for name, cell in cells.items()}
+        speaker, text = optional(cells.get("speaker")), cells.get("text", "")
+        if not speaker or not (text.strip() or from_discord):
             wanted = " or ".join(header[columns[name]].strip() for name in ("speaker", "text"))
             raise Broken(line, f"this row lacks its {wanted}")
         before, turn = turn, number(cells.get("turn"), "Turn", line)
         dialogue += turn in (0, 1) and before != 0  # Some count from 0.
         interest = number(cells.get("topic_interest"), "TopicInterest", line)
-        yield Line(
+        said = Line(
             line,
             speaker,
-            storable(cells["text"]),
+            storable(text),
             kind=as_kind(cells.get("kind")) or (None if interest is None else "persona"),
             time=_time(cells),
             room=optional(cells.get("room")),
@@ -76,6 +91,12 @@ def read_sheet(text: str) -> Iterator[Line]:
             # Without our other column, Tone is more likely someone's own label.
             tone=number(cells.get("tone"), "Tone", line) if "topic_interest" in columns else None,
         )
+        yield said, cells
+
+
+def _is_discords(header: list[str]) -> bool:
+    titles = {re.sub("[^a-z]", "", cell.lower()) for cell in header}
+    return {"author", "content"} <= titles and not titles.isdisjoint({"authorid", "attachments"})
 
 
 def _time(cells: dict[str, str]) -> str | None:
@@ -84,17 +105,13 @@ def _time(cells: dict[str, str]) -> str | None:
     return f"{date} {time}" if date and time and _CLOCK.match(time) else time or date
 
 
-def _find_header(rows: list[str]) -> tuple[int, str, list[str], dict[str, int]]:
+def _find_header(rows: list[str]) -> tuple[int, str, list[str]]:
     for count, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
         for separator in ",;\t|":
             cells = next(csv.reader([row[:10_000]], delimiter=separator), [])
             if _is_header(cells):
-                return count, separator, cells, _columns(cells)
-    raise Broken(
-        1,
-        "this is no transcript that Circle knows. It reads CSV with the columns Agent and Utterance, JSON "
-        "Lines with speaker and text, its own logs, and the JSON of MASE, DiscordChatExporter and Element",
-    )
+                return count, separator, cells
+    raise Broken(1, "this is no transcript that Circle knows")
 
 
 def _is_header(cells: list[str]) -> bool:
