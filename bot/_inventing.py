@@ -1,7 +1,7 @@
 """Makes a persona of what a moderator gives in chat: one line, a character card or a persona file."""
 
 import asyncio
-import re
+import logging
 import secrets
 import tempfile
 import zlib
@@ -11,22 +11,19 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from bot import _documents
+from bot._card_sheets import ATTEMPTS, EXAMPLE, ask, draft_of, is_the_example, sheet_of
 from bot.config.loading import IMPORTED
 from bot.conversation._needs import Ensemble
-from bot.conversation._writing.reasoning import without_reasoning
-from bot.errors import ModelUnavailable, NoUsableDraft, Refusal, RoomError
-from bot.models import Priority
+from bot.errors import ModelError, ModelUnavailable, NoUsableDraft, Refusal, RoomError
 from bot.rooms.base import CIRCLE, SharedFile
 from bot.rooms.markdown import plain
 from bot.safeguard import Guard, is_child, is_sexual
 from bot.safeguard.children import describes_a_child
-from personas import DocumentError, Persona, Sampling
-from personas.cards import adapt, read_card
+from personas import DocumentError, Persona
+from personas.cards import Card, adapt, read_card
 from personas.loading import parse_persona
 from personas.persona import fold
-from storage.prompts import Prompt
 
-ATTEMPTS = 3
 MOST_TOPICS, LONGEST_TOPIC = 40, 80
 # A file from chat may not choose a model server, a key or a path, nor outweigh the others.
 FROM_A_FILE = {
@@ -43,18 +40,17 @@ FROM_A_FILE = {
     "caveat",
 }
 COLOURS = ("#c2574a", "#d08a2e", "#5c9e4f", "#2f9c95", "#4a7fc2", "#8a63c2", "#c25a9a")
+_PERSONA_FILES = (".md", ".markdown", ".txt")
+_CARDS_AS_TEXT = (".json.txt", ".yaml.txt", ".yml.txt")  # Notepad adds the last ending by itself.
 
 TASK = """\
 Invent a member of a discussion group from this description, in its language: "{description}"
 If it gives no name, choose one that is none of these: {taken}.
 Write four lines, as in this example for "a ferry pilot who trusts only experience":
 Name: Marit
-Lens: what works on the water, learnt by doing it
-Voice: You are Marit, a ferry pilot. You speak in short, dry sentences. You argue from what you have seen \
-yourself, and you distrust plans made on paper.
-Topics: boats, weather, timetables, safety drills, tides, apprentices, repairs, commuting, tourists, risk"""
+{example}"""
 
-_LINE = re.compile(r"^\W*(name|lens|voice|topics)\W*[:：][\s*]*(.+)$", re.IGNORECASE | re.MULTILINE)
+log = logging.getLogger(__name__)
 
 
 async def from_description(description: str, taken: Sequence[str], ensemble: Ensemble) -> Persona:
@@ -62,24 +58,23 @@ async def from_description(description: str, taken: Sequence[str], ensemble: Ens
         raise _unfit()
     if ensemble.models.absent:
         raise ModelUnavailable("The model server is not up yet.")
-    task = TASK.format(description=" ".join(description.split())[:400], taken=", ".join(taken))
-    chat = Prompt(["You write short character sheets."], [task]).render()
+    task = TASK.format(
+        description=" ".join(description.split())[:400], taken=", ".join(taken), example=EXAMPLE
+    )
     for attempt in range(ATTEMPTS):
-        reply = await ensemble.models.main.complete(chat, Sampling(0.6, 0.9, 260, attempt), Priority.ANSWER)
-        lines = reversed(_LINE.findall(without_reasoning(reply.text) or ""))
-        fields = {key.lower(): value.strip(' *"') for key, value in lines}
+        fields = await ask(ensemble.models.main, task, attempt)
         colour = COLOURS[zlib.crc32(description.encode()) % len(COLOURS)]
         try:
             persona = Persona.model_validate(fields | {"colour": colour})
         except ValidationError:
             continue
-        is_the_example = "ferry pilot" in persona.voice and "ferry" not in description
-        if persona.topics and not is_the_example and fold(persona.name) not in map(fold, taken):
+        is_new = fold(persona.name) not in map(fold, taken) and not is_the_example(fields, description)
+        if persona.topics and is_new:
             return persona.model_copy(update={"child": describes_a_child(persona, [description])})
     raise NoUsableDraft("The model wrote no usable persona.")
 
 
-async def from_file(file: SharedFile, data_dir: Path) -> Persona:
+async def from_file(file: SharedFile, data_dir: Path, ensemble: Ensemble) -> Persona:
     """Raises DocumentError, in words that name no path of this machine."""
     try:
         if (file.size or 0) > _documents.MAX_FILE_BYTES:
@@ -87,7 +82,11 @@ async def from_file(file: SharedFile, data_dir: Path) -> Persona:
         content = await file.read()
     except (_documents.Unreadable, RoomError):
         raise DocumentError(f"{file.name} could not be fetched. It may have 10 MB at most.") from None
-    persona, picture = await asyncio.to_thread(_parsed, file.name, content)
+    if file.name.casefold().endswith(_PERSONA_FILES) and not file.name.casefold().endswith(_CARDS_AS_TEXT):
+        persona, picture = await asyncio.to_thread(parse_persona, content, file.name), None
+    else:
+        card = await asyncio.to_thread(_card, file.name, content)
+        persona, picture = await _from_card(card, ensemble), card.picture
     persona = Persona.model_validate(persona.model_dump(include=FROM_A_FILE))
     try:
         avatar = await _documents.read_file("avatar", picture) if picture else None
@@ -124,21 +123,28 @@ def vetted(persona: Persona, others: Sequence[Persona]) -> Persona:
     return persona
 
 
-def _parsed(name: str, content: bytes) -> tuple[Persona, bytes | None]:
-    if name.casefold().endswith((".md", ".markdown", ".txt")):
-        return parse_persona(content, name), None
+def _card(name: str, content: bytes) -> Card:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "card")).write_bytes(content)
         try:
-            card = read_card(path, lambda warning: None)
+            return read_card(path, lambda warning: None)
         except DocumentError as error:
             raise DocumentError(str(error).replace(str(path), name)) from None
-    persona = adapt(card, lambda warning: None)
-    if describes_a_child(persona, card.portrait):
-        if any(is_sexual(text, civic_too=False) for text in card.texts):
-            raise _unfit()
-        persona = persona.model_copy(update={"child": True})
-    return persona, card.picture
+
+
+async def _from_card(card: Card, ensemble: Ensemble) -> Persona:
+    if not (draft := await asyncio.to_thread(draft_of, card)):
+        raise _unfit()
+    # A model's summary would hide from the filter what the card says.
+    if await asyncio.to_thread(Guard(ensemble.cast).sexualises, draft.voice):
+        raise _unfit()
+    try:
+        sheet = None if ensemble.models.absent else await sheet_of(draft, ensemble.models.main)
+    except ModelError as error:
+        log.info("A card was read without the model: %s", error)
+        sheet = None
+    persona = await asyncio.to_thread(adapt, card, lambda warning: None, sheet=sheet)
+    return persona.model_copy(update={"child": draft.child})
 
 
 def _unfit() -> Refusal:

@@ -1,5 +1,6 @@
 """Loads persona files: Markdown with YAML front matter. The text below the front matter is the voice."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -70,7 +71,8 @@ def load_persona(path: Path) -> Persona:
     persona, document = _parsed(read_text(path), str(path))
     if persona.avatar is None:
         return persona
-    avatar = _as_on_disk(path.parent / str(persona.avatar).replace("\\", "/"))
+    # By way of bytes, or a program without a locale could not open zoë.png.
+    avatar = _as_on_disk(path.parent / os.fsdecode(str(persona.avatar).replace("\\", "/").encode()))
     _check_avatar(avatar, document.place(("avatar",)))
     return persona.model_copy(update={"avatar": avatar})
 

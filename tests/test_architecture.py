@@ -57,7 +57,7 @@ LAYERS = [
     "bot._weekly",
     {"bot.commands", "bot.rooms.catching_up", "bot._departures"},
     {"bot.circle", "bot._inventing"},
-    {"bot.council", "bot._casts", "bot._votes"},
+    {"bot.council", "bot._casts", "bot._card_sheets", "bot._votes"},
     "bot.services",
     "bot.conversation",
     {"bot.reports", "bot.forces", "bot.models", "bot.limits", "bot.safeguard"},

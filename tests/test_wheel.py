@@ -96,7 +96,7 @@ async def test_installed_it_runs_init_a_card_a_chat_with_an_edit_and_a_digest(wh
     try:
         await chat.stdout.readline()
         Path("card.png").write_bytes(png(text_chunk(v2())))
-        await finish(await start("personas", "import", "card.png"))
+        await finish(await start("personas", "import", "card.png", "--no-model"))
         await logged(chat, "Captain Mara Voss joins")
         said = await finish(chat, b"@Mara will it storm?\n")
     finally:

@@ -72,7 +72,8 @@ def main() -> None:
     # At exit Python would search PyTorch's million objects for garbage, several times over.
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale: names and talk come in any script.
+        # Whatever the locale: names, paths and talk come in any script.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app(prog_name="circle")
     except BrokenPipeError:

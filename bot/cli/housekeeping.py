@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -37,14 +38,23 @@ def import_persona(
     file: Annotated[Path, typer.Argument(metavar="FILE", show_default=False)],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Instead of the card's.")] = None,
     voice_size: Annotated[
-        int | None, typer.Option(min=400, max=4000, metavar="BYTES", help="How much to keep. Default: 1200.")
+        int | None,
+        typer.Option(min=400, max=4000, metavar="BYTES", help="Keep this much of the card's own words."),
     ] = None,
+    no_model: Annotated[
+        bool, typer.Option("--no-model", help="Ask no model for the lens, voice and topics.")
+    ] = False,
 ) -> None:
-    """Add a character card (JSON, PNG or CHARX) to the cast of this data directory."""
+    """Add a character card (JSON, YAML, PNG, WebP or CHARX) to the cast of this data directory."""
+    from bot._card_sheets import sheet_from_a_server
     from bot.casting import import_card
 
     warnings: list[str] = []
-    persona, saved = import_card(configure(context), file, warnings.append, name=name, voice_size=voice_size)
+    config = configure(context)
+    write = None if no_model else partial(sheet_from_a_server, config.model, warnings.append)
+    # Without a locale, Python leaves an argument's accents undecoded.
+    name = name and name.encode(errors="surrogateescape").decode(errors="replace")
+    persona, saved = import_card(config, file, warnings.append, name=name, voice_size=voice_size, write=write)
     for warning in list(dict.fromkeys(warnings))[:MOST_WARNINGS]:
         print(f"Warning: {file.name}: {warning}", file=sys.stderr)
     if not saved.changed:

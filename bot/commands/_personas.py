@@ -32,7 +32,10 @@ async def add(call: Call, description: str | None) -> Reply:
         )
     try:
         if call.files:
-            persona = await _inventing.from_file(call.files[0], call.circle.config.data_dir)
+            call.coordinator.allowance.admit(call.person, tokens=False)  # A file can do without the model.
+            with call.coordinator.allowance.paying(call.person.id):
+                data_dir = call.circle.config.data_dir
+                persona = await _inventing.from_file(call.files[0], data_dir, call.coordinator.studio)
         else:
             call.coordinator.allowance.admit(call.person)
             with call.coordinator.allowance.paying(call.person.id):

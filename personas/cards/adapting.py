@@ -3,12 +3,15 @@
 import colorsys
 import re
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
 from personas.cards import interests
+from personas.cards._describing import described, describes, each_labelled, introductions, spoken
 from personas.cards.card import Card
 from personas.cards.containers import Warn
-from personas.cards.prose import filled, printable, sentences
+from personas.cards.prose import by_line, filled, printable, sentences, shortened
 from personas.cards.voice import Passage, fitted
 from personas.documents import DocumentError
 from personas.persona import Persona, Traits, fold
@@ -20,10 +23,8 @@ MAX_KEYWORD_CHARACTERS = 200
 
 # A card is written for one listener, and a circle has many.
 _LISTENER, _ADDRESSED = "the person you talk to", "friend"
+_SOMEONE = "ǂuserǂ"  # The listener, as a word that taking out markup leaves alone.
 _RESERVED = ("everyone", "here", "circle")
-_LISTENERS = ("{{user}}", "<user>", "you", "user")
-_LABEL = re.compile(r"\s*+\**+([^\s:：*\"“][^:：*\"“,!?]{0,79}+)\**+[:：](?:\*\*)?")
-_NEW_EXAMPLE = re.compile(r"<start>|END_OF_DIALOG", re.IGNORECASE)
 _TITLES = re.compile(
     r"the|an?|my|your|our|old|little|big|young|dr|doctor|mrs?|ms|miss|sir|lady|lord|captain|prof(?:essor)?|"
     r"king|queen|prince(?:ss)?|saint|st|aunt|uncle|father|mother|sister|brother|agent|detective|master|chef",
@@ -34,8 +35,26 @@ _YOUNG_TAGS = re.compile(
 )
 
 
+_Lines = Sequence[Sequence[str]]  # The sentences of each.
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """What a model made of a card. Without a voice, the card's own words serve."""
+
+    lens: str
+    voice: str | None
+    topics: tuple[str, ...]
+
+
 def adapt(
-    card: Card, warn: Warn, *, name: str | None = None, taken: Collection[str] = (), size: int = VOICE_BYTES
+    card: Card,
+    warn: Warn,
+    *,
+    name: str | None = None,
+    taken: Collection[str] = (),
+    size: int = VOICE_BYTES,
+    sheet: Sheet | None = None,
 ) -> Persona:
     """`taken` are the folded names that others answer to. `size` is the voice's limit, in bytes."""
     nickname = _tidy(card.nickname)
@@ -45,27 +64,34 @@ def adapt(
     called = nickname or name
     names = [each for each in (name, called, _tidy(card.name), _first_name(name)) if each]
 
-    def prose(text: str, user: str = _LISTENER) -> list[str]:
-        return [each[:1].upper() + each[1:] for each in sentences(filled(text, called, user, warn))]
+    def parted(text: str) -> tuple[_Lines, str]:
+        """What describes, as sentences in which the listener is still a placeholder, and the dialogue."""
+        about, dialogue = described(filled(text, called, "{{user}}", warn), names)
+        lines = by_line(about.replace("{{user}}", _SOMEONE))
+        kept = ([each for each in line if describes(each.replace(_SOMEONE, "{{user}}"))] for line in lines)
+        return list(filter(None, kept)), dialogue
 
-    description, personality, scenario = map(prose, (card.description, card.personality, card.scenario))
     standing = "\n".join(entry.content for entry in card.lore if entry.constant)[:MAX_LORE_CHARACTERS]
+    texts = card.description, card.personality, card.scenario, standing, "\n".join(card.instructions)
+    parts, dialogues = zip(*map(parted, texts), strict=True)
+    description, personality, scenario, lore, notes = parts
     greeting = next(filter(None, card.greetings), "")
-    speech = _spoken(filled(card.examples, called, "{{user}}", warn), names) or _spoken(greeting, names)
+    samples = (filled(each, called, "{{user}}", warn) for each in (card.examples, *dialogues, greeting))
+    speech = next((said for each in samples if (said := sentences(_addressed(spoken(each, names))))), [])
     passages = [
-        Passage("", _closed(description), 5),
-        Passage("Personality:", _closed(personality), 2),
-        Passage("Background:", _closed([*scenario, *prose(standing)]), 1.5),
-        Passage("", _closed(prose("\n".join(card.instructions))), 1),
-        Passage("How you sound:", _closed(prose(speech, _ADDRESSED))[:3], 1.5),
+        Passage("", _worded(description), 5),
+        Passage("Personality:", _worded(personality), 2),
+        Passage("Background:", _worded([*scenario, *lore]), 1.5),
+        Passage("", _worded(notes), 1),
+        Passage("How you sound:", _worded([list(dict.fromkeys(speech))])[:3], 1.5),
     ]
     opening = f"You are {name}" + (f", called {called}." if called != name else ".")
-    voice, cut = fitted(opening, passages, size)
+    voice, cut = (sheet.voice, False) if sheet and sheet.voice else fitted(opening, passages, size)
     if cut:
         warn(
             f"A voice is read on every turn, so this one was cut to {size} bytes. --voice-size changes that."
         )
-    if not (description or personality):
+    if not (description or personality or (sheet and sheet.voice)):
         warn("It has no description or personality. Write some into the persona's file.")
     if keyed := sum(not entry.constant for entry in card.lore):
         warn(f"Circle has no lorebooks: of {keyed} entries, the keys became topics and the text is not used.")
@@ -74,19 +100,24 @@ def adapt(
     written = [each[:MAX_KEYWORD_CHARACTERS] for each in (*card.tags, *keys)[:200]]
     keywords = [" ".join(sentences(filled(each, called, "", warn))) for each in written]
     # Others read the lens too, so it cannot speak of "you".
-    who, what, where = (
-        prose(each, "a visitor") for each in (card.description, card.personality, card.scenario)
-    )
+    who, what, where = (_impersonal(each) for each in (description, personality, scenario))
+    # Interview cards keep their list of traits in a note, or let the character say who it is.
+    rest = [*what, *(each for each in _impersonal(notes) if ": " in each), *introductions(speech), *where]
+    lens = shortened(sheet.lens, interests.LENS_BYTES) if sheet else interests.lens(names, who, rest)
     aliases = {fold(each): each for each in names[1:]}
     return Persona(
         name=name,
         aliases=tuple(
             each for folded, each in aliases.items() if folded not in (*taken, *_RESERVED, fold(name))
         ),
-        lens=interests.lens(names, who, [*what, *where]),
-        topics=tuple(interests.topics(names, keywords, [*who, *what, *where])),
+        lens=lens,
+        topics=tuple(
+            interests.topics(names, [*sheet.topics, *keywords], [])
+            if sheet
+            else interests.topics(names, keywords, [*who, *rest])
+        ),
         voice=voice,
-        traits=Traits(**interests.traits(" ".join([*personality, *description]))),
+        traits=Traits(**interests.traits(" ".join(chain(*personality, *description)))),
         talkativeness=1.0 if card.talkativeness is None else 2 * card.talkativeness,
         child=any(_YOUNG_TAGS.fullmatch(tag) for tag in card.tags),
         colour=_colour(name),
@@ -120,28 +151,26 @@ def _first_name(name: str) -> str:
     return next((word for word in words if len(word) > 2 and not _TITLES.fullmatch(word)), "")
 
 
-def _spoken(text: str, names: Collection[str]) -> str:
-    """The character's own words, without the lines of others and the narration."""
-    own = {"{{char}}", "<bot>", *map(fold, names)}
-    said: list[tuple[str | None, str]] = []
-    for example in _NEW_EXAMPLE.split(text):
-        speaker = None
-        for line in example.split("\n"):
-            if label := _LABEL.match(line):
-                who, rest = fold(label[1].strip()), line[label.end() :]
-                if who in own or who in _LISTENERS or (rest[:1].isspace() and not re.search("[.{]", who)):
-                    speaker, line = who, rest
-            said.append((speaker, line))
-    if not any(speaker in own for speaker, _ in said):  # Then it goes by a name that the card does not give.
-        own = {speaker for speaker, _ in said if speaker and speaker not in _LISTENERS}
-    lines = [line for speaker, line in said if speaker is None or speaker in own]
-    speech = re.sub(r"\*[^*]*+\*", " ", "\n".join(lines))
-    return "\n".join(re.findall(r"[\"“]([^\"“”]{8,}+)[\"”]", speech)) or speech
+def _addressed(speech: str) -> str:
+    return speech.replace("{{user}}", _ADDRESSED)
 
 
-def _closed(found: list[str]) -> list[str]:
-    """Lines of a list are run together in the voice, so each needs its full stop."""
-    return [f"{each}." if each[-1].isalnum() else each for each in found]
+def _impersonal(lines: _Lines) -> list[str]:
+    """Without the sentences that are about the listener."""
+    found = (each for line in lines for each in each_labelled(line))
+    own = (
+        each for each in found if not re.match(rf"(?:[^:：]{{1,60}}[:：] ?)?\W*(?:[Tt]he )?{_SOMEONE}", each)
+    )
+    return [each.replace(_SOMEONE, "a visitor") for each in own]
+
+
+def _worded(lines: _Lines) -> list[str]:
+    """Lines of a list are run together in the voice, so each needs its capital and its full stop."""
+    texts = (each.replace(_SOMEONE, _LISTENER) for line in lines for each in line)
+    return [
+        each[:1].upper() + each[1:] + "." * (each[-1].isalnum() or bool(re.search(r"\w\)$", each)))
+        for each in texts
+    ]
 
 
 def _colour(name: str) -> str:

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from personas.cards.containers import Unreadable, Warn, parse_json, unpack
+from personas.cards.containers import FORMATS, Unreadable, Warn, parse_json, unpack
 from personas.documents import DocumentError
 
 MAX_FIELD_CHARACTERS = 100_000
 MAX_ITEMS = 500  # Of a list: tags, greetings, lorebook entries.
 
-# Each field, with the names that Pygmalion and other early tools gave it.
+# Each field, with the names that Pygmalion, text-generation-webui and other tools give it.
 _TEXTS = {
     "name": ("char_name",),
     "nickname": (),
-    "description": ("char_persona",),
+    "description": ("char_persona", "context"),
     "personality": (),
     "scenario": ("world_scenario",),
     "first_mes": ("char_greeting", "greeting", "first_message"),
@@ -109,7 +109,7 @@ def _data(card: Any, warn: Warn) -> dict[str, Any]:
     described = [key for field, older in _TEXTS.items() if "name" not in field for key in (field, *older)]
     spec = str(top.get("spec", "")).lower()
     if not any(_key(key) in data for key in described) and not (spec.startswith("chara") and "name" in data):
-        raise Unreadable("is no character card: it has no description, personality, scenario or greeting")
+        raise Unreadable(f"is no character card: it has no description, personality or greeting. {FORMATS}")
     if spec and not isinstance(top.get("data"), dict | str):
         warn("It has a 'spec' but no 'data', and was read as a V1 card.")
     elif spec and not re.fullmatch(rf"{_VERSIONS.get(spec)}(\.0)?", str(top.get("specversion", "")).strip()):

@@ -1,4 +1,4 @@
-"""Takes a card's JSON and picture out of a JSON, PNG or CHARX file. The kind is told from the content."""
+"""Takes a card's JSON and picture out of a file. The kind of file is told from its content."""
 
 import base64
 import io
@@ -13,7 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from personas.documents import DocumentError, decode
+from personas.cards._exif import user_comment
+from personas.documents import MAX_BYTES, DocumentError, decode, parse
 
 MAX_FILE_BYTES = 64_000_000
 MAX_UNPACKED_BYTES = 16_000_000  # For the JSON, and for the picture.
@@ -27,7 +28,11 @@ _PNG = b"\x89PNG\r\n\x1a\n"
 _TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 _KEYWORDS = ("ccv3", "chara")  # The first wins.
 _TOO_LARGE = f"unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB, which is the limit"
-_STRIPPED = "Chat apps and picture editors strip a card from its picture: download the original PNG or JSON"
+FORMATS = "Circle reads cards as JSON, YAML, PNG, WebP and CHARX"
+_STRIPPED = f"Chat apps and picture editors strip a card from its picture: download the original. {FORMATS}"
+_COMMENTS = re.compile(r"\A(?:\s*+(?:#|//).*+\n)++")
+_YAML_CARD = re.compile(r"""^[ \t\xa0]*["']?(?:char_)?name["']?[ \t]*:""", re.IGNORECASE | re.MULTILINE)
+_PERSONA_FILE = re.compile(r"^---\s*\n(?:.*\n){0,200}?lens:", re.MULTILINE)
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError, struct.error)
 
 
@@ -56,19 +61,39 @@ def unpack(path: Path, warn: Warn) -> tuple[Any, bytes | None]:
     if data.startswith(b"PK") or (is_jpeg and b"PK\x01\x02" in data):  # RisuAI puts the zip behind a JPEG.
         card, icon = _from_zip(data, warn)
         return card, icon or (data if is_jpeg else None)
-    if is_jpeg or data.startswith((b"RIFF", b"GIF8")):
+    is_webp = data.startswith(b"RIFF") and data[8:12] == b"WEBP"
+    if is_webp and (comment := user_comment(data, MAX_PARTS)).lstrip().startswith((b"{", b"eyJ")):
+        return _json(_chunk_text(b"tEXt", comment), "The card"), data
+    if is_jpeg or is_webp or data.startswith(b"GIF8"):
         raise Unreadable(f"is a picture with no card in it. {_STRIPPED}")
-    card = _json(data, str(path))
+    text = _COMMENTS.sub(lambda above: "\n" * above[0].count("\n"), _text(data, str(path)))
+    card = parse_json(text) if text.lstrip().startswith(("{", "[")) else _yaml(text)
     return card, _icon(card, {}, warn)
 
 
 def _json(data: bytes, source: str) -> Any:
+    return parse_json(_text(data, source))
+
+
+def _text(data: bytes, source: str) -> str:
     if len(data) > MAX_UNPACKED_BYTES:
         raise Unreadable(_TOO_LARGE)
     try:
-        return parse_json(decode(data, source))
+        return decode(data, source)
     except DocumentError:
-        raise Damaged("holds no readable card. Circle reads JSON, PNG and CHARX") from None
+        raise Damaged(f"holds no readable card. If it is text, save it as UTF-8. {FORMATS}") from None
+
+
+def _yaml(text: str) -> Any:
+    """As text-generation-webui keeps its characters."""
+    if len(text) > MAX_BYTES or not _YAML_CARD.search(text):
+        raise Unreadable(f"is no character card. {FORMATS}")
+    if _PERSONA_FILE.search(text):
+        raise Unreadable("is a persona file already. Copy it into the folder personas of the data directory")
+    try:
+        return parse(text, "is not valid as a YAML card").values
+    except DocumentError as error:
+        raise Unreadable(f"{error} {FORMATS}") from None
 
 
 def parse_json(text: str) -> Any:
@@ -80,8 +105,8 @@ def parse_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         fault = error.msg.removesuffix(" at").removesuffix(" starting")
         raise Damaged(
-            f"holds no valid JSON (line {error.lineno}: {fault}). Mend that line, or export the card again "
-            "as JSON, PNG or CHARX"
+            f"holds no valid JSON (line {error.lineno}: {fault}). Mend that line, or export the card again. "
+            f"{FORMATS}"
         ) from None
     except (RecursionError, ValueError):  # The second for a number of thousands of digits.
         raise too_much from None
@@ -153,7 +178,9 @@ def _from_zip(data: bytes, warn: Warn) -> tuple[Any, bytes | None]:
             # Zipping a folder by hand puts everything one level down.
             cards = sorted((name for name in members if name.split("/")[-1] == "card.json"), key=len)
             if not cards:
-                raise Unreadable("is a zip with no card.json. Unpack it, and import the cards inside")
+                raise Unreadable(
+                    f"is a zip with no card.json. Unpack it, and import the cards inside. {FORMATS}"
+                )
             root = cards[0].removesuffix("card.json")
             files: dict[str, Callable[[], bytes]] = {
                 name.removeprefix(root): partial(_member, archive, member) for name, member in members.items()

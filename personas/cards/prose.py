@@ -5,6 +5,7 @@ import random
 import re
 import unicodedata
 
+from personas.cards._labels import kind_of
 from personas.cards.containers import Warn
 
 MAX_NESTING = 8
@@ -16,11 +17,15 @@ _MARKUP = re.compile(
     r"^[ \t]*+@@.*+"  # A lorebook's decorators.
     r"|!\[[^\]\n]{0,200}+\]\([^)\n]{0,2000}+\)|https?://\S++"
     r"|<(?:style|script)\b[^<]*+"
-    r"|</?[a-z|!][^<>\n]{0,500}+>|\[/?INST\]|\*{2,}+|`++|^[ \t]*+(?:#++|[-*•>]++)(?: |$)",
+    r"|</?[a-z|!][^<>\n]{0,500}+>|\[/?INST\]|\*{2,}+|`++|^[ \t]*+(?:#++|[-*•>+]++|\d\d?[.)])(?: |$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _W_PLUS_PLUS = re.compile(r'(?<![\w ])[ ]*+(\w[\w ]{0,30})\(\s*+("[^()]{0,2000}+)\)')  # Likes("tea" + "maps")
-_SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!Mrs\.)\s++|(?<=[。！？])|\n")
+# Likes(tea + maps), where it cannot be an aside in a sentence.
+_UNQUOTED = re.compile(r"(?:^|(?<=[\[{),;:+]))[ ]*+(\w++(?: \w++)?)\(([^()\n]{1,2000}+)\)", re.MULTILINE)
+_QUOTED_LIST = re.compile(r'["“][^"“”\n]{1,200}+["”](?: *+[,+] *+["“][^"“”\n]{1,200}+["”])++')
+_QUOTED_ENTRY = re.compile(r'^ *+"?([^"\n:]{1,60}+)"?: *+(?:["“]([^"“”\n]*+)["”][ ,.]*+$)?', re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!Mrs\.)\s++|(?<=[。！？])")
 
 
 def printable(text: str) -> str:
@@ -60,12 +65,24 @@ def filled(text: str, char: str, user: str, warn: Warn) -> str:
 
 def sentences(text: str) -> list[str]:
     """Each line of a list, as in "Likes: tea, maps", counts as one."""
+    return [sentence for line in by_line(text) for sentence in line]
+
+
+def by_line(text: str) -> list[list[str]]:
+    """The sentences of each line that has any."""
     text = _MARKUP.sub(" ", printable(html.unescape(text)))
     text = _W_PLUS_PLUS.sub(lambda trait: f"\n{trait[1]}: {_listed(trait[2])}\n", text)
-    text = re.sub(r";\s*+(?=[\w'’ ]{1,30}[:=])|[\[\]{}]", "\n", text)
-    text = re.sub(r"(?m)^([\w'’ ]{1,30}?) ?= ?", r"\1: ", text)
-    found = (" ".join(part.split()).strip(",;") for part in _SENTENCE_END.split(text))
-    return [sentence for sentence in found if re.search(r"\w", sentence)]
+    text = _UNQUOTED.sub(lambda trait: _as_entry(trait[1], trait[2]) or trait[0], text)
+    text = _QUOTED_LIST.sub(lambda items: _listed(items[0]), text)
+    text = re.sub(r"([:=]) *+\[([^\[\]:=\n]*+)\]", r"\1 \2", text)
+    text = re.sub(r";\s*+(?=[\w'’ ]{1,60}[:=])|[\[\]{}]", "\n", text)
+    text = re.sub(r"(?m)^([\w'’ /-]{1,60}?) ?= ?", r"\1: ", text)
+    text = _QUOTED_ENTRY.sub(_unquoted, text)
+    lines = (
+        [" ".join(part.split()).strip(",;+ ") for part in _SENTENCE_END.split(line) if re.search(r"\w", part)]
+        for line in text.split("\n")
+    )
+    return [line for line in lines if line]
 
 
 def shortened(text: str, size: int) -> str:
@@ -80,4 +97,14 @@ def shortened(text: str, size: int) -> str:
 
 
 def _listed(items: str) -> str:
-    return ", ".join(item.strip().strip('"') for item in re.split(r'"\s*+[+,]?\s*+"', items))
+    return ", ".join(item.strip().strip('"“”') for item in re.split(r'["”]\s*+[+,]?\s*+["“]', items))
+
+
+def _as_entry(label: str, items: str) -> str | None:
+    """Not `hair(long, red)`, which is one item of a list."""
+    is_entry = kind_of(label) is not None and not re.fullmatch("hair|eyes|skin", label)
+    return f"\n{label}: {items.replace(' + ', ', ')}\n" if is_entry else None
+
+
+def _unquoted(entry: re.Match[str]) -> str:
+    return f"{entry[1]}: {entry[2] or ''}" if kind_of(entry[1]) else entry[0]

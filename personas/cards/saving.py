@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import tempfile
+import unicodedata
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +56,9 @@ def save_persona(
 
 
 def _free_path(folder: Path, name: str) -> Path:
-    stem = "-".join(re.findall(r"\w+", fold(name)))[:40] or "persona"
+    """In ASCII, since a service without a locale can open no other file names."""
+    plain = unicodedata.normalize("NFKD", fold(name)).encode("ascii", "ignore").decode()
+    stem = "-".join(re.findall(r"\w+", plain))[:40] or "persona"
     paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.md" for n in itertools.count(1))
     return next(path for path in paths if not path.exists() and path.stem != "readme")
 

@@ -7,7 +7,7 @@ import struct
 import zipfile
 import zlib
 
-from PIL import Image
+from PIL import ExifTags, Image
 
 PROSE = {
     "name": "Captain Mara Voss",
@@ -74,6 +74,14 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(file := io.BytesIO(), "w", compression) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
+    return file.getvalue()
+
+
+def webp(comment):
+    """With a comment in its EXIF, where TavernAI keeps the card."""
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.UserComment] = comment
+    Image.new("RGB", (40, 60), "teal").save(file := io.BytesIO(), "WEBP", exif=exif.tobytes())
     return file.getvalue()
 
 

@@ -1,10 +1,14 @@
 import base64
 import json
+import os
+import subprocess
+import sys
 import unicodedata
 import zipfile
 from pathlib import Path
 
 import pytest
+import yaml
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -28,6 +32,7 @@ from tests.cards.samples import (
     text_chunk,
     v2,
     v3,
+    webp,
     zipped,
 )
 
@@ -49,7 +54,7 @@ def names():
 
 def test_a_card_joins_the_cast_of_its_data_directory_alone():
     Path("mara.json").write_bytes(as_json(v2(tags="sailing, Female")))
-    done = CliRunner().invoke(app, ["--data-dir", "one", "personas", "import", "mara.json"])
+    done = CliRunner().invoke(app, ["--data-dir", "one", "personas", "import", "mara.json", "--no-model"])
     assert done.exit_code == 0 and f"Imported {MARA}" in done.stdout and "'tags' should be" in done.stderr
     listed = CliRunner().invoke(app, ["--data-dir", "one", "personas", "list"]).stdout.splitlines()
     assert (
@@ -63,6 +68,7 @@ def test_a_card_joins_the_cast_of_its_data_directory_alone():
     ("content", "has_avatar"),
     [
         pytest.param(lambda: as_json(PROSE), False, id="V1"),
+        pytest.param(lambda: b"// Mara\r\n" + as_json(PROSE), False, id="a comment on top"),
         pytest.param(lambda: json.dumps(v2(), indent=2).encode("utf-16"), False, id="V2"),
         pytest.param(lambda: as_json(v3(assets=icon("ccdefault:"))), False, id="V3"),
         pytest.param(
@@ -81,6 +87,14 @@ def test_a_card_joins_the_cast_of_its_data_directory_alone():
             lambda: png(text_chunk(LISTED), text_chunk(v3(), keyword=b"ccv3")), True, id="ccv3 wins"
         ),
         pytest.param(lambda: png(text_chunk(v2(creator="x" * 2_000_000), "zTXt")), True, id="large"),
+        pytest.param(lambda: webp(b"ASCII\0\0\0" + as_json(PROSE)), True, id="WebP"),
+        pytest.param(lambda: webp(json.dumps(v2())), True, id="WebP with a text comment"),
+        pytest.param(lambda: webp(",".join(map(str, as_json(v2())))), True, id="WebP with byte values"),
+        pytest.param(
+            lambda: webp(b"UNICODE\0" + json.dumps(v2()).encode("utf-16-be")), True, id="WebP UTF-16"
+        ),
+        pytest.param(lambda: webp(bytes(8) + base64.b64encode(as_json(v2()))), True, id="WebP base64"),
+        pytest.param(lambda: yaml.safe_dump(v2()).encode("utf-8-sig"), False, id="YAML"),
         pytest.param(charx, True, id="CHARX"),
         pytest.param(lambda: charx("embedded://Assets/icon/main.webp", "Mara/"), True, id="zipped by hand"),
         pytest.param(lambda: picture("JPEG") + charx("ccdefault:"), True, id="CHARX behind a JPEG"),
@@ -166,6 +180,13 @@ def test_what_is_off_the_specification_is_mended_with_a_warning(card, warning, r
     [
         (picture, "picture with no card in it"),
         (lambda: picture("WEBP"), "picture with no card in it"),
+        (lambda: webp("Taken in Leeds"), "picture with no card in it.*JSON, YAML, PNG, WebP and CHARX"),
+        (lambda: webp(json.dumps(v2()))[:-200], "picture with no card in it"),
+        (lambda: b"Mara is a captain.", "no character card.*JSON, YAML, PNG, WebP and CHARX"),
+        (lambda: b"%PDF-1.7\n\0\xff", "JSON, YAML, PNG, WebP and CHARX"),
+        (lambda: b"name: Mara\ncontext: {{char}} sails", "YAML card, line 2: .*quotes"),
+        (lambda: b"name: A\ncontext: &a [*a]", "YAML card, line 2: .*12 levels"),
+        (lambda: b"---\nname: Ada\nlens: sums\n---\nYou are Ada.", "persona file already"),
         (lambda: png(text_chunk(v2()))[:-200], "cut-off picture"),
         (lambda: png(chunk(b"zTXt", b"chara\0\0rubbish")), "damaged"),
         (lambda: b'{\n"name": "A",\n"description": ', "line 3"),
@@ -207,6 +228,26 @@ def test_what_cannot_be_imported_is_named_and_leaves_nothing(content, message):
 def test_only_the_characters_own_words_show_how_it_sounds(examples):
     persona, warnings = imported(v2(mes_example=examples))
     assert (persona.voice.splitlines()[-1], warnings) == ("How you sound: No sea is safe.", "")
+
+
+def test_a_yaml_card_is_text_throughout():
+    persona, warnings = imported(b"name: No\ngreeting: 10:30 already?\ncontext: |-\n  No is a lock keeper.\n")
+    assert (persona.name, persona.lens, warnings) == ("No", "a lock keeper", "")
+    assert persona.voice == "You are No.\nNo is a lock keeper.\nHow you sound: 10:30 already?"
+
+
+def test_accents_need_no_locale():
+    Path("card").write_bytes(as_json(LISTED))
+    (folder := Path("données/personas")).mkdir(parents=True)
+    (folder / "léo.png").write_bytes(picture())
+    (folder / "léo.md").write_text("---\nname: Léo\nlens: x\navatar: léo.png\n---\nYou are Léo.", "utf-8")
+    arguments = ["--data-dir", "données", "personas", "import", "card", "--no-model", "--name", "Zoë Marsh"]
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run(
+        [sys.executable, "-m", "bot", *arguments], env=os.environ | plain, capture_output=True
+    )
+    assert "Edit données/personas/zoe-marsh.md" in done.stdout.decode(), done.stderr
+    assert load_persona(folder / "zoe-marsh.md").name == "Zoë Marsh"
 
 
 def test_an_endless_nickname_is_cut_before_it_fills_placeholders():
