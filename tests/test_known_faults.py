@@ -4,6 +4,8 @@
 """
 
 import ast
+import re
+from collections import defaultdict
 from pathlib import Path
 
 KNOWN = {
@@ -48,15 +50,66 @@ KNOWN = {
     39: "A midnight job skips the day after a clock change",
     40: "A long digest is refused",
 }
+# Where each must be shown to be mended: a fault of both platforms needs a test on both.
+PLACES = {
+    "cards": {35, 36, 37},
+    "config": {31},
+    "conversation": {*range(1, 11), *range(12, 19), 20},
+    "discord": {19, 20, 21, 26, 27, 28, 30, 31, 32, 33, 40},
+    "matrix": {18, 21, 22, 23, 24, 25, 34},
+    "models": {11},
+    "test_markdown.py": {28, 29},
+    "test_nightly.py": {38, 39},
+}
+TESTS = Path(__file__).parent
 
 
-def test_every_known_fault_has_a_test_and_every_mark_is_a_known_fault():
-    claimed = {
+def calls(node):
+    return [each for each in ast.walk(node) if isinstance(each, ast.Call)]
+
+
+def checks(function, functions):
+    """Whether it asserts something or expects an error, itself or through a helper of its file."""
+    called = {ast.unparse(call.func) for call in calls(function)}
+    helpers = [functions[name] for name in called & functions.keys()]
+    asserts = any(isinstance(node, ast.Assert) for node in ast.walk(function))
+    return asserts or "pytest.raises" in called or any(checks(helper, {}) for helper in helpers)
+
+
+def covered(source):
+    """The faults of the tests that can fail. A mark on any other covers nothing."""
+    tree = ast.parse(source)
+    functions = {n.name: n for n in tree.body if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)}
+    return {
         ast.literal_eval(number)
-        for path in Path(__file__).parent.rglob("test_*.py")
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == "pytest.mark.fault"
-        for number in node.args
+        for name, function in functions.items()
+        if name.startswith("test_") and checks(function, functions)
+        if not re.search(r"mark\.(skip\b|xfail)", " ".join(map(ast.unparse, function.decorator_list)))
+        for decorator in function.decorator_list
+        for call in calls(decorator)
+        if ast.unparse(call.func) == "pytest.mark.fault"
+        for number in call.args
     }
-    assert {number: fault for number, fault in KNOWN.items() if number not in claimed} == {}
-    assert claimed == set(range(1, 41))
+
+
+def test_every_known_fault_has_a_test_in_its_place_and_every_mark_is_a_known_fault():
+    found = defaultdict(set)
+    for path in TESTS.rglob("test_*.py"):
+        found[path.relative_to(TESTS).parts[0]] |= covered(path.read_text("utf-8"))
+    assert [(place, KNOWN[n]) for place, numbers in PLACES.items() for n in numbers - found[place]] == []
+    assert set().union(*found.values()) == set().union(*PLACES.values()) == KNOWN.keys()
+
+
+def test_a_mark_counts_only_on_a_test_that_can_fail():
+    source = """
+@pytest.mark.fault(1)
+def test_right(): assert reply() == "Hi"
+@pytest.mark.fault(2)
+def test_empty(): reply()
+@pytest.mark.fault(3)
+def misnamed(): assert reply() == "Hi"
+@pytest.mark.xfail
+@pytest.mark.fault(4)
+def test_excused(): assert reply() == "Hi"
+"""
+    assert covered(source) == {1}

@@ -1,11 +1,12 @@
-"""Whatever is in a file, it is read or refused with a message. Nothing else may come of it."""
+"""Whatever is in a file, what is whole in it is read rightly, or it is refused with the cause."""
 
 import csv
 import io
 import json
 import logging
-from contextlib import suppress
+import re
 from datetime import UTC
+from itertools import pairwise, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.config import load_config
+from bot.config import Config, load_config
 from bot.errors import SetupError
 from personas import DocumentError, load_persona
 from personas.cards import VOICE_BYTES, adapt, read_card, save_persona
@@ -24,46 +25,62 @@ from tests.cards import samples
 from tests.properties.strategies import damaged, json_values, made_of
 
 FILE = Path("file")
-TRANSCRIPTS = [path.read_bytes() for path in sorted((Path(__file__).parents[1] / "analysis/data").iterdir())]
-CARD_KEYS = [*samples.PROSE, "nickname", "tags", "character_book", "extensions", "assets", "system_prompt"]
+DATA = Path(__file__).parents[1] / "analysis/data"
+MARA = samples.PROSE["name"]
+CARD_KEYS = [
+    *[*samples.PROSE][1:],
+    "nickname",
+    "tags",
+    "character_book",
+    "extensions",
+    "assets",
+    "system_prompt",
+]
 
 card_text = made_of(
     "{{char}}", "{{user}}", "{{random:", "}}", "${x}", "---\n", "Likes: ", " is ", "\ud83d", most=12
 )
 
 
-def imports_to_a_file_that_loads(content):
+def imported(content):
+    """The persona, which must load again as it was saved."""
     FILE.write_bytes(content)
-    try:
-        card = read_card(FILE, logging.debug)
-        persona = adapt(card, logging.debug)
-    except DocumentError:
-        return False
+    card = read_card(FILE, logging.debug)
+    persona = adapt(card, logging.debug)
     with TemporaryDirectory(dir=".") as folder:
         loaded = load_persona(save_persona(persona, card, Path(folder), logging.debug).path)
-    assert (loaded.names, loaded.lens, loaded.topics) == (persona.names, persona.lens, persona.topics)
-    assert loaded.voice == persona.voice and len(persona.voice.encode()) <= VOICE_BYTES
-    assert "{{" not in persona.voice
-    return True
+    assert loaded.model_copy(update={"avatar": None}) == persona
+    assert len(persona.voice.encode()) <= VOICE_BYTES and "{{" not in persona.voice
+    return persona
 
 
 @given(st.dictionaries(st.sampled_from(CARD_KEYS), card_text | json_values(card_text), max_size=5))
 def test_no_field_of_a_named_card_can_fail_its_import(fields):
-    card = samples.v2(**fields)
-    assert imports_to_a_file_that_loads(samples.as_json(card)) or "name" in fields
+    persona = imported(samples.as_json(samples.v2(**fields)))
+    assert persona.name == MARA and persona.voice.startswith(f"You are {MARA}")
+    if fields.keys().isdisjoint({"description", "nickname"}):
+        assert persona.lens == "a retired sea captain who sailed cargo ships for forty years"
 
 
 @given(
-    st.sampled_from(
-        [
-            samples.as_json(samples.v2()),
-            samples.png(samples.text_chunk(samples.v2(), "zTXt")),
-            samples.charx(),
-        ]
-    ).flatmap(damaged)
+    st.sampled_from([samples.png(samples.text_chunk(samples.v2(), "zTXt")), samples.charx()]).flatmap(damaged)
 )
-def test_a_damaged_card_is_imported_whole_or_refused(content):
-    imports_to_a_file_that_loads(content)
+def test_a_damaged_card_with_a_checksum_is_imported_whole_or_refused(content):
+    try:
+        persona = imported(content)
+    except DocumentError as error:
+        assert re.match(r"file (is|has|holds|unpacks) \w+", str(error))
+    else:
+        assert persona == imported(samples.as_json(samples.v2()))
+
+
+@given(st.sampled_from([*samples.PROSE][1:]), st.data())
+def test_damage_to_one_field_of_a_card_changes_no_other(key, data):
+    text = data.draw(damaged(samples.PROSE[key].encode())).decode(errors="replace")
+    FILE.write_bytes(samples.webp(json.dumps(samples.PROSE | {key: text})))
+    card = read_card(FILE, logging.debug)
+    read = [card.name, card.description, card.personality, card.scenario, *card.greetings, card.examples]
+    assert read == [*(samples.PROSE | {key: text}).values()]
 
 
 @given(
@@ -72,16 +89,17 @@ def test_a_damaged_card_is_imported_whole_or_refused(content):
         min_size=1,
         max_size=4,
     ),
-    st.sampled_from(["jsonl", ",", ";", "\t"]),
+    st.sampled_from(["jsonl", "tavern", ",", ";", "\t"]),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     st.sampled_from(["\n", "\r\n"]),
 )
 def test_a_transcript_is_read_as_it_was_written(turns, form, encoding, line_end):
     turns = [(speaker, text.replace("\r", "").replace("\0", "")) for speaker, text in turns]
     text = io.StringIO()
-    if form == "jsonl":
+    if form in ("jsonl", "tavern"):
+        keys = ("speaker", "text") if form == "jsonl" else ("name", "mes")
         text.writelines(
-            json.dumps({"speaker": s, "text": t}, ensure_ascii=False) + line_end for s, t in turns
+            json.dumps(dict(zip(keys, turn, strict=True)), ensure_ascii=False) + line_end for turn in turns
         )
     else:
         csv.writer(text, delimiter=form, lineterminator=line_end).writerows([("Agent", "Utterance"), *turns])
@@ -89,14 +107,24 @@ def test_a_transcript_is_read_as_it_was_written(turns, form, encoding, line_end)
     assert [(line.speaker, line.text) for line in read_transcript(FILE)] == turns
 
 
-@pytest.mark.parametrize("content", [*TRANSCRIPTS[:3], *TRANSCRIPTS[-2:]], ids=lambda content: content[:12])
+@pytest.mark.parametrize("name", ["discord.json", "element.json", "mase.json", "turns.csv", "turns.jsonl"])
 @given(st.data())
-def test_a_damaged_transcript_is_read_or_refused(content, data):
-    FILE.write_bytes(data.draw(damaged(content)))
-    with suppress(TranscriptError, Broken):
+def test_a_damaged_transcript_keeps_the_turns_above_the_damage_or_is_refused_at_a_line(name, data):
+    whole = (DATA / name).read_bytes()
+    FILE.write_bytes(content := data.draw(damaged(whole)))
+    unharmed = len([*takewhile(bool, map(bytes.__eq__, whole.splitlines(True), content.splitlines(True)))])
+    try:
         lines = read_transcript(FILE)
-        assert lines and all(line.speaker.encode() + line.text.encode() for line in lines)
-        assert len(read_times(lines, UTC, None)) == len(lines)
+        read_times(lines, UTC, None)
+    except (TranscriptError, Broken) as error:
+        found = re.match(r"(?:file, )?line (\d+): \S|file holds no turns", str(error))
+        assert found and int(found[1] or 1) <= len(content.splitlines()) + 1
+        return
+    # A turn ends where the next starts.
+    above = [
+        line for line, following in pairwise(read_transcript(DATA / name)) if following.number <= unharmed
+    ]
+    assert [(line.number, line.text) for line in lines[: len(above)]] == [(e.number, e.text) for e in above]
 
 
 @given(
@@ -118,6 +146,8 @@ def test_a_damaged_transcript_is_read_or_refused(content, data):
 def test_any_config_loads_or_is_refused_by_name(text):
     FILE.write_text(text, "utf-8")
     try:
-        load_config(FILE)
+        config = load_config(FILE)
     except (DocumentError, SetupError) as error:
         assert str(error).startswith(("file, line ", "file is ", "file was "))
+    else:  # None of the pieces is a setting of the model.
+        assert config.model == Config().model
