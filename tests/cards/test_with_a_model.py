@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from bot._card_sheets import EXAMPLE
 from bot.cli import app
 from bot.commands import Call, run_typed
 from bot.rooms.base import SharedFile
@@ -113,3 +114,10 @@ async def test_a_card_in_chat_is_written_by_the_rooms_model_or_else_by_rules(har
     assert (await add(v2(name="Wren"), "card.json.txt")).text.startswith(f"**Wren**: {BY_RULES}\n")
     asked = len(model.chats)
     assert (await add(v2(name="Pip", tags=["minor", "erotic"]))).refused and len(model.chats) == asked
+
+
+async def test_one_line_in_chat_is_filled_out_but_not_with_the_example(harness, model):
+    room = await harness.room()
+    model.say(f"Name: Marit\n{EXAMPLE}", f"Name: Mara\n{SHEET}")
+    reply = await room.command("persona add a ferry captain")
+    assert reply.text.startswith(f"**Mara**: {LENS}\n`voice` {VOICE}\n`topics` {', '.join(TOPICS)}\n")
