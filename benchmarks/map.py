@@ -33,7 +33,7 @@ from benchmarks.basins.corpus import sections
 DAYS = Path(__file__).parent / "days"
 PERSONAS = ("Elowen", "Orin", "Nyra", "Ilya", "Sefi", "Tala", "Luma")
 EMBEDDER = RememberingEmbedder(MPNET)
-MEANING = 6  # How freely the embedding may be weighted beside the words.
+MEANING = 3  # How freely the embedding may be weighted beside the words.
 IRC_TURNS = 120
 
 
@@ -121,23 +121,25 @@ def fit():
         [words, MEANING * np.array([talk.vectors[row] for talk, row, _, _ in examples])]
     ).tocsr()
     labels, folds = (np.array([each[column] for each in examples]) for column in (2, 3))
-    columns = []
+    days, columns = folds >= 0, []
+    places = [deciding.place(talk, row) for talk, row, _, fold in examples if fold >= 0]
     for table in (words, both):
-        model, unseen = LogisticRegression(C=0.5, max_iter=1000), np.full(len(labels), -np.inf)
+        model, unseen, weight = LogisticRegression(C=0.5, max_iter=1000), np.zeros(len(labels)), 1 + 2 * days
         for fold in range(4):
-            unseen[folds == fold] = model.fit(table[folds != fold], labels[folds != fold]).decision_function(
-                table[folds == fold]
-            )
-        alarms = np.argsort(np.where(labels, -np.inf, unseen))[::-1][:8]
-        print([(round(float(unseen[n]), 1), examples[n][0].turns[examples[n][1]].text) for n in alarms])
-        print(np.sort(unseen[labels & (folds >= 0)]).round(1))
-        model.fit(table, labels)
-        columns.append([model.intercept_[0] - unseen[alarms[1]], *model.coef_[0][: words.shape[1]]])
+            model.fit(table[folds != fold], labels[folds != fold], weight[folds != fold])
+            unseen[folds == fold] = model.decision_function(table[folds == fold])
+        signs = np.column_stack([unseen[days], places])
+        scale = np.concatenate([[1], signs[:, 1:].std(axis=0)])
+        second = LogisticRegression(C=0.3).fit(signs / scale, labels[days])
+        threshold = np.sort(second.decision_function(signs / scale)[~labels[days]])[-2]
+        model.fit(table, labels, weight)
+        of_place = [*second.coef_[0] / scale, second.intercept_[0] - threshold]
+        columns.append([*of_place, model.intercept_[0], *model.coef_[0][: words.shape[1]]])
     np.save(
         deciding.WEIGHTS.with_suffix(".npy"), (MEANING * model.coef_[0][words.shape[1] :]).astype(np.float16)
     )
-    weights = zip(["", *counter.get_feature_names_out()], np.round(columns, 2).T.tolist(), strict=True)
-    kept = {term: pair for term, pair in weights if max(map(abs, pair)) >= 0.03}
+    weights = zip([*deciding.PLACE, "", *counter.get_feature_names_out()], np.round(columns, 2).T.tolist(), strict=True)
+    kept = {term: pair for term, pair in weights if max(map(abs, pair)) >= 0.03 or term in deciding.PLACE}
     deciding.WEIGHTS.write_text(
         json.dumps(kept, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8"
     )

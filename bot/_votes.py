@@ -89,7 +89,7 @@ class _Ballot:
     async def _poll(self, question: str) -> None:
         """The question names nobody's words, so there is nothing in it to erase."""
         coordinator, vote = self._coordinator, self._vote
-        key, is_first = f"vote {vote.dialogue} {len(vote.totals)}", not vote.totals
+        key, is_first = f"poll {coordinator.room.id} {vote.dialogue} {len(vote.totals)}", not vote.totals
         lasts = timedelta(seconds=coordinator.settings.vote_seconds)
 
         async def post(again: bool) -> list[Post]:

@@ -1,4 +1,4 @@
-"""Lines in which people settle something. A logistic model reads their words, and their meaning if it can.
+"""Lines in which people settle something. Two logistic models read a line, and then its place in the talk.
 
 `python -m benchmarks.map decisions --fit` writes its weights. It would rather miss one than invent one.
 """
@@ -22,6 +22,15 @@ FITTED_FOR = "all-mpnet-base-v2"
 LONGEST = 400  # Characters. A longer turn is an argument or a document.
 SAME_MATTER = 0.5  # A cosine. Of two such decisions the later one stands.
 NEARBY = 40
+AROUND = 15  # Turns.
+PLACE = ("(the line)", "(its matter came up)", "(its matter goes on)", "(assent before)", "(length)", "(bias)")
+
+_ASSENT = re.compile(
+    r"(?i)\W*(?:\+1|👍|ok|yes|yep|yeah|aye|agree|great|good|fine|perfect|works|deal|lovely|thank|sold|second|approve|same|love|sure)"
+)
+_UNSETTLED = re.compile(
+    r"(?i)(?:n['’]?t|\bnot|\bnothing\S*)(?: \w+){0,2} (?:decided|agreed|settled|official|final)|^\W*(?:if|maybe|what if)\b|\?\W*$"
+)
 
 
 def terms(talk: Talk, row: int) -> set[str]:
@@ -33,17 +42,29 @@ def terms(talk: Talk, row: int) -> set[str]:
 
 def may_decide(talk: Talk, row: int) -> bool:
     turn = talk.turns[row]
-    is_a_statement = talk.wording.length[row] >= 3 and not turn.text.rstrip().endswith("?")
+    is_a_statement = talk.wording.length[row] >= 3 and not _UNSETTLED.search(turn.text[:LONGEST])
     return bool(
         is_a_statement and not turn.persona and talk.wording.english[row] and len(turn.text) <= LONGEST
     )
 
 
+def place(talk: Talk, row: int) -> list[float]:
+    """A decision ends a matter that has come up, often after others have agreed."""
+    later = range(row + 1, min(row + AROUND, len(talk.turns)))
+    return [
+        float(talk.cosines[row, : min(row, AROUND)].max(initial=0)),
+        max((float(talk.cosines[each, each - row - 1]) for each in later), default=0),
+        min(sum(bool(_ASSENT.match(turn.text)) for turn in talk.turns[max(row - 5, 0) : row]), 3),
+        float(np.log(talk.wording.length[row])),
+    ]
+
+
 def odds(talk: Talk, row: int, model: str | None) -> float:
     weights, direction = _weights()
     column = int(Path(model or "").name == FITTED_FOR and len(direction) == talk.vectors.shape[1])
-    own = sum(weights[term][column] for term in ("", *terms(talk, row)) if term in weights)
-    return float(own + (talk.vectors[row] @ direction if column else 0))
+    line = sum(weights[term][column] for term in ("", *terms(talk, row)) if term in weights)
+    line += talk.vectors[row] @ direction if column else 0
+    return float(np.dot([line, *place(talk, row), 1], [weights[name][column] for name in PLACE]))
 
 
 def decided(talk: Talk, model: str | None) -> list[Quote]:

@@ -9,6 +9,7 @@ from analysis.digest.quotes import Quote, quote, sentences
 from analysis.talk import Talk
 
 REACH = 30  # Turns.
+FEWEST_WORDS = 6  # Of a question.
 LINKED = 0.4
 ANSWERS = 0.3  # A cosine.
 
@@ -18,6 +19,7 @@ _ANSWERING = re.compile(
     r"dunno|idk|think so|maybe|probably|depends|about|only|\d+)\b"
 )
 _ASKING = re.compile(r"(?i)(?:(?:does|has|can|is|did) )?any(?:one|body)\b|how (?:do|can) (?:i|we)\b")
+_OPEN_ENDED = re.compile(r"(?i)\b(?:any(?:one|body)|some(?:one|body)|wh(?:o|at|ere|ich|y|en)|how)")
 _THANKING = re.compile(r"(?i)\b(?:thanks?|thx|ty|ta|cheers)\b")
 _POINTS_BACK = re.compile(r"(?i)^\W*(?:and|but|so|or|then)\b|\b(?:that|those|them|he|she|you|your)\b")
 
@@ -55,9 +57,11 @@ def unanswered(talk: Talk, most: int) -> list[Quote]:
         if named[row] or not talk.wording.english[row] or (turn.persona and row + 1 < len(talk.turns)):
             continue
         asked = [each for each in sentences(turn.text[:READ]) if each.endswith("?") or _ASKING.match(each)]
-        if not asked or len(stems(asked[-1])) < 2 or (_POINTS_BACK.search(asked[-1]) and not turn.persona):
+        if not asked or len(asked[-1].split()) < FEWEST_WORDS or len(stems(asked[-1])) < 2 or (_POINTS_BACK.search(asked[-1]) and not turn.persona):
             continue
-        if (nearest := _nearest_reply(talk, row, named)) < ANSWERS:
+        # A bare yes or no leaves little trace, so such a question must be further from all that follows.
+        nearest = _nearest_reply(talk, row, named) + 0.1 * (not _OPEN_ENDED.search(asked[-1]))
+        if nearest < ANSWERS:
             ranked.append((nearest - 0.02 * min(len(stems(asked[-1])), 5), row, asked[-1]))
     return [
         quote(talk.turns[row], unaddressed(talk, words), row + 1) for _, row, words in sorted(ranked)[:most]

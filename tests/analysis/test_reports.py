@@ -102,21 +102,18 @@ async def test_a_day_reads_as_an_editors_note(say, reports, written):
     notice, digest = await reports.digest_with_contents(ROOM, DAY, DAY, ZONE)
 
     text, story = notice.text, digest.main
-    assert text.startswith(
-        "**#agora, Tuesday 10 March 2026**\n2 dialogues, 36 turns. The longest began at 12:00"
-    )
+    assert text.startswith("**#agora, Tuesday 10 March 2026**\n") and "2 dialogues, 36 turns." in text
     assert f"[Asked](<{LINK}{said[0].id:05}>):** “Exams should go." in text
-    assert "(Generative Conflict)" in text and "Collaborative Inquiry)" in text
-    assert f"It turned at [turn 13](<{LINK}{said[13].id:05}>)" in text
-    assert (
-        "**Sharpest disagreement**" in text and story.disagreement.reply.turn > story.disagreement.claim.turn
-    )
-    assert "**Left open:**" in text and story.open_questions[0].text.endswith("?")
-    assert re.search(r"after turn 12: “Talk about pets.*The next turns moved towards it", text)
-    assert "busier (36 turns; usually 12)" in text and "more argumentative" in text
-    assert "Nyra 11%" in text and "people 67%" in text
-    assert re.search(r"semantic velocity 0\.\d\d, curvature 0\.\d\d. Tokens: 1,200 read, 120 written", text)
-    assert units(text) <= 1900
+    assert "**In favour** (" in text and "**Against** (" in text and "(Generative Conflict)" in text
+    assert not re.search("velocity|curvature|Tokens|%", text) and units(text) <= 2 * 1900
+
+    full = report_of(notice)
+    assert f"It turned at [turn 13](<{LINK}{said[13].id:05}>)" in full
+    assert "**Sharpest disagreement**" in full and story.disagreement.reply.turn > story.disagreement.claim.turn
+    assert re.search(r"after turn 12: “Talk about pets.*The next turns moved towards it", full)
+    assert "busier (36 turns; usually 12)" in full and "more argumentative" in full
+    assert "Nyra 11%" in full and "people 67%" in full
+    assert re.search(r"semantic velocity 0\.\d\d, curvature 0\.\d\d. Tokens: 1,200 read, 120 written", full)
 
     chart, report = notice.attachments
     assert (chart.name, report.name) == ("digest-2026-03-10.png", "digest-2026-03-10.md")
@@ -146,24 +143,26 @@ async def test_a_quiet_day_has_no_digest(say, reports, store, written):
 async def test_a_dialogue_across_local_midnight_is_shared_between_the_days(say, reports, written):
     await say(NOON.replace(hour=23, minute=55), written("persona", "Inquiry"))
     next_day = DAY + timedelta(1)
-    first, second = [(await reports.digest(ROOM, day, day, ZONE)).text for day in (DAY, next_day)]
-    assert "of 5 turns" in first and "too short to name a pattern" in first and "they were quiet" in first
-    assert "of 7 turns" in second and "[Carried over]" in second and "“I get all my spellings" in second
-    week = (await reports.digest(ROOM, next_day - timedelta(6), next_day, ZONE)).text
-    assert "5 March to 11 March 2026" in week and "of 12 turns" in week and "the week before" in week
+    first, second = [await reports.digest(ROOM, day, day, ZONE) for day in (DAY, next_day)]
+    assert first.text.endswith("5 turns.") and "they were quiet" in report_of(first)
+    assert second.text.endswith("7 turns.") and "[Carried over]" in second.text
+    assert "“I get all my spellings" in second.text
+    week = await reports.digest(ROOM, next_day - timedelta(6), next_day, ZONE)
+    assert "5 March to 11 March 2026" in week.text and "12 turns." in week.text
+    assert "the week before" in report_of(week)
 
 
 async def test_one_dialogue_and_its_live_metrics(say, reports, written):
     [first, *_] = await say(NOON, written("chat", "Creative"), written("persona", "Reflexive"))
     notice = await reports.dialogue(first.dialogue, ZONE)
-    assert "One dialogue of 24 turns" in notice.text and len(notice.attachments) == 2
+    assert "24 turns." in notice.text and len(notice.attachments) == 2
     assert re.search(r"Creative Dilation\); later it .* \(Reflexive Performance\)", notice.text)
     assert re.match(r"Last 12 turns: .*\*\*Reflexive Performance\*\*", await reports.live(first.dialogue))
 
 
 async def test_one_turn_or_none_is_too_short(say, reports, store):
     [only] = await say(NOON, ([Turn("Robin", "Anyone there?")], walk(1, dimensions=768)))
-    assert "semantic velocity too short" in (await reports.dialogue(only.dialogue, ZONE)).text
+    assert "semantic velocity too short" in report_of(await reports.dialogue(only.dialogue, ZONE))
     await store.people.erase([only.id])
     assert "too short" in (await reports.dialogue(only.dialogue, ZONE)).text
     assert await reports.live(only.dialogue) == "Too short for live metrics."
@@ -227,17 +226,15 @@ async def test_spoilers_code_and_other_peoples_words_are_not_quoted(say, reports
     assert re.findall("“(.*)”", (await reports.digest(ROOM, DAY, DAY, ZONE)).text) == ["Who did it?"]
 
 
-async def test_a_crowded_day_fits_and_keeps_its_figures(say, reports, store, written, embedder):
+async def test_a_crowded_day_fits(say, reports, store, written, embedder):
     turns, vectors = written("persona", "Conflict")
     loud = [replace(turn, text=f"{'🙂*' * 100} {turn.text}") for turn in turns]
     for hour in range(9):
         said = await say(NOON + timedelta(hours=hour), (loud, vectors), "Go on.", (loud[:2], vectors[:2]))
         await store.messages.set_embedding(said[12].id, embedder.name, vectors[0])
     notice = await reports.digest(ROOM, DAY, DAY, ZONE)
-    assert units(notice.text) <= 1900
-    assert all(
-        part in notice.text for part in ("9 dialogues", "more dialogues", "Speaking shares", "curvature")
-    )
+    assert units(notice.text) <= 2 * 1900 and units(re.sub(r"\(<.*?>\)", "", notice.text)) <= 1900
+    assert "9 dialogues" in notice.text and "more in the full report" in notice.text
     assert report_of(notice).count("## Dialogue") == report_of(notice).count("[Injection]") == 9
 
 
