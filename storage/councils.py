@@ -85,6 +85,9 @@ class Councils:
         condition = "room = ? AND in_chat = ? AND NOT announced ORDER BY councils.id"
         return await self._select(condition, room, in_chat)
 
+    async def in_thread(self, thread: str) -> CouncilRecord | None:
+        return next(iter(await self._select("thread = ?", thread)), None)
+
     async def add_context(self, council: int, messages: Sequence[Message]) -> None:
         for message in messages:
             await self._database.write("REPLACE INTO council_context VALUES (?, ?)", message.id, council)

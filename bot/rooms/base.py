@@ -132,6 +132,14 @@ class Threaded(Protocol):
 
 
 @runtime_checkable
+class Editable(Protocol):
+    """What a room may offer besides. Without it, a council's progress is posted once and left so."""
+
+    async def edit_notice(self, post: Post, text: str) -> None:
+        """Replace the text of a notice with one that fits in a post. One that was deleted stays so."""
+
+
+@runtime_checkable
 class Interactive(Protocol):
     """What a room with members may offer besides."""
 

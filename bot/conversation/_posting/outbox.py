@@ -20,7 +20,7 @@ from typing import Protocol
 from bot._catalogue import say
 from bot._retries import retrying
 from bot.errors import RoomError, RoomUnreachable
-from bot.rooms.base import CIRCLE, Interactive, Notice, Outlet, Room
+from bot.rooms.base import CIRCLE, Editable, Interactive, Notice, Outlet, Room, Threaded
 from bot.tasks import Backoff
 from personas import Persona
 from storage import Message, Post, Store, StoreError
@@ -168,6 +168,19 @@ class Outbox:
         except StoreError as error:  # It is posted, and must not be posted again.
             log.warning("%s: the id of a post was not kept. %s", self._room.name, error)
         return posts
+
+    async def edit(self, key: str, text: str) -> None:
+        """Reword the notice that was sent under `key`, if the room can. Waits and raises as `send` does."""
+
+        async def attempt() -> None:
+            for sent in (await self._store.sent.under(self._room.id, key))[:1]:
+                place: Outlet | None = self._room
+                if sent.place != self._room.id and isinstance(self._room, Threaded):
+                    place = await self._room.find_thread(sent.place)
+                if isinstance(place, Editable):
+                    await place.edit_notice(sent.post, text)
+
+        await retrying(RoomUnreachable, Backoff(0.25, _LONGEST_PAUSE_SECONDS), self._room.name)(attempt)
 
     async def _recorded(self, message: Message, post: Awaitable[Sequence[Post]]) -> Sequence[Post]:
         await self._store.messages.mark_posted(message, posts := await post)

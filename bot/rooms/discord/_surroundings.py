@@ -7,7 +7,7 @@ from dataclasses import replace
 import discord
 
 from bot.rooms.base import Incoming, Person
-from bot.rooms.discord import access, translate
+from bot.rooms.discord import access, threads, translate
 from bot.rooms.discord.room import DiscordRoom, room_id
 from storage import Post
 
@@ -35,6 +35,9 @@ class ChannelHistory:
         thread = self._room.channel
         if not isinstance(thread, discord.Thread):
             return []
+        # Our title repeats a person's words. Stored under our name, they would outlast a `forget`.
+        if threads.is_ours(thread):
+            return await self._task_of_the_council()
         owner = Person(translate.person_id(thread.owner_id), "Thread")
         found = [
             Incoming(owner, f"The title here: {thread.name}", Post(f"title {thread.name}"), thread.created_at)
@@ -44,6 +47,15 @@ class ChannelHistory:
         with access.explained(self._room.channel), suppress(discord.NotFound, discord.Forbidden):
             found.append(await self._read(await home.fetch_message(thread.id)))
         return found
+
+    async def _task_of_the_council(self) -> list[Incoming]:
+        """As it is stored in the channel above."""
+        store = self._room.identities.store
+        if not (council := await store.councils.in_thread(self._room.id)):
+            return []
+        task = council.task
+        asker, posts = Person(task.author or "", task.speaker), await store.messages.posts(task.id)
+        return [Incoming(asker, task.text, post, task.time, room=task.room) for post in posts[:1]]
 
     async def _read(self, message: discord.Message) -> Incoming:
         identities = self._room.identities

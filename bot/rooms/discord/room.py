@@ -98,7 +98,11 @@ class DiscordRoom:
 
     @property
     def name(self) -> str:
-        return f"#{self.channel.name}"
+        channel = self.channel
+        # The name is stored, and a title of ours repeats a person's words, which `forget` must reach.
+        if isinstance(channel, discord.Thread) and threads.is_ours(channel):
+            return f"#{channel.parent or 'channel'}, thread {channel.id % 10_000:04}"
+        return f"#{channel.name}"
 
     @property
     def identities(self) -> Identities:
@@ -238,6 +242,14 @@ class DiscordRoom:
             return posts
 
         return await self._persist(attempt, again)
+
+    async def edit_notice(self, post: Post, text: str) -> None:
+        async def edit(_: bool) -> None:
+            with suppress(discord.NotFound):
+                message = self.channel.get_partial_message(int(post.id))
+                await message.edit(content=text, allowed_mentions=discord.AllowedMentions.none())
+
+        await self._persist(edit, unsure=False)
 
     async def open_thread(self, title: str, opening: Notice, *, again: bool = False) -> str | None:
         if why := threads.hindrance(self.channel):

@@ -24,6 +24,10 @@ def hindrance(channel: Channel) -> str | None:
     return f"Circle lacks {', '.join(names)} here, so there is no thread." if names else None
 
 
+def is_ours(thread: discord.Thread) -> bool:
+    return bool(thread.guild.me) and thread.owner_id == thread.guild.me.id
+
+
 async def open_on(channel: Channel, opening: Notice, title: str) -> int | None:
     """A thread on a notice that has just been posted. Returns its id, or None where there can be none."""
     if not isinstance(channel, discord.TextChannel) or hindrance(channel):

@@ -181,6 +181,15 @@ class MatrixRoom:
     async def notify(self, notice: Notice, *, again: bool = False) -> Sequence[Post]:
         return await self.notify_in(None, notice, again)
 
+    async def edit_notice(self, post: Post, text: str) -> None:
+        """An edit points at its notice alone, also in a thread. The outer text is for old clients."""
+        edit = content.text(f"\\* {text}", "m.notice") | {"body": f"* {text}"}
+        edit["m.new_content"] = content.text(text, "m.notice")
+        relation = {"m.relates_to": {"rel_type": "m.replace", "event_id": post.id}}
+        async with self._notifying:
+            compose = partial(_compose, self._main, edit, relation)
+            await self._main.say(self.address, secrets.token_hex(16), compose)
+
     async def open_thread(self, title: str, opening: Notice, *, again: bool = False) -> str | None:
         """Threads have no title here, and any message outside one can be the root of one."""
         return (await self.notify_in(None, opening, again))[-1].id
