@@ -127,7 +127,7 @@ COMMANDS = {
             (Parameter("task", "What to decide"),),
             reposts=True,
         ),
-        # Anywhere, since a council's thread is a room that nobody has enabled.
+        # Anywhere, since the circle may be off in a council's thread.
         Command("cancel", later("Stop the council"), council.cancel, anywhere=True),
         Command("why", later("Why the last speaker spoke"), insight.why, private=True),
         Command(

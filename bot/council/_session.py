@@ -1,13 +1,14 @@
 """One council as a room sees it, in a thread where there can be one.
 
 Posting follows the store, at its own pace. So a slow platform does not slow the council, and after a kill
-both go on from what is stored.
+both go on from what is stored. The members' positions are posted, and the rest is one post that is edited.
 """
 
 import asyncio
 import logging
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 
 from bot._retries import retrying
 from bot.conversation.coordinator import Coordinator
@@ -18,12 +19,14 @@ from bot.council.seating import seats_from
 from bot.council.tree import Plan, Tree
 from bot.errors import RoomError, RoomUnreachable
 from bot.responsiveness import short_lived
-from bot.rooms.base import Attachment, Notice, Outlet, Threaded
+from bot.rooms.base import Attachment, Editable, Notice, Outlet, Threaded
 from bot.tasks import Backoff
-from storage import Message, Post
+from storage import Message, Post, RoomRecord
 from storage.councils import CouncilRecord, CouncilReply
 
 MEMBERS_POSTS = "council * reply *"  # Matches their keys.
+POSITIONS = ("answer", "exchange", "observe", "integrate")
+LAST_EDIT_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +41,25 @@ def reply_under(key: str) -> int | None:
     return int(found[1]) if found else None
 
 
+async def show_stopped(coordinator: Coordinator, record: CouncilRecord) -> None:
+    """Its progress post must not look as if it still sat. Nobody waits long for that."""
+    if coordinator.record.enabled:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LAST_EDIT_SECONDS):
+                await _show(coordinator, record, "It was stopped.")
+
+
+async def _show(coordinator: Coordinator, record: CouncilRecord, line: str) -> None:
+    try:
+        await coordinator.outbox.edit(_key(record, "progress"), minutes.progress_post(record, line))
+    except RoomError as error:
+        log.warning("%s: the council's progress was not shown. %s", coordinator.room.name, error)
+
+
+def _key(record: CouncilRecord, what: str) -> str:
+    return f"council {record.id} {record.task.time.timestamp()} {what}"
+
+
 class Session:
     def __init__(self, coordinator: Coordinator, record: CouncilRecord, pause_seconds: float) -> None:
         self._coordinator = coordinator
@@ -48,6 +70,9 @@ class Session:
         self._pause_seconds = pause_seconds
         self._settings = sitting.settings_of(record)
         self._seats = seats_from(record.seats)
+        self._plan = Plan.of(self._settings)
+        self._thread: RoomRecord | None = None  # If it is a room of its own, which can be paused or muted.
+        self._shown: object = None  # The stage that the progress post was last told of.
         self._news = asyncio.Event()
         self._unsure = True  # Until a send has succeeded: the one before a kill may have got through.
 
@@ -57,6 +82,7 @@ class Session:
         deliberating = asyncio.create_task(self._deliberate())
         deliberating.add_done_callback(lambda _: self._news.set())
         try:
+            await self._post_progress(floor)
             over = False
             while not over:
                 await self._news.wait()
@@ -82,15 +108,20 @@ class Session:
     async def _go_on(self) -> CouncilRecord:
         """Before each call and each post. It waits out a pause, and a model server that is not up yet."""
         while record := await self._councils.get(self._record.id):
-            if record.announced or not self._coordinator.record.enabled:
+            self._thread = await self._studio.store.rooms.get(record.thread) if record.thread else None
+            if record.announced or not all(room.enabled for room in self._rooms):
                 raise Stopped
-            if not (self._coordinator.record.paused or self._studio.models.absent):
+            if not (any(room.paused for room in self._rooms) or self._studio.models.absent):
                 return record
             await asyncio.sleep(self._pause_seconds)
         raise Erased
 
+    @property
+    def _rooms(self) -> list[RoomRecord]:
+        return [self._coordinator.record, *filter(None, [self._thread])]
+
     def _is_muted(self, persona: str) -> bool:
-        return persona in self._coordinator.record.muted
+        return any(persona in room.muted for room in self._rooms)
 
     async def _open(self) -> Outlet:
         """Where the members speak."""
@@ -112,31 +143,45 @@ class Session:
             return await retrying(RoomUnreachable, Backoff(), room.name)(room.find_thread, thread) or room
         return room
 
+    async def _post_progress(self, floor: Outlet) -> None:
+        """It always starts with the same text, by which it is found if a kill came before its id was kept."""
+        record, room = self._record, self._room
+        is_past = any(reply.posted for reply in await self._councils.replies(record.id))
+        if not (is_past or await self._studio.store.sent.has(room.id, self._key("progress"))):
+            status = None if isinstance(room, Editable) else f"{room.command_prefix}status"
+            unsure, self._unsure = self._unsure, record.thread is not None
+            text = minutes.progress_post(record, minutes.first_heading(self._plan, status))
+            await self._notify("progress", floor, text)
+            self._unsure, self._shown = unsure, (1, "answer", 0)
+
     async def _post_stored(self, floor: Outlet) -> None:
-        replies, plan = await self._councils.replies(self._record.id), Plan.of(self._settings)
+        replies = await self._councils.replies(self._record.id)
         for done, reply in enumerate(replies):
             if reply.posted:
                 continue
-            if not done or minutes.stage(replies[done - 1]) != minutes.stage(reply):
-                unsure = self._unsure
-                await self._notify(f"stage {reply.id}", floor, minutes.heading(reply, plan, done))
-                self._unsure = unsure  # The reply under it may have got through as well.
             said_before = any((each.node, each.text) == (reply.node, reply.text) for each in replies[:done])
-            await self._post(floor, reply, said_before)
+            if reply.text and reply.step in POSITIONS and not said_before:
+                await self._post(floor, reply, reply.text)
             await self._councils.mark_posted(reply.id)
+        # Once a stage, and not for those that a slow platform has missed: an edit counts against its limits.
+        if replies and self._shown != (stage := minutes.stage(replies[-1])):
+            await self._go_on()
+            line = minutes.heading(replies[-1], self._plan, len(replies))
+            await _show(self._coordinator, self._record, line)
+            self._shown = stage
 
-    async def _post(self, floor: Outlet, reply: CouncilReply, said_before: bool) -> None:
-        seat, text, what = self._seats[reply.node], reply.text, f"reply {reply.id}"
+    async def _post(self, floor: Outlet, reply: CouncilReply, text: str) -> None:
+        seat, what = self._seats[reply.node], f"reply {reply.id}"
 
         async def attempt(again: bool) -> Sequence[Post] | None:
             persona = self._studio.cast.find(seat.persona or "")
             if seat.persona and (persona is None or self._is_muted(persona.name)):
                 return None  # Nothing is said in the name of someone who is gone or muted.
-            if text and persona and not said_before:
+            if persona:
                 # It is no row of `messages`, so it has no id. Its time tells it from the others.
                 message = Message(self._room.id, None, "persona", persona.name, text, reply.time)
                 return await floor.post(persona, message, again=again)
-            notice = Notice(minutes.on_behalf(seat, text, said_before), key=self._key(what))
+            notice = Notice(minutes.on_behalf(seat, text, said_before=False), key=self._key(what))
             return await floor.notify(notice, again=again)
 
         await self._send(what, floor, attempt)
@@ -149,6 +194,7 @@ class Session:
             png = await asyncio.to_thread(tree_picture, record.seats)
         picture = Attachment(f"council-{record.id}.png", png, "\n".join(tree_lines(tree, self._seats)))
         asked = await self._coordinator.outbox.post_of(record.task.id)
+        await _show(self._coordinator, record, minutes.last_heading(record.report, self._plan))
         self._unsure = bool(self._record.report)
         await self._notify("answer", self._room, minutes.outcome(record.report), (picture,), asked)
         await self._councils.mark_announced(record.id)
@@ -185,4 +231,4 @@ class Session:
             self._unsure = self._unsure and not posts
 
     def _key(self, what: str) -> str:
-        return f"council {self._record.id} {self._record.task.time.timestamp()} {what}"
+        return _key(self._record, what)

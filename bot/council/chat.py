@@ -8,7 +8,7 @@ from typing import TypeVar
 from bot._retries import retrying
 from bot.conversation.coordinator import Coordinator
 from bot.council import minutes, sitting
-from bot.council._session import Session, Stopped, reply_under
+from bot.council._session import Session, Stopped, reply_under, show_stopped
 from bot.council.clerk import Erased, check_fit
 from bot.council.tree import Plan
 from bot.errors import Refusal, SetupError
@@ -49,7 +49,7 @@ class RoomCouncils:
         studio, room = coordinator.studio, coordinator.room
         async with self._locks[room.id]:
             await coordinator.require_consent(person)
-            if await _unfinished(coordinator):
+            if await self._find(coordinator):
                 raise Refusal(f"A council is sitting here. Wait for it, or `{room.command_prefix}cancel` it.")
             if coordinator.record.paused:
                 raise Refusal("The circle is paused. A moderator can resume it.")
@@ -146,6 +146,7 @@ async def _unfinished(coordinator: Coordinator) -> CouncilRecord | None:
 
 async def _cancelled(coordinator: Coordinator, record: CouncilRecord) -> None:
     await coordinator.studio.store.councils.cancel(record.id, coordinator.studio.clock())
+    await show_stopped(coordinator, record)
 
 
 async def _hold_unfinished(coordinator: Coordinator) -> None:
@@ -164,6 +165,7 @@ async def _hold(coordinator: Coordinator, record: CouncilRecord) -> None:
         await coordinator.tell(
             "The council has stopped, since its task was erased, or something that it had read."
         )
+        await show_stopped(coordinator, record)
     except Stopped:
         await _cancelled(coordinator, record)
     except StoreError:

@@ -185,7 +185,7 @@ class Clerk:
         if prompt is None:
             return replace(reply, error="What it had to read did not fit in the model's context.")
         system, user = (message["content"] for message in prompt.render())
-        orders = prompts.orders(brief, settings)
+        orders = prompts.orders(brief, settings, self._record.task.text)
         checker = _Checker(
             (lambda text: guard.may_say(persona, text))
             if persona

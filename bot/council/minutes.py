@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bot.config.council import CouncilSettings
 from bot.council.phases import Json
-from bot.council.result import answer_in, count, dissent_of, ending_of, failures_of
+from bot.council.result import answer_in, count, dissent_of, ending_of, failures_of, first_answers_of
 from bot.council.seating import Seat, Seats
 from bot.council.tree import ROOT, Plan, Tree, place
 from bot.rooms.markdown import plain
@@ -38,7 +38,7 @@ def opening(record: CouncilRecord, settings: CouncilSettings, seats: Seats, pref
 
 
 def stage(reply: CouncilReply) -> tuple[int, Step, int]:
-    """Replies of one stage stand under one heading."""
+    """Replies of one stage share a heading."""
     level = place(reply.node)[0] if reply.step in ("observe", "exchange") else 0
     return reply.round, reply.step, level
 
@@ -49,8 +49,22 @@ def when(reply: CouncilReply, plan: Plan) -> str:
 
 
 def heading(reply: CouncilReply, plan: Plan, done: int) -> str:
-    filled = min(10 * done // plan.calls, 10)
-    return f"`{'█' * filled}{'░' * (10 - filled)}` **{when(reply, plan)}:** {STEPS[reply.step]}."
+    return f"{_bar(done, plan)} **{when(reply, plan)}:** {STEPS[reply.step]}."
+
+
+def progress_post(record: CouncilRecord, line: str) -> str:
+    """With its number, so that after a kill it is not taken for that of another council."""
+    return f"Council {record.id} · {line}"
+
+
+def first_heading(plan: Plan, status: str | None) -> str:
+    """A room that cannot edit would show an empty bar for ever. It is told of the `status` command."""
+    doing = f"**Round 1 of {plan.rounds}:** {STEPS['answer']}."
+    return f"{doing} `{status}` shows how far it has come." if status else f"{_bar(0, plan)} {doing}"
+
+
+def last_heading(report: Json, plan: Plan) -> str:
+    return f"{_bar(plan.calls, plan)} {ending_of(report)}"
 
 
 def progress(record: CouncilRecord, plan: Plan, replies: Sequence[CouncilReply], prefix: str) -> str:
@@ -71,11 +85,19 @@ def on_behalf(seat: Seat, text: str | None, said_before: bool) -> str:
 
 def outcome(report: Json) -> str:
     ending = " ".join(filter(None, [ending_of(report), plain(failures_of(report))]))
+    counted = first_answers_of(report, plain)
+    first = "\n\n**{}:** {}".format(*counted) if counted else ""
     if not report["final_response"]:
         log = " Circle's log says why." if report["failures"] else ""
-        return f"**The council reached no answer.** {ending}{log}"
+        return f"**The council reached no answer.** {ending}{log}{first}"
     label, dissent = dissent_of(report)
-    return f"**The council's answer**\n{answer_in(report)}\n\n**{plain(label)}:** {dissent}\n\n*{ending}*"
+    answer = f"**The council's answer**\n{answer_in(report)}"
+    return f"{answer}{first}\n\n**{plain(label)}:** {dissent}\n\n*{ending}*"
+
+
+def _bar(done: int, plan: Plan) -> str:
+    filled = min(10 * done // plan.calls, 10)
+    return f"`{'█' * filled}{'░' * (10 - filled)}`"
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -15,7 +15,15 @@ from bot.config import Config
 from bot.config.council import CouncilSettings, Method
 from bot.config.loading import assemble_cast
 from bot.council import minutes, pictures, saved, sitting
-from bot.council.result import Result, count, dissent_of, ending_of, failures_of, findings_of
+from bot.council.result import (
+    Result,
+    count,
+    dissent_of,
+    ending_of,
+    failures_of,
+    findings_of,
+    first_answers_of,
+)
 from bot.council.seating import Seat, Seats, seat_perspectives
 from bot.council.similarity import thresholds_for
 from bot.council.standalone import convene
@@ -141,6 +149,8 @@ def _summary(result: Result) -> Iterator[str]:
     config, metrics, convergence = report["config"], report["summary_metrics"], report["convergence"]
     if result.answer:
         yield "{}\n\n{}: {}\n".format(result.answer, *dissent_of(report))
+    if counted := first_answers_of(report):
+        yield "{}: {}\n".format(*counted)
     yield f"Task: {report['task']}"
     yield f"Tree: depth {config['depth']} x {config['cpp']} children, {len(report['members'])} members"
     yield f"Model: {config['model']}"

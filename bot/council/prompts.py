@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from bot.config.council import CouncilSettings, Pressure
 from bot.conversation._writing.prompts import size
+from bot.council._questions import Kind, question_in
 from bot.council.seating import Seat
 from bot.council.tree import Role
 from storage.councils import Step
@@ -29,6 +30,14 @@ PRESSURES: dict[Pressure, str] = {
     "It may stay much the same.",
     "integrate": "Take in their best points and move towards a joint answer. Keep only the disputes that "
     "cannot be settled.",
+}
+
+# A first answer that opens so can be counted with no further call.
+_OPENINGS: dict[Kind, str] = {
+    "yes_no": 'Your first word is "Yes" or "No"',
+    "choice": "First name the one that you choose",
+    "number": "First give your number",
+    "open": "First give the answer itself, in a few words",
 }
 
 
@@ -67,7 +76,7 @@ def build(
             if context
             else []
         )
-        parts = [*heard, asked(task), *_shown(brief, limit), orders(brief, settings)]
+        parts = [*heard, asked(task), *_shown(brief, limit), orders(brief, settings, task)]
         prompt = Prompt([system], ["\n\n".join(parts)])
         if size(prompt) <= tokens:
             return prompt
@@ -79,7 +88,7 @@ def asked(task: str) -> str:
     return f"The council is asked: {task}"
 
 
-def orders(brief: Brief, settings: CouncilSettings) -> str:
+def orders(brief: Brief, settings: CouncilSettings, task: str = "") -> str:
     length, voice = f"Use about {brief.words} words.", "in your own voice"
     match brief.step:
         case "answer" if brief.own:
@@ -87,7 +96,8 @@ def orders(brief: Brief, settings: CouncilSettings) -> str:
                 f"Give your answer again, {voice}. Keep what still holds, and change what does not. {length}"
             )
         case "answer":
-            return f"Give your own answer, {voice}, and say why. {length}"
+            opening = _OPENINGS[question_in(task).kind or "open"]
+            return f"Give your own answer, {voice}. {opening}. Then say why. {length}"
         case "exchange":
             return f"Give your whole answer again, {voice}. {PRESSURES[settings.lateral_pressure]} {length}"
         case "observe":

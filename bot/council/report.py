@@ -8,11 +8,12 @@ from typing import Any
 from bot.config.council import CouncilSettings
 from bot.conversation.sentences import words
 from bot.council import phases
+from bot.council._count import count_first_answers
 from bot.council.deliberation import Outcome, Record
 from bot.council.phases import Json
 from bot.council.replies import split_dissent
 from bot.council.seating import Seats
-from bot.council.similarity import Similarity, Thresholds, change
+from bot.council.similarity import Similarity, Thresholds, change, thresholds_for
 from bot.council.tree import ROOT, Plan, Tree
 from storage.councils import CouncilReply
 
@@ -51,10 +52,18 @@ def report(
     scores = dict(enumerate(state["convergence_scores"], 2))
     assigned = [seats[node].perspective for node in sorted(tree.leaves)]
     models = {reply.node: reply.model for reply in used}
+    meaning = similarity if similarity.method == "embedding" else Similarity("embedding", similarity.embedder)
+    # Not from the rounds, which lack all the answers of a step in which the budget ran out.
+    first = {reply.node: reply.text for reply in used if (reply.round, reply.step) == (1, "answer")}
+    answers = {node: first.get(node) or "" for node in tree.leaves}
+    # Another model's cosines may be high for any two texts, and would count all answers as one.
+    is_known = thresholds_for("embedding", meaning.embedder.name).calibrated
+    alike = meaning if is_known else Similarity("jaccard", meaning.embedder)
     return {
         "task": state["original_task"],
         "final_response": state["final_response"],
-        "dissent": _dissent(state, rounds, seats, Similarity("embedding", similarity.embedder)),
+        "dissent": _dissent(state, rounds, seats, meaning),
+        "first_answers": count_first_answers(state["original_task"], answers, seats, alike),
         "config": settings.model_dump(mode="json")
         | {
             "cpp": settings.children,

@@ -1,11 +1,16 @@
 """What a council comes to, and how that is put into words."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from bot.council.phases import NOISE, Json
 from bot.council.replies import split_dissent
 from storage.councils import StopReason
+
+_MOST_NAMED = 8  # Of a larger council, only the report names each member.
+_MOST_GROUPS = 6
+_SHORT_ANSWER = 30  # Characters.
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,11 @@ class Result:
     @property
     def dissent(self) -> list[Json]:
         return list(self.report["dissent"])
+
+    @property
+    def first_answers(self) -> Json | None:
+        """The count of what the specialists said before they heard each other. An old report has none."""
+        return self.report.get("first_answers")
 
     @property
     def stop_reason(self) -> StopReason:
@@ -48,6 +58,36 @@ def dissent_of(report: Json) -> tuple[str, str]:
     [dissent] = report["dissent"]
     label = "Dissent" if dissent["stated"] else f"Dissent ({dissent['member']}, farthest from the answer)"
     return label, dissent["text"]
+
+
+def first_answers_of(report: Json, shown: Callable[[str], str] = str) -> tuple[str, str] | None:
+    """A label, and the count that goes under it. Names and answers pass through `shown`."""
+    counted = report.get("first_answers")
+    if not counted or len(counted["absent"]) == counted["asked"]:
+        return None
+    label = f"First answers of the {count(counted['asked'], 'specialist')}, before any discussion"
+    parts = "; ".join(_parts(counted, shown))
+    if not counted["groups"]:
+        return label, "they cannot be counted, since none opens with a plain answer."
+    if not counted["counted"]:
+        # Three titles are worth a list. Three sentences are there to be read in full.
+        listed = f" {parts}." * all(len(each["answer"]) <= _SHORT_ANSWER for each in counted["groups"])
+        return label, f"they cannot be counted, since no two are plainly alike.{listed}"
+    middle = f" The median is {counted['median']}." if counted["median"] else ""
+    return label, f"{parts}.{middle}{' Like answers are grouped.' * (counted['kind'] == 'open')}"
+
+
+def _parts(counted: Json, shown: Callable[[str], str]) -> Iterator[str]:
+    def part(what: str, members: list[str]) -> str:
+        named = f" ({shown(', '.join(members))})" if counted["asked"] <= _MOST_NAMED else ""
+        return f"{len(members)} {what}{named}"
+
+    form = {"yes_no": "{}", "number": "for {}"}.get(counted["kind"], "for “{}”")
+    for group in counted["groups"][:_MOST_GROUPS]:
+        yield part(form.format(shown(group["answer"])), group["members"])
+    others = [name for group in counted["groups"][_MOST_GROUPS:] for name in group["members"]]
+    rest = {"for other answers": others, "unclear": counted["unclear"], "missing": counted["absent"]}
+    yield from (part(what, members) for what, members in rest.items() if members)
 
 
 def ending_of(report: Json) -> str:

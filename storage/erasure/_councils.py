@@ -11,10 +11,10 @@ from storage.prompts import ERASED
 
 async def erase_reply(database: Database, reply: int) -> None:
     """The row stays, so that a council that is still sitting goes on from it."""
-    found = await database.row("SELECT council, text FROM council_replies WHERE id = ?", reply)
+    found = await database.row("SELECT council, text, round, step FROM council_replies WHERE id = ?", reply)
     if not found or found["text"] in (None, ERASED):
         return
-    council, said = found
+    council, said = found["council"], found["text"]
     unwanted = runs(said)
 
     def cleaned(value: Any) -> Any:
@@ -34,4 +34,6 @@ async def erase_reply(database: Database, reply: int) -> None:
     if report := await database.value("SELECT report FROM councils WHERE id = ?", council):
         before = json.loads(report)
         after = await asyncio.to_thread(cleaned, before) | {"task": before["task"]}
+        if (found["round"], found["step"]) == (1, "answer"):  # The count would still tell what it said.
+            after.pop("first_answers", None)
         await database.write("UPDATE councils SET report = ? WHERE id = ?", json.dumps(after), council)

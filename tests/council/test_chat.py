@@ -108,7 +108,7 @@ async def test_after_a_restart_nothing_is_asked_or_posted_twice(room, harness, v
     again = await harness.room()
     assert "The council's answer" in (await answer(again)).text
     assert (len(again.turns), len(voices.asked("answer")), len(model.chats)) == (4, 3, 8)
-    assert not any("sits" in notice.text for notice in again.notices)
+    assert len(again.notices) == 1
 
 
 async def test_forget_erases_the_council_and_stops_it(room, harness, voices, gate, model):
@@ -251,3 +251,33 @@ async def test_deleting_a_members_post_erases_it_from_the_whole_council(room, ha
     assert "The council's answer" in (await answer(room)).text
     assert not holders(harness.config.data_dir, "xylophone")
     assert (await harness.store.councils.replies(1))[1].text == room.turns[1].text
+    count = (await harness.store.councils.get(1)).report.get("first_answers")
+    assert count["absent"] == room.speakers[:1] if sitting else count is None
+
+
+async def test_the_answer_counts_the_first_answers_and_not_what_came_of_them(room, voices, model):
+    first = iter(["Yes, it pays.", "No. Buses will do.", "Yes."])
+    voices.say = {"answer": lambda asked: next(first), "exchange": "No, on second thought."}
+    await room.command(f"council {TASK}")
+    text = (await answer(room)).text
+    a, b, c = room.speakers[:3]
+    assert f"before any discussion:** 2 yes ({a}, {c}); 1 no ({b})." in text
+    assert len(model.chats) == 7 and all('"Yes" or "No"' in each.user for each in voices.asked("answer"))
+
+
+async def test_words_in_the_count_stay_text(room, voices):
+    voices.say["answer"] = "Ask [Bo] and <b>"
+    await room.command("council What now?")
+    assert r"3 for “Ask \[Bo\] and \<b\>”" in (await answer(room)).text
+
+
+async def test_a_room_that_cannot_edit_gets_positions_and_one_line_of_progress(harness, voices):
+    await harness.start(council={"max_rounds": 2, "strange_loop_count": 1})
+    room = await harness.room()
+    voices.say["exchange"] = "As ever."
+    await room.command(f"council {TASK}")
+    await answer(room)
+    _, progress, _ = room.notices
+    assert "`/status` shows how far" in progress.text and voices.asked("signal") and voices.asked("reflect")
+    steps = [turn.text.partition(" ")[0].rstrip("0123456789") for turn in room.turns]
+    assert steps == [*["answer"] * 3, *["As"] * 3, "integrate", *["answer"] * 3, "integrate"]

@@ -54,6 +54,28 @@ async def test_a_run_prints_the_answer_first_and_writes_its_files(council, voice
     assert Path("run/mca_report_jaccard.json").exists()
 
 
+async def test_the_count_of_the_first_answers_is_printed_and_reported(council, convene, voices):
+    voices.say["answer"] = lambda asked: "No." if asked.who == "critical" else "Yes, build it."
+    out = (await council(TASK, "--model", "scripted", "--members", "perspectives", "--out", "run")).stdout
+    assert (
+        "discussion: 2 yes (Analytical specialist, Creative specialist); 1 no (Critical specialist)." in out
+    )
+    count = {
+        "kind": "yes_no",
+        "asked": 3,
+        "counted": True,
+        "groups": [
+            {"answer": "yes", "count": 2, "members": ["Analytical specialist", "Creative specialist"]},
+            {"answer": "no", "count": 1, "members": ["Critical specialist"]},
+        ],
+        "unclear": [],
+        "absent": [],
+        "median": None,
+    }
+    assert json.loads(Path("run/mca_report.json").read_text())["first_answers"] == count
+    assert (await convene(max_rounds=1)).first_answers == count
+
+
 async def test_a_dry_run_takes_the_originals_flags_and_calls_nothing(council, model):
     flags = (
         "--child_per_parent 2 --depth 3 --max_rounds 2 --convergence_threshold=0.5 --no_downward_signals "
