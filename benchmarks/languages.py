@@ -18,7 +18,9 @@ if __name__ == "__main__":
     cast = assemble_cast(config.cast)
     for language in ("es", "de", "fr", "en"):
         embedder = RememberingEmbedder(config.embedding.model_for(language))
-        forces = ForceModel(cast, config.forces, build_space(cast, config.forces, embedder.embed, embedder.name))
+        forces = ForceModel(
+            cast, config.forces, build_space(cast, config.forces, embedder.embed, embedder.name)
+        )
         questions = read_questions(QUESTIONS / f"{name}{'' if language == 'en' else f'.{language}'}.tsv")
         right = routing(forces, questions, embedder.embed([question for _, question in questions]))
         print(f"{language}: {right:.1%} of {len(questions)}", flush=True)

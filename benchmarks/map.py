@@ -138,7 +138,9 @@ def fit():
     np.save(
         deciding.WEIGHTS.with_suffix(".npy"), (MEANING * model.coef_[0][words.shape[1] :]).astype(np.float16)
     )
-    weights = zip([*deciding.PLACE, "", *counter.get_feature_names_out()], np.round(columns, 2).T.tolist(), strict=True)
+    weights = zip(
+        [*deciding.PLACE, "", *counter.get_feature_names_out()], np.round(columns, 2).T.tolist(), strict=True
+    )
     kept = {term: pair for term, pair in weights if max(map(abs, pair)) >= 0.03 or term in deciding.PLACE}
     deciding.WEIGHTS.write_text(
         json.dumps(kept, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8"

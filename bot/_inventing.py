@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from bot import _documents
 from bot._card_sheets import ATTEMPTS, EXAMPLE, ask, draft_of, is_the_example, sheet_of
+from bot._catalogue import say
 from bot.config.loading import IMPORTED
 from bot.conversation._needs import Ensemble
 from bot.errors import ModelError, ModelUnavailable, NoUsableDraft, Refusal, RoomError
@@ -81,7 +82,9 @@ async def from_file(file: SharedFile, data_dir: Path, ensemble: Ensemble) -> Per
             raise _documents.Unreadable("too large")
         content = await file.read()
     except (_documents.Unreadable, RoomError):
-        raise DocumentError(f"{file.name} could not be fetched. It may have 10 MB at most.") from None
+        raise DocumentError(
+            say("{name} could not be fetched. It may have 10 MB at most.", name=file.name)
+        ) from None
     if file.name.casefold().endswith(_PERSONA_FILES) and not file.name.casefold().endswith(_CARDS_AS_TEXT):
         persona, picture = await asyncio.to_thread(parse_persona, content, file.name), None
     else:
@@ -104,7 +107,7 @@ def vetted(persona: Persona, others: Sequence[Persona]) -> Persona:
     """Raises Refusal. A persona that was once a child stays one, however it is edited."""
     taken = {fold(CIRCLE), *(fold(name) for each in others for name in each.names)}
     if name := next((name for name in persona.names if fold(name) in taken), None):
-        raise Refusal(f"Someone here already answers to {plain(name)}. Choose another name.")
+        raise Refusal(say("Someone here already answers to {name}. Choose another name.", name=plain(name)))
     short = [phrase[:LONGEST_TOPIC] for phrase in persona.topics[:MOST_TOPICS]]
     changes = {"child": is_child(persona), "topics": tuple(short), "aliases": persona.aliases[:5]}
     persona = persona.model_copy(update=changes | {"lens": " ".join(persona.lens.split())})
@@ -149,5 +152,5 @@ async def _from_card(card: Card, ensemble: Ensemble) -> Persona:
 
 def _unfit() -> Refusal:
     return Refusal(
-        "The word filter that protects child personas does not pass this persona. It can be wrong."
+        say("The word filter that protects child personas does not pass this persona. It can be wrong.")
     )

@@ -96,7 +96,8 @@ class Circle:
         """For a room joined with `start=False`, so that it could catch up before anyone speaks."""
         if coordinator.room.id not in self._running:
             self._running[coordinator.room.id] = asyncio.create_task(coordinator.run())
-            self.councils.take_up(coordinator)
+            with coordinator.in_its_language():
+                self.councils.take_up(coordinator)
             self.votes.take_up(coordinator)
 
     @asynccontextmanager

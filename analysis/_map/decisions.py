@@ -23,13 +23,21 @@ LONGEST = 400  # Characters. A longer turn is an argument or a document.
 SAME_MATTER = 0.5  # A cosine. Of two such decisions the later one stands.
 NEARBY = 40
 AROUND = 15  # Turns.
-PLACE = ("(the line)", "(its matter came up)", "(its matter goes on)", "(assent before)", "(length)", "(bias)")
+PLACE = (
+    "(the line)",
+    "(its matter came up)",
+    "(its matter goes on)",
+    "(assent before)",
+    "(length)",
+    "(bias)",
+)
 
 _ASSENT = re.compile(
     r"(?i)\W*(?:\+1|👍|ok|yes|yep|yeah|aye|agree|great|good|fine|perfect|works|deal|lovely|thank|sold|second|approve|same|love|sure)"
 )
 _UNSETTLED = re.compile(
-    r"(?i)(?:n['’]?t|\bnot|\bnothing\S*)(?: \w+){0,2} (?:decided|agreed|settled|official|final)|^\W*(?:if|maybe|what if)\b|\?\W*$"
+    r"(?i)(?:n['’]?t|\bnot|\bnothing\S*)(?: \w+){0,2} (?:decided|agreed|settled|official|final)|"
+    r"^\W*(?:if|maybe|what if)\b|\?\W*$"
 )
 
 

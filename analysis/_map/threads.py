@@ -57,7 +57,12 @@ def unanswered(talk: Talk, most: int) -> list[Quote]:
         if named[row] or not talk.wording.english[row] or (turn.persona and row + 1 < len(talk.turns)):
             continue
         asked = [each for each in sentences(turn.text[:READ]) if each.endswith("?") or _ASKING.match(each)]
-        if not asked or len(asked[-1].split()) < FEWEST_WORDS or len(stems(asked[-1])) < 2 or (_POINTS_BACK.search(asked[-1]) and not turn.persona):
+        if (
+            not asked
+            or len(asked[-1].split()) < FEWEST_WORDS
+            or len(stems(asked[-1])) < 2
+            or (_POINTS_BACK.search(asked[-1]) and not turn.persona)
+        ):
             continue
         # A bare yes or no leaves little trace, so such a question must be further from all that follows.
         nearest = _nearest_reply(talk, row, named) + 0.1 * (not _OPEN_ENDED.search(asked[-1]))

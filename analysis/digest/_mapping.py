@@ -33,7 +33,9 @@ class Mapping:
 
     def story(self, story: Story) -> Iterator[str]:
         drawn, say = story.map, self.digest.say
-        if story.opening and (drawn.is_debate or not drawn.points or story.continued or "?" in story.opening.text):
+        if story.opening and (
+            drawn.is_debate or not drawn.points or story.continued or "?" in story.opening.text
+        ):
             verb = (
                 "Carried over" if story.continued else "Asked" if "?" in story.opening.text else "Opened with"
             )

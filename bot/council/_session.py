@@ -10,6 +10,7 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
+from bot._catalogue import say
 from bot._retries import retrying
 from bot.conversation.coordinator import Coordinator
 from bot.council import minutes, sitting
@@ -46,7 +47,7 @@ async def show_stopped(coordinator: Coordinator, record: CouncilRecord) -> None:
     if coordinator.record.enabled:
         with suppress(TimeoutError):
             async with asyncio.timeout(LAST_EDIT_SECONDS):
-                await _show(coordinator, record, "It was stopped.")
+                await _show(coordinator, record, say("It was stopped."))
 
 
 async def _show(coordinator: Coordinator, record: CouncilRecord, line: str) -> None:

@@ -5,6 +5,7 @@ import logging
 from collections import defaultdict
 from typing import TypeVar
 
+from bot._catalogue import say
 from bot._retries import retrying
 from bot.conversation.coordinator import Coordinator
 from bot.council import minutes, sitting
@@ -50,11 +51,16 @@ class RoomCouncils:
         async with self._locks[room.id]:
             await coordinator.require_consent(person)
             if await self._find(coordinator):
-                raise Refusal(f"A council is sitting here. Wait for it, or `{room.command_prefix}cancel` it.")
+                raise Refusal(
+                    say(
+                        "A council is sitting here. Wait for it, or `{prefix}cancel` it.",
+                        prefix=room.command_prefix,
+                    )
+                )
             if coordinator.record.paused:
-                raise Refusal("The circle is paused. A moderator can resume it.")
+                raise Refusal(say("The circle is paused. A moderator can resume it."))
             if studio.models.absent:
-                raise Refusal("The model server is not up yet. Please try again in a moment.")
+                raise Refusal(say("The model server is not up yet. Please try again in a moment."))
             await self.stop(room.id)  # One that was erased may not have noticed yet.
             usual, cast = studio.config.council, studio.cast
             settings = sitting.settings_for(studio.config, max_calls=min(usual.max_calls, usual.chat_calls))
@@ -80,10 +86,10 @@ class RoomCouncils:
 
     async def cancel(self, coordinator: Coordinator, person: Person) -> None:
         if not (found := await self._find(coordinator)):
-            raise Refusal("No council is sitting here.")
+            raise Refusal(say("No council is sitting here."))
         home, record = found
         if not (person.moderator or person.id == record.task.author):
-            raise Refusal("Only whoever convened this council, or a moderator, may cancel it.")
+            raise Refusal(say("Only whoever convened this council, or a moderator, may cancel it."))
         async with self._locks[home.room.id]:
             await self.stop(home.room.id)
             await _cancelled(home, record)
@@ -163,7 +169,7 @@ async def _hold(coordinator: Coordinator, record: CouncilRecord) -> None:
             await Session(coordinator, record, PAUSE_SECONDS).run()
     except Erased:
         await coordinator.tell(
-            "The council has stopped, since its task was erased, or something that it had read."
+            say("The council has stopped, since its task was erased, or something that it had read.")
         )
         await show_stopped(coordinator, record)
     except Stopped:
@@ -174,4 +180,4 @@ async def _hold(coordinator: Coordinator, record: CouncilRecord) -> None:
         # Left unfinished, it would fail again at every start, and bar the room from another.
         log.exception("%s: council %d failed.", coordinator.room.name, record.id)
         await _cancelled(coordinator, record)
-        await coordinator.tell("The council failed. Whoever runs Circle can see why in its log.")
+        await coordinator.tell(say("The council failed. Whoever runs Circle can see why in its log."))

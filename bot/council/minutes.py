@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from bot._catalogue import say
 from bot.config.council import CouncilSettings
 from bot.council.phases import Json
 from bot.council.result import answer_in, count, dissent_of, ending_of, failures_of, first_answers_of
@@ -89,9 +90,11 @@ def outcome(report: Json) -> str:
     first = "\n\n**{}:** {}".format(*counted) if counted else ""
     if not report["final_response"]:
         log = " Circle's log says why." if report["failures"] else ""
-        return f"**The council reached no answer.** {ending}{log}{first}"
+        return say(
+            "**The council reached no answer.** {ending}{log}{first}", ending=ending, log=log, first=first
+        )
     label, dissent = dissent_of(report)
-    answer = f"**The council's answer**\n{answer_in(report)}"
+    answer = say("**The council's answer**\n{report}", report=answer_in(report))
     return f"{answer}{first}\n\n**{plain(label)}:** {dissent}\n\n*{ending}*"
 
 

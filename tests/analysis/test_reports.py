@@ -109,7 +109,9 @@ async def test_a_day_reads_as_an_editors_note(say, reports, written):
 
     full = report_of(notice)
     assert f"It turned at [turn 13](<{LINK}{said[13].id:05}>)" in full
-    assert "**Sharpest disagreement**" in full and story.disagreement.reply.turn > story.disagreement.claim.turn
+    assert (
+        "**Sharpest disagreement**" in full and story.disagreement.reply.turn > story.disagreement.claim.turn
+    )
     assert re.search(r"after turn 12: “Talk about pets.*The next turns moved towards it", full)
     assert "busier (36 turns; usually 12)" in full and "more argumentative" in full
     assert "Nyra 11%" in full and "people 67%" in full

@@ -108,7 +108,8 @@ async def test_a_reply_is_redone_or_withdrawn_by_its_asker_alone(quiet, model):
     assert "Turnips" not in model.prompts[-1] and "Parsnips" not in model.prompts[-1]
 
 
-async def test_a_closings_buttons_outlive_a_restart(quiet, fake):
+async def test_a_closings_buttons_outlive_a_restart(server, fake):
+    quiet = await server.enabled(voices={"views": True}, room={"answer_seconds": 0})
     await quiet.command("provoke", question="Should our library stop charging late fees?")
     await quiet.rested()
     closing, before = quiet.turns()[-1], len(quiet.turns())

@@ -57,7 +57,8 @@ async def test_reactions_redo_withdraw_and_ask(room, model):
     await until(lambda: "keep goats" in model.prompts[-1])
 
 
-async def test_a_closing_offers_reactions_and_one_of_them_goes_on(quiet):
+async def test_a_closing_offers_reactions_and_one_of_them_goes_on(home):
+    quiet = await (await home.set_up()).connect(voices={"views": True}, room={"answer_seconds": 0})
     await quiet.command("!settings threads true")
     asked = await quiet.say("!provoke Should our library stop charging late fees?")
     turns = await quiet.turns(12)

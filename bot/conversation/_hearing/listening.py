@@ -139,6 +139,17 @@ def meant_for(
     if not (spoken and re.search(r"[\w?]", line.text)):
         return Meant.MEMBERS, None
     weights, found = _weights(), signs(line, vector, before, vectors)
+    if (
+        not found["question"]
+        and found["acknowledges"]
+        and found["short statement"]
+        and not found["was asked back"]
+    ):
+        return Meant.MEMBERS, None
+    if (found["names a member"] and _is_said_to(line, before)) or (
+        found["plans"] and found["another just asked"]
+    ):
+        return Meant.MEMBERS, None
     odds = weights["bias"] + sum(value * weights[name] for name, value in found.items())
     if Path(model).name == FITTED_FOR and len(vector) + 1 == _directions().shape[1]:
         odds = odds + _directions() @ np.append(vector, 1)
@@ -151,6 +162,17 @@ def meant_for(
         if t.id in vectors
     }
     return meant, max(fit, key=fit.__getitem__, default=spoken[-1].speaker)
+
+
+def _is_said_to(line: Message, before: Sequence[Message]) -> bool:
+    """It begins or ends with another person's name."""
+    words = re.findall(r"\w+", line.text[:READ].casefold())
+    names = {
+        turn.speaker.split()[0].casefold()
+        for turn in before
+        if turn.kind == "human" and turn.author != line.author
+    }
+    return not names.isdisjoint(words[:1] + words[-1:])
 
 
 @functools.cache

@@ -5,6 +5,7 @@ import logging
 import re
 from dataclasses import replace
 
+from bot._catalogue import say
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, Reply, run_typed
 from bot.commands.running import WORDED as WORDED
@@ -63,7 +64,7 @@ class Listener:
         reply = await run_typed(Call(self.circle, self.coordinator, person), "enable")
         if reply.refused:
             log.warning("The circle is off in %s. %s", self.room.name, reply.text)
-        text = f"The circle is off here. {reply.text}" if reply.refused else reply.text
+        text = say("The circle is off here. {text}", text=reply.text) if reply.refused else reply.text
         await self._notify(Notice(text, key=joining.id))
         await self.mark_read(joining)
 
@@ -140,7 +141,9 @@ class Listener:
         repeatable = name in (*WORDED, *NEVER_TOO_LATE)
         if not repeatable and await self._store.rooms.recall(begun) == event.id:
             # Its own answer has the same key, so this goes out only if that did not.
-            text = f"Circle was stopped during this. `{call.prefix}status` shows how things stand."
+            text = say(
+                "Circle was stopped during this. `{prefix}status` shows how things stand.", prefix=call.prefix
+            )
             await self.bookmark.tell(text, post)
             return
         # Their words are stored under the command's own post, so the store knows whether they have been run.
@@ -173,7 +176,7 @@ class Listener:
                 self._follow(event)
             if said.kind != "injection":
                 return
-            reply = Reply("Noted. It steers from the next turn on.")
+            reply = Reply(say("Noted. It steers from the next turn on."))
         notice = Notice(reply.text, reply.attachments, self.room.post_of(event.id), key=event.id)
         await asyncio.wait([self._background.start(self._notify(notice))], timeout=patience)
 
@@ -204,7 +207,9 @@ class Listener:
                 log.warning("%s: cannot decrypt a message from %s. %s", self.room.name, event.sender, reason)
                 if self.coordinator.record.enabled:
                     post = self.room.post_of(event.id)
-                    await self.bookmark.tell(f"I cannot decrypt this message. {reason}", post)
+                    await self.bookmark.tell(
+                        say("I cannot decrypt this message. {reason}", reason=reason), post
+                    )
                 await self._store.rooms.remember(told_key, session)
         else:
             await self.handle(decrypted, late=late)

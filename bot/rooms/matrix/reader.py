@@ -86,7 +86,8 @@ class Reader:
         if not event.id or self._room.identities.is_ours(event.sender):
             return
         try:
-            await self.listener.handle(event, late=late)
+            with self.listener.coordinator.in_its_language():
+                await self.listener.handle(event, late=late)
         except (Unreachable, StoreError):
             raise  # It will be read again.
         except Exception as error:  # One odd event must not leave the room deaf.
