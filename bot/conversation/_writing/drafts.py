@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import regex
 
 from bot.conversation._writing.labels import Labels
-from bot.conversation._writing.reasoning import without_reasoning
+from bot.conversation._writing.reasoning import after_reasoning, without_reasoning
 from bot.conversation.sentences import RUN, Run, mask_code, runs, sentences, whole_sentences, words
 from storage.prompts import ERASED
 
@@ -21,6 +21,7 @@ COPY_SHARE = 0.9
 SHORTEST_COPY = 5
 SHORTEST_ORDER = 3
 FULL_TURN_WORDS = 30
+STILL_REASONING = "unfinished reasoning"
 
 _STUTTER = re.compile(r"([^\W\d_].{0,59}?)\1{5,}", re.DOTALL)
 _ASSISTANT = regex.compile(
@@ -69,9 +70,9 @@ class DraftChecker:
         self._orders = {each for each in asked if len(each) >= SHORTEST_ORDER}
 
     def check(self, raw: str, *, cut_off: bool) -> Checked:
-        text = without_reasoning(raw)
+        text = after_reasoning(raw)
         if text is None:
-            return Checked("", "unfinished reasoning")
+            return Checked("", STILL_REASONING)
         text, ended = self._labels.own_lines(text)
         if (ended and not text) or self._labels.speaks_for_another(text):
             return Checked("", "lines for someone else")
@@ -94,7 +95,7 @@ class DraftChecker:
 
     def has_gone_wrong(self, so_far: str) -> bool:
         """Whether a stream can be stopped, because nothing that follows could be posted."""
-        text, ended = self._labels.own_lines(without_reasoning(so_far) or "")
+        text, ended = self._labels.own_lines(after_reasoning(so_far) or "")
         copying = len(words(text)) >= 3 * RUN and self._is_copy(text)
         return ended or copying or is_looping(text) or self._labels.narrates(text)
 

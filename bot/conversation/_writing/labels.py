@@ -8,10 +8,11 @@ from functools import cached_property
 
 import regex
 
+from bot.conversation._writing._markup import end_of_turn
+from bot.conversation._writing._namesakes import DOES, LEAD_IN, OWNS
 from bot.conversation.sentences import mask_code, sentences
 
 _ROLES = ("user", "assistant")
-_CONTROL_TOKEN = regex.compile(r"<\|[\w-]+\|>|<(?:start|end)_of_turn>|\[/?INST\]|(?<!<s>.*)</s>")
 # `*sighs*` or `(leaning back)` before a sentence. Emphasis is not followed by a capital.
 _STAGE_DIRECTION = regex.compile(
     r"^[*(](?:\w+ly )?(?:sigh|\p{Ll}+(?:s|ing))\b[^*)\n]{0,80}[*)][ \t]+(?=[\p{Lu}\"“])", regex.MULTILINE
@@ -28,7 +29,9 @@ _MAY_HAVE_LABEL = regex.compile(r"[:：]|^(?:\#|\*\*|\[|(?:-[ ])?\()", regex.MUL
 
 class Labels:
     def __init__(self, names: Collection[str], others: Iterable[str]) -> None:
-        own, other = _any_of(names), _any_of({*others, *_ROLES} - set(names))
+        others = {*others, *_ROLES} - set(names)
+        own, other = _any_of(names), _any_of(others)
+        lead_ins = _any_of(filter(LEAD_IN.fullmatch, others))
         name = rf"(?:(?P<own>{own})|(?P<other>{other}))"
         aside = r"(?:[*_]*[ ]?\([^()\n]{1,60}\)|['’]s (?i:reply|response|turn)| (?:says|replies|responds))?"
         # At the very start, one's own name is a label in almost any dress.
@@ -36,6 +39,8 @@ class Labels:
             rf"\A(?:(?:Sure|Of course|Certainly|Here)\b[^\n]{{0,60}}\b{own}(?:['’]s \w+)?:\s*\n"
             rf"|[^\w\"“>]*(?:{own}|(?i:assistant)){aside}(?:{_COLON}|[*_]*(?:[\])]| [-–—] |\n)))\s*"
         )
+        # It is still a label as "@Note:", "Note (smiling):" and "- (Note)".
+        self._lead_in = regex.compile(rf"[^\w@(]*{lead_ins}\W*")
         self._label_pattern = (
             rf"(?:^[ \t]*|{_SENTENCE_START})(?:\#+[ ])?[*_\[\"“]*@?{name}{aside}{_COLON}\s*"
             rf"|^(?:\#+[ ]|\*\*|\[){name}(?:\*\*|\])?[ \t]*(?:\n|[-–—][ ])\s*"
@@ -46,7 +51,7 @@ class Labels:
         )
         self._self_address = regex.compile(rf"\A(?:(?:as|hey|hi|oh|dear|well),? )?{own}[,!] +(\w)", regex.I)
         self._asks_itself = regex.compile(rf", {own}(?=\?)|(?<=\A(?:No|Yes|But|Ah)), {own}(?=[,.!])")
-        self._narration = regex.compile(rf"\A[*_(]*{own}(?:['’]s)? (?!here\b|is my\b)\p{{Ll}}+\W+\w+\W")
+        self._named_first = regex.compile(rf"\A([*_(]*){own}(['’]s)? (?!here\b|is my\b)(?=\p{{Ll}}+\W+\w+\W)")
         self._named_story = regex.compile(rf'["”],? (?:{own} {_SAYS}|{_SAYS} {own}\b)')
         self._own_story = regex.compile(rf'\A["“][^"”]+["”],? I {_SAYS}(?: \w+ly)?[,.]')
         self._others_story = rf'\A["“][^"”]+["”],? (?:{other} {_SAYS}|{_SAYS} {other}\b)(?=, ["“]|\.?$)'
@@ -56,15 +61,18 @@ class Labels:
         return regex.compile(self._label_pattern, regex.MULTILINE)
 
     def _find_label(self, prose: str) -> regex.Match[str] | None:
-        return self._opening.match(prose) or (_MAY_HAVE_LABEL.search(prose) and self._label.search(prose))
+        if (opening := self._opening.match(prose)) or not _MAY_HAVE_LABEL.search(prose):
+            return opening
+        labels = self._label.finditer(prose)
+        return next((label for label in labels if not self._lead_in.fullmatch(label[0])), None)
 
     def own_lines(self, text: str) -> tuple[str, bool]:
         """The speaker's own words without labels, and whether the draft then went on as someone else."""
         ended = False
         labelled = bool(_PREAMBLE.match(text))
         text = _PREAMBLE.sub("", text)
-        if token := _CONTROL_TOKEN.search(mask_code(text)):
-            text, ended = text[: token.start()], True
+        if (end := end_of_turn(text)) is not None:
+            text, ended = text[:end], True
         while label := self._find_label(mask_code(text)):
             before = text[: label.start()]
             if label.groupdict().get("other"):
@@ -85,7 +93,9 @@ class Labels:
         return text
 
     def narrates(self, text: str) -> bool:
-        return bool(self._narration.match(text))
+        if not (name := self._named_first.match(text)):
+            return False
+        return bool(name[1] or (OWNS if name[2] else DOES).match(text, name.end()))
 
     def speaks_for_another(self, text: str) -> bool:
         return text.startswith(('"', "“")) and bool(regex.match(self._others_story, text))
@@ -93,7 +103,7 @@ class Labels:
 
 def _any_of(names: Iterable[str]) -> str:
     longest_first = sorted(filter(None, names), key=len, reverse=True)
-    return f"(?i:{'|'.join(map(regex.escape, longest_first))})"
+    return f"(?i:{'|'.join(map(regex.escape, longest_first)) or '(?!)'})"
 
 
 def _unquoted(text: str) -> str:
