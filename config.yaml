@@ -13,7 +13,7 @@ model:
   # backend: "auto"
   ## Unset: qwen3:4b-instruct on Ollama, SmolLM3-3B embedded. Or a GGUF file.
   # name:
-  ## The server. Unset: OLLAMA_HOST or local Ollama. For openai, end it with /v1.
+  ## The server. Unset: OLLAMA_HOST or local Ollama. For openai, most end in /v1.
   # url:
   ## The variable that holds an openai server's key.
   # api_key_env: "OPENAI_API_KEY"
@@ -31,6 +31,8 @@ model:
   # vision:
   ## Use pauses to fill the server's cache. Off if you pay by the token.
   # warm_up: true
+  ## More fields for each request, as in {top_k: 20}. null leaves one of Circle's out.
+  # extra_body: {}
 
 ## Who takes part.
 cast:

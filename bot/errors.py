@@ -12,6 +12,10 @@ class SetupError(CircleError):
 class ModelError(CircleError):
     """One call to a model failed; the next may work."""
 
+    status: int | None = None  # The server's, if it answered.
+    retry_after: float | None = None  # The seconds that it asked us to wait.
+    blames_request: bool = False  # The same prompt might pass with other fields.
+
 
 class ModelUnavailable(ModelError):
     """The server is down or refuses us, so trying again at once is pointless."""
@@ -23,6 +27,10 @@ class ModelUnreachable(ModelUnavailable):
 
 class ModelTooSlow(ModelError):
     """The deadline passed. Whoever asked has waited long enough."""
+
+
+class PromptRefused(ModelError):
+    """The host's moderation refused this prompt. It would do so again, but others may pass."""
 
 
 class NoUsableDraft(ModelError):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from types import UnionType
 from typing import Any, Union, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 from pydantic_core import ErrorDetails
 
 _SECTION = "it should be a section, with indented 'key: value' lines below it and a space after each ':'"
@@ -29,6 +29,8 @@ def respelt(key: str, schema: Any) -> str:
 
 def below(schema: Any, key: str | int) -> Any:
     """The type of what stands under a key, or None if that is not known."""
+    if schema is JsonValue:
+        return schema
     if get_origin(schema) is dict:
         return get_args(schema)[1]
     if not (field := _fields(schema).get(str(key))):

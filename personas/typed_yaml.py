@@ -5,12 +5,14 @@ Every scalar stays text, and the schema decides its type. YAML's own guesses wou
 what was typed, this stops with the line and the remedy.
 """
 
+import json
 import logging
 import re
 from types import NoneType
 from typing import Any
 
 import yaml
+from pydantic import JsonValue
 
 from personas.spelling import below, kinds, respelt
 
@@ -23,6 +25,7 @@ KeyPath = tuple[str | int, ...]
 _TOO_MUCH = f"more than {MAX_DEPTH} levels, {MAX_VALUES} values or, with aliases, 1 MB of text. Simplify it"
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _NO_PROSE = re.compile(r"[-+\d.:e_]+|true|false|yes|no|on|off", re.IGNORECASE)
+_JSON_SCALAR = re.compile(r"true|false|-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?(?:e-?\d\d?)?", re.I | re.ASCII)
 _CURLY_QUOTED = re.compile(r"[“„]([^“”„]*)[”“]|‘([^‘’]*)’")
 _WINDOWS_PATH = re.compile(r'"(?:[A-Za-z]:|\.\.?|~)\\(?!\\)')
 _ITEMS = "Write each item on a line of its own, after '- ', and indent them all alike"
@@ -102,13 +105,16 @@ class Reader:
         if node.tag.startswith("!"):
             raise Mistake(_line(node), f"YAML reads {node.tag[:60]} as a tag. Put quotes around the value")
         if isinstance(node, yaml.ScalarNode):
-            return self._scalar(node)
+            # Where the schema takes any JSON, it has no type to give, and JSON's own spelling decides.
+            typed = schema is JsonValue and node.style is None and _JSON_SCALAR.fullmatch(node.value)
+            return json.loads(node.value.lower()) if typed else self._scalar(node)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, path, schema)
         items: list[Any] = []
+        inner = schema if schema is JsonValue else None
         for item in node.value:
             self.lines[*path, len(items)] = _line(item)
-            if (value := self._convert(item, (*path, len(items)), None)) is not None:
+            if (value := self._convert(item, (*path, len(items)), inner)) is not None:
                 items.append(value)
         return items
 
@@ -136,7 +142,8 @@ class Reader:
             elif NoneType in wanted and value in (None, ""):
                 if value is None and value_node.value:  # The word null, which lifts a limit or a preset.
                     mapping[key] = None
-            elif value is not None:  # Without one it keeps its default, so a section may be all comments.
+            # Without a value it keeps its default, so a section may be all comments.
+            elif value is not None or (value_node.value and below(schema, key) is JsonValue):
                 mapping[key] = value
         return merged | mapping
 

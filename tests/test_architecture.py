@@ -33,6 +33,7 @@ def importers_of(module):
         ("discord", "bot/rooms/discord/"),
         ("nio", "bot/rooms/matrix/"),
         ("ollama", "bot/models/"),
+        ("openai", "bot/models/openai.py"),
         ("aiosqlite", "storage/"),
     ],
 )
@@ -121,7 +122,9 @@ def test_a_room_is_posted_to_by_the_outbox_alone():
     """A council hands the outbox its sends, since they may go to a thread."""
     senders = {
         name
-        for name, node in sources(outside=("bot/rooms/discord/room.py", "bot/rooms/matrix/room.py"))
+        for name, node in sources(
+            outside=("bot/models/", "bot/rooms/discord/room.py", "bot/rooms/matrix/room.py")
+        )
         if isinstance(node, ast.Call)
         and isinstance(node.func, ast.Attribute)
         and node.func.attr in ("notify", "post")

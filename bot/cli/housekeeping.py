@@ -71,6 +71,7 @@ def models(context: typer.Context) -> None:
     """List each server's models, and who uses which. Nothing is downloaded."""
     from bot.config.loading import assemble_cast
     from bot.models import Models
+    from bot.models.pool import cloud_warning
 
     config = configure(context)
 
@@ -86,7 +87,10 @@ def models(context: typer.Context) -> None:
                 print(f"{backend.kind} at {backend.where}")
                 for name, names in users.items():
                     missing = "" if name in installed else " (not there yet)"
-                    print(f"  {name}{missing}" + (f": used by {', '.join(names)}" if names else ""))
+                    cloud = (
+                        " (in the cloud: talk leaves this machine)" if cloud_warning(backend, name) else ""
+                    )
+                    print(f"  {name}{cloud or missing}" + (f": used by {', '.join(names)}" if names else ""))
 
     asyncio.run(show())
 

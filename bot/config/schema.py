@@ -7,7 +7,7 @@ from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from bot.config._languages import language_code
 from bot.config._reading import ReadingSettings
@@ -31,7 +31,7 @@ class ModelSettings(Section):
         None, description="Unset: qwen3:4b-instruct on Ollama, SmolLM3-3B embedded. Or a GGUF file."
     )
     url: ServerUrl | None = Field(
-        None, description="The server. Unset: OLLAMA_HOST or local Ollama. For openai, end it with /v1."
+        None, description="The server. Unset: OLLAMA_HOST or local Ollama. For openai, most end in /v1."
     )
     api_key_env: str = Field("OPENAI_API_KEY", description="The variable that holds an openai server's key.")
     context_tokens: int = Field(4096, ge=1024, le=1_000_000, description="The context window.")
@@ -45,6 +45,16 @@ class ModelSettings(Section):
     warm_up: bool = Field(
         True, description="Use pauses to fill the server's cache. Off if you pay by the token."
     )
+    extra_body: dict[str, JsonValue] = Field(
+        {}, description="More fields for each request, as in {top_k: 20}. null leaves one of Circle's out."
+    )
+
+    @field_validator("extra_body")
+    @classmethod
+    def _leaves_the_call_alone(cls, fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if taken := sorted({"model", "messages"} & fields.keys()):
+            raise ValueError(f"Circle fills in '{taken[0]}' itself. Remove it")
+        return fields
 
 
 class PersonaOverride(Section):

@@ -9,7 +9,7 @@ from bot.conversation._posting.outbox import Excuse
 from bot.conversation._writing.turns import Turn
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
-from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, RoomError
+from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, PromptRefused, RoomError
 from bot.models.meter import BudgetSpent
 from storage import Message, Request, StoreError
 
@@ -18,6 +18,7 @@ SURPRISES_BEFORE_GIVING_UP = 3
 _SEE_LOG = later("Something went wrong; Circle's log says what.")
 _CAUSES = {
     NoUsableDraft: later("The model wrote nothing fit to post."),
+    PromptRefused: later("The model's host refused the prompt."),
     ModelTooSlow: later("The model took too long."),
     ModelUnavailable: later("The model server is down or refusing; Circle's log says why."),
     ModelError: later("The model server failed; Circle's log says why."),

@@ -17,6 +17,7 @@ from bot.errors import SetupError
 from bot.experiments.conditions import SECTIONS
 from bot.experiments.design import DesignFile
 from bot.models import Models
+from bot.models._proxies import transport_to
 from bot.models.base import Backend, without_password
 
 Protocol = dict[str, Any]
@@ -89,7 +90,9 @@ async def _identify(backend: Backend, name: str) -> dict[str, Any]:
         with suppress(httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError):
             url = httpx.URL(backend.where if "://" in backend.where else f"http://{backend.where}")
             url = url if url.port or "://" in backend.where else url.copy_with(port=11434)
-            async with httpx.AsyncClient(base_url=url, timeout=60) as client:
+            async with httpx.AsyncClient(
+                base_url=url, timeout=60, transport=transport_to(str(url))
+            ) as client:
                 listed = (await client.get("api/tags")).json()["models"]
                 own = [each["digest"] for each in listed if each["model"] in (name, f"{name}:latest")]
                 found["digest"] = own[0][:12]

@@ -66,7 +66,7 @@ class Tape:
                     await asyncio.Event().wait()
             entry = self._entries[call]
             if "error" in entry:
-                raise (ModelUnavailable if entry["refused"] else ModelError)(entry["error"])
+                raise ModelError(entry["error"])
             return Completion(entry["text"], Finish(**entry["finish"]), entry["seconds"])
 
         model.complete = taped  # type: ignore[method-assign]
@@ -75,26 +75,18 @@ class Tape:
         raise await self._trouble.get()
 
     async def _ask(self, call: str, complete: Complete, chat: Chat, sampling: Sampling, *more: Any) -> Entry:
-        shaped = bool(sampling.pattern)
         try:
-            return asdict(await complete(chat, sampling, *more)) | {"shaped": shaped}
+            return asdict(await complete(chat, sampling, *more))
+        except (ModelTooSlow, ModelUnavailable):
+            raise
         except ModelError as error:
-            refused = isinstance(error, ModelUnavailable)
-            if isinstance(error, ModelTooSlow) or (refused and not shaped):
-                raise
-            if not (refused or (shaped and self._knows_no_patterns())):
-                self._failures[call] += 1
-                await asyncio.sleep(RETRY_SECONDS * self._failures[call])
-                if self._failures[call] < TRIES:
-                    raise Stumbled from error
+            self._failures[call] += 1
+            await asyncio.sleep(RETRY_SECONDS * self._failures[call])
+            if self._failures[call] < TRIES:
+                raise Stumbled from error
             # If the server answers something else, the fault lies with this call and is a result.
             await complete([{"role": "user", "content": "Hello."}], Sampling(1, 1, 2, 0), Priority.TALK)
-            return {"error": str(error), "refused": refused, "shaped": shaped}
-
-    def _knows_no_patterns(self) -> bool:
-        """Such a server fails once in every turn, and the writer then asks without the pattern."""
-        failed = ["error" in entry for entry in self._entries.values() if entry["shaped"]]
-        return bool(failed) and all(failed)
+            return {"error": str(error)}
 
     def _write(self, call: str, entry: Entry) -> None:
         with self._path.open("a", encoding="utf-8") as file:

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Protocol
 
-from bot.errors import ModelUnavailable
+from bot.errors import ModelError, ModelUnavailable
 
 
 class BudgetSpent(ModelUnavailable):
@@ -49,8 +49,9 @@ def metered(estimate: int) -> Iterator[Bill]:
         payer.check()
     try:
         yield bill
-    except ModelUnavailable:
-        bill.tokens = 0
+    except ModelError as error:
+        if isinstance(error, ModelUnavailable) or error.status == 429:  # The prompt was never read.
+            bill.tokens = 0
         raise
     finally:
         if payer:

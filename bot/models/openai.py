@@ -1,35 +1,59 @@
-"""Any server that speaks OpenAI's chat completions: vLLM, LiteLLM, llama.cpp."""
+"""Any server that speaks OpenAI's chat completions: the hosted services, vLLM, LiteLLM, llama.cpp."""
 
 import base64
+import difflib
 import json
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any
+import logging
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, contextmanager, suppress
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any, cast
 
-import aiohttp
+import httpx
+import openai
 
 from bot.config import ModelSettings
 from bot.config.secrets import secret
 from bot.errors import ModelError, ModelUnavailable, ModelUnreachable
+from bot.models._chunks import Chunks
+from bot.models._dialect import Dialect
+from bot.models._proxies import UNREACHABLE, by_way_of, host_of, transport_to
+from bot.models._refusals import Complaint, KeyRefused
 from bot.models.base import Chat, Finish, reply_schema, without_password
 from personas import Sampling
+
+_NAMES_SHOWN = 20
+_UNLISTED = (403, 404, 405, 501)  # Some hosts have no list of models, or keep it from a restricted key.
+
+log = logging.getLogger(__name__)
 
 
 class OpenAIBackend:
     kind = "openai"
 
     def __init__(self, url: str, api_key_env: str, settings: ModelSettings) -> None:
+        url = url.removesuffix("/chat/completions")  # As the providers' examples have it.
         self.where = without_password(url)
-        self._url = url
-        self._key_name = api_key_env
-        self._key = secret(api_key_env)
-        self._context_tokens = settings.context_tokens
+        self._server = f"The server at {self.where}"
+        self._key_name, self._key = api_key_env, secret(api_key_env)
+        self._settings = settings
+        self._is_openrouter = f".{host_of(url)}".endswith(".openrouter.ai")
         self._is_llama_cpp = False
-        self._session = aiohttp.ClientSession(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            timeout=aiohttp.ClientTimeout(sock_connect=5, sock_read=max(settings.deadline_seconds, 60) + 5),
-            # Our queue sets the limit. llama.cpp hangs up after a stream, so no connection is reused.
-            connector=aiohttp.TCPConnector(limit=0, force_close=True),
+        self._windows: dict[str, int] = {}
+        self._dialects: dict[str, Dialect] = {}
+        if self._key and not (self._key.isascii() and self._key.isprintable()):
+            raise KeyRefused(f"{api_key_env} holds characters that no key has. Copy the key again.")
+        # The library insists on a key, and would take OPENAI_API_KEY in place of one that is not set.
+        self._options: openai.RequestOptions = (
+            {} if self._key else {"headers": {"Authorization": openai.omit}}
+        )
+        self._client = openai.AsyncOpenAI(
+            base_url=url,
+            api_key=self._key or "none",
+            max_retries=0,  # `Model` waits and tries again, for every back end and for all rooms at once.
+            timeout=openai.Timeout(max(settings.deadline_seconds, 60) + 5, connect=5),
+            http_client=cast(Any, httpx.AsyncClient(transport=transport_to(url), follow_redirects=True)),
         )
 
     async def installed(self) -> list[str]:
@@ -38,15 +62,39 @@ class OpenAIBackend:
     async def prepare(self, model: str) -> int:
         served = await self._models()
         # llama.cpp lists its one file under a name of its own, and answers to any name.
-        self._is_llama_cpp = all(entry.get("owned_by") == "llamacpp" for entry in served.values())
-        if not (self._is_llama_cpp or model in served or f"{model}:latest" in served):
+        self._is_llama_cpp = {entry.get("owned_by") for entry in served.values()} == {"llamacpp"}
+        if not served:
+            async for _ in self.stream(model, [{"role": "user", "content": "Hello."}], Sampling(1, 1, 16, 0)):
+                pass
+        elif not (self._is_llama_cpp or self._is_among(model, served)):
+            likeliest = difflib.get_close_matches(model, served, _NAMES_SHOWN, cutoff=0)
             raise ModelUnavailable(
-                f"The server at {self.where} has no model '{model}'. "
-                f"Set 'model.name' to one of: {', '.join(served)}."
+                f"{self._server} has no model '{model}'. Set 'model.name' to one of: {', '.join(likeliest)}"
+                f"{', …' if len(served) > _NAMES_SHOWN else '.'}"
             )
-        return min(self._context_tokens, served.get(model, {}).get("max_model_len") or self._context_tokens)
+        if isinstance(window := served.get(model, {}).get("max_model_len"), int) and window > 0:
+            self._windows[model] = window
+        return min(self._settings.context_tokens, self._windows.get(model, self._settings.context_tokens))
 
     async def stream(self, model: str, chat: Chat, sampling: Sampling) -> AsyncGenerator[str | Finish]:
+        chunks = Chunks(self._server)
+        with self._explained(model):
+            events = await self._send(model, self._wanted(model, chat, sampling))
+            async with events, aclosing(events.chunks()) as each:
+                async for chunk in each:
+                    for piece in chunks.pieces(chunk):
+                        yield piece
+        # A server that crashes in mid-reply just ends the stream, so an ending needs some proof.
+        if chunks.reason or events.complete:
+            yield chunks.finish()
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def _wanted(self, model: str, chat: Chat, sampling: Sampling) -> dict[str, Any]:
+        if window := self._windows.get(model):  # vLLM refuses a limit that leaves the prompt no room.
+            room = window - sum(len(message["content"].encode()) for message in chat) // 3
+            sampling = replace(sampling, max_tokens=min(sampling.max_tokens, max(room, window // 4)))
         body = {
             "model": model,
             "messages": list(map(_with_pictures, chat)),
@@ -57,69 +105,116 @@ class OpenAIBackend:
             "top_p": sampling.top_p,
             "seed": sampling.seed,
         }
+        if self._is_openrouter:  # By default it also routes to providers that train on what they are sent.
+            body |= {"reasoning": {}, "provider": {"data_collection": "deny"}}
+        else:
+            body["chat_template_kwargs"] = {"enable_thinking": False}
         # OpenAI's own API takes only schemas of objects, and a proxy may lead there.
         if self._is_llama_cpp and (schema := reply_schema(sampling)):
             body["response_format"] = {
                 "type": "json_schema",
                 "json_schema": {"name": "turn", "schema": schema},
             }
-        reason = None
-        usage: dict[str, int] = {}
-        async with self._request("POST", "/chat/completions", json=body) as response:
-            async for line in response.content:
-                field, _, data = line.decode().partition(":")
-                if field != "data":
-                    continue
-                if data.strip() == "[DONE]":
-                    break
-                event = json.loads(data)
-                if event.get("error"):
-                    raise ModelError(f"The server at {self.where} failed: {self._quoted(data)}. See its log.")
-                usage = event.get("usage") or usage
-                for choice in event.get("choices") or ():
-                    reason = choice.get("finish_reason") or reason
-                    yield (choice.get("delta") or {}).get("content") or ""
-        # A server that crashes in mid-reply just ends the stream, so only a reason proves an ending.
-        if reason:
-            yield Finish(reason != "stop", usage.get("prompt_tokens"), usage.get("completion_tokens"))
+        return body
 
-    async def close(self) -> None:
-        await self._session.close()
+    async def _send(self, model: str, wanted: Mapping[str, Any]) -> "_Events":
+        """A change is kept only once it gets through, so a refusal that was misread does no lasting harm."""
+        known = dialect = self._dialects.get(model, Dialect())
+        extra = self._settings.extra_body
+        while True:
+            body = dialect.body(wanted, extra)
+            try:
+                events = await self._client.post(
+                    "/chat/completions",
+                    body=body,
+                    options=self._options,
+                    cast_to=object,
+                    stream=True,
+                    stream_cls=_Events,
+                )
+            except openai.APIStatusError as error:
+                if not (changed := dialect.after(self._complaint(error), body, extra)):
+                    raise
+                dialect = changed
+            else:
+                if dialect != known:
+                    log.debug("%s takes these fields: %s.", model, ", ".join(body))
+                    self._dialects[model] = dialect
+                return events
 
     async def _models(self) -> dict[str, dict[str, Any]]:
-        async with self._request("GET", "/models") as response:
-            return {entry["id"]: entry for entry in (await response.json(content_type=None))["data"]}
+        with self._explained():
+            try:
+                listed = await self._client.get("/models", cast_to=str, options=self._options)
+            except openai.APIStatusError as error:
+                if error.status_code not in _UNLISTED:
+                    raise
+                return {}
+            found = json.loads(listed)
+            entries = found if isinstance(found, list) else found["data"] or ()
+            return {entry["id"].removeprefix("models/"): entry for entry in entries}  # Gemini adds that.
 
-    @asynccontextmanager
-    async def _request(self, method: str, path: str, **options: Any) -> AsyncIterator[aiohttp.ClientResponse]:
+    def _is_among(self, model: str, served: Mapping[str, Any]) -> bool:
+        """OpenRouter lists no variants such as `:nitro`, and LiteLLM may list `anthropic/*`."""
+        plain = model.partition(":")[0] if self._is_openrouter else model.removeprefix("models/")
+        listed = not {model, plain, f"{model}:latest"}.isdisjoint(served)
+        return listed or any(fnmatchcase(model, name) for name in served if "*" in name)
+
+    @contextmanager
+    def _explained(self, model: str = "") -> Iterator[None]:
         try:
-            async with self._session.request(method, self._url + path, **options) as response:
-                if not response.ok:
-                    raise self._refusal(response.status, await response.text(errors="replace"))
-                yield response
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.InvalidURL):
-            raise ModelUnreachable(
-                f"Cannot reach the model server at {self.where}. Start it, or correct 'model.url'."
-            ) from None
-        except aiohttp.ClientError as error:
+            yield
+        except (openai.APIConnectionError, httpx.HTTPError, *UNREACHABLE) as error:
+            cause = error.__cause__ if isinstance(error, openai.APIError) else error
+            if isinstance(cause, UNREACHABLE):
+                why = f" ({cause})" if "SSL" in str(cause) else ""
+                raise ModelUnreachable(
+                    f"Cannot reach the model server at {self.where}{why}. Start it, or correct 'model.url'."
+                    f"{by_way_of(self.where)}"
+                ) from None
             raise ModelError(
-                f"Lost the server at {self.where} ({type(error).__name__}). See its log."
+                f"Lost the server at {self.where} ({type(cause).__name__}). See its log."
             ) from None
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except openai.APIError as error:
+            raise self._complaint(error).explained(self._server, model, self._key_name) from None
+        except (ValueError, LookupError, TypeError, AttributeError):
             raise ModelError(
                 f"{self.where} does not answer as an OpenAI-compatible server does. Check 'model.url'."
             ) from None
 
-    def _refusal(self, status: int, body: str) -> ModelError:
-        if status in (401, 403):
-            return ModelUnavailable(f"The server at {self.where} refused our key. Set {self._key_name}.")
-        said = f"The server at {self.where} answered {status}: {self._quoted(body)}."
-        if status == 429 or status >= 500:
-            return ModelError(f"{said} See its log.")
-        return ModelUnavailable(f"{said} Check 'model.name', and that 'model.url' ends in /v1.")
+    def _complaint(self, error: openai.APIError) -> Complaint:
+        if isinstance(error, openai.APIStatusError):
+            found = Complaint.read(error.status_code, error.response.text, error.response.headers)
+        else:
+            found = Complaint.read(0, error.body)
+        return replace(found, message=found.message.replace(self._key, "[key]")) if self._key else found
 
-    def _quoted(self, body: str) -> str:
-        return " ".join((body.replace(self._key, "[key]") if self._key else body).split())[:200]
+
+class _Events(openai.AsyncStream[object]):
+    """The library's stream keeps to itself whether [DONE] came, which may be the only sign of an ending."""
+
+    complete = False
+
+    async def chunks(self) -> AsyncGenerator[Any]:
+        if self.response.headers.get("content-type", "").startswith("application/json"):
+            whole = None
+            with suppress(ValueError):
+                whole = json.loads(await self.response.aread())
+            if whole:
+                if not whole.get("choices"):
+                    raise openai.APIError("", self.response.request, body=whole)
+                self.complete = True
+                yield whole
+                return
+        async for chunk in self:
+            yield chunk
+
+    async def _iter_events(self) -> AsyncIterator[Any]:
+        async with aclosing(cast(AsyncGenerator[Any], super()._iter_events())) as events:
+            async for event in events:
+                self.complete |= event.data.startswith("[DONE]")
+                if event.data.strip():  # An empty one only keeps the connection open.
+                    yield event
 
 
 def _with_pictures(message: dict[str, Any]) -> dict[str, Any]:

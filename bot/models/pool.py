@@ -4,21 +4,25 @@ import asyncio
 import copy
 import logging
 import os
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Self
+from urllib.parse import urlsplit
 
 from bot.config import ModelSettings
 from bot.errors import ModelError, ModelUnavailable, ModelUnreachable, SetupError
 from bot.models import embedded, ollama
 from bot.models.base import Backend, Model
-from bot.models.openai import OpenAIBackend
 from bot.models.queue import Queue
 from personas import Cast, ModelChoice, Persona
 
 PROBE_SECONDS = 3
 START_SECONDS = 20
+# Gemini's address ends in /v1beta/openai, and a few hosts give theirs with no path at all.
+_OPENAI_PATH = re.compile(r"/(?:v\d\w*|openai|chat/completions)(?:/|$)(?!.*ollama)")
+_OPENAI_HOSTS = ("api.deepseek.com", "api.perplexity.ai")
 
 log = logging.getLogger(__name__)
 
@@ -104,17 +108,25 @@ class Models:
     def smallest_context(self) -> int:
         return min(self._ready[each].context_tokens for each in self.assignments.values())
 
-    async def _prepare(self, assignment: Assignment) -> None:
+    async def ready(self, assignment: Assignment) -> Model:
+        """One model alone, for a check that goes on after another has failed."""
+        if assignment not in self._ready:
+            await self._prepare(assignment, quietly=True)
+        return self._ready[assignment]
+
+    async def _prepare(self, assignment: Assignment, *, quietly: bool = False) -> None:
         backend = assignment.backend
         if backend not in self._queues:
             await self.installed(backend)
             self._queues[backend] = Queue(1 if backend.kind == "embedded" else self._settings.parallel)
         name = assignment.name or await self._default_name(backend)
         if backend.kind == "embedded" and not self._settings.name and (told := embedded.shortfall(name)):
-            log.warning("%s", told)
+            log.log(logging.DEBUG if quietly else logging.WARNING, "%s", told)
         else:
-            log.info("Using %s at %s.", name, backend.where)
+            log.log(logging.DEBUG if quietly else logging.INFO, "Using %s at %s.", name, backend.where)
         context_tokens = await backend.prepare(name)
+        if not quietly and (told := cloud_warning(backend, name)):
+            log.warning("%s", told)
         named, deadline = Assignment(backend, name), self._settings.deadline_seconds
         told_of = self._settings.vision
         sees = (
@@ -140,7 +152,7 @@ class Models:
         if settings.backend != "auto":
             return settings.backend
         if settings.url:
-            return _kind_of(settings.url)
+            return kind_of(settings.url)
         # Whoever names a server or a model wants it: if it is down, that is an error.
         named = any(
             persona.model.name and not persona.model.backend and not persona.model.url for persona in cast
@@ -155,7 +167,7 @@ class Models:
 
     async def _assign(self, persona: Persona, default_kind: str, patient: bool = False) -> Assignment:
         own, settings = persona.model, self._settings
-        kind = own.backend or (_kind_of(own.url) if own.url else default_kind)
+        kind = own.backend or (kind_of(own.url) if own.url else default_kind)
         # The circle's address and model name mean nothing to another server.
         same_server = kind == default_kind and own.url in (None, settings.url)
         shared = settings if same_server else ModelChoice()
@@ -165,7 +177,7 @@ class Models:
                 f"{persona.name} uses the openai back end, which needs an address. "
                 "Set 'model.url', such as http://localhost:8000/v1."
             )
-        backend = self._backend(kind, url, own.api_key_env or shared.api_key_env)
+        backend = self._backend(kind, url, own.api_key_env or shared.api_key_env, own=not same_server)
         ask_later = patient and kind == "openai"
         name = own.name or shared.name or ("" if ask_later else await self._default_name(backend))
         return Assignment(backend, name)
@@ -175,21 +187,28 @@ class Models:
             return ollama.DEFAULT_MODEL if backend.kind == "ollama" else embedded.default_model()
         served = await self.installed(backend)
         if len(served) != 1:
-            raise SetupError(
-                f"Set 'model.name' to one of the models at {backend.where}: {', '.join(served)}."
-            )
+            listed = ", ".join(served) or "it lists none, so check 'model.url' too"
+            raise SetupError(f"Set 'model.name' to one of the models at {backend.where}: {listed}.")
         return served[0]
 
-    def _backend(self, kind: str, url: str | None, api_key_env: str | None) -> Backend:
+    def _backend(self, kind: str, url: str | None, api_key_env: str | None, *, own: bool = False) -> Backend:
+        """A persona's `own` server is not sent the fields that were meant for the circle's."""
         key = (kind, None if kind == "embedded" else url, api_key_env if kind == "openai" else None)
         if key not in self._backends:
+            settings = self._settings.model_copy(update={"extra_body": {}}) if own else self._settings
             if kind == "openai" and url:
-                self._backends[key] = OpenAIBackend(url, api_key_env or "OPENAI_API_KEY", self._settings)
+                from bot.models.openai import OpenAIBackend  # Its library takes a second to import.
+
+                self._backends[key] = OpenAIBackend(url, api_key_env or "OPENAI_API_KEY", settings)
             elif kind == "ollama":
-                self._backends[key] = ollama.OllamaBackend(url, self._settings)
+                self._backends[key] = ollama.OllamaBackend(url, settings)
             else:
-                self._backends[key] = embedded.EmbeddedBackend(self._settings)
+                self._backends[key] = embedded.EmbeddedBackend(settings)
         return self._backends[key]
+
+
+def cloud_warning(backend: Backend, name: str) -> str | None:
+    return backend.cloud_warning(name) if isinstance(backend, ollama.OllamaBackend) else None
 
 
 def _may_pass(error: ModelError, backend: Backend) -> bool:
@@ -198,5 +217,6 @@ def _may_pass(error: ModelError, backend: Backend) -> bool:
     return not refused and backend.kind != "embedded"
 
 
-def _kind_of(url: str) -> str:
-    return "openai" if url.endswith("/v1") else "ollama"
+def kind_of(url: str) -> str:
+    parts = urlsplit(url)
+    return "openai" if _OPENAI_PATH.search(parts.path) or parts.hostname in _OPENAI_HOSTS else "ollama"

@@ -55,6 +55,24 @@ async def test_thinking_that_used_up_the_budget_gets_more_and_is_never_posted(ro
     assert room.turns[0].text == "Hi"
 
 
+async def test_reasoning_in_the_reply_gets_room_to_end(room, model):
+    def think(chat):
+        enough = chat["options"]["num_predict"] > 700
+        return "◁think▷Hm.◁/think▷Hi" if enough else Reply("◁think▷Hm, so", ends="length")
+
+    model.responder = think
+    await room.say("@Luma hello")
+    assert [turn.text for turn in room.turns] == ["Hi"] and len(model.chats) == 2
+
+
+async def test_a_moderated_prompt_is_not_sent_again_and_the_next_is_answered(room, model):
+    model.say(Reply(status=403, error={"error": {"message": "Your input was flagged"}}))
+    await room.say("@Luma @Orin hello")
+    assert (
+        "refused the prompt" in room.notices[0].text and room.speakers == ["Orin"] and len(model.chats) == 2
+    )
+
+
 @pytest.mark.fault(10)
 async def test_an_endless_loop_is_cut_and_its_stream_closed(room, model):
     model.say(Reply("Tea is the very best drink in the world. ", ends="loop"))

@@ -48,11 +48,30 @@ def test_first_words_stay_text_in_the_pattern(first):
         (json.dumps('Zoë said "no".\nWhy?'), 'Zoë said "no".\nWhy?'),
         ('"Zo\\u00', "Zo"),
         ("Tea. Why?", "Tea. Why?"),
+        ('```json\n"Tea. Why?"\n```', "Tea. Why?"),
+        ('{"reply": "Tea. Why?"}', "Tea. Why?"),
+        ('```json\n{\n  "turn": "Tea. Wh', "Tea. Wh"),
+        ('{"a": "Tea", "b": "Why?"}', '{"a": "Tea", "b": "Why?"}'),
         ('"Know thyself," said the oracle.', '"Know thyself," said the oracle.'),
     ],
 )
 def test_a_reply_is_read_whether_or_not_the_server_kept_to_the_pattern(sent, read):
     assert form.unwrapped(sent) == read
+
+
+@pytest.mark.parametrize(
+    ("reply", "picked"),
+    [
+        ("B", "B"),
+        ("b.", "B"),
+        ("**Answer: A**", "A"),
+        ("a person like that holds B", "B"),
+        ("Not A or B", None),
+        ("Hm", None),
+    ],
+)
+def test_a_choice_is_read_from_a_reply_that_no_pattern_held(reply, picked):
+    assert form.chosen(reply, "AB") == picked
 
 
 def test_no_opener_comes_twice_until_all_are_used(cast):
@@ -125,6 +144,13 @@ async def test_a_server_that_refuses_patterns_is_asked_again_without(harness, mo
     model.responder = lambda chat: Reply(status=400) if chat.get("format") else None
     room = await provoked(harness)
     assert len(room.turns) == 2 and not room.notices
+
+
+async def test_a_passing_fault_costs_a_turn_none_of_its_form(harness, model, monkeypatch):
+    monkeypatch.setattr("bot.conversation._writing.writer.RETRY_SECONDS", 0)
+    model.say(Reply(status=503), Reply("Half", ends="crash"))
+    room = await provoked(harness, turns=1)
+    assert len(room.turns) == 1 and [bool(chat.get("format")) for chat in model.chats] == [True] * 3
 
 
 @pytest.mark.parametrize("scrap", ["Look into it, and end by asking why.", "Begin 'Orin, the rain' and ask."])

@@ -106,13 +106,16 @@ async def test_a_prompt_that_the_server_always_fails_on_does_not_hold_up_the_exp
     assert [each["problem"] for each in report["runs"]] == [None, None]
 
 
-@pytest.mark.parametrize(("status", "tries"), [(400, 3), (500, 5)])
-async def test_a_server_that_knows_no_patterns_is_asked_without(run, design, model, status, tries):
+@pytest.mark.parametrize(("status", "tries"), [(400, 1), (500, 3)])
+async def test_a_server_that_knows_no_patterns_is_asked_without(
+    run, design, model, monkeypatch, status, tries
+):
+    monkeypatch.setattr("bot.models.base.RETRY_SECONDS", 0)
     usual = model.responder
     model.responder = lambda body: Reply(status=status) if body.get("format") else usual(body)
     report = await run(design(ONE_PAIR), voices={"views": False, "form": True})
     assert [each["problem"] for each in report["runs"]] == [None, None]
-    assert sum(bool(chat.get("format")) for chat in model.chats) == 2 * tries  # Once a turn, when known.
+    assert sum(bool(chat.get("format")) for chat in model.chats) == 2 * tries  # In each run.
 
 
 async def test_a_changed_design_config_or_model_is_refused_and_nothing_is_touched(run, design, model):

@@ -10,7 +10,7 @@ import json
 import random
 import re
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aiohttp import web
 
@@ -60,10 +60,13 @@ FRAMING_STEPS = {
 @dataclass
 class Reply:
     text: str = ""
-    ends: str = "stop"  # or length; or crash (no last chunk), error (in mid-stream), never, loop
+    ends: str | None = "stop"  # A finish reason; or crash (no last chunk), error (in mid-stream), never, loop
     thinking: str = ""
     status: int = 200
     gate: asyncio.Event | None = None  # The reply waits for this.
+    error: object = None  # The body that comes with a status other than 200.
+    headers: dict = field(default_factory=dict)
+    chunks: list | None = None  # Sent as they are, in place of the text.
 
 
 class FakeModelServer:
@@ -72,6 +75,9 @@ class FakeModelServer:
         self.pullable = set()
         self.trained_tokens = trained_tokens
         self.api_key = None
+        self.keys_seen = []
+        self.details = {}  # More of what Ollama shows of a model, and of each entry in OpenAI's list.
+        self.lists_models = True
         self.script = deque()
         self.responder = None  # From a request's body to its reply, once the script is used up.
         self.chats = []
@@ -98,6 +104,8 @@ class FakeModelServer:
                 web.post("/api/chat", self._chat),
                 web.get("/v1/models", self._openai_models),
                 web.post("/v1/chat/completions", self._chat),
+                web.get("/v1beta/openai/models", self._openai_models),
+                web.post("/v1beta/openai/chat/completions", self._chat),
             ]
         )
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1, access_log=None)
@@ -140,7 +148,7 @@ class FakeModelServer:
     async def _show(self, request):
         if not self._has((await request.json())["model"]):
             return web.json_response({"error": "model not found"}, status=404)
-        return web.json_response({"model_info": {"llama.context_length": self.trained_tokens}})
+        return web.json_response({"model_info": {"llama.context_length": self.trained_tokens}} | self.details)
 
     async def _pull(self, request):
         name = (await request.json())["model"]
@@ -154,13 +162,19 @@ class FakeModelServer:
         return web.Response(text="".join(json.dumps(update) + "\n" for update in updates))
 
     async def _openai_models(self, request):
+        self.keys_seen.append(request.headers.get("Authorization"))
+        if not self.lists_models:
+            raise web.HTTPNotFound
         if self.api_key and request.headers.get("Authorization") != f"Bearer {self.api_key}":
             return web.json_response({"error": {"message": "Incorrect key"}}, status=401)
-        return web.json_response({"data": [{"id": name} for name in self.models]})
+        return web.json_response({"data": [{"id": name} | self.details for name in self.models]})
 
     async def _chat(self, request):
         body = await request.json()
-        if 1 in (body.get("max_tokens"), body.get("options", {}).get("num_predict")):
+        if 1 in (
+            body.get("max_tokens", body.get("max_completion_tokens")),
+            body.get("options", {}).get("num_predict"),
+        ):
             self.warm_ups.append(body)
             reply = Reply("I", ends="length")
         elif steps := [
@@ -175,13 +189,16 @@ class FakeModelServer:
             reply = self._made_up() if reply is None else reply
         reply = Reply(reply) if isinstance(reply, str) else reply
         if reply.status != 200:
-            return web.json_response({"error": "scripted failure"}, status=reply.status)
+            error = reply.error or {"error": "scripted failure"}
+            return web.json_response(error, status=reply.status, headers=reply.headers)
+        if "/api/" not in request.path and not body.get("stream"):
+            return web.json_response({"choices": [{"message": {"content": reply.text}}]})
         self.active += 1
         self.most_active = max(self.most_active, self.active)
         try:
             if reply.gate:
                 await reply.gate.wait()
-            return await self._stream(request, reply, _OpenAI if "/v1/" in request.path else _Ollama)
+            return await self._stream(request, reply, _Ollama if "/api/" in request.path else _OpenAI)
         except ConnectionError:  # The client was killed, or had heard enough.
             return web.Response()
         finally:
@@ -192,6 +209,8 @@ class FakeModelServer:
         await response.prepare(request)
         pieces = re.findall(r"\s*\S+|\s+", reply.text)
         await response.write(wire.piece("", reply.thinking))
+        for chunk in reply.chunks or ():
+            await response.write(wire.line(chunk))
         while True:
             for piece in pieces:
                 await response.write(wire.piece(piece))

@@ -6,17 +6,17 @@ A small model does this well only in small steps. None shows it the transcript, 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from bot.conversation._debate.state import Kind, Subject
 from bot.conversation._needs import Ensemble
 from bot.conversation._writing import prompts
-from bot.conversation._writing.form import unwrapped
+from bot.conversation._writing.form import chosen, unwrapped
 from bot.conversation._writing.reasoning import without_reasoning
 from bot.conversation.dialogue import Chance, Dialogue
 from bot.conversation.sentences import sentences
-from bot.errors import ModelError, ModelTooSlow
+from bot.errors import ModelError, ModelTooSlow, ModelUnavailable
 from bot.models import Priority
-from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
 from personas import Sampling
 from storage import Message
@@ -155,14 +155,14 @@ class Framing:
 
     async def _pick(self, task: list[Part], options: Sequence[str]) -> str | None:
         either = "|".join(options)
+        ask = partial(self._ask, task, LABEL_TOKENS, f"^({either})$")
         try:
-            reply = unwrapped(await self._ask(task, LABEL_TOKENS, f"^({either})$"))
-        except (ModelTooSlow, BudgetSpent):
+            reply = await ask()
+        except (ModelTooSlow, ModelUnavailable):
             raise
-        except ModelError:  # A server that knows no patterns refuses the call, and takes it without.
-            reply = await self._ask(task, LABEL_TOKENS)
-        found = re.match(rf"\W*(?:\w+: \W*)?({either})\b", reply, re.IGNORECASE)
-        return next((each for each in options if found and each.casefold() == found[1].casefold()), None)
+        except ModelError:
+            reply = await ask()
+        return chosen(unwrapped(reply), options)
 
     async def _ask(self, task: list[Part], tokens: int, pattern: str | None = None) -> str:
         """These prompts are never stored, so they may hold what was said as plain text."""

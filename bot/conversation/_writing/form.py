@@ -32,6 +32,8 @@ _SMALL = "that|which|where|when|with|from|into|will|would|could|have|than|they|t
 _NOUN = rf"(?!(?:{_SMALL})\b)[a-z][a-z-]{{3,}}"
 _THING = re.compile(rf"\b(?:[Tt]he|[Aa]n?) {_NOUN}(?: {_NOUN})?(?: of (?:the )?{_NOUN})?\b(?!['’])")
 _JSON_STRING = re.compile(r'\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)(?:"\s*|\\\w*)?')
+_FENCED = re.compile(r'\s*```(?:json)?\s*(["{].*?)(?:\s*`{1,3}\s*)?', re.DOTALL)
+_JSON_OBJECT = re.compile(r'\s*\{\s*"[\w -]+"\s*:\s*(".*?)(?:(?<=")\s*\}\s*)?', re.DOTALL)
 
 
 def is_english(texts: Sequence[str]) -> bool:
@@ -98,7 +100,24 @@ def pattern(first_words: str | None, reply_tokens: int, then_one_of: Sequence[st
 
 
 def unwrapped(so_far: str) -> str:
-    """A server keeps to a pattern by writing a JSON string. One that ignores it writes plain text."""
-    if not (string := _JSON_STRING.fullmatch(so_far)):
+    """A server keeps to a pattern by writing a JSON string.
+
+    One that ignores it, as Ollama's cloud does, writes plain text, or JSON in a dress of the model's own.
+    """
+    inner = so_far
+    for wrapper in (_FENCED, _JSON_OBJECT):
+        inner = found[1] if (found := wrapper.fullmatch(inner)) else inner
+    if not (string := _JSON_STRING.fullmatch(inner)):
         return so_far
     return str(json.loads(f'"{string[1]}"', strict=False)).encode(errors="ignore").decode()
+
+
+def chosen(reply: str, options: Sequence[str]) -> str | None:
+    """The option that a reply picks. Held to no pattern, a model may put it in a sentence."""
+    # In lower case, the letter A is a word.
+    spelt = {each: each if len(each) == 1 else f"(?i:{each})" for each in options}
+    for each, word in spelt.items():
+        if re.match(rf"\W*(?:\w+: \W*)?(?:{word}\b|(?i:{each})\W*$)", reply):
+            return each
+    named = [each for each, word in spelt.items() if re.search(rf"\b{word}\b", reply)]
+    return named[0] if len(named) == 1 and not re.search(r"\bnot\b|n['’]t\b", reply) else None

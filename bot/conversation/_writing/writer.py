@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bot.conversation._writing.drafts import DraftChecker, is_looping, rounded_off
+from bot.conversation._writing.drafts import STILL_REASONING, DraftChecker, is_looping, rounded_off
 from bot.conversation._writing.form import unwrapped
 from bot.conversation._writing.reasoning import has_closing_tag, may_be_thinking
-from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft
+from bot.conversation.tokens import estimate_tokens
+from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, PromptRefused
 from bot.models import Completion, Model, Priority
-from bot.models.base import Chat
+from bot.models.base import THINKING_TOKENS, Chat
 from personas import Sampling, Traits, sampling_for
 from storage.prompts import Prompt
 
@@ -63,27 +64,22 @@ class Writer:
         attempts: int = ATTEMPTS,
         pattern: str | None = None,
     ) -> Draft:
-        (system, user), seconds, stretch = prompt.render(), 0.0, 1
+        (system, user), seconds, stretch, thinking = prompt.render(), 0.0, 1, 0
         chat: Chat = [system, {**user, "images": list(prompt.pictures)} if prompt.pictures else user]
         for attempt in range(1, attempts + 1):
             sampling = sampling_for(self.traits, self.reply_tokens, rng)
-            most = min(stretch * sampling.max_tokens, self.most_reply_tokens)
+            most = min(stretch * sampling.max_tokens, self.most_reply_tokens) + thinking
             temperature = round(sampling.temperature * self.cooling, 3)
             sampling = replace(sampling, temperature=temperature, max_tokens=most, pattern=pattern)
             watch = _Watch(self, checker, show, shaped=bool(pattern))
             try:
                 completion = await self.model.complete(chat, sampling, priority, watch.has_seen_enough)
             except ModelError as error:
-                # A server that knows no patterns refuses the call, and takes it without.
-                lasting = isinstance(error, ModelTooSlow) or (
-                    isinstance(error, ModelUnavailable) and not pattern
-                )
+                lasting = isinstance(error, ModelTooSlow | ModelUnavailable | NoUsableDraft | PromptRefused)
                 if lasting or attempt >= min(attempts, SERVER_ERRORS):
                     raise
-                pattern = None
-                if not isinstance(error, ModelUnavailable):
-                    log.warning("%s Trying again.", error)
-                    await asyncio.sleep(RETRY_SECONDS * attempt)
+                log.warning("%s Trying again.", error)
+                await asyncio.sleep(RETRY_SECONDS * attempt)
                 continue
             seconds += completion.seconds
             raw = unwrapped(completion.text) if pattern else completion.text
@@ -95,8 +91,11 @@ class Writer:
                 kept = completion if checker.may_say(raw) else replace(completion, text=checked.text)
                 return Draft(checked.text, kept, sampling, attempt, seconds)
             log.debug("Dropped a draft of %s: %s.", self.model.name, checked.fault)
-            # Hidden reasoning, or one long sentence, may have used up the budget.
-            stretch = 2 if completion.finish.cut_off else stretch
+            if completion.finish.cut_off:  # One long sentence may have used up the budget, or reasoning.
+                stretch = 2
+                if checked.fault == STILL_REASONING:
+                    unused = self.prompt_tokens - estimate_tokens(system["content"] + user["content"])
+                    thinking = max(min(THINKING_TOKENS[0], unused), 0)
         raise NoUsableDraft(
             f"{self.model.name} wrote nothing fit to post in {attempts} tries (the last: {checked.fault}). "
             "If this keeps happening, choose a larger model, and one that does not think aloud."
