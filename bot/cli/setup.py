@@ -7,12 +7,14 @@ from typing import Annotated
 
 import typer
 
+from bot.cli._setup_model import model
 from bot.cli.options import configure
 from bot.errors import SetupError
 
 app = typer.Typer()
-setup = typer.Typer(help="Guided set-up of a chat platform.", no_args_is_help=True)
+setup = typer.Typer(help="Guided set-up of a model or a chat platform.", no_args_is_help=True)
 app.add_typer(setup, name="setup")
+setup.command()(model)
 
 TRIES = 3
 

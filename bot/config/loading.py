@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bot.config._chosen import read_chosen_model
 from bot.config.origin import Origin
 from bot.config.schema import CastSettings, Config
 from bot.errors import SetupError
@@ -46,7 +47,8 @@ def load_config(file: Path | None = None, data_dir: Path | None = None, preset: 
         folder = folder.lower() if folder.lower() in BUILT_IN and not own.is_dir() else str(own.absolute())
     kept_in = data_dir or (_path(base, config.data_dir) if "data_dir" in values else config.data_dir)
     cast = config.cast.model_copy(update={"folder": folder})
-    config = config.model_copy(update={"cast": cast, "data_dir": kept_in})
+    model = read_chosen_model(kept_in, config.model)
+    config = config.model_copy(update={"cast": cast, "data_dir": kept_in, "model": model})
     origin = Origin(file, document, preset, data_dir, as_read=config.model_copy())
     config.came_from(origin)
     cast.came_from(replace(origin, data_dir=kept_in))

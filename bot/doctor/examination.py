@@ -23,6 +23,7 @@ from storage.snapshots import inspect
 from storage.store import FILE_NAME
 
 NETWORK_SECONDS = 90
+_UNHURRIED = ("store", "models")  # A model has its own deadline.
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ class Examination:
             "Matrix": self._check_matrix,
         }
         for subject, check in checks.items():
-            async for finding in _to_the_end(check(), None if subject == "store" else NETWORK_SECONDS):
+            async for finding in _to_the_end(check(), None if subject in _UNHURRIED else NETWORK_SECONDS):
                 yield subject, finding
 
     async def _check_config(self) -> AsyncIterator[Finding]:

@@ -1,4 +1,4 @@
-"""Checks that each language model and the embedding model is there, without loading or fetching one."""
+"""Has each language model say something, and looks for the embedding model. None is fetched."""
 
 import re
 from collections import defaultdict
@@ -6,10 +6,14 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from bot.config import Config
+from bot.doctor._trial import try_model
 from bot.doctor.findings import Finding, failure, fine, warning
 from bot.errors import CircleError
 from bot.models import Models, embedded
 from bot.models.base import Backend
+from bot.models.embedded._catalogue import KNOWN
+from bot.models.ollama import OllamaBackend
+from bot.models.pool import Assignment, cloud_warning
 from personas import Cast
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
@@ -22,13 +26,19 @@ async def check_language_models(config: Config, cast: Cast) -> AsyncIterator[Fin
             users[used.backend][used.name].append(persona)
         for backend, models in users.items():
             try:
-                installed = [] if backend.kind == "embedded" else await pool.installed(backend)
+                installed = await pool.installed(backend)
             except CircleError as error:
                 yield failure(error)
                 continue
             for name, personas in models.items():
                 whose = "" if len(personas) == len(cast) else f" (for {', '.join(personas)})"
-                yield await _check_model(backend, name, installed, whose)
+                try:
+                    yield await _check_model(pool, Assignment(backend, name), installed, whose)
+                except CircleError as error:
+                    yield failure(f"{name}{whose}: {error}")
+                inside = backend.kind == "embedded"
+                if told := embedded.shortfall(name) if inside else cloud_warning(backend, name):
+                    yield warning(told)
 
 
 def check_embedding_model(config: Config) -> Finding:
@@ -37,35 +47,41 @@ def check_embedding_model(config: Config) -> Finding:
     )
 
 
-async def _check_model(backend: Backend, name: str, installed: list[str], whose: str) -> Finding:
-    if backend.kind == "embedded":
-        return _check_embedded(name, await backend.installed())
+async def _check_model(pool: Models, used: Assignment, installed: list[str], whose: str) -> Finding:
+    backend, name = used.backend, used.name
+    if backend.kind == "embedded" and (unready := _unready(name, installed)):
+        return unready
     # Preparing a model that Ollama lacks would download it.
-    if backend.kind == "ollama" and {name.lower(), f"{name.lower()}:latest"}.isdisjoint(
-        map(str.lower, installed)
-    ):
-        return failure(
-            f"Ollama at {backend.where} does not have {name}{whose}. Run `ollama pull {name}`, or set "
-            f"'model.name' to a model it has. It has: {', '.join(installed) or 'no models'}."
-        )
-    try:
-        tokens = await backend.prepare(name)
-    except CircleError as error:
-        return failure(error)
-    return fine(f"{name}{whose} is at {backend.where}, with a context of {tokens:,} tokens.")
+    if isinstance(backend, OllamaBackend):
+        listed = not {name.lower(), f"{name.lower()}:latest"}.isdisjoint(map(str.lower, installed))
+        if not (listed or backend.cloud_warning(name)):
+            return failure(
+                f"Ollama at {backend.where} does not have {name}{whose}. Run `ollama pull {name}`, or set "
+                f"'model.name' to a model it has. It has: {', '.join(installed) or 'no models'}."
+            )
+        await backend.prepare(name, fetch=False)
+    model = await pool.ready(used)
+    return fine(
+        f"{name}{whose} is at {backend.where}, with a context of {model.context_tokens:,} tokens. "
+        f"It {await try_model(model)}"
+    )
 
 
-def _check_embedded(name: str, installed: list[str]) -> Finding:
+def _unready(name: str, installed: list[str]) -> Finding | None:
+    """What there is to say of an embedded model that cannot be loaded as it is."""
     local = Path(name).expanduser()
-    if name in installed:
-        found = fine(f"{name} is downloaded.")
-    elif local.is_file() or any(local.glob("*.gguf")):
-        found = fine(f"{name} is on this machine.")
-    else:
-        # What follows a repository's name picks a file in it.
-        found = _check_on_disk(re.sub(r"^([\w-][\w.-]*/[\w.-]+)(:.+|/.+\.gguf)$", r"\1", name), "model.name")
-    told = embedded.shortfall(name)
-    return warning(f"{found.text} {told}") if told else found
+    if name in installed or local.is_file() or any(local.glob("*.gguf")):
+        return None
+    # What follows a repository's name picks a file in it.
+    repository = re.sub(r"^([\w-][\w.-]*/[\w.-]+)(:.+|/.+\.gguf)$", r"\1", name)
+    found = _check_on_disk(repository, "model.name")
+    if found.verdict != "ok":
+        return found
+    if name in KNOWN or repository != name:
+        return warning(
+            f"{name} has yet to be made ready, so it was not tried. `circle setup model` does both."
+        )
+    return None
 
 
 def _check_on_disk(name: str, setting: str, *other_names: str) -> Finding:

@@ -1,6 +1,7 @@
 """`circle doctor`, against the scripted model server and the Discord fake. For Synapse, see tests/matrix."""
 
 import os
+import re
 import sqlite3
 from contextlib import closing
 
@@ -11,6 +12,8 @@ from storage import RoomRecord, Store
 from storage.database import MIGRATIONS, Database
 from tests.discord import conftest as discord
 from tests.fakes.discord import INVITE, Permission
+from tests.fakes.model_server import Reply
+from tests.support.ollama import SMOLLM2, TEST_MODEL
 
 fake, server = discord.fake, discord.server
 
@@ -83,6 +86,35 @@ async def test_model_servers(circle, config, model, tmp_path):
     await model.stop()
     result = await circle("doctor")
     assert "ollama serve" in result.lines("FAIL") and "not downloaded" in result.lines("warn")
+
+
+@pytest.mark.parametrize("api", ["", "/v1"])
+async def test_each_model_is_asked_once_and_one_that_refuses_fails(circle, model, tmp_path, api):
+    model.models += ["other", "mute"]
+    own = "{Orin: {model: other}, Luma: {model: mute}}"
+    settings = f"model: {{url: '{model.url}{api}', name: scripted}}\ncast: {{personas: {own}}}"
+    (tmp_path / "config.yaml").write_text(settings)
+    replies = {"scripted": "<think>Hm.</think>Hello,\x1b there.", "other": Reply(status=402), "mute": ""}
+    model.responder = lambda chat: replies[chat["model"]]
+    result = await circle("doctor")
+    assert sorted(chat["model"] for chat in model.chats) == sorted(replies) and result.code == 1
+    assert '"Hello, there."' in result.lines("ok") and "no words" in result.lines("FAIL")
+    assert re.search(r"other \(for Orin\).*no credit", result.lines("FAIL"))
+
+
+async def test_an_embedded_model_is_tried_only_once_it_is_ready(circle, tmp_path, monkeypatch):
+    name = SMOLLM2[TEST_MODEL]
+    (tmp_path / "config.yaml").write_text(f"model: {{backend: embedded, name: {name}}}")
+    assert "answered in" in (await circle("setup", "model")).out
+    assert "answered in" in (await circle("doctor")).lines("ok")
+    monkeypatch.setattr("bot.models.embedded._weights._cache", lambda: tmp_path / "cache")
+    assert name in (await circle("doctor")).lines("warn") and not (tmp_path / "cache").exists()
+
+
+async def test_a_cloud_model_behind_an_alias_is_named(circle, model):
+    model.details = {"remote_host": "https://cloud.example:443"}
+    result = await circle("doctor")
+    assert result.code == 0 and "leaves this machine for cloud.example" in result.lines("warn")
 
 
 async def test_a_newer_or_damaged_store_and_a_lost_token(circle, tmp_path):
