@@ -1,8 +1,11 @@
 """The way to a model server: straight to one that is near, and otherwise as the proxy variables say."""
 
 import ipaddress
+import os
 import re
 import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import httpx
@@ -50,6 +53,17 @@ def by_way_of(url: str) -> str:
     """For the end of a message that a server cannot be reached."""
     found = _proxy_for(url)
     return f" The call goes through {found[0]}: check that, or add the server to NO_PROXY." if found else ""
+
+
+@contextmanager
+def no_proxies() -> Iterator[None]:
+    before, os.environ["no_proxy"] = os.environ.get("no_proxy"), "*"
+    try:
+        yield
+    finally:
+        del os.environ["no_proxy"]
+        if before is not None:
+            os.environ["no_proxy"] = before
 
 
 def _proxy_for(url: str) -> tuple[str, str] | None:

@@ -9,17 +9,20 @@ from contextlib import aclosing, contextmanager
 from typing import Any, Literal, cast
 
 import httpx
-import ollama
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
 from bot.config import ModelSettings
 from bot.errors import ModelError, ModelUnavailable, ModelUnreachable
 from bot.models._dialect import merged
-from bot.models._proxies import UNREACHABLE, by_way_of, host_of, transport_to
+from bot.models._proxies import UNREACHABLE, by_way_of, host_of, no_proxies, transport_to
 from bot.models._refusals import Complaint
 from bot.models.base import THOUGHT, Chat, Finish, reply_schema, without_password
 from personas import Sampling
+
+# Importing it makes a client that we never use, which would fail on a proxy of a kind that it does not know.
+with no_proxies():
+    import ollama
 
 DEFAULT_MODEL = "qwen3:4b-instruct"
 LOCAL_SERVER = "http://127.0.0.1:11434"

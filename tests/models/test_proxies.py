@@ -2,6 +2,9 @@
 
 import asyncio
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -74,6 +77,17 @@ async def test_a_proxy_of_another_kind_than_was_said_is_explained(cast, api):
         with pytest.raises(ModelUnavailable, match="through ALL_PROXY"):
             async with opened(cast, url=FAR + api, name="scripted"):
                 pass
+
+
+def test_an_odd_proxy_does_not_break_the_import_which_leaves_openai_for_later():
+    script = "import os, sys, bot.models; print('openai' in sys.modules, os.environ.get('no_proxy'))"
+    environment = os.environ | {
+        "ALL_PROXY": "socks4://127.0.0.1:1",
+        "PYTHONPATH": str(Path(__file__).parents[2]),
+    }
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == "False None\n"
+    )
 
 
 def test_which_servers_are_near_and_that_no_proxy_is_obeyed():
