@@ -58,7 +58,7 @@ class Message:
     time: datetime
     turn: int | None = None
     author: str | None = None
-    target: str | None = None
+    target: str | None = None  # Of an injection: who reads it, one name a line. Unset: everyone.
     reply_to: int | None = None
     topic_interest: float | None = None
     tone: float | None = None
@@ -68,6 +68,10 @@ class Message:
     @property
     def is_turn(self) -> bool:
         return self.kind in ("persona", "human")
+
+    @property
+    def targets(self) -> list[str]:
+        return self.target.split("\n") if self.target else []
 
 
 @dataclass(frozen=True)

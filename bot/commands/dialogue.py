@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bot._catalogue import say
+from bot.commands._steering import steered
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.base import Notice, polls_of, surroundings_of
@@ -62,13 +63,13 @@ async def ask(call: Call, persona: Persona, text: str) -> Reply:
 
 
 async def inject(call: Call, persona: Persona | None, text: str) -> Reply:
-    message = await call.coordinator.inject(call.person, text, persona.name if persona else None, call.post)
-    steered = plain(persona.name) if persona else say("the circle")
+    names = [persona.name] if persona else steered(text, call.cast)[0]
+    message = await call.coordinator.inject(call.person, text, "\n".join(names) or None, call.post)
     return Reply(
         say(
             "**{name} steers {steered}:** {text}",
             name=plain(call.person.name),
-            steered=steered,
+            steered=plain(", ".join(names)) or say("the circle"),
             text=plain(text),
         ),
         repeats=message,

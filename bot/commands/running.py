@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot._catalogue import say
+from bot.commands._steering import begins_with_a_name, steered
 from bot.commands.base import Call, Command, Parameter, Reply
 from bot.commands.table import COMMANDS, GROUPS, may_use
 from bot.config import Config
@@ -178,6 +179,9 @@ def _split(command: Command, rest: str, cast: Cast) -> tuple[dict[str, str], str
     for parameter in (each for each in command.parameters if each.kind != "file"):
         if parameter.kind == "text":
             value, rest = rest, ""
+        elif command.name == "inject" and begins_with_a_name(rest, cast):
+            names, rest = steered(rest, cast)
+            value = names[0] if len(names) == 1 else ""
         elif (
             parameter.kind == "persona"
             and command.parameters == (parameter,)

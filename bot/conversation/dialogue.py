@@ -199,7 +199,8 @@ class Dialogue:
         return [each for turn in turns for each in (*self.overheard.get(turn.id, ()), turn)]
 
     def injections_for(self, persona: str) -> list[Message]:
-        return [each for each in self.injections if each.target in (None, persona)][-STANDING_INJECTIONS:]
+        meant = [each for each in self.injections if not each.target or persona in each.targets]
+        return meant[-STANDING_INJECTIONS:]
 
     def rng(self, use: Chance, *more: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, use, self.turn_count, *more])
