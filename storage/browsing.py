@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from storage._folding import folded
 from storage.database import Database
 from storage.messages import AMONG, IS_TURN, Messages, message_from
 from storage.records import Message, Note, timestamp
@@ -58,23 +59,22 @@ class Browsing:
         self, terms: list[str], room: str | None, before: int | None, limit: int
     ) -> list[Listed]:
         """With `terms`, those in which one message holds them all."""
-        in_room, rooms = ("room = ?", [room]) if room else ("TRUE", [])
-        if not terms:
-            sql = f"SELECT id FROM dialogues WHERE id < ? AND {in_room} ORDER BY id DESC LIMIT ?"
-            rows = await self._database.rows(sql, before or NO_END, *rooms, limit)
-            return await self._listed({row[0]: None for row in rows})
         holds, patterns = _holds("text", terms)
-        rows = await self._scan(
-            "dialogues",
-            "SELECT dialogue, min(id) FROM messages INDEXED BY messages_by_dialogue "
-            f"WHERE dialogue >= ? AND dialogue < ? AND {in_room} AND kind != 'notice' AND {holds} "
-            "GROUP BY dialogue ORDER BY dialogue DESC LIMIT ?",
-            [*rooms, *patterns],
-            before,
-            limit,
-        )
-        matches = {message.id: message for message in await self._messages.among(row[1] for row in rows)}
-        return await self._listed({row[0]: matches.get(row[1]) for row in rows})
+        matches: dict[int, int | None] = {}
+        size = limit
+        while len(matches) < limit and (ids := await self._begun_before(before, room, size)):
+            if not terms:
+                return await self._listed(dict.fromkeys(ids))
+            rows = await self._database.rows(
+                "SELECT dialogue, min(id) FROM messages INDEXED BY messages_by_dialogue "
+                f"WHERE dialogue {AMONG} AND kind != 'notice' AND {holds} GROUP BY dialogue",
+                *(json.dumps(ids), *patterns),
+            )
+            found = {row[0]: row[1] for row in rows}
+            matches |= {each: found[each] for each in ids if each in found}
+            before, size = ids[-1], min(4 * size, SLICE)
+        said = {each.dialogue: each for each in await self._messages.among(filter(None, matches.values()))}
+        return await self._listed({each: said.get(each) for each in list(matches)[:limit]})
 
     async def dialogue(self, dialogue: int) -> Listed | None:
         return next(iter(await self._listed({dialogue: None})), None)
@@ -121,12 +121,41 @@ class Browsing:
         return [message_from(row) for row in await self._database.rows(sql, dialogue, after, limit)]
 
     async def last_turn_time(self, room: str, before: datetime | None) -> datetime | None:
-        time = await self._database.value(
-            f"SELECT time FROM messages WHERE room = ? AND time < ? AND {IS_TURN} AND dialogue NOT NULL "
+        said = await self.last_said(room, before, [])
+        return said.time if said else None
+
+    async def last_said(self, room: str, before: datetime | None, terms: list[str]) -> Message | None:
+        """The latest turn, or with `terms` the latest turn or injection that holds them all."""
+        holds, patterns = _holds("text", terms)
+        wanted = f"kind != 'notice' AND {holds}" if terms else IS_TURN
+        row = await self._database.row(
+            f"SELECT * FROM messages WHERE room = ? AND time < ? AND {wanted} AND dialogue NOT NULL "
             "AND NOT erased ORDER BY time DESC LIMIT 1",
-            *(room, timestamp(before) if before else "~"),
+            *(room, timestamp(before) if before else "~", *patterns),
         )
-        return datetime.fromisoformat(time) if time else None
+        return message_from(row) if row else None
+
+    async def latest_in(self, room: str, limit: int) -> list[Message]:
+        """A room's turns and injections: the latest dialogue's first, each in its order."""
+        rows = await self._database.rows(
+            "SELECT * FROM (SELECT * FROM messages WHERE room = ? AND kind != 'notice' AND NOT erased "
+            "AND dialogue NOT NULL ORDER BY time DESC LIMIT ?) ORDER BY dialogue DESC, id",
+            *(room, limit),
+        )
+        return [message_from(row) for row in rows]
+
+    async def persona_turns(self, dialogue: int) -> list[int]:
+        sql = "SELECT id FROM messages WHERE dialogue = ? AND kind = 'persona' AND NOT erased ORDER BY id"
+        return [row[0] for row in await self._database.rows(sql, dialogue)]
+
+    async def documents(self, dialogue: int) -> list[dict[str, Any]]:
+        """What was shared in a dialogue, without its text."""
+        rows = await self._database.rows(
+            "SELECT id, source, speaker AS name, length(text) AS characters FROM messages WHERE dialogue = ? "
+            "AND source IN ('file', 'link', 'picture', 'unread') AND NOT erased ORDER BY id",
+            dialogue,
+        )
+        return [dict(row) for row in rows]
 
     async def turns_by_speaker(self, dialogue: int) -> dict[str | None, int]:
         """All people count together, as None."""
@@ -137,10 +166,33 @@ class Browsing:
         )
         return {row[0]: row[1] for row in rows}
 
+    async def erased_in(self, room: str) -> int:
+        return int(
+            await self._database.value("SELECT count(*) FROM messages WHERE room = ? AND erased", room)
+        )
+
     async def kept_of(self, author: str, through: int) -> int:
         """How many of a person's messages up to this one are not erased."""
         sql = "SELECT count(*) FROM messages WHERE author = ? AND id <= ?"
         return int(await self._database.value(sql, author, through))
+
+    async def _begun_before(self, dialogue: int | None, room: str | None, limit: int) -> list[int]:
+        """By the time of the first turn that each still has, since an import's ids say nothing of its age.
+
+        Only messages have an index by time.
+        """
+        first = f"FROM messages WHERE dialogue = {{}} AND {IS_TURN} AND NOT erased ORDER BY id LIMIT 1"
+        edge = await self._database.row(f"SELECT time, id {first.format('?')}", dialogue)
+        edge = edge or await self._database.row("SELECT started_at, 0 FROM dialogues WHERE id = ?", dialogue)
+        index, rooms = (
+            ("messages_by_time WHERE room = ? AND", [room]) if room else ("messages_kept WHERE", [])
+        )
+        rows = await self._database.rows(
+            f"SELECT dialogue FROM messages AS own INDEXED BY {index} erased = 0 AND (time, id) < (?, ?) "
+            f"AND id = (SELECT id {first.format('own.dialogue')}) ORDER BY time DESC, id DESC LIMIT ?",
+            *(*rooms, *(edge or ("~", 0)), limit),
+        )
+        return [row[0] for row in rows]
 
     async def _scan(
         self, table: str, sql: str, values: list[Any], before: int | None, limit: int
@@ -165,9 +217,10 @@ class Browsing:
                     WHERE kind = 'persona') AS speakers,
                 (SELECT json_extract(result, '$.basin') FROM analyses WHERE dialogue = dialogues.id
                     ORDER BY turns DESC LIMIT 1) AS basin
-            FROM dialogues WHERE id {AMONG} ORDER BY id DESC""",
+            FROM dialogues WHERE id {AMONG}""",
             json.dumps(list(matches)),
         )
+        rows.sort(key=lambda row: list(matches).index(row["id"]))
         return [
             Listed(
                 id=row["id"],
@@ -185,32 +238,11 @@ class Browsing:
 
 
 def _holds(column: str, terms: list[str]) -> tuple[str, list[str]]:
-    """A condition that a column holds every term in any letter case, and the values that it takes."""
-    tests, patterns = ["TRUE"], []
-    for term in terms:
-        if term.isascii() and "'" not in term:
-            tests.append(f"{column} LIKE ? ESCAPE '\\'")
-            patterns.append("%" + re.sub(r"[\\%_]", r"\\\g<0>", term) + "%")
-        else:
-            # LIKE knows the cases of ASCII letters only. GLOB is much faster if no set follows its star.
-            rest = "".join(_one_of(_cases(character)) for character in term[1:])
-            starts = _cases(term[0])
-            tests.append(f"({' OR '.join([f'{column} GLOB ?'] * len(starts))})")
-            patterns += [f"*{_one_of(start)}{rest}*" for start in starts]
-    return " AND ".join(tests), patterns
-
-
-def _cases(character: str) -> str:
-    if character in APOSTROPHES:
-        return APOSTROPHES
-    upper = character.upper()
-    at_the_end = f"a{upper}".lower()[1:]  # Greek has a sigma for that.
-    forms = {character, character.lower(), upper, upper.lower(), at_the_end}
-    return "".join(sorted(form for form in forms if len(form) == 1))
-
-
-def _one_of(characters: str) -> str:
-    return f"[{characters}]" if len(characters) > 1 or characters in "*?[" else characters
+    """A condition that a column holds every term, in any case and with any accents, and its values."""
+    # Folding calls Python, so plain ASCII, whose cases LIKE knows, is spared it.
+    text = f"iif(length({column}) = length(CAST({column} AS BLOB)), {column}, folded({column}))"
+    patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", folded(term)) + "%" for term in terms]
+    return " AND ".join(["TRUE", *[f"{text} LIKE ? ESCAPE '\\'"] * len(terms)]), patterns
 
 
 def _note(row: sqlite3.Row) -> Note:

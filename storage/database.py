@@ -13,6 +13,8 @@ from typing import Any, Self
 
 import aiosqlite
 
+from storage._folding import folded
+
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
 
 _PRAGMAS = (
@@ -50,6 +52,7 @@ class Database:
             connection = await aiosqlite.connect(path, isolation_level=None)
         try:
             connection.row_factory = sqlite3.Row
+            await connection.create_function("folded", 1, folded, deterministic=True)
             database = cls(path, connection)
             for pragma in _PRAGMAS:
                 await database.rows(f"PRAGMA {pragma}")

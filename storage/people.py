@@ -56,7 +56,12 @@ class People:
             for reply in replies:
                 await erase_reply(self._database, reply)
             await self._database.write("REPLACE INTO sweeps_due (place) VALUES ('pages')")
+            await self._revise()
         await self.sweeps.sweep_pages()
+
+    async def revision(self) -> int:
+        """Rises with each edit or erasure, so that an open page knows to read its words again."""
+        return int(await self._database.value("SELECT value FROM platform_state WHERE key = 'revision'") or 0)
 
     async def has_opted_out(self, author: str) -> bool:
         return bool(await self._database.row("SELECT 1 FROM opt_outs WHERE author = ?", author))
@@ -115,6 +120,12 @@ class People:
             await database.write(f"DELETE FROM embeddings WHERE message {AMONG}", changed)
             await database.write(f"DELETE FROM notes WHERE id {AMONG}", json.dumps(notes))
             await self.sweeps.ask(min(changes))
+            await self._revise()
+
+    async def _revise(self) -> None:
+        await self._database.write(
+            "REPLACE INTO platform_state VALUES ('revision', ?)", await self.revision() + 1
+        )
 
     async def _lost(self, ids: str) -> list[Lost]:
         rows = await self._database.rows(
