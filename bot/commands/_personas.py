@@ -13,6 +13,7 @@ from bot.rooms.markdown import plain
 from personas import DocumentError, Persona
 from personas.documents import explain
 from personas.persona import MAX_CAST, fold
+from storage import RoomRecord
 
 FIELDS = ("name", "lens", "voice", "topics", "aliases", "colour")
 MOST_ADDED = 30
@@ -21,15 +22,7 @@ MOST_ADDED = 30
 async def add(call: Call, description: str | None) -> Reply:
     if not (description or call.files):
         raise Refusal(say("Describe the persona in one line, or attach a character card or a persona file."))
-    room = await call.configured()
-    if len(call.cast) >= MAX_CAST or len(await call.circle.casts.added(room)) >= MOST_ADDED:
-        raise Refusal(
-            say(
-                "A cast has {max_cast} personas at most, and a server may add {most_added}.",
-                max_cast=MAX_CAST,
-                most_added=MOST_ADDED,
-            )
-        )
+    room = await _with_a_place(call)
     try:
         if call.files:
             call.coordinator.allowance.admit(call.person, tokens=False)  # A file can do without the model.
@@ -47,6 +40,12 @@ async def add(call: Call, description: str | None) -> Reply:
         raise Refusal(
             say("The model could not fill that out. Try other words, or attach a persona file.")
         ) from None
+    return await welcome(call, persona)
+
+
+async def welcome(call: Call, persona: Persona) -> Reply:
+    """Store a new persona, and have it join the room."""
+    room = await _with_a_place(call)
     persona = await _save(call, persona)
     key = "cast" if room.setup.get("cast") else "guests"
     await call.update_setup(**{key: [*(room.setup.get(key) or ()), persona.name]})
@@ -54,18 +53,26 @@ async def add(call: Call, description: str | None) -> Reply:
 
 
 async def edit(call: Call, name: str, field: str | None, value: str | None) -> Reply:
-    before = persona = await _added(call, name)
-    if field and value:
-        changes: dict[str, Any] = dict(before) | {field: value}
-        if field == "name":
-            changes["voice"] = before.voice.replace(before.name, value)
-        try:
-            persona = await _save(call, Persona.model_validate(changes), before)
-        except ValidationError as error:
-            raise Refusal(plain(explain(error.errors()[0], Persona))) from None
-        await call.circle.persona_changed(await call.configured(), before.name, persona.name)
-        await call.coordinator.room.prepare()
+    persona = await _added(call, name)
+    return await revise(call, persona, {field: value}) if field and value else Reply(_shown(call, persona))
+
+
+async def revise(call: Call, before: Persona, changes: dict[str, str]) -> Reply:
+    persona = await _save(call, written(dict(before), changes), before)
+    await call.circle.persona_changed(await call.configured(), before.name, persona.name)
+    await call.coordinator.room.prepare()
     return Reply(_shown(call, persona))
+
+
+def written(before: dict[str, Any], changes: dict[str, str]) -> Persona:
+    """Raises Refusal. A new name takes the old one's place in the voice."""
+    fields = before | changes
+    if before and fields["voice"] == before["voice"]:
+        fields["voice"] = before["voice"].replace(before["name"], fields["name"])
+    try:
+        return Persona.model_validate(fields)
+    except ValidationError as error:
+        raise Refusal(plain(explain(error.errors()[0], Persona))) from None
 
 
 async def remove(call: Call, name: str) -> Reply:
@@ -75,6 +82,19 @@ async def remove(call: Call, name: str) -> Reply:
     if persona.avatar:
         await asyncio.to_thread(persona.avatar.unlink, missing_ok=True)
     return Reply(say("{name} is removed. What they said is kept.", name=plain(persona.name)))
+
+
+async def _with_a_place(call: Call) -> RoomRecord:
+    room = await call.configured()
+    if len(call.cast) >= MAX_CAST or len(await call.circle.casts.added(room)) >= MOST_ADDED:
+        raise Refusal(
+            say(
+                "A cast has {max_cast} personas at most, and a server may add {most_added}.",
+                max_cast=MAX_CAST,
+                most_added=MOST_ADDED,
+            )
+        )
+    return room
 
 
 async def _added(call: Call, name: str) -> Persona:

@@ -1,16 +1,22 @@
 import asyncio
 import json
+import shutil
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
 
 import aiohttp
 import pytest
+from playwright.async_api import async_playwright, expect
 
 from bot.rooms.web import ConsolePlatform
 from storage import Message, RoomRecord
 from tests.support.harness import until
 
 NOON = datetime(2026, 3, 3, 12, tzinfo=UTC)
+PATIENCE_MS = 60_000
+QUIET = {"follow_up_turns": 0, "reaction_turns": 0}
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Client:
@@ -134,3 +140,32 @@ async def store_dialogue(store, *texts, room="test:main", time=NOON):
 async def console(harness):
     async with Console(harness) as opened:
         yield opened
+
+
+@pytest.fixture
+async def page(console):
+    """Fails its test if a script throws, the policy is broken, or another host is asked for anything."""
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed: there is no `chromium` on PATH")
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        context = await browser.new_context(reduced_motion="reduce", viewport={"width": 1300, "height": 800})
+        page = await context.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        faults, urls = [], []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: urls.append(request.url))
+        yield page
+        await browser.close()
+    assert not faults
+    assert urls and all(url.startswith(("http://127.0.0.1:", "data:", "blob:")) for url in urls)
+
+
+def said(page):
+    return page.locator(".entries .text")
+
+
+async def write(page, text):
+    await page.get_by_label("Message").fill(text)
+    await page.keyboard.press("Enter")

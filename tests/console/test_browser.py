@@ -2,18 +2,14 @@
 
 import json
 import os
-import shutil
 
-import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from bot.rooms.base import Person
 from storage import Note
-from tests.console.conftest import NOON, store_dialogue
+from tests.console.conftest import NOON, QUIET, said, store_dialogue, write
 from tests.fakes.model_server import Reply
 
-PATIENCE_MS = 60_000
-QUIET = {"follow_up_turns": 0, "reaction_turns": 0}
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b> **stars** [link](javascript:1) &amp;'
 NEXT_LINE_HANGS = """() => {
     const [request, timeout] = [fetch, AbortSignal.timeout];
@@ -24,36 +20,6 @@ NEXT_LINE_HANGS = """() => {
         return new Promise((_, reject) => options.signal?.addEventListener("abort", reject));
     };
 }"""
-
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture
-async def page(console):
-    """Fails its test if a script throws, the policy is broken, or another host is asked for anything."""
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed: there is no `chromium` on PATH")
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
-        page = await browser.new_page(reduced_motion="reduce", viewport={"width": 1300, "height": 800})
-        page.set_default_timeout(PATIENCE_MS)
-        faults, urls = [], []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: urls.append(request.url))
-        yield page
-        await browser.close()
-    assert not faults
-    assert urls and all(url.startswith((console.url, "data:", "blob:")) for url in urls)
-
-
-def said(page):
-    return page.locator(".entries .text")
-
-
-async def write(page, text):
-    await page.get_by_label("Message").fill(text)
-    await page.keyboard.press("Enter")
 
 
 async def test_a_dialogue_is_held_by_keyboard_and_survives_reloads_and_lost_connections(

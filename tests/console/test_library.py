@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from bot.rooms.web import markup
+from bot.rooms.web._quotations import with_links
 from bot.rooms.web.routes import ROUTES
-from storage import Note, RoomRecord, browsing
+from bot.rooms.web.wire import excerpt
+from storage import Message, Note, RoomRecord, browsing
 from storage.browsing import Browsing, terms_of
 from tests.console.conftest import NOON, store_dialogue
 
@@ -45,11 +47,18 @@ async def every_item(console, path, **query):
         ("' OR 1=1 --", []),
         ("l\u2019école", [1]),
         ("ISN'T", [5]),
+        ("ecole", [1]),
+        ("istanbul", [6]),
+        ("İSTANBUL", [6]),
+        ("ISPARTA", [6]),
+        ("café", [6]),
+        ("STRASSE", [6]),
+        ("काम", []),
     ],
 )
 async def test_search_takes_its_words_as_text_in_any_script_and_case(store, query, found):
     texts = ["Can a river sue?", "À l'école", "Река, λόγος", "这条河流很长", "100% of a_b \\ [é]?"]
-    texts.append("It isn\u2019t.")
+    texts += ["It isn\u2019t.", "İstanbul, ısparta: cafe\u0301, Straße, कम"]
     ids = [await store_dialogue(store, "Well?", text) for text in texts]
     listed = await Browsing(store.database).dialogues(terms_of(query), None, None, 10)
     assert [(each.id, each.match.text) for each in listed] == [(ids[row], texts[row]) for row in found]
@@ -63,11 +72,11 @@ async def test_a_page_of_dialogues_takes_no_more_steps_in_a_larger_store(store):
         await store.database._connection.set_progress_handler(None, 0)
         return len(counted)
 
-    for _ in range(10):
-        await store_dialogue(store, "Why?", "Because.")
+    for hour in range(10):
+        await store_dialogue(store, "Why?", "Because.", time=NOON - timedelta(hours=hour))
     few = await steps(None), await steps("test:main")
-    for _ in range(100):
-        await store_dialogue(store, "Why?", "Because.", room="test:other")
+    for hour in range(100):
+        await store_dialogue(store, "Why?", "Because.", room="test:other", time=NOON + timedelta(hours=hour))
     assert (await steps(None), await steps("test:main")) == pytest.approx(few, rel=0.1)
 
 
@@ -97,6 +106,32 @@ async def test_pages_hold_every_dialogue_journal_and_day_once(console, harness, 
     assert [(item["date"], item["room"]) for item in found] == [day for day in days if day[1] == "test:east"]
 
 
+async def test_dialogues_are_listed_by_when_they_began_whatever_their_ids(store):
+    browse = Browsing(store.database)
+    ids = [
+        await store_dialogue(store, "Why?", "So.", time=NOON + timedelta(days=day)) for day in (2, 0, 3, 1)
+    ]
+    await store.people.erase([(await store.messages.opening(ids[0])).id])
+    for terms, room in (([], None), (["so"], None), ([], "test:main")):
+        first = await browse.dialogues(terms, room, None, 2)
+        rest = await browse.dialogues(terms, room, first[-1].id, 10)
+        assert [each.id for each in (*first, *rest)] == [ids[2], ids[0], ids[3], ids[1]]
+
+
+def test_an_excerpt_shows_the_place_of_a_folded_match():
+    assert "İstanbul" in excerpt("e\u0301 ß " * 300 + "İstanbul" + " x" * 300, ["istanbul"])
+
+
+def test_a_report_links_each_quotation_to_its_own_dialogue_and_drops_a_platforms_links():
+    said = [
+        Message("room", each, "human", "Ada", "Why *so*? Tell me.", NOON, id=10 * each) for each in (1, 2)
+    ]
+    tree = markup.report_tree("[Asked](<https://example.org>): “Why \\*so\\*?…” “Why \\*so\\*?…” “Else”")
+    [[_, _, *parts]] = with_links(tree, said)
+    one, two = (["a", {"dialogue": each, "message": 10 * each}, "“Why *so*?…”"] for each in (1, 2))
+    assert parts == ["Asked", ": ", one, " ", two, " ", "“Else”"]
+
+
 async def test_exports_are_downloads_of_one_dialogue_or_a_room(console, harness):
     await console.start()
     await store_dialogue(harness.store, "=1+1", "Two.")
@@ -121,6 +156,8 @@ async def test_bad_arguments_are_refused_with_their_cause(console):
         (404, "no dialogue 0", "/api/panels?dialogue=0"),
         (404, "no dialogue 7", "/api/dialogues/7/analysis"),
         (404, "no dialogue 7", "/api/export?dialogue=7"),
+        (404, "no picture", "/api/turns/1/picture"),
+        (404, "no room", "/api/cast?room=nowhere"),
         (404, "no such avatar", "/api/avatars/99"),
         (404, "no experiment", "/api/experiments/none"),
         (404, "no file", "/api/experiments/%2E%2E%2F/circle.db"),
@@ -137,6 +174,8 @@ async def test_bad_arguments_are_refused_with_their_cause(console):
         (400, {"json": {"text": " "}}),
         (400, {"json": {"text": "a" * 20_001}}),
         (400, {"json": {"text": "hello", "key": []}}),
+        (400, {"json": {"text": "hello", "name": "a.txt", "file": "not base64!"}}),
+        (422, {"json": {"text": "/status", "name": "a.txt", "file": "YQ=="}}),
         (400, {"data": "{}", "headers": as_json | {"Content-Encoding": "gzip"}}),
     ]:
         response, content = await console.request("POST", "/api/say", **options)

@@ -10,11 +10,9 @@ from bot.reports.editions import as_turn
 from bot.reports.vectors import vectors_of
 from bot.rooms.web import feed
 from storage import Message
-from tests.console.conftest import NOON
+from tests.console.conftest import NOON, QUIET
 from tests.fakes.model_server import Reply
 from tests.support.harness import ADA, until
-
-QUIET = {"follow_up_turns": 0, "reaction_turns": 0}
 
 
 async def test_every_piece_of_a_draft_is_an_event_and_the_draft_ends_after_its_turn(console, model, harness):
@@ -101,6 +99,14 @@ async def test_erased_words_leave_the_page_and_the_notices_that_quoted_them(cons
     assert "marmalade" not in str([page.entries, page.state, (await console.watch()).events])
     await console.get(file["url"], status=404)
     assert (await console.get("/api/dialogues", q="marmalade"))["items"] == []
+
+
+async def test_a_withdrawn_turn_takes_the_notices_that_may_quote_it_along(console, model):
+    await console.start(room=QUIET)
+    model.say("Marmalade is best.")
+    for line in ("@Luma what is best?", "/export", "/circle withdraw"):
+        await console.say(line)
+    assert (await console.watch()).texts() == ["@Luma what is best?", "Luma's reply is withdrawn."]
 
 
 async def test_another_room_is_watched_with_its_edits_and_who_is_writing(console, harness, model):

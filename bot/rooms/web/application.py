@@ -7,7 +7,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from analysis.embeddings import EmbeddingError
-from bot.errors import CircleError
+from bot._documents import MAX_FILE_BYTES
+from bot.errors import CircleError, Refusal
+from bot.rooms.web import markup
 from bot.rooms.web.desk import DESK, Desk
 from bot.rooms.web.guard import Guard
 from bot.rooms.web.routes import ROUTES
@@ -50,7 +52,7 @@ def build_application(desk: Desk, guard: Guard) -> web.Application:
         guard.admit((await body(request, "token"))["token"], request, response)
         return response
 
-    application = web.Application(middlewares=[_explained, guarded])
+    application = web.Application(middlewares=[_explained, guarded], client_max_size=2 * MAX_FILE_BYTES)
     application[DESK] = desk
     router = application.router
     files = {f"/static/{path.relative_to(STATIC).as_posix()}": path for path in STATIC.rglob("*")}
@@ -79,6 +81,8 @@ async def _explained(request: web.Request, handler: Handler) -> web.StreamRespon
         return await handler(request)
     except Problem as problem:
         return reply({"error": str(problem)}, problem.status)
+    except Refusal as refusal:
+        return reply({"error": str(refusal), "markup": markup.tree(str(refusal))}, 422)
     except web.HTTPClientError as error:
         return reply({"error": f"{error.reason}: {request.method} {request.path}"}, error.status)
     except (CircleError, EmbeddingError, StoreError) as error:

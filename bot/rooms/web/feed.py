@@ -14,7 +14,7 @@ from typing import Any
 from bot.rooms.web import markup
 from bot.rooms.web.desk import Desk
 from bot.rooms.web.room import Aside
-from bot.rooms.web.wire import Json, message_json
+from bot.rooms.web.wire import Json, excerpt, message_json
 from storage import DialogueRecord, Message
 
 WINDOW = 200  # Messages. The page asks for earlier ones.
@@ -28,14 +28,16 @@ def entry_json(entry: Message | Aside) -> Json:
     """Entries are shown in the order of `after`, and then as they came."""
     message = entry if isinstance(entry, Message) else entry.message
     shown = message_json(message) | {"key": _key(entry), "after": message.id, "files": []}
-    if message.kind == "notice":
-        shown["markup"] = markup.tree(message.text)
+    if message.source:  # People's words, so no Markdown, and maybe a whole book.
+        shown |= {"text": excerpt(message.text), "characters": len(message.text)}
+    elif message.kind == "notice":
+        shown["markup"] = (isinstance(entry, Aside) and entry.tree) or markup.tree(message.text)
     if isinstance(entry, Aside):
         files = [
             {"name": file.name, "description": file.description, "url": f"/api/files/{entry.key}/{index}"}
             for index, file in enumerate(entry.attachments)
         ]
-        shown |= {"id": None, "after": entry.after, "files": files}
+        shown |= {"id": None, "after": entry.after, "files": files, "council": message.is_turn}
     return shown
 
 
@@ -108,7 +110,8 @@ class Feed:
         if not self._own:
             return [*messages]
         current = dialogue.id if dialogue else None
-        stored = [each for each in messages if each.kind != "notice" or each.id <= self._own.opened_after]
+        since = self._own.opened_after
+        stored = [each for each in messages if each.kind != "notice" or each.source or each.id <= since]
         asides = [
             each
             for each in await self._own.asides()
@@ -123,8 +126,10 @@ class Feed:
         saved = dialogue.state if dialogue and is_open else {}
         opening = await store.messages.opening(dialogue.id) if dialogue else None
         sitting = await store.councils.unannounced(room.id, in_chat=True)
+        brief = await store.messages.get(room.setup.get("brief") or 0)
         return {
             "room": room.id,
+            "brief": brief.text if brief else None,
             "enabled": room.enabled,
             "paused": room.paused,
             "muted": room.muted,

@@ -59,7 +59,7 @@ class Guard:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
         if self._token and not (
             (scheme.lower() == "bearer" and _same(given.strip(), self._token))
-            or _same(request.cookies.get(COOKIE, ""), _pass_for(self._token))
+            or _same(request.cookies.get(_cookie_for(self._token), ""), _pass_for(self._token))
         ):
             raise Problem(401, "This console needs its token.")
 
@@ -70,7 +70,13 @@ class Guard:
         if not _same(token.strip(), self._token):
             raise Problem(401, "That is not this console's token.")
         secure = request.headers.get("Origin", "").startswith("https:")
-        response.set_cookie(COOKIE, _pass_for(self._token), httponly=True, samesite="Strict", secure=secure)
+        name, value = _cookie_for(self._token), _pass_for(self._token)
+        response.set_cookie(name, value, httponly=True, samesite="Strict", secure=secure)
+
+
+def _cookie_for(token: str) -> str:
+    """A browser shares cookies between a host's ports, so each token needs a name of its own."""
+    return f"{COOKIE}_{hmac.new(_encoded(token), b'console cookie', 'sha256').hexdigest()[:8]}"
 
 
 def _pass_for(token: str) -> str:

@@ -11,10 +11,17 @@ Node = str | list[Any]
 # A notice may hold a model's words, such as a council's answer, and a link would hide where it leads.
 _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _parser.disable(["image", "link", "autolink", "reference"])
+# A report escapes what it quotes, so its links are our own. They lead to a platform; only their labels stay.
+_report_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_report_parser.disable(["image", "autolink", "reference"])
 
 
 def tree(markdown: str) -> list[Node]:
     return _children(SyntaxTreeNode(_parser.parse(markdown)))
+
+
+def report_tree(markdown: str) -> list[Node]:
+    return _children(SyntaxTreeNode(_report_parser.parse(markdown)))
 
 
 def _children(parent: SyntaxTreeNode) -> list[Node]:
@@ -31,6 +38,6 @@ def _nodes(node: SyntaxTreeNode) -> list[Node]:
             return [["code", {}, node.content]]
         case "fence" | "code_block":
             return [["pre", {}, node.content]]
-        case "inline":
+        case "inline" | "link":
             return _children(node)
     return _children(node) if node.hidden else [[node.tag, {}, *_children(node)]]

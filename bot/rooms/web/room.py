@@ -10,12 +10,15 @@ from dataclasses import dataclass, replace
 from bot.circle import Circle
 from bot.errors import Refusal
 from bot.rooms.base import AT_THE_CONSOLE, CIRCLE, Attachment, Notice
+from bot.rooms.web import markup
+from bot.rooms.web._quotations import with_links
 from personas import Persona
 from storage import Message, Post
 from storage.browsing import Browsing
 
 AUTHOR = AT_THE_CONSOLE
 ASIDES_KEPT = 200
+QUOTABLE = 2000  # A report's quotations are looked for in this many of the room's last messages.
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Aside:
     after: int  # The newest stored message when it came.
     message: Message
     attachments: tuple[Attachment, ...] = ()
+    tree: list[markup.Node] | None = None  # Of a report, whose quotations are links.
 
 
 class ConsoleRoom:
@@ -41,8 +45,7 @@ class ConsoleRoom:
         self.draft = ""
         self.changed = asyncio.Event()  # Set, and replaced by a new one, at each change.
         self._asides: deque[Aside] = deque(maxlen=ASIDES_KEPT)
-        # At the newest aside: the newest stored message, and how many of the person's there were.
-        self._kept_through = self._words_kept = 0
+        self._revision = self._erased = -1  # The store's, and this room's erased messages, at the last look.
         self._tidying = asyncio.Lock()
         self.aside_count = 0
 
@@ -99,18 +102,22 @@ class ConsoleRoom:
     async def _add(
         self, message: Message, attachments: tuple[Attachment, ...] = (), after: int | None = None
     ) -> None:
-        store = self._circle.store
+        store, tree = self._circle.store, None
         async with self._tidying:
             await self._drop_if_erased()
+            if attachments:
+                said = await Browsing(store.database).latest_in(self.id, QUOTABLE)
+                tree = with_links(markup.tree(message.text), said)
             newest, latest = await store.messages.newest_id(), await store.dialogues.latest(self.id)
-            kept = await Browsing(store.database).kept_of(AUTHOR, newest)
-            self._kept_through, self._words_kept = newest, kept
             after = newest if after is None else after
             message = replace(message, dialogue=latest.id if latest else None, id=0)
-            self._asides.append(Aside(secrets.token_hex(8), after, message, attachments))
+            self._asides.append(Aside(secrets.token_hex(8), after, message, attachments, tree))
             self.aside_count += 1
 
     async def _drop_if_erased(self) -> None:
-        browsing = Browsing(self._circle.store.database)
-        if self._asides and await browsing.kept_of(AUTHOR, self._kept_through) < self._words_kept:
-            self._asides.clear()
+        store = self._circle.store
+        if (revision := await store.people.revision()) != self._revision:
+            erased = await Browsing(store.database).erased_in(self.id)
+            if erased != self._erased:
+                self._asides.clear()
+            self._revision, self._erased = revision, erased

@@ -8,10 +8,11 @@ from typing import Self
 from cachetools import TTLCache
 
 from bot.circle import Circle
-from bot.commands import Call, Reply, run_typed
+from bot.commands import COMMANDS, Call, Reply, run_typed
+from bot.commands.running import split_name
 from bot.conversation.coordinator import Coordinator
 from bot.errors import Refusal
-from bot.rooms.base import Incoming, Person
+from bot.rooms.base import Incoming, Person, SharedFile
 from bot.rooms.web.room import AUTHOR, ConsoleRoom
 from bot.tasks import Background
 from storage import Post
@@ -40,7 +41,7 @@ class Seat:
     def person(self) -> Person:
         return Person(AUTHOR, self.circle.config.console.name, moderator=True)
 
-    async def say(self, line: str, key: str | None = None) -> None:
+    async def say(self, line: str, key: str | None = None, files: tuple[SharedFile, ...] = ()) -> None:
         """A message or a /command. Raises Refusal.
 
         It is carried out even if the page goes away, and a line sent again with the same key is not.
@@ -48,12 +49,14 @@ class Seat:
         key = key or secrets.token_hex(16)
         if (outcome := self._outcomes.get(key)) is None:
             outcome = self._outcomes[key] = asyncio.get_running_loop().create_future()
-            self._background.start(self._settle(outcome, line, key))
+            self._background.start(
+                self._settle(outcome, Incoming(self.person, line, Post(key), files=files), key)
+            )
         await asyncio.shield(outcome)
 
-    async def _settle(self, outcome: asyncio.Future[None], line: str, key: str) -> None:
+    async def _settle(self, outcome: asyncio.Future[None], said: Incoming, key: str) -> None:
         try:
-            await self._carry_out(line, Post(key))
+            await self._carry_out(said, Post(key))
             outcome.set_result(None)
         except Exception as error:
             self._outcomes.pop(key, None)  # It was not done, so it may be tried again.
@@ -61,18 +64,21 @@ class Seat:
             outcome.exception()  # Nobody may be waiting for it any more.
         self.room.ring()
 
-    async def _carry_out(self, line: str, post: Post) -> None:
-        coordinator = self.coordinator
+    async def _carry_out(self, said: Incoming, post: Post) -> None:
+        coordinator, line = self.coordinator, said.text
         if await self.circle.store.messages.knows(self.room.id, post.id):
             return  # It came before a restart.
         if re.match(r"/[^\W\d]+(\s|$)", line):
-            call = Call(self.circle, coordinator, self.person, post)
+            command = COMMANDS.get(split_name(line[1:])[0].casefold())
+            if said.files and command and all(each.kind != "file" for each in command.parameters):
+                raise Refusal(f"`/{command.name}` takes no file. Share it with a provocation or a message.")
+            call = Call(self.circle, coordinator, self.person, post, files=said.files)
             await self._show(await run_typed(call, line[1:]), post)
         elif not coordinator.record.enabled:
             raise Refusal("The circle is off here. `/enable` switches it on.")
         else:
             await coordinator.require_consent(self.person)
-            await coordinator.take(Incoming(self.person, line, post))  # One over a limit is refused.
+            await coordinator.take(said)  # One over a limit is refused.
 
     async def _show(self, reply: Reply, post: Post) -> None:
         if reply.refused:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any, TypeVar
@@ -9,7 +10,8 @@ from typing import Any, TypeVar
 from aiohttp import web
 
 from storage import Message
-from storage.browsing import APOSTROPHES, terms_of
+from storage._folding import folded
+from storage.browsing import terms_of
 from storage.exports import as_json
 
 PAGE = 10  # A screenful. The page asks for more as it is scrolled.
@@ -43,17 +45,19 @@ def page(found: Sequence[Item], shown: Callable[[Item], Json], key: Callable[[It
 
 
 def message_json(message: Message) -> Json:
-    return as_json(message) | {"id": message.id, "target": message.target}
+    return as_json(message) | {"id": message.id, "target": ", ".join(message.targets) or None}
 
 
 def excerpt(text: str, terms: Sequence[str] = ()) -> str:
     """The start of a text, or the part around the first term."""
     text = " ".join(text.split())
-    either = f"[{APOSTROPHES}]"
-    found = re.search(re.sub(either, either, re.escape(terms[0])), text, re.IGNORECASE) if terms else None
-    start = text.rfind(" ", 0, found.start() - 40) + 1 if found and found.end() > EXCERPT // 2 else 0
-    if found and found.end() - start > EXCERPT:  # A script without spaces.
-        start = found.start()
+    term, start = folded(terms[0]) if terms else "", 0
+    if term and (found := folded(text).find(term)) > 0:
+        # Folding changes lengths, so the place is looked for in the text itself.
+        at = bisect_left(range(len(text)), found, key=lambda end: len(folded(text[:end])))
+        start = text.rfind(" ", 0, max(at - 40, 0)) + 1 if at + len(term) > EXCERPT // 2 else 0
+        if at + len(term) - start > EXCERPT:  # A script without spaces.
+            start = at
     return ("…" if start else "") + text[start : start + EXCERPT] + ("…" if text[start + EXCERPT :] else "")
 
 

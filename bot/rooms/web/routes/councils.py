@@ -7,6 +7,7 @@ from aiohttp import web
 from bot.council.result import answer_in
 from bot.rooms.web.desk import DESK
 from bot.rooms.web.wire import PAGE, Json, Problem, excerpt, number, page, reply, search_terms
+from storage import Store
 from storage.councils import CouncilRecord
 
 routes = web.RouteTableDef()
@@ -27,13 +28,14 @@ async def councils(request: web.Request) -> web.Response:
 
 @routes.get("/api/councils/{id}")
 async def council(request: web.Request) -> web.Response:
-    store, wanted = request.app[DESK].store, number(request, "id") or 0
+    return reply(await council_json(request.app[DESK].store, number(request, "id") or 0))
+
+
+async def council_json(store: Store, wanted: int) -> Json:
     if not (record := await store.councils.get(wanted)):
         raise Problem(404, f"There is no council {wanted}.")
     replies = [asdict(each) for each in await store.councils.replies(wanted)]
-    return reply(
-        _described(record) | {"settings": record.settings, "report": record.report, "replies": replies}
-    )
+    return _described(record) | {"settings": record.settings, "report": record.report, "replies": replies}
 
 
 def _described(record: CouncilRecord) -> Json:

@@ -1,17 +1,18 @@
 """Past dialogues, the making of one turn, and exports."""
 
+from collections.abc import AsyncIterator
 from dataclasses import asdict
 
 from aiohttp import web
 
 from bot.commands._views import reasons
 from bot.commands.insight import CAUSES, COMPARED, MOVES
-from bot.rooms.web.desk import DESK
+from bot.rooms.web.desk import DESK, Desk
 from bot.rooms.web.feed import WINDOW, entry_json
 from bot.rooms.web.routes.digests import report_json
 from bot.rooms.web.wire import PAGE, Json, Problem, excerpt, message_json, number, page, reply, search_terms
-from storage import exports
-from storage.browsing import Listed
+from storage import Message, Store, exports
+from storage.browsing import SLICE, Listed
 
 routes = web.RouteTableDef()
 
@@ -50,17 +51,29 @@ async def dialogue(request: web.Request) -> web.Response:
 async def analysis(request: web.Request) -> web.Response:
     desk, listed = request.app[DESK], await _wanted(request)
     zone = desk.zone(await desk.room(listed.room))
-    return reply(await report_json(await desk.sources_of(listed.room).reports.dialogue(listed.id, zone)))
+    notice = await desk.sources_of(listed.room).reports.dialogue(listed.id, zone)
+    said = [each async for each in desk.store.messages.stream(dialogue=listed.id) if each.kind != "notice"]
+    return reply(await report_json(notice, said) | {"zone": zone.key})
 
 
 @routes.get("/api/turns/{id}")
 async def turn(request: web.Request) -> web.Response:
-    store, wanted = request.app[DESK].store, number(request, "id") or 0
+    return reply(await turn_json(request.app[DESK].store, number(request, "id") or 0))
+
+
+@routes.get("/api/turns/{id}/picture")
+async def picture(request: web.Request) -> web.Response:
+    if not (jpeg := await request.app[DESK].store.shared.picture(number(request, "id") or 0)):
+        raise Problem(404, "That message has no picture.")
+    return web.Response(body=jpeg, content_type="image/jpeg")
+
+
+async def turn_json(store: Store, wanted: int) -> Json:
     if not (message := await store.messages.get(wanted)):
         raise Problem(404, f"There is no message {wanted}.")
     generation, rebuilt = await store.generations.get(wanted), await store.generations.prompt(wanted)
     if not (generation and rebuilt):
-        return reply(message_json(message) | {"generation": None})
+        return message_json(message) | {"generation": None}
     (prompt, exact), cause, steer = rebuilt, generation.why["cause"], generation.why.get("steer")
     details = {
         "prompt": prompt.render(),
@@ -70,7 +83,7 @@ async def turn(request: web.Request) -> web.Response:
         "compared": COMPARED.get(generation.why.get("scheduler", ""), "Urges"),
         "move": steer and f"{MOVES.get(steer['move'], steer['move'])}, since {steer['reason']}",
     }
-    return reply(message_json(message) | {"generation": asdict(generation) | details})
+    return message_json(message) | {"generation": asdict(generation) | details}
 
 
 @routes.get("/api/export", allow_head=False)
@@ -82,6 +95,7 @@ async def export(request: web.Request) -> web.StreamResponse:
         raise Problem(404, f"There is no dialogue {dialogue}.")
     if room:
         await desk.room(room)
+    terms = [] if dialogue else search_terms(request)
     name = f"{f'dialogue-{dialogue}' if dialogue else 'circle'}-{format}.{exports.SUFFIXES[format]}"
     response = web.StreamResponse(
         headers={
@@ -90,10 +104,22 @@ async def export(request: web.Request) -> web.StreamResponse:
         }
     )
     await response.prepare(request)
-    messages = desk.store.messages.stream(room=room, dialogue=dialogue)
+    messages = (
+        _found(desk, terms, room) if terms else desk.store.messages.stream(room=room, dialogue=dialogue)
+    )
     async for entry in exports.export(desk.store, messages, format):
         await response.write(entry.encode())
     return response
+
+
+async def _found(desk: Desk, terms: list[str], room: str | None) -> AsyncIterator[Message]:
+    """The whole of each dialogue that a search finds, the oldest first."""
+    ids: list[int] = []
+    while found := await desk.browsing.dialogues(terms, room, ids[-1] if ids else None, SLICE):
+        ids += [each.id for each in found]
+    for each in reversed(ids):
+        async for message in desk.store.messages.stream(dialogue=each):
+            yield message
 
 
 async def _wanted(request: web.Request) -> Listed:

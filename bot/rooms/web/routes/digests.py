@@ -2,15 +2,17 @@
 
 import asyncio
 import base64
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
 from aiohttp import web
 
 from bot.rooms.base import Notice
 from bot.rooms.web import markup
+from bot.rooms.web._quotations import with_links
 from bot.rooms.web.desk import DESK, Desk
-from bot.rooms.web.wire import PAGE, Json, Problem, day, excerpt, number, reply, search_terms
-from storage import RoomRecord
+from bot.rooms.web.wire import PAGE, Json, Problem, day, excerpt, reply, search_terms
+from storage import Message, RoomRecord
 
 DAY = timedelta(days=1)
 
@@ -21,22 +23,14 @@ routes = web.RouteTableDef()
 async def digests(request: web.Request) -> web.Response:
     desk, terms, wanted = request.app[DESK], search_terms(request), request.query.get("room")
     rooms = {room.id: room for room in await desk.store.rooms.all() if wanted in (None, "", room.id)}
-    matches: dict[tuple[date, str], str | None] = {}
-    if terms:  # A digest is found by what was said that day.
-        found = await desk.browsing.dialogues(terms, wanted, number(request, "before"), PAGE + 1)
-        following = str(found[PAGE - 1].id) if len(found) > PAGE else None
-        for said in (each.match for each in found[:PAGE] if each.match and each.room in rooms):
-            when = said.time.astimezone(desk.zone(rooms[said.room])).date()
-            matches.setdefault((when, said.room), excerpt(said.text, terms))
-    else:
-        last_day, _, last_room = request.query.get("before", "").partition(" ")
-        days = await _days_with_talk(desk, rooms, (day(last_day), last_room) if last_day else None)
-        following = "{} {}".format(*days[PAGE - 1]) if len(days) > PAGE else None
-        matches = dict.fromkeys(days[:PAGE])
+    last_day, _, last_room = request.query.get("before", "").partition(" ")
+    days = await _days_with_talk(desk, rooms, terms, (day(last_day), last_room) if last_day else None)
+    following = "{} {}".format(*days[PAGE - 1][:2]) if len(days) > PAGE else None
     items = [
-        await _listed(desk, rooms[room], when) | {"match": text} for (when, room), text in matches.items()
+        await _listed(desk, rooms[room], when) | {"match": excerpt(text, terms) if terms else None}
+        for when, room, text in days[:PAGE]
     ]
-    return reply({"items": items, "next": following})
+    return reply({"items": [each for each in items if each["turns"]], "next": following})
 
 
 @routes.get("/api/digests/{date}")
@@ -48,33 +42,44 @@ async def digest(request: web.Request) -> web.Response:
     ):
         raise Problem(404, f"The circle did not talk in {room.name} on {when}.")
     notice, contents = made
-    return reply(await report_json(notice) | {"data": contents.to_json()})
+    quoted = await desk.store.messages.among(q.source for story in contents.stories for q in story.quotes())
+    main = {each.source for each in contents.main.quotes()}
+    shown = await report_json(notice, quoted, [each for each in quoted if each.id in main])
+    return reply(shown | {"data": contents.to_json(), "zone": desk.zone(room).key})
 
 
-async def report_json(notice: Notice) -> Json:
-    """The chart comes along, since it would have to be drawn again for a request of its own."""
-    shown: Json = {"note": markup.tree(notice.text), "chart": None, "markdown": None, "report": None}
+async def report_json(notice: Notice, said: Sequence[Message] = (), main: Sequence[Message] = ()) -> Json:
+    """Its quotations lead to where they were `said`. The note tells of the `main` dialogue first.
+
+    The chart comes along, since it would have to be drawn again for a request of its own.
+    """
+
+    def linked(markdown: str, sources: Sequence[Message]) -> list[markup.Node]:
+        return with_links(markup.report_tree(markdown), sources)
+
+    note = await asyncio.to_thread(linked, notice.text, list(dict.fromkeys([*main, *said])))
+    shown: Json = {"note": note, "chart": None, "markdown": None, "report": None}
     if notice.attachments:
         chart, report = notice.attachments
         source = f"data:image/png;base64,{base64.b64encode(chart.content).decode()}"
         shown["chart"] = {"url": source, "description": chart.description}
         shown["markdown"] = report.content.decode()
-        shown["report"] = await asyncio.to_thread(markup.tree, shown["markdown"])
+        shown["report"] = await asyncio.to_thread(linked, shown["markdown"], said)
     return shown
 
 
 async def _days_with_talk(
-    desk: Desk, rooms: dict[str, RoomRecord], before: tuple[date, str] | None
-) -> list[tuple[date, str]]:
-    """A page and one more, the latest first. Each costs one step back along an index."""
+    desk: Desk, rooms: dict[str, RoomRecord], terms: list[str], before: tuple[date, str] | None
+) -> list[tuple[date, str, str]]:
+    """A page and one more, the latest first, each with its room and its last words that hold the terms."""
 
-    async def latest(room: str, until: date | None) -> list[tuple[date, str]]:
+    async def latest(room: str, until: date | None) -> list[tuple[date, str, str]]:
         zone = desk.zone(rooms[room])
         midnight = datetime.combine(until, time(), zone) if until else None
-        said = await desk.browsing.last_turn_time(room, midnight)
-        return [(said.astimezone(zone).date(), room)] if said else []
+        said = await desk.browsing.last_said(room, midnight, terms)
+        return [(said.time.astimezone(zone).date(), room, said.text)] if said else []
 
-    heads, days = [], list[tuple[date, str]]()
+    heads, days = [], list[tuple[date, str, str]]()
     for room in rooms:
         heads += await latest(room, before[0] + DAY * (room < before[1]) if before else None)
     while heads and len(days) <= PAGE:

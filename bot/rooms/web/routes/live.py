@@ -1,15 +1,18 @@
 """Who is here, what is being said, and saying something."""
 
+import base64
 import logging
 import re
 from contextlib import suppress
 from dataclasses import asdict
+from urllib.parse import quote
 
 from aiohttp import web
 
+from bot._documents import MAX_FILE_BYTES
 from bot.commands import COMMANDS
-from bot.errors import Refusal
-from bot.rooms.web import markup
+from bot.rooms.base import SharedFile
+from bot.rooms.web._casting import faces
 from bot.rooms.web.desk import DESK
 from bot.rooms.web.feed import Feed
 from bot.rooms.web.panels import panels
@@ -27,6 +30,12 @@ log = logging.getLogger(__name__)
 @routes.get("/api/circle")
 async def circle(request: web.Request) -> web.Response:
     desk = request.app[DESK]
+    # With the name in it, a picture's address changes when the cast does.
+    known = [
+        persona.model_dump(include={"name", "aliases", "lens", "colour", "mass"})
+        | {"avatar": f"/api/avatars/{row}?of={quote(persona.name)}" if persona.avatar else None}
+        for row, persona in enumerate(await faces(desk))
+    ]
     return reply(
         {
             "room": desk.seat and desk.seat.room.id,
@@ -34,11 +43,9 @@ async def circle(request: web.Request) -> web.Response:
                 {"id": room.id, "name": room.name, "enabled": room.enabled}
                 for room in await desk.store.rooms.all()
             ],
-            "cast": [
-                persona.model_dump(include={"name", "aliases", "lens", "colour", "mass"})
-                | {"avatar": f"/api/avatars/{row}" if persona.avatar else None}
-                for row, persona in enumerate(desk.cast)
-            ],
+            "cast": known[: len(desk.cast)],
+            "others": known[len(desk.cast) :],
+            "revision": await desk.store.people.revision(),
             "commands": [
                 {
                     "name": command.name,
@@ -54,7 +61,7 @@ async def circle(request: web.Request) -> web.Response:
 
 @routes.get("/api/avatars/{row}")
 async def avatar(request: web.Request) -> web.StreamResponse:
-    persona = dict(enumerate(request.app[DESK].cast)).get(number(request, "row") or 0)
+    persona = dict(enumerate(await faces(request.app[DESK]))).get(number(request, "row") or 0)
     if not (persona and persona.avatar):
         raise Problem(404, "There is no such avatar.")
     return web.FileResponse(persona.avatar, headers={"Cache-Control": "no-cache"})
@@ -87,17 +94,29 @@ async def instruments(request: web.Request) -> web.Response:
 
 @routes.post("/api/say")
 async def say(request: web.Request) -> web.Response:
-    seat, given = request.app[DESK].require_seat(), await body(request, "text", "key")
+    seat, given = request.app[DESK].require_seat(), await body(request, "text", "key", "file", "name")
     line = given["text"].replace("\0", "").strip()
-    if not 0 < len(line) <= LONGEST_LINE:
+    files = (_shared(given["name"], given["file"]),) if given["file"] or given["name"] else ()
+    if not (line or files) or len(line) > LONGEST_LINE:
         raise Problem(400, f"A message has 1 to {LONGEST_LINE:,} characters, and this one has {len(line):,}.")
     if len(given["key"]) > LONGEST_KEY:
         raise Problem(400, f"A key has {LONGEST_KEY} characters at most.")
-    try:
-        await seat.say(line, given["key"])
-    except Refusal as refusal:
-        return reply({"error": str(refusal), "markup": markup.tree(str(refusal))}, 422)
+    await seat.say(line, given["key"], files)
     return reply({})
+
+
+def _shared(name: str, encoded: str) -> SharedFile:
+    try:
+        content = base64.b64decode(encoded, validate=True)
+    except ValueError:
+        raise Problem(400, "'file' must be the file's content in base64.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise Problem(400, f"A file may have {MAX_FILE_BYTES // 10**6} MB at most.")
+
+    async def read() -> bytes:
+        return content
+
+    return SharedFile(name.replace("\0", "") or "file", len(content), read)
 
 
 @routes.post("/api/typing")

@@ -22,6 +22,20 @@ export function post(path, body = {}, signal) {
   return request(path, { method: "POST", headers, body: JSON.stringify(body), signal });
 }
 
+const MOST_FILE_BYTES = 10_000_000;
+
+/** A file as /api/say takes it. Throws a Problem. */
+export async function encoded(file) {
+  const refusal = (why) => new Problem(400, { error: `${file.name} ${why}.` });
+  if (file.size > MOST_FILE_BYTES) throw refusal(`is larger than ${MOST_FILE_BYTES / 1e6} MB`);
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ name: file.name, file: reader.result.split(",").at(-1) });
+    reader.onerror = () => reject(refusal("cannot be read"));
+    reader.readAsDataURL(new Blob([file]));
+  });
+}
+
 export function explain(error) {
   return error instanceof Problem ? error.message : "Circle cannot be reached. Is it still running?";
 }

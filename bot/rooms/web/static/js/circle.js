@@ -3,17 +3,33 @@
 import { get } from "./api.js";
 import { anyOf, h, marked } from "./dom.js";
 
-export const circle = { room: null, rooms: [], cast: [], commands: [] };
+const LOOK_MS = 1500;
+
+export const circle = { room: null, rooms: [], cast: [], others: [], commands: [] };
+/** "change" when any of that has changed, and "erasure" when stored words were edited or erased. */
 export const changes = new EventTarget();
+let revision = null;
 
 export async function refresh() {
-  const latest = await get("/api/circle");
-  if (Object.keys(latest).every((key) => JSON.stringify(latest[key]) === JSON.stringify(circle[key]))) return;
-  Object.assign(circle, latest);
-  changes.dispatchEvent(new Event("change"));
+  const { revision: now, ...latest } = await get("/api/circle", {}, AbortSignal.timeout(30_000));
+  const isRevised = revision !== null && now !== revision;
+  revision = now;
+  if (Object.keys(latest).some((key) => JSON.stringify(latest[key]) !== JSON.stringify(circle[key]))) {
+    Object.assign(circle, latest);
+    changes.dispatchEvent(new Event("change"));
+  }
+  if (isRevised) changes.dispatchEvent(new Event("erasure"));
 }
 
-export const persona = (name) => circle.cast.find((each) => each.name === name);
+/** It asks, since a stream on every page would use up the six connections that a browser allows a host. */
+export function keepFresh() {
+  const look = async () => revision === null || document.hidden || refresh().catch(() => {});
+  const again = () => look().then(() => setTimeout(again, LOOK_MS));
+  document.addEventListener("visibilitychange", look);
+  again();
+}
+
+export const persona = (name) => [...circle.cast, ...circle.others].find((each) => each.name === name);
 export const colourOf = (name) => persona(name)?.colour ?? "var(--faint)";
 export const roomName = (id) => circle.rooms.find((room) => room.id === id)?.name ?? id;
 
@@ -25,12 +41,18 @@ export function avatar(name, isPersona = true) {
   return h("span.avatar", { style, "aria-hidden": true }, [...name][0] ?? "?");
 }
 
+const names = () => anyOf(circle.cast.flatMap((each) => [each.name, ...each.aliases]));
+const mentions = () => new RegExp(`(?<![\\p{L}\\p{N}])@(?:${names()})(?![\\p{L}\\p{N}])`, "giu");
+
+/** Whether a text calls on a persona, as "@Ilya" or "Ilya, …" does. */
+export const callsOnSomeone = (text) =>
+  mentions().test(text) || new RegExp(`^\\s*(?:${names()})\\s*[,:](?!\\s*(?:${names()}))`, "iu").test(text);
+
 export function withMentions(text) {
   const owners = new Map(
     circle.cast.flatMap((each) => [each.name, ...each.aliases].map((name) => [name.toLowerCase(), each])),
   );
-  const pattern = new RegExp(`@(?:${anyOf(owners.keys())})(?![\\p{L}\\p{N}])`, "giu");
-  return marked(text, pattern, (mention) => {
+  return marked(text, mentions(), (mention) => {
     const style = { "--colour": owners.get(mention.slice(1).toLowerCase())?.colour ?? "var(--faint)" };
     return h("span.mention", { style }, mention);
   });

@@ -2,6 +2,7 @@
 
 import { avatar, circle } from "./circle.js";
 import { fill, h, set } from "./dom.js";
+import { folded } from "./words.js";
 
 export class Completion {
   element = h("ul.completion", {
@@ -40,7 +41,7 @@ export class Completion {
 
   #suggest() {
     const before = this.#box.value.slice(0, this.#box.selectionStart);
-    const begun = /^\/\w*$/.exec(before) ?? /(?<![\p{L}\p{N}])@[^@\n]{0,80}$/u.exec(before);
+    const begun = /^\/\w*(?: \w*)?$/.exec(before) ?? /(?<![\p{L}\p{N}])@[^@\n]{0,80}$/u.exec(before);
     this.#start = begun?.index ?? 0;
     const typed = folded(begun?.[0].slice(1) ?? "");
     this.#show(!begun ? [] : begun[0].startsWith("/") ? commands(typed) : personas(typed));
@@ -67,13 +68,18 @@ export class Completion {
     options[chosen]?.scrollIntoView({ block: "nearest" });
   }
 
+  /** The word under the caret is replaced whole. */
   #accept({ word }) {
-    this.#box.setRangeText(`${word} `, this.#start, this.#box.selectionStart, "end");
+    const { value, selectionEnd } = this.#box;
+    const isThere = folded(value.slice(this.#start)).startsWith(folded(word));
+    const from = Math.max(selectionEnd, isThere ? this.#start + word.length : 0);
+    const end = from + /^[\p{L}\p{M}\p{N}]* ?/u.exec(value.slice(from))[0].length;
+    const space = value[end - 1] !== " " && /^[,.:;!?'’]/.test(value.slice(end)) ? "" : " ";
+    this.#box.setRangeText(word + space, this.#start, end, "end");
     this.#box.dispatchEvent(new Event("input"));
+    this.#show([]);
   }
 }
-
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function personas(typed) {
   return circle.cast

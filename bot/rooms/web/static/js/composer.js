@@ -1,7 +1,7 @@
 // Where the person writes. Every act becomes a line, as it could be typed in the terminal.
 
-import { post } from "./api.js";
-import { avatar, changes, circle } from "./circle.js";
+import { encoded, explain, post } from "./api.js";
+import { avatar, callsOnSomeone, changes, circle } from "./circle.js";
 import { Completion } from "./completion.js";
 import { fill, fromMarkup, h, set } from "./dom.js";
 import { icon } from "./icons.js";
@@ -28,7 +28,11 @@ export class Composer {
   #refusal = h("div.refusal", { role: "alert" });
   #waiting = h("div.waiting", { role: "status" });
   #faces = h("div.faces", { role: "group", "aria-label": "Call on a persona" });
+  #attached = h("div.attached");
+  #shared = null;
   #radios = {};
+  #usual = "Say"; // The mode while the person has chosen none, unless they call on a persona.
+  #isChosen = false;
   #unsent = kept("unsent", { text: "", mode: null });
   #isOpen = null;
   #typedAt = 0;
@@ -37,20 +41,36 @@ export class Composer {
   constructor(signal, onSend) {
     this.#onSend = onSend;
     const modes = Object.keys(MODES).map((mode) => {
-      this.#radios[mode] = h("input", { type: "radio", name: "mode", onchange: () => this.#choose(mode) });
+      this.#radios[mode] = h("input", {
+        type: "radio",
+        name: "mode",
+        onclick: () => this.#choose(mode, true),
+      });
       return h("label", {}, this.#radios[mode], h("span", {}, mode));
     });
+    const picker = h("input", { type: "file", hidden: true });
+    const attach = { type: "button", title: "Share a file", "aria-label": "Share a file" };
     const tools = h(
       "div.tools",
       {},
       h("div.switch", { role: "radiogroup", "aria-label": "Send as" }, modes),
       this.#faces,
+      h("button.button.quiet", { ...attach, onclick: () => picker.click() }, icon("attach")),
+      picker,
       h("button.button.primary.send", { "aria-label": "Send" }, icon("send")),
     );
-    const form = h("form", {}, this.#completion.element, this.#box, tools);
+    const form = h("form", {}, this.#completion.element, this.#attached, this.#box, tools);
     this.element = h("div.composer", {}, h("div.column", {}, this.#refusal, this.#waiting, form));
 
     form.addEventListener("submit", (event) => (event.preventDefault(), this.#send()));
+    picker.addEventListener("change", () => this.#read(picker.files[0]).then(() => (picker.value = "")));
+    form.addEventListener(
+      "dragover",
+      (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
+    );
+    form.addEventListener("drop", (event) => {
+      if (event.dataTransfer.files.length) (event.preventDefault(), this.#read(event.dataTransfer.files[0]));
+    });
     this.#box.addEventListener("keydown", (event) => this.#key(event));
     this.#box.addEventListener("input", () => this.#typed());
     outbox.addEventListener("change", () => this.#showOutbox(), { signal });
@@ -58,7 +78,7 @@ export class Composer {
 
     const { text, mode } = this.#unsent.read();
     this.#box.value = text;
-    this.#choose((text && mode) || "Say");
+    this.#choose((text && mode) || "Say", Boolean(text));
     this.#showFaces();
     this.#showOutbox();
     flush();
@@ -66,19 +86,20 @@ export class Composer {
 
   /** Words already typed keep the mode that they were typed for. */
   update({ open }) {
-    if (open !== this.#isOpen && !this.#box.value) this.#choose(open ? "Say" : "Provoke");
+    const isNews = open !== this.#isOpen;
     this.#isOpen = open;
+    if (isNews && !this.#box.value) this.#startAnew();
   }
 
-  command(line, typed) {
+  command(line, typed, shared) {
     fill(this.#refusal);
-    send(line, typed);
+    send(line, typed, shared);
     this.#onSend();
   }
 
   callOn(name) {
     const box = this.#box;
-    if (!box.value && this.#mode === "Provoke") this.#choose("Say");
+    if (!box.value && this.#mode === "Provoke") this.#isChosen = false;
     box.value = `@${name} ${box.value.replace(`@${name} `, "")}`;
     box.focus();
     this.#typed();
@@ -88,7 +109,34 @@ export class Composer {
     return Object.keys(MODES).find((mode) => this.#radios[mode].checked);
   }
 
-  #choose(mode) {
+  #startAnew() {
+    this.#usual = this.#isOpen === false ? "Provoke" : "Say";
+    this.#choose(this.#usual);
+  }
+
+  async #read(file) {
+    if (!file) return;
+    try {
+      this.#share(await encoded(file));
+      fill(this.#refusal);
+    } catch (error) {
+      fill(this.#refusal, h("p", {}, explain(error)));
+    }
+    this.#box.focus();
+  }
+
+  #share(shared) {
+    this.#shared = shared;
+    const drop = () => (this.#share(null), this.#box.focus());
+    const button = { type: "button", "aria-label": `Remove ${shared?.name}`, onclick: drop };
+    fill(
+      this.#attached,
+      shared && [icon("file"), h("bdi", {}, shared.name), h("button", button, icon("close"))],
+    );
+  }
+
+  #choose(mode, isChosen = false) {
+    this.#isChosen = isChosen;
     this.#radios[mode].checked = true;
     this.#box.placeholder = MODES[mode].hint;
     set(this.element, { "data-mode": mode });
@@ -111,6 +159,8 @@ export class Composer {
 
   #typed() {
     const text = this.#box.value;
+    if (!text) this.#usual = this.#isOpen === false ? "Provoke" : "Say";
+    if (!this.#isChosen) this.#choose(callsOnSomeone(text) ? "Say" : this.#usual);
     this.#keep();
     // The circle holds its own talk while a person is writing to it.
     const isSpeech = this.#isOpen && this.#mode === "Say" && /^[^/]/.test(text);
@@ -121,19 +171,22 @@ export class Composer {
 
   #send() {
     const [text, mode] = [this.#box.value.trim(), this.#mode];
-    if (!text) return;
+    if (!text && !this.#shared) return;
     const isCommand = COMMAND.test(text);
-    this.command(isCommand ? text : MODES[mode].prefix + text, { text, mode });
+    this.command(isCommand ? text : MODES[mode].prefix + text, { text, mode }, this.#shared);
     this.#box.value = "";
-    this.#choose(isCommand ? mode : "Say");
+    this.#share(null);
+    if (!isCommand) this.#usual = "Say";
+    this.#choose(isCommand && this.#isChosen ? mode : this.#usual, isCommand && this.#isChosen);
     this.#box.focus();
   }
 
-  #refused({ error, typed }) {
+  #refused({ error, typed, shared }) {
     fill(this.#refusal, error.markup ? fromMarkup(error.markup) : h("p", {}, error.message));
     if (!typed) return;
     this.#box.value = [typed.text, this.#box.value].filter(Boolean).join("\n");
-    this.#choose(typed.mode);
+    this.#share(this.#shared ?? shared);
+    this.#choose(typed.mode, true);
   }
 
   #showOutbox() {

@@ -42,7 +42,8 @@ export function fill(element, ...children) {
 export function fromMarkup(nodes) {
   return nodes.map((node) => {
     if (typeof node === "string") return node;
-    const [tag, , ...children] = node;
+    const [tag, { dialogue, message }, ...children] = node;
+    if (tag === "a") return h("a.quotation", { href: `#/dialogues/${dialogue}?at=${message}` }, children);
     return h(MARKUP_TAGS.has(tag) ? tag : "span", {}, fromMarkup(children));
   });
 }

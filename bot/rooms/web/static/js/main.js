@@ -1,9 +1,11 @@
 // Shows the view that the address names. A view's signal is aborted when it is left.
 
 import { explain } from "./api.js";
-import { circle, refresh } from "./circle.js";
+import { changes, circle, keepFresh, refresh } from "./circle.js";
 import { fill, h, set } from "./dom.js";
 import { showRail } from "./rail.js";
+import { ignoreRepeats } from "./repeats.js";
+import { castView } from "./views/cast.js";
 import { councilList, councilView } from "./views/councils.js";
 import { dialogueList, dialogueView } from "./views/dialogues.js";
 import { digestList, digestView } from "./views/digests.js";
@@ -15,6 +17,7 @@ import { tokenView } from "./views/token.js";
 // For each section: its list, and one of its items.
 const VIEWS = new Map([
   ["rooms", [null, roomView]],
+  ["cast", [castView, castView]],
   ["dialogues", [dialogueList, dialogueView]],
   ["digests", [digestList, digestView]],
   ["councils", [councilList, councilView]],
@@ -25,17 +28,25 @@ const VIEWS = new Map([
 const page = document.getElementById("page");
 let leaving = null;
 
-async function show() {
+/** `again` is for the same page after an erasure: the reader keeps their place. */
+async function show({ again = false } = {}) {
   const isFirst = !leaving;
   leaving?.abort();
   const { signal } = (leaving = new AbortController());
   page.setAttribute("aria-busy", true);
   const view = await viewFor(signal).catch(failure);
   if (signal.aborted) return;
+  const top = scroller().scrollTop;
+  const unfolded = [...page.querySelectorAll("details")].map((each) => each.open);
   fill(page, view).removeAttribute("aria-busy");
+  if (again) {
+    page.querySelectorAll("details").forEach((each, row) => (each.open = unfolded[row]));
+    scroller().scrollTop = top;
+  }
   const title = page.querySelector("[data-title]")?.dataset.title;
   document.title = title ? `${title} · Circle` : "Circle";
   const first = matchMedia("(pointer: fine)").matches && page.querySelector("[data-focus]");
+  if (document.querySelector("dialog[open]")) return;
   if (first || !isFirst || page.querySelector(".document"))
     (first || scroller()).focus({ preventScroll: true });
 }
@@ -79,4 +90,11 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   field.focus();
 });
+// A view that is marked reads its words again by itself.
+changes.addEventListener("erasure", () => {
+  if (page.hasAttribute("aria-busy")) show();
+  else if (!page.querySelector("[data-current]")) show({ again: true });
+});
+ignoreRepeats();
+keepFresh();
 show();

@@ -15,10 +15,10 @@ export const waiting = saved.read();
 export const refused = []; // Until the composer, which may not be on the page, takes them back.
 let isSending = false;
 
-/** `typed` is what to put back into the box if the line is refused. */
-export function send(text, typed = null) {
+/** `typed` is what to put back into the box if the line is refused, and `shared` is a file. */
+export function send(text, typed = null, shared = null) {
   const key = [...crypto.getRandomValues(new Uint32Array(4))].map((each) => each.toString(36)).join("-");
-  waiting.push({ text, key, typed });
+  waiting.push({ text, key, typed, shared });
   changed();
   flush();
 }
@@ -27,8 +27,8 @@ export async function flush() {
   if (isSending) return;
   isSending = true;
   while (waiting.length) {
-    const { text, key, typed } = waiting[0];
-    const error = await post("/api/say", { text, key }, AbortSignal.timeout(PATIENCE_MS)).then(
+    const { text, key, typed, shared } = waiting[0];
+    const error = await post("/api/say", { text, key, ...shared }, AbortSignal.timeout(PATIENCE_MS)).then(
       () => null,
       (failure) => failure,
     );
@@ -37,13 +37,14 @@ export async function flush() {
       continue;
     }
     waiting.shift();
-    if (error) refused.push({ error, typed });
+    if (error) refused.push({ error, typed, shared });
     changed();
   }
   isSending = false;
 }
 
 function changed() {
+  saved.write(waiting.filter(({ shared }) => !shared)); // This stands if a file is too large to be kept.
   saved.write(waiting);
   outbox.dispatchEvent(new Event("change"));
 }

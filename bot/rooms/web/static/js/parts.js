@@ -1,14 +1,19 @@
 // Pieces that several views are made of.
 
 import { address } from "./api.js";
-import { fromMarkup, h } from "./dom.js";
+import { fill, fromMarkup, h } from "./dom.js";
 import { icon } from "./icons.js";
+import { kept } from "./kept.js";
 
 const FORMATS = { chat: "Chat log", full: "With prompts", csv: "CSV", jsonl: "JSON Lines" };
 const LONG_TITLE = 120; // Characters. A task or a provocation may be a paragraph.
 
-export function heading({ back, above, title, name = title }, ...actions) {
-  const up = back && h("a.back", { href: `#/${back.toLowerCase()}` }, icon("back"), back);
+/** The address of a section's list as it was last seen, with its search. */
+export const lastList = (section) => kept(`list ${section}`, `#/${section}`);
+
+/** `back` names a section, unless `backTo` gives another address. */
+export function heading({ back, backTo, above, title, name = title }, ...actions) {
+  const up = back && h("a.back", { href: backTo ?? lastList(back.toLowerCase()).read() }, icon("back"), back);
   const headline = h(title?.length > LONG_TITLE ? "h1.long" : "h1", { dir: "auto" }, title);
   return h(
     "header.heading",
@@ -45,7 +50,7 @@ export function table(columns, rows) {
   return h("div.scrolls", { tabindex: 0 }, h("table.data", {}, h("thead", {}, head), h("tbody", {}, body)));
 }
 
-/** `scope` is asked when the menu opens, and gives { dialogue } or { room }. */
+/** `scope` is asked when the menu opens, and gives { dialogue } or { room, q }. */
 export function exportMenu(scope) {
   const choices = h("div.choices");
   const summary = h(
@@ -57,7 +62,17 @@ export function exportMenu(scope) {
   const menu = h("details.dropdown", {}, summary, choices);
   const link = ([format, label]) =>
     h("a", { href: address("/api/export", { format, ...scope() }), download: "" }, label);
-  summary.addEventListener("click", () => choices.replaceChildren(...Object.entries(FORMATS).map(link)));
+  const what = ({ dialogue, room, q }) =>
+    dialogue
+      ? "This dialogue"
+      : q?.trim()
+        ? "The dialogues that match, whole"
+        : room
+          ? "This room"
+          : "Everything";
+  summary.addEventListener("click", () =>
+    fill(choices, h("p.meta", {}, what(scope())), Object.entries(FORMATS).map(link)),
+  );
   choices.addEventListener("click", () => (menu.open = false));
   menu.addEventListener(
     "keydown",
@@ -79,14 +94,14 @@ export function saveButton(label, name, text) {
 }
 
 /** A digest or an analysis. */
-export function report({ note, chart, report: whole }) {
+export function report({ note, chart, report: whole, zone }) {
   return h(
     "div.prose",
     {},
     h(
       "div.report",
       {},
-      h("div.prose", {}, fromMarkup(note)),
+      h("div.prose", {}, fromMarkup(note), h("p.note", {}, `The report’s times are in ${zone}.`)),
       chart && h("figure.chart", {}, h("img", { src: chart.url, alt: chart.description })),
     ),
     whole && h("details.folded", {}, h("summary", {}, "The full report"), fromMarkup(whole.slice(1))),

@@ -18,7 +18,8 @@ let current = [];
 
 export function showRail(section, id) {
   if (!rail.childElementCount) {
-    const brand = h("a.brand", { href: "#/" }, h("img", { src: "/static/circle.svg", alt: "" }), "Circle");
+    const logo = h("img", { src: "/static/circle.svg", alt: "" });
+    const brand = h("a.brand", { href: "#/", "aria-label": "Circle" }, logo, h("span", {}, "Circle"));
     fill(rail, brand, menu, links);
   }
   current = [section, id];
@@ -32,10 +33,12 @@ function list() {
     h("a.link", { href, "aria-current": isHere ? "page" : null }, icon(picture), h("span", {}, label));
   const room = (each, picture, label) =>
     link(`#/rooms/${encodeURIComponent(each)}`, picture, label, section === "rooms" && id === each);
+  const focused = links.querySelector("a:focus")?.getAttribute("href");
   const others = circle.rooms.filter((each) => each.id !== circle.room && (each.enabled || each.id === id));
   fill(
     links,
     circle.room ? room(circle.room, "talk", "Console") : h("p.note", {}, "Read-only"),
+    circle.room && link("#/cast", "cast", "Cast and brief", section === "cast" && !id),
     h("p.label", {}, "Library"),
     LIBRARY.map((label) => {
       const name = label.toLowerCase();
@@ -49,6 +52,7 @@ function list() {
     ),
     theme,
   );
+  [...links.querySelectorAll("a")].find((each) => each.getAttribute("href") === focused)?.focus();
 }
 
 function toggle(open) {

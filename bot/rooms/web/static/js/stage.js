@@ -18,7 +18,7 @@ export class Stage {
     });
     this.element = h(
       "div.stage",
-      {},
+      { "data-current": true },
       heading,
       h("div.switch.sides", { role: "radiogroup", "aria-label": "Show" }, sides),
       h("div.talk", {}, transcript.element, foot),

@@ -5,9 +5,18 @@ import { avatar, colourOf, withMentions } from "./circle.js";
 import { fill, fromMarkup, h, set } from "./dom.js";
 import { icon } from "./icons.js";
 import { openTurn } from "./turn.js";
-import { clock, dotted, moment } from "./words.js";
+import { clock, counted, dotted, moment } from "./words.js";
 
 const NEAR_END_PX = 60;
+const SOURCES = {
+  file: "Shared file",
+  link: "Shared link",
+  picture: "Shared picture",
+  unread: "Not read",
+  forward: "Forwarded",
+  preview: "A link’s preview",
+  poll: "Poll",
+};
 
 export class Transcript {
   #shown = new Map(); // By key: { entry, element }.
@@ -51,6 +60,22 @@ export class Transcript {
   remove(key) {
     this.#shown.get(key)?.element.remove();
     this.#shown.delete(key);
+  }
+
+  /** After an erasure: asks again for the stored messages that are shown. */
+  async reread() {
+    const dialogue = this.#dialogue;
+    const ids = [...this.#shown.values()].map(({ entry }) => entry.id).filter(Boolean);
+    const found = new Map();
+    for (let after = Math.min(...ids) - 1; after < Math.max(...ids);) {
+      const run = await get(`/api/dialogues/${dialogue}`, { after });
+      for (const entry of run.entries) found.set(entry.id, entry);
+      after = run.later ? run.entries.at(-1).id : Infinity;
+    }
+    for (const id of ids.filter((each) => this.#shown.has(`m${each}`))) {
+      if (found.has(id)) this.put(found.get(id));
+      else this.remove(`m${id}`);
+    }
   }
 
   showDraft(draft) {
@@ -119,8 +144,18 @@ export class Transcript {
   }
 }
 
-function render(entry) {
+export function render(entry, open = openTurn) {
   const time = h("time", { datetime: entry.time, title: moment(entry.time) }, clock(entry.time));
+  if (entry.source in SOURCES) return shared(entry, open);
+  if (entry.source) {
+    const text = h(
+      "p",
+      { dir: "auto" },
+      h("b", {}, h("bdi", {}, entry.speaker), ", read back: "),
+      entry.text,
+    );
+    return h("article.entry.notice", {}, text);
+  }
   if (entry.kind === "notice") {
     return h("article.entry.notice.prose", {}, fromMarkup(entry.markup), entry.files.map(attachment));
   }
@@ -131,13 +166,31 @@ function render(entry) {
   }
   const isPersona = entry.kind === "persona";
   const label = `Why ${entry.speaker} spoke in turn ${entry.turn}`;
-  const why = h(
-    "button.why",
-    { type: "button", "aria-label": label, onclick: () => openTurn(entry.id) },
-    "Why?",
-  );
+  const why = h("button.why", { type: "button", "aria-label": label, onclick: () => open(entry.id) }, "Why?");
   const meta = h("span.meta", {}, entry.turn && dotted(`turn ${entry.turn}`, " "), time);
-  return speech(entry.speaker, isPersona, [meta, isPersona && entry.id && why], withMentions(entry.text));
+  const place =
+    entry.council && h("span.chip", {}, icon("councils"), isPersona ? "in council" : "to the council");
+  const element = speech(
+    entry.speaker,
+    isPersona,
+    [place, meta, isPersona && entry.id && why],
+    withMentions(entry.text),
+  );
+  element.classList.toggle("council", Boolean(entry.council));
+  return element;
+}
+
+function shared({ id, source, speaker, text, characters }, open) {
+  const hasText = !["picture", "unread"].includes(source);
+  const card = h(
+    source === "unread" ? "div" : "button",
+    source === "unread" ? {} : { type: "button", onclick: () => open(id) },
+    icon("file"),
+    h("bdi", {}, speaker === source ? SOURCES[source] : speaker),
+    h("span.meta", {}, dotted(SOURCES[source], hasText && counted(characters, "character"))),
+    hasText && h("span.note", { dir: "auto" }, text),
+  );
+  return h("article.entry.shared", {}, card);
 }
 
 export function speech(speaker, isPersona, details, text, colour = colourOf(speaker)) {

@@ -1,13 +1,14 @@
 // The making of one turn: why that persona spoke, what it was asked, and what the model wrote.
 
 import { explain, get } from "./api.js";
-import { avatar, colourOf } from "./circle.js";
+import { avatar, changes, colourOf } from "./circle.js";
 import { bar, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { facts, verbatim } from "./parts.js";
 import { dotted, figure, moment, signed, spaced } from "./words.js";
 
-export async function openTurn(id) {
+/** Also for something that was shared. An experiment's run has a `path` of its own. */
+export function openTurn(id, path = `/api/turns/${id}`) {
   const content = h("div.content", { tabindex: 0 }, h("p.note", {}, "Loading…"));
   const title = h("h2", { id: "sheet-title" }, "Turn");
   const close = h("button.button.quiet", { type: "button", "aria-label": "Close" }, icon("close"));
@@ -24,13 +25,22 @@ export async function openTurn(id) {
   addEventListener("hashchange", () => sheet.close(), { signal: gone.signal });
   document.body.append(sheet);
   sheet.showModal();
-  try {
-    const turn = await get(`/api/turns/${id}`);
-    const when = h("span.meta", {}, dotted(turn.turn && `turn ${turn.turn}`, moment(turn.time)));
-    fill(title, avatar(turn.speaker, turn.kind === "persona"), h("bdi", {}, turn.speaker), when);
-    fill(content, h("p.text", { dir: "auto" }, turn.text), making(turn));
-  } catch (error) {
-    fill(content, h("p.note", { role: "alert" }, explain(error)));
+  changes.addEventListener("erasure", read, { signal: gone.signal });
+  read();
+
+  async function read() {
+    try {
+      const turn = await get(path);
+      const when = h("span.meta", {}, dotted(turn.turn && `turn ${turn.turn}`, moment(turn.time)));
+      const face = turn.source ? icon("file") : avatar(turn.speaker, turn.kind === "persona");
+      fill(title, face, h("bdi", {}, turn.speaker), when);
+      if (turn.source === "picture")
+        fill(content, h("img.picture", { src: `${path}/picture`, alt: turn.speaker }));
+      else fill(content, h("p.text", { dir: "auto" }, turn.text), !turn.source && making(turn));
+    } catch (error) {
+      fill(title, "Turn");
+      fill(content, h("p.note", { role: "alert" }, explain(error)));
+    }
   }
 }
 

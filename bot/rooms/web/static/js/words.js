@@ -11,7 +11,17 @@ export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
 export const spaced = (name) => String(name).replaceAll("_", " ");
 
 export const clock = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
-export const moment = (time) =>
-  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+const MOMENT = { day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit" };
+export const moment = (time) => new Date(time).toLocaleString([], { ...MOMENT, timeZoneName: "short" });
 export const day = (date) => new Date(`${date}T12:00`).toLocaleDateString([], { dateStyle: "full" });
+export const spanned = ([first, last]) => (first === last ? `turn ${first}` : `turns ${first}–${last}`);
+
+/** As the server compares words in a search: see storage/_folding.py. */
+export const folded = (text) =>
+  [...text.normalize("NFKD")]
+    .map((letter) => letter.toUpperCase().toLowerCase())
+    .join("")
+    .replace(/[\u0300-\u036f]/g, "")
+    .replaceAll("’", "'");
+
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");

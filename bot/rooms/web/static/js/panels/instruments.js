@@ -3,6 +3,7 @@
 import { explain, get } from "../api.js";
 import { persona, refresh } from "../circle.js";
 import { fill, h } from "../dom.js";
+import { documents, views } from "./debate.js";
 import { Orbit } from "./orbit.js";
 import { basin, integrity, psi, voices } from "./readings.js";
 
@@ -14,10 +15,13 @@ export class Instruments {
   #wanted = null;
   #isAsking = false;
 
+  /** For what only a live room has. */
+  room = h("div");
+
   constructor(signal, reveal) {
     [this.#signal, this.#reveal] = [signal, reveal];
     const attributes = { "aria-label": "Instruments", tabindex: 0 };
-    this.element = h("aside.instruments", attributes, this.#orbit.element, this.#readings);
+    this.element = h("aside.instruments", attributes, this.#orbit.element, this.#readings, this.room);
   }
 
   async update(dialogue, muted = []) {
@@ -41,8 +45,19 @@ export class Instruments {
     if (!data.orbit.bodies.every(({ name }) => persona(name))) await refresh();
     const focused = this.#readings.querySelector(":focus")?.textContent;
     this.#orbit.update(data.orbit);
-    fill(this.#readings, voices(data, muted), basin(data, this.#reveal), psi(data), integrity(data));
+    const reveal = this.#reveal;
+    fill(
+      this.#readings,
+      views(data, reveal),
+      voices(data, muted),
+      basin(data, reveal),
+      psi(data),
+      integrity(data),
+      documents(data),
+    );
     if (focused)
-      [...this.#readings.querySelectorAll("button")].find((b) => b.textContent === focused)?.focus();
+      [...this.#readings.querySelectorAll("button")]
+        .find((b) => b.textContent === focused)
+        ?.focus({ preventScroll: true });
   }
 }

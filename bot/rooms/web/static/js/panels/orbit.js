@@ -2,7 +2,7 @@
 
 import { colourOf, persona } from "../circle.js";
 import { fill, h, set, svg } from "../dom.js";
-import { figure } from "../words.js";
+import { figure, spanned } from "../words.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [380, 270, 34];
 const GLIDE_MS = 900;
@@ -13,6 +13,7 @@ export class Orbit {
   #sky = svg("g");
   #pulls = svg("g");
   #bodies = svg("g");
+  #span = h("span.meta");
   #caption = h("figcaption", {}, KEY);
   #shown = new Map(); // By name: { element, at, r }.
   #lines = [];
@@ -26,11 +27,12 @@ export class Orbit {
     const clip = svg("clipPath", { id: "round", clipPathUnits: "objectBoundingBox" }, round);
     const view = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": "The personas in orbit" };
     const picture = svg("svg", view, clip, this.#sky, this.#pulls, this.#bodies);
-    this.element = h("figure.orbit", {}, h("h2.label", {}, "Orbits"), picture, this.#caption);
+    this.element = h("figure.orbit", {}, h("h2.label", {}, "Orbits"), this.#span, picture, this.#caption);
   }
 
   update(data) {
     this.#data = data;
+    fill(this.#span, data.known && data.span && spanned(data.span));
     const place = fitted(data);
     const stars = data.messages.map(({ at }) => place(at));
     fill(
@@ -179,13 +181,18 @@ function labelPlace(name, [x, y], r, taken) {
   return { x: dx, y: dy + 3.5 };
 }
 
-function backdrop({ subjects, across }) {
+function backdrop({ subjects, across, calm_is_up }) {
   const [cx, cy] = [WIDTH / 2, HEIGHT / 2 - 8];
   return [
     [0.33, 0.66, 1].map((part) => svg("ellipse.grid", { cx, cy, rx: part * (cx - 14), ry: part * (cy - 8) })),
     svg("text.axis", { x: 14, y: HEIGHT - 5 }, `← ${subjects[0]}`),
     svg("text.axis", { x: WIDTH - 14, y: HEIGHT - 5, "text-anchor": "end" }, `${subjects[1]} →`),
-    across === "mood" && svg("text.axis", { x: WIDTH - 14, y: 12, "text-anchor": "end" }, "mood ↑"),
+    across === "mood" &&
+      svg(
+        "text.axis",
+        { x: WIDTH / 2, y: HEIGHT - 5, "text-anchor": "middle" },
+        calm_is_up ? "mood ↓" : "mood ↑",
+      ),
   ];
 }
 

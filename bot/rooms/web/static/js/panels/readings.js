@@ -2,34 +2,38 @@
 
 import { colourOf } from "../circle.js";
 import { bar, h, svg } from "../dom.js";
-import { counted, figure, percent, signed } from "../words.js";
+import { counted, dotted, figure, percent, signed, spanned } from "../words.js";
 
 const COMPARED = { urge: "Urge", round_robin: "Waited", weighted: "Lot" };
 const PSI = ["Semantic", "Temporal", "Affective"];
+// Those of the report's chart.
 const BASIN_HUES = {
-  "Collaborative Inquiry": "#3d8bd4",
-  "Cognitive Mimicry": "#b08a4a",
-  "Deep Resonance": "#8f72d9",
-  "Generative Conflict": "#e0703a",
-  "Sycophantic Convergence": "#d9569f",
-  "Creative Dilation": "#4c9f70",
-  "Reflexive Performance": "#2bb0ad",
-  Dissociation: "#c4524f",
+  "Collaborative Inquiry": "#56b4e9",
+  "Cognitive Mimicry": "#b8a888",
+  "Deep Resonance": "#b48cf2",
+  "Generative Conflict": "#f2704e",
+  "Sycophantic Convergence": "#f5a3c7",
+  "Creative Dilation": "#f0d848",
+  "Reflexive Performance": "#3fc49a",
+  Dissociation: "#5566d6",
+  Transitional: "#666e7e",
 };
 
 export const basinColour = (name) => BASIN_HUES[name] ?? "var(--faint)";
 
-function panel(title, aside, ...content) {
+export function panel(title, about, ...content) {
+  const aside = about && h("span.meta", {}, about);
   return h("section.panel", {}, h("header", {}, h("h2.label", {}, title), aside), content);
 }
 
-function lacking({ turns, needs }, name) {
+function lacking({ turns, needs, ended }, name) {
   const left = needs[name] - turns;
   if (left <= 0) return h("p.note", {}, "This is read only from talk in English.");
+  if (ended) return h("p.note", {}, `Too short: this takes ${needs[name]} turns, and it had ${turns}.`);
   return [h("p.note", {}, `Takes ${needs[name]} turns: ${left} to go.`), bar(turns / needs[name])];
 }
 
-export function voices({ orbit, shares, turns }, muted) {
+export function voices({ orbit, shares, turns, ended }, muted) {
   const spoken = new Map(shares.map((each) => [each.speaker, each.turns]));
   const urges = new Map(orbit.bodies.map(({ name, urge }) => [name, urge]));
   const [mostUrge, mostTurns] = [urges, spoken].map((each) => Math.max(0, ...each.values()));
@@ -56,7 +60,13 @@ export function voices({ orbit, shares, turns }, muted) {
     );
   });
   const column = (name, colspan) => h("th.label", { scope: "col", colspan }, name);
-  const head = h("tr", {}, column("Voice", 1), column(COMPARED[orbit.rule], 2), column("Share", 2));
+  const head = h(
+    "tr",
+    {},
+    column("Voice", 1),
+    column(`${COMPARED[orbit.rule]} ${ended ? "at the end" : "now"}`, 2),
+    column(turns ? `Share of ${counted(turns, "turn")}` : "Share", 2),
+  );
   const attributes = { "aria-label": "Urges and speaking shares" };
   return h(
     "section.panel",
@@ -84,10 +94,15 @@ export function basin(data, reveal) {
   };
   return panel(
     "Basin",
-    h("span.meta", {}, `${percent(found.confidence)} confident`),
+    dotted(spanned(found.span), `${percent(found.confidence)} confident`),
     h("p.verdict.name", { style: { "--colour": basinColour(found.name) } }, found.name),
-    h("p.note", {}, `In the last ${counted(data.needs.basin, "turn")} the talk ${found.meaning}.`),
+    h(
+      "p.note",
+      {},
+      `${data.ended ? "Over the whole dialogue" : `In the last ${data.needs.basin} turns`} the talk ${found.meaning}.`,
+    ),
     h("div.episodes", {}, data.episodes.map(episode)),
+    data.ended && h("p.meta", {}, `Its signs where it is plainest, in ${spanned(found.evidence_span)}:`),
     h("ul.evidence", { "aria-label": "Evidence" }, found.evidence.map(sign)),
     h("p.chips", {}, h("span.meta", {}, "Clearest in"), found.turns.map(turn)),
   );
@@ -106,7 +121,11 @@ export function psi(data) {
       sparkline(values, column === 1 ? 0 : -1),
     );
   };
-  return panel("Ψ vector", null, h("div.psi", {}, path.at(-1).map(part)));
+  const { values, span } = data.psi_value;
+  const about = data.ended
+    ? `mean over ${spanned(span)}`
+    : `${spanned(span)}; the lines from turn ${data.span[0]}`;
+  return panel("Ψ vector", about, h("div.psi", {}, values.map(part)));
 }
 
 function sparkline(values, low) {
@@ -132,7 +151,7 @@ export function integrity(data) {
   const scale = { style: { "--at": found.value }, "aria-hidden": true };
   return panel(
     "Integrity",
-    h("span.meta", {}, `${figure(found.value)}, ${found.label}`),
+    dotted(spanned(data.span), `${figure(found.value)}, ${found.label}`),
     h("div.integrity", scale, ["fragmented", "living", "rigid"].map(band)),
   );
 }

@@ -35,7 +35,7 @@ export function councilList(context) {
     title: "Councils",
     about: "The cast deliberates as a tree and reaches one answer. Convene one with /council TASK.",
     nothing: "No council has sat yet.",
-    filters: [roomFilter()],
+    filters: [roomFilter],
     key: ({ id }) => id,
     row: (council, mark) =>
       linkRow({
@@ -86,6 +86,14 @@ export async function councilView({ id, signal }) {
   return h("div.document", {}, h("div.column", {}, top, summary, replies));
 }
 
+/** One that has ended, as a column beside another. */
+export function wholeCouncil(council) {
+  return [
+    h("div.prose", {}, result(council), h("h2", {}, "Seats"), tree(council), h("h2", {}, "Replies")),
+    council.replies.map((reply) => said(reply, council.seats[reply.node])),
+  ];
+}
+
 function result({ answer, report, settings }) {
   if (!report) return null;
   const { convergence = {}, summary_metrics: metrics = {}, dissent = [] } = report;
@@ -129,7 +137,11 @@ function tree({ seats, settings: { children } }) {
 const stage = ({ step, round }) => (step === "reflect" ? "Strange loop" : `Round ${round}`);
 
 function said(reply, seat = { name: reply.node }) {
-  const details = h("span.meta", {}, dotted(STEPS[reply.step] ?? reply.step, reply.node));
+  const details = h(
+    "span.meta",
+    {},
+    dotted(STEPS[reply.step] ?? reply.step, reply.node, stage(reply).toLowerCase()),
+  );
   const entry = speech(seat.name, Boolean(seat.persona), details, reply.text ?? `No reply: ${reply.error}`);
   const parts = { System: reply.system, Prompt: reply.prompt, "Raw reply": reply.raw };
   const making = Object.entries(parts).map(([name, text]) => [h("p.label", {}, name), verbatim(text)]);

@@ -1,8 +1,8 @@
 // Past dialogues: the list, and one of them with its instruments and its analysis.
 
 import { address, get } from "../api.js";
-import { avatar, roomName } from "../circle.js";
-import { h } from "../dom.js";
+import { avatar, changes, roomName } from "../circle.js";
+import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { basinColour } from "../panels/readings.js";
 import { exportMenu, heading, report, saveButton } from "../parts.js";
@@ -19,8 +19,8 @@ export function dialogueList(context) {
     about:
       "Everything said in every room. A search finds messages with all its words; quotes keep a phrase together.",
     nothing: "No dialogue has been held yet.",
-    filters: [roomFilter()],
-    actions: (wanted) => exportMenu(() => ({ room: wanted().room })),
+    filters: [roomFilter],
+    actions: (wanted) => exportMenu(wanted),
     key: ({ id }) => id,
     row: ({ id, match, basin, ...dialogue }, mark) =>
       linkRow({
@@ -58,6 +58,14 @@ export async function dialogueView({ id, query, signal }) {
   const stage = new Stage(heading(named, actions), transcript, null, signal);
   transcript.replace(dialogue.id, dialogue.entries, dialogue);
   stage.instruments.update(dialogue.id);
+  async function reread() {
+    stage.instruments.update(dialogue.id);
+    fill(stage.element.querySelector("h1"), (await get(path, {}, signal)).opening ?? ERASED);
+    await transcript.reread();
+  }
+  // Whatever keeps it from being read, the page then says so instead.
+  const giveUp = () => signal.aborted || dispatchEvent(new Event("hashchange"));
+  changes.addEventListener("erasure", () => reread().catch(giveUp), { signal });
   if (at) requestAnimationFrame(() => transcript.reveal(at));
   return stage.element;
 }

@@ -12,7 +12,7 @@ export function digestList(context) {
     title: "Digests",
     about: "How the talk moved, one room and one day at a time. A search finds a day by what was said on it.",
     nothing: "No room has talked yet.",
-    filters: [roomFilter()],
+    filters: [roomFilter],
     key: ({ date, room }) => `${date} ${room}`,
     row: ({ date, room, dialogues, turns, opening, match }, mark) =>
       linkRow({

@@ -1,11 +1,12 @@
 // Experiment reports.
 
-import { get } from "../api.js";
+import { address, get } from "../api.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { heading, table, verbatim } from "../parts.js";
 import { counted, dotted, figure, moment, significant, spaced } from "../words.js";
 import { linkRow, listView } from "./list.js";
+import { runsView } from "./runs.js";
 
 const COLUMNS = ["Measure", "Comparison", "Pairs", "Difference", "95% interval", "d", "p", "Holm’s p"];
 
@@ -25,9 +26,10 @@ export function experimentList(context) {
   });
 }
 
-export async function experimentView({ id, signal }) {
+export async function experimentView({ id, query, signal }) {
   const path = `/api/experiments/${encodeURIComponent(id)}`;
   const report = await get(path, {}, signal);
+  if (query.pair || query.run) return runsView(report, query, signal);
   const {
     notes = [],
     charts = [],
@@ -68,10 +70,8 @@ export async function experimentView({ id, signal }) {
     ),
     exploratory.length > 0 &&
       folded("Other measures, exploratory", table(COLUMNS, exploratory.map(compared))),
-    folded(
-      "Runs",
-      table(["Pair", "Condition", "Seed", "Provocation", "Value", "Outcome"], runs.map(run(measure?.name))),
-    ),
+    h("h2", {}, "Runs"),
+    table(["Pair", "Condition", "Seed", "Provocation", "Value", "Outcome"], runs.map(run(id, measure?.name))),
     folded("Protocol", verbatim(JSON.stringify(report.protocol ?? {}, null, 2))),
   ];
   return h("div.document", {}, h("div.column", {}, top, h("div.prose", {}, content)));
@@ -103,10 +103,12 @@ function compared({ measure, first, second, n, mean, low, high, d, p, p_adjusted
   ];
 }
 
-function run(measure) {
-  return ({ pair, condition, seed, provocation, values, label, problem }) => [
-    pair,
-    condition,
+function run(id, measure) {
+  const link = (query, text) =>
+    h("a", { href: address(`#/experiments/${encodeURIComponent(id)}`, query) }, text);
+  return ({ pair, condition, seed, provocation, values, label, problem }, row) => [
+    link({ pair }, `Pair ${pair}`),
+    link({ run: String(row) }, condition),
     seed,
     provocation,
     significant(values?.[measure]),

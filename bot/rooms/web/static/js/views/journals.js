@@ -11,7 +11,10 @@ export function journalList(context) {
     title: "Journals",
     about: "Each persona who spoke reflects when a dialogue ends, and draws on that in the next.",
     nothing: "No persona has written anything yet.",
-    filters: [["persona", "All personas", circle.cast.map(({ name }) => [name, name])], roomFilter()],
+    filters: [
+      ["persona", "All personas", () => [...circle.cast, ...circle.others].map(({ name }) => [name, name])],
+      roomFilter,
+    ],
     key: ({ id }) => id,
     row({ persona, text, time, room, dialogue }, mark) {
       const source = h("a.meta", { href: `#/dialogues/${dialogue}` }, `after dialogue ${dialogue}`);

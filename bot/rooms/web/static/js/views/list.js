@@ -1,14 +1,15 @@
 // A searchable list that loads a page at a time as it is scrolled. Its filters are kept in the address.
 
 import { address, explain, get } from "../api.js";
-import { circle } from "../circle.js";
-import { anyOf, fill, h, marked } from "../dom.js";
+import { changes, circle } from "../circle.js";
+import { anyOf, fill, h } from "../dom.js";
 import { icon } from "../icons.js";
-import { heading } from "../parts.js";
+import { heading, lastList } from "../parts.js";
+import { folded } from "../words.js";
 
 const SETTLE_MS = 200;
 
-export const roomFilter = () => ["room", "All rooms", circle.rooms.map(({ id, name }) => [id, name])];
+export const roomFilter = ["room", "All rooms", () => circle.rooms.map(({ id, name }) => [id, name])];
 
 /** `row(item, mark)` makes one row; `mark` highlights the search in a text. */
 export async function listView(
@@ -22,15 +23,13 @@ export async function listView(
   const label = `Search ${section}`;
   const box = h("input", { type: "search", name: "q", value: query.q, maxlength: 200, placeholder: label });
   Object.assign(box, { ariaLabel: label, autocomplete: "off" }).dataset.focus = "";
-  const selects = filters.map(([name, all, options]) =>
-    h(
-      "select",
-      { name, "aria-label": `Filter by ${name}` },
-      [["", all], ...options].map(([value, text]) =>
-        h("option", { value, selected: value === query[name] }, text),
-      ),
-    ),
-  );
+  const selects = filters.map(([name]) => h("select", { name, "aria-label": `Filter by ${name}` }));
+  const offer = (chosen) =>
+    filters.forEach(([name, all, options], row) => {
+      const option = ([value, text]) => h("option", { value, selected: value === chosen[name] }, text);
+      fill(selects[row], [["", all], ...options()].map(option));
+    });
+  offer(query);
   const form = h("form.filters", { role: "search" }, h("label.search", {}, icon("search"), box), selects);
   const wanted = () => Object.fromEntries(new FormData(form));
   const seen = new Set();
@@ -43,6 +42,7 @@ export async function listView(
     loading?.abort();
     loading = new AbortController();
     const asked = wanted();
+    lastList(section).write(address(`#/${section}`, asked));
     rows.ariaBusy = true;
     try {
       const page = await get(
@@ -62,6 +62,7 @@ export async function listView(
       return page.next;
     } catch (error) {
       if (error.name === "AbortError") return null;
+      if (!before) (seen.clear(), fill(rows), (more.hidden = true)); // They answer another search.
       fill(note, explain(error));
       rows.ariaBusy = false;
       return null;
@@ -82,19 +83,57 @@ export async function listView(
     const row = [...rows.children].indexOf(target.closest("li"));
     if (target.closest("a")) history.replaceState({ row }, "");
   });
-  const opened = history.state?.row;
-  let next = await load();
-  while (next && rows.children.length <= opened) next = await load(next);
-  requestAnimationFrame(() => rows.children[opened]?.querySelector("a").focus());
+
+  async function loadThrough(row) {
+    let next = await load();
+    while (next && rows.children.length <= row) next = await load(next);
+  }
+
+  async function reread() {
+    const [top, focused] = [
+      view.scrollTop,
+      [...rows.children].findIndex((row) => row.matches(":focus-within")),
+    ];
+    await loadThrough(rows.children.length - 1);
+    view.scrollTop = top;
+    rows.children[focused]?.querySelector("a").focus({ preventScroll: true });
+  }
 
   const top = heading({ title }, actions?.(wanted));
-  return h("div.document", {}, h("div.column", {}, top, h("p.note", {}, about), form, rows, note, more));
+  const column = h("div.column", {}, top, h("p.note", {}, about), form, rows, note, more);
+  const view = h("div.document", { "data-current": true }, column);
+  const opened = history.state?.row;
+  await loadThrough(opened);
+  requestAnimationFrame(() => rows.children[opened]?.querySelector("a").focus());
+  changes.addEventListener("erasure", reread, { signal });
+  changes.addEventListener("change", () => offer(wanted()), { signal });
+  return view;
 }
 
 function marker(query) {
-  const terms = [...query.matchAll(/["“]([^"”]+)["”]|([^\s"“”]+)/g)].map((match) => match[1] ?? match[2]);
-  const pattern = terms.length ? new RegExp(anyOf(terms).replace(/['’]/g, "['’]"), "giu") : null;
-  return (text) => marked(String(text ?? ""), pattern, (found) => h("mark", {}, found));
+  const found = [...query.matchAll(/["“]([^"”]+)["”]|([^\s"“”]+)/g)];
+  const terms = found.map((match) => folded(match[1] ?? match[2])).filter(Boolean);
+  return (given) => {
+    const text = String(given ?? "");
+    if (!terms.length) return text;
+    // Folding changes lengths, so each folded unit remembers the letter that it came from.
+    const letters = text.match(/\P{M}\p{M}*|\p{M}+/gu) ?? [];
+    const origins = letters.flatMap((letter, at) => Array(folded(letter).length).fill(at));
+    const parts = [];
+    let end = 0;
+    for (const match of letters
+      .map(folded)
+      .join("")
+      .matchAll(new RegExp(anyOf(terms), "g"))) {
+      const [from, to] = [
+        Math.max(origins[match.index], end),
+        origins[match.index + match[0].length - 1] + 1,
+      ];
+      parts.push(letters.slice(end, from).join(""), h("mark", {}, letters.slice(from, to).join("")));
+      end = to;
+    }
+    return [...parts, letters.slice(end).join("")];
+  };
 }
 
 export function linkRow({ href, title, text, meta, beside }) {

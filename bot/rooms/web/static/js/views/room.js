@@ -1,10 +1,12 @@
 // A room as it happens: the console's own, where one can speak, or another, which one can only watch.
 
 import { Problem } from "../api.js";
-import { avatar, circle, colourOf, refresh, roomName } from "../circle.js";
+import { avatar, changes, circle, colourOf, refresh, roomName } from "../circle.js";
 import { Composer } from "../composer.js";
 import { fill, h, set } from "../dom.js";
 import { icon } from "../icons.js";
+import { waiting } from "../outbox.js";
+import { panel } from "../panels/readings.js";
 import { exportMenu, heading } from "../parts.js";
 import { Stage } from "../stage.js";
 import { follow } from "../stream.js";
@@ -20,11 +22,13 @@ export function roomView({ id, signal }) {
   const status = h("span.status", { role: "status" }, "Connecting");
   const detail = h("span");
   const council = h("a", { hidden: true }, "Open the council");
+  const analysis = h("a.button", { hidden: true }, icon("analyse"), h("span", {}, "Analysis"));
   const exports = exportMenu(() => ({ dialogue: state.dialogue }));
   const name = composer ? "Console" : roomName(id);
   const top = heading(
     { above: [status, detail, council], title: name },
     controls?.elements,
+    analysis,
     set(exports, { hidden: true }),
   );
   const foot =
@@ -33,6 +37,9 @@ export function roomView({ id, signal }) {
   let state = {};
 
   function show(latest) {
+    const focused = top.querySelector(":focus");
+    if (latest.brief !== state.brief)
+      fill(stage.instruments.room, briefPanel(composer ? null : id, latest.brief));
     state = latest;
     const [word, mood] = conditionOf(state);
     fill(set(status, { "data-mood": mood }), word);
@@ -40,14 +47,22 @@ export function roomView({ id, signal }) {
       detail,
       dotted(
         state.dialogue && `Dialogue ${state.dialogue}`,
+        word === "Ended" && state.paused && "new talk waits for Resume",
         state.turns_left && `${counted(state.turns_left, "turn")} to come`,
       ),
     );
     set(council, { hidden: !state.council, href: `#/councils/${state.council}` });
     fill(top.querySelector("h1"), state.opening ?? name);
+    set(analysis, {
+      hidden: state.open || !state.dialogue,
+      href: `#/dialogues/${state.dialogue}?show=analysis`,
+    });
     exports.hidden = !state.dialogue;
     composer?.update(state);
     controls?.update(state);
+    // Not to another button, which a second Enter would press. On a phone, the box would bring up the keyboard.
+    const box = matchMedia("(pointer: fine)").matches && foot.querySelector("[data-focus]");
+    if (focused?.hidden) (box || transcript.element).focus({ preventScroll: true });
     read();
   }
 
@@ -66,32 +81,47 @@ export function roomView({ id, signal }) {
   };
 
   function connected(isUp) {
-    if (!isUp) fill(set(status, { "data-mood": "lost" }), "Reconnecting");
+    if (!isUp) {
+      fill(set(status, { "data-mood": "lost" }), "Reconnecting");
+      handlers.draft(null);
+    }
     // It may have come back with another cast, or another token.
     refresh().catch((error) => error.status === 401 && location.reload());
   }
 
+  // The stream tells only of the latest messages. If they cannot be asked for, it is down, and starts anew.
+  changes.addEventListener("erasure", () => (transcript.reread().catch(() => {}), read()), { signal });
+  changes.addEventListener("change", () => state.room && read(), { signal });
   follow(id, handlers, connected, signal);
   return stage.element;
 }
 
 function conditionOf({ enabled, paused, open, dialogue, turns_left, answers_owed, council }) {
   if (!enabled) return ["Off", "still"];
+  if (!open && dialogue && !council) return ["Ended", "still"];
   if (paused) return ["Paused", "held"];
   if (council) return ["In council", "live"];
-  if (!open) return [dialogue ? "Ended" : "Listening", "still"];
+  if (!open) return ["Listening", "still"];
   return turns_left || answers_owed ? ["Talking", "live"] : ["Resting", "still"];
 }
 
+function briefPanel(room, brief) {
+  const link = h(
+    "a",
+    { href: room ? `#/cast/${encodeURIComponent(room)}` : "#/cast" },
+    room ? "The cast" : "Change",
+  );
+  return panel("Brief", link, h("p.note.brief", { dir: "auto" }, brief ?? "This room has none."));
+}
+
 function controlsOf(composer) {
-  const button = (line) =>
-    h("button.button", { type: "button", hidden: true, onclick: () => composer.command(line()) });
-  const label = (element, picture, text, isShown) =>
-    fill(
-      set(element, { hidden: !isShown, "aria-label": text, title: text }),
-      icon(picture),
-      h("span", {}, text),
-    );
+  const press = (line) => waiting.some(({ text }) => text === line) || composer.command(line);
+  const button = (line) => h("button.button", { type: "button", hidden: true, onclick: () => press(line()) });
+  const label = (element, picture, text, isShown) => {
+    // A click is lost if what it began on is replaced.
+    if (element.textContent !== text) fill(element, icon(picture), h("span", {}, text));
+    element.hidden = !isShown;
+  };
   let isPaused = false;
   const elements = [
     button(() => (isPaused ? "/resume" : "/pause")),
