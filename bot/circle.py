@@ -50,7 +50,8 @@ class Circle:
         self.store, self.clock = services.store, services.clock
         self.platforms: list[Platform] = []
         self.casts = Casts(services)
-        self.councils, self.votes = RoomCouncils(), Votes()
+        self.councils = RoomCouncils()
+        self.votes = Votes()
         self._coordinators: dict[str, Coordinator] = {}
         self._joining = asyncio.Lock()
         self._running: dict[str, asyncio.Task[None]] = {}

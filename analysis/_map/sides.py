@@ -23,6 +23,7 @@ _AUXILIARY = "should|shall|must|ought|can|could|would|will|is|are|was|were|do|do
 _YES_OR_NO = re.compile(
     rf"(?i)({_AUXILIARY})(?:n['’]t)? (?:(we|i|you|it|they|there|he|she|one|people) )?(.+)"
 )
+_PROPOSES = re.compile(r"(?i)[^?]* (?:should|must|ought)\b[^?]*$")
 _NO_MOTION = re.compile(
     r"(?i)\W*(?:(?:wh(?:at|y|ich|o|ere|en)|how|hi|hello|hey|thanks)\b|\w+ any(?:one|body)\b|(?:can|"
     r"could) (?:you|some))"
@@ -51,8 +52,11 @@ class Stand:
 def claim_in(opening: str) -> str | None:
     """What a yes to the opening would say. None if it is neither a yes-or-no question nor a statement."""
     said = sentences(opening[:2000])
-    asked = next((each for each in reversed(said) if each.endswith("?")), said[0] if said else "")
-    asked = _LEAD_IN.sub("", asked)
+    said = [_LEAD_IN.sub("", each) for each in said]
+    questions = [each for each in reversed(said) if each.endswith("?")]
+    # "Exams should go. Why keep them?" has its motion in a statement.
+    fitting = [*filter(_YES_OR_NO.fullmatch, questions), *(each for each in said if _PROPOSES.match(each))]
+    asked = next(iter([*fitting, *questions, *said]), "")
     if len(asked.split()) < FEWEST_WORDS or _NO_MOTION.match(asked):
         return None
     if not (found := _YES_OR_NO.fullmatch(bare := re.sub(r",? or not$", "", asked.rstrip("?.! ")))):
@@ -74,7 +78,9 @@ def leanings(talk: Talk, motion: Motion, judge: Judge | None) -> Floats:
         & ~np.array([_only_asks(t.text) for t in talk.turns])
     )
     argues[0] &= not motion.is_first_turn
-    is_debate = dealt.any() or np.sum(argues & (nearness >= ON_THE_MOTION)) >= max(2, 0.3 * len(talk.turns))
+    is_debate = dealt.any() or np.sum(argues & (nearness >= ON_THE_MOTION)) >= max(
+        2, min(0.2 * len(talk.turns), 20)
+    )
     if not (judge and is_debate and talk.is_english and argues.any() and (claim := claim_in(motion.text))):
         return dealt
     rows = np.flatnonzero(argues)

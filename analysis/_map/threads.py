@@ -34,8 +34,8 @@ def conversations(talk: Talk) -> list[list[int]]:
         scores = [
             talk.cosines[row, row - before - 1]
             + 0.6 * (speakers[before] in named[row])
-            + 0.3 * (own in named[before])
-            + 0.2 * (speakers[before] == own and named[row] <= named[before])
+            + 0.3 * (own in named[before]) * is_short
+            + 0.15 * (speakers[before] == own and named[row] <= named[before])
             + (0.3 if is_short else 0.15) / (row - before)
             - 0.01 * (row - before)
             for before in range(max(row - REACH, 0), row)

@@ -217,8 +217,12 @@ def _orbits(axes: Axes, digest: Digest) -> None:
     axes.set(xlim=(0, 1), ylim=(0, 1))
     places = np.vstack(list(digest.orbits.values()))
     # Across is the topic axis. Upwards is whichever other direction sets the bodies furthest apart.
-    others = places[:, 1:] - places[:, 1:].mean(axis=0)
-    upwards = others @ np.linalg.svd(others, full_matrices=False)[2][0]
+    direction = _widest(places)
+    # Its sign is arbitrary. Keeping to that of the first turn stops the picture flipping as the talk goes on.
+    direction *= (
+        -1 if direction @ _widest(np.array([orbit[0] for orbit in digest.orbits.values()])) < 0 else 1
+    )
+    upwards = places[:, 1:] @ direction
     everything = _filling(np.column_stack([places[:, 0], upwards]), (0.07, 0.93), (0.1, 0.9))
     labels = []
     for name, orbit in zip(
@@ -231,6 +235,11 @@ def _orbits(axes: Axes, digest: Digest) -> None:
         axes.scatter(orbit[-1, 0], orbit[-1, 1], c=colour, s=110, edgecolors=PANEL, zorder=3)
         labels.append((orbit[-1], shorten(name, 14), colour))
     _label(axes, labels, everything)
+
+
+def _widest(places: Floats) -> Floats:
+    direction: Floats = np.linalg.svd(places[:, 1:] - places[:, 1:].mean(axis=0), full_matrices=False)[2][0]
+    return direction
 
 
 def _shares(axes: Axes, digest: Digest, colours: dict[str | None, str]) -> None:

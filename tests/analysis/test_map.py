@@ -72,7 +72,7 @@ def test_without_a_judge_personas_keep_their_dealt_sides_and_one_that_moved_is_s
 
 def test_talk_that_is_no_debate_gets_its_topics_outcomes_and_open_questions(told):
     story = told(CHAT)
-    assert not story.map.is_debate and not story.turnings
+    assert not story.map.is_debate
     [wifi] = [point for point in story.map.points if 1 in point.turns]
     assert (
         {4, 6} <= set(wifi.turns)

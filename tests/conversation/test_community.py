@@ -35,7 +35,7 @@ async def test_members_making_plans_draw_no_post_and_a_follow_up_is_answered(roo
         ("👍", ADA),
     ]:
         await room.say(text, person)
-    assert room.speakers == ["Orin", "Orin"]
+        assert room.speakers == ["Orin", "Orin"], text
 
 
 async def test_a_round_is_one_line_from_everyone_in_the_rooms_cast(room):

@@ -80,7 +80,7 @@ async def test_the_circle_waits_until_people_stop_typing(room, harness, model):
     await room.say("@Ilya hello")
     room.turns.clear()
     room.coordinator.typing(BEN.id)
-    await room.write("hm")
+    await room.write("my landlord put the rent up again, where does all that money go?")
     await asyncio.sleep(0.3)
     assert room.turns == []
     harness.clock.advance(seconds=11)

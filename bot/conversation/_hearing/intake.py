@@ -164,7 +164,8 @@ class Intake:
             state.room.id, dialogue.id, "human", author.name, incoming.text, time, author=author.id
         )
         meant, persona = meant_for(line, embedding, dialogue.window, dialogue.vectors, state.embedder.name)
-        if meant is Meant.PERSONA and persona and not state.is_silenced(persona):
+        # A debate that is running takes the line up in its next turn.
+        if meant is Meant.PERSONA and persona and not (dialogue.bought or state.is_silenced(persona)):
             with suppress(LimitHit):  # They did not ask outright, so a limit is not worth a notice.
                 state.allowance.admit(incoming.author, answer=True)
                 return meant, [persona]

@@ -20,6 +20,7 @@ WEIGHTS = Path(__file__).with_suffix(".json")
 DIRECTIONS = WEIGHTS.with_suffix(".npy")  # In the space of `FITTED_FOR`, each ending in an offset.
 FITTED_FOR = "all-mpnet-base-v2"
 LOOK_BACK = 8  # Turns.
+UNRELATED = 0.2  # A cosine.
 READ = 600  # Characters of a line.
 
 
@@ -33,6 +34,9 @@ def _words(pattern: str, where: str = r"(?<!\w)(?:{})(?!\w)") -> re.Pattern[str]
     return re.compile(where.format(pattern.replace(" ", "|").replace("_", " ")), re.IGNORECASE)
 
 
+_ASIDE = re.compile(
+    r"(?i)\W*(?:h+m+\W*$|(?:ok\W+)?(?:thanks?|thx|cheers|gracias|danke|merci|lol|lmao|(?:ha|ja){2,}h?)\b)"
+)
 _FIRST = r"^\W*(?:(?:ok|okay|hm+|wait|sorry|right|yeah|sure|fine)\W+)?(?:{})(?!\w)"
 # In English, Spanish, German and French. Other languages are judged by the remaining signs.
 _WORDINGS = {
@@ -139,22 +143,15 @@ def meant_for(
     if not (spoken and re.search(r"[\w?]", line.text)):
         return Meant.MEMBERS, None
     weights, found = _weights(), signs(line, vector, before, vectors)
-    if (
-        not found["question"]
-        and found["acknowledges"]
-        and found["short statement"]
-        and not found["was asked back"]
-    ):
-        return Meant.MEMBERS, None
-    if (found["names a member"] and _is_said_to(line, before)) or (
-        found["plans"] and found["another just asked"]
-    ):
+    if _is_plainly_not_for_us(line, before, found):
         return Meant.MEMBERS, None
     odds = weights["bias"] + sum(value * weights[name] for name, value in found.items())
     if Path(model).name == FITTED_FOR and len(vector) + 1 == _directions().shape[1]:
         odds = odds + _directions() @ np.append(vector, 1)
     if (meant := Meant(int(np.argmax(odds)))) is not Meant.PERSONA:
         return meant, None
+    if _is_a_new_question(found):  # It goes to whoever fits.
+        return Meant.ROOM, None
     # The latest speaker, unless the line is clearly about what another said just before.
     fit = {
         t.speaker: float(vectors[t.id] @ vector) + 0.1 * n
@@ -164,15 +161,27 @@ def meant_for(
     return meant, max(fit, key=fit.__getitem__, default=spoken[-1].speaker)
 
 
-def _is_said_to(line: Message, before: Sequence[Message]) -> bool:
-    """It begins or ends with another person's name."""
+def _is_plainly_not_for_us(line: Message, before: Sequence[Message], found: Mapping[str, float]) -> bool:
+    """Thanks, laughter, plans, or a line that begins or ends with another person's name."""
     words = re.findall(r"\w+", line.text[:READ].casefold())
-    names = {
-        turn.speaker.split()[0].casefold()
-        for turn in before
-        if turn.kind == "human" and turn.author != line.author
-    }
-    return not names.isdisjoint(words[:1] + words[-1:])
+    people = [turn for turn in before if turn.kind == "human" and turn.author != line.author]
+    wants_nothing = not (found["question"] or found["objects"] or found["requests"])
+    is_an_answer = found["was asked back"] and not _ASIDE.match(line.text)
+    is_chatter = _ASIDE.match(line.text) or (
+        found["acknowledges"] and (found["short statement"] or found["plans"])
+    )
+    return bool(
+        (wants_nothing and is_chatter and not is_an_answer)
+        or (found["plans"] and found["another just asked"])
+        or {turn.speaker.split()[0].casefold() for turn in people}.intersection(words[:1] + words[-1:])
+    )
+
+
+def _is_a_new_question(found: Mapping[str, float]) -> bool:
+    leans_back = (
+        found["you"] or found["goes on"] or found["the persona's words"] or found["near the talk"] > UNRELATED
+    )
+    return bool(found["question"] and found["words"] >= math.log1p(12) and not leans_back)
 
 
 @functools.cache

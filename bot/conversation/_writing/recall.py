@@ -10,7 +10,7 @@ from analysis.embeddings import Vectors
 from storage import Message, Store
 
 SEARCHED_TURNS = 3000
-MOST_RECALLED = 6
+MOST_RECALLED = 8
 FOLLOWING = 3  # Lines after a match that may answer it.
 MOST_SOUGHT = 6  # Words.
 READ = 600  # Characters of a text.

@@ -1,7 +1,8 @@
 # MASE's E002. The traits set sampling only: each persona keeps its voice in both conditions.
-question: Do the Big Five traits raise the inquiry ratio?
-measure: inquiry_ratio
-also: [inquiry, question_rate, novelty]
+# Its inquiry ratio is missing whenever neither basin occurs, so a measure that every run has is declared.
+question: Do the Big Five traits change the talk?
+measure: novelty
+also: [inquiry_ratio, inquiry, question_rate, voice]
 pairs: 16
 turns: 21
 conditions:

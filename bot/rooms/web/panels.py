@@ -65,7 +65,7 @@ def _orbit(forces: ForceModel, saved: Json, trails: Orbits, charted: Orbits, end
     stakes = Stakes.from_json(saved["stakes"]) if known and "stakes" in saved else Stakes()
     decision, labels = forces.decide(bodies, messages, forces.names, rng, stakes), forces.describe(bodies)
     width = max(space.homes.shape[1], 2)
-    upwards = _upwards(charted if known else {}, width, steady=not ended)
+    upwards = _upwards(charted if known else {}, width)
     if upwards is None:
         upwards = np.ones(1) if on_line else space.across
 
@@ -101,15 +101,15 @@ def _orbit(forces: ForceModel, saved: Json, trails: Orbits, charted: Orbits, end
     }
 
 
-def _upwards(charted: Orbits, width: int, *, steady: bool) -> Floats | None:
+def _upwards(charted: Orbits, width: int) -> Floats | None:
     """The direction that the report's chart draws upwards: the one that sets these places furthest apart.
 
-    Its sign may change with any turn. A `steady` one keeps to that of the first turn.
+    As there, its sign keeps to that of the first turn.
     """
     if not charted or (places := np.vstack(list(charted.values()))).shape[1] != width:
         return None
     direction, first = _widest(places), _widest(np.array([orbit[0] for orbit in charted.values()]))
-    return -direction if steady and direction @ first < 0 else direction
+    return -direction if direction @ first < 0 else direction
 
 
 def _widest(places: Floats) -> Floats:
