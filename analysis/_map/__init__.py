@@ -43,5 +43,8 @@ def draw_map(talk: Talk, motion: Motion | None, judge: Judge | None, model: str 
     if motion and leanings is not None and any(taken := sides.taken(leanings)):
         found = points.of_debate(talk, motion, leanings)
         return Map(taken, found, sides.stands(talk, taken), outcomes.concessions(talk, taken), decisions)
-    found = points.of_conversations(talk, threads.conversations(talk))
+    if motion and 2 * sum(turn.persona for turn in talk.turns) >= len(talk.turns):
+        found = points.of_views(talk, motion)
+    else:
+        found = points.of_conversations(talk, threads.conversations(talk))
     return Map([None] * len(talk.turns), found, decisions=decisions)

@@ -81,7 +81,8 @@ def decided(talk: Talk, model: str | None) -> list[Quote]:
         row
         for at, row in enumerate(rows)
         if not any(
-            talk.vectors[row] @ talk.vectors[later] > SAME_MATTER for later in rows[at + 1 : at + NEARBY]
+            talk.vectors[row] @ talk.vectors[later] > SAME_MATTER - 0.2 * (later - row <= 2)
+            for later in rows[at + 1 : at + NEARBY]
         )
     ]
     said = ((row, next(iter(lines(talk.turns[row].text)), "")) for row in standing)

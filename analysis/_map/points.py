@@ -31,29 +31,48 @@ class Point:
 
 def of_debate(talk: Talk, motion: Motion, leanings: Floats) -> list[Point]:
     """The most made first."""
+    by_side = [
+        _points(talk, motion, np.flatnonzero(side * leanings >= UNSURE), side, leanings) for side in (1, -1)
+    ]
+    return sorted(by_side[0] + by_side[1], key=lambda point: (-len(point.turns), point.turns[0]))
+
+
+def of_views(talk: Talk, motion: Motion) -> list[Point]:
+    """The personas' answers to an open question."""
+    rows = np.flatnonzero([turn.persona for turn in talk.turns])
+    return sorted(
+        _points(talk, motion, rows, None, np.zeros(len(talk.turns))), key=lambda point: -len(point.turns)
+    )
+
+
+def _points(talk: Talk, motion: Motion, rows: Indices, side: int | None, leanings: Floats) -> list[Point]:
     found, given = [], stems(motion.text)
-    for side in (1, -1):
-        rows = np.flatnonzero(side * leanings >= UNSURE)
-        # Every turn is about the question, so that direction tells no two points apart.
-        vectors = unit(talk.vectors[rows] - np.outer(talk.vectors[rows] @ motion.vector, motion.vector))
-        words = [stems(talk.turns[row].text) - given for row in rows.tolist()]
-        groups = _grouped(vectors, words)
-        for members in (np.flatnonzero(groups == group) for group in np.unique(groups)):
-            central = vectors[members] @ unit(vectors[members].mean(axis=0))
-            row = int(rows[members[np.argmax(central + 0.03 * np.minimum(abs(leanings[rows[members]]), 8))]])
-            shared = [
-                stem for stem, count in Counter(s for m in members for s in words[m]).items() if count > 1
-            ]
-            said = quote(talk.turns[row], best_words(talk, row, shared, given), row + 1)
-            found.append(Point(side, (rows[members] + 1).tolist(), said))
-    return sorted(found, key=lambda point: (-len(point.turns), point.turns[0]))
+    # Every turn is about the question, so that direction tells no two points apart.
+    vectors = unit(talk.vectors[rows] - np.outer(talk.vectors[rows] @ motion.vector, motion.vector))
+    words = [stems(talk.turns[row].text) - given for row in rows.tolist()]
+    groups = _grouped(vectors, words)
+    for members in (np.flatnonzero(groups == group) for group in np.unique(groups)):
+        central = vectors[members] @ unit(vectors[members].mean(axis=0))
+        # A persona's first turn states its view, and later ones lean on the talk.
+        plain = 0.03 * np.minimum(abs(leanings[rows[members]]), 8) - 0.15 * rows[members] / len(talk.turns)
+        row = int(rows[members[np.argmax(central + plain)]])
+        shared = [stem for stem, count in Counter(s for m in members for s in words[m]).items() if count > 1]
+        said = quote(talk.turns[row], best_words(talk, row, shared, given), row + 1)
+        found.append(Point(side, (rows[members] + 1).tolist(), said))
+    return found
 
 
 def of_conversations(talk: Talk, conversations: list[list[int]]) -> list[Point]:
-    """Each is shown by its first line of substance. The longest first."""
+    """Each is shown by a line of substance that is typical of it, and early. The longest first."""
     found = []
     for rows in (rows for rows in conversations if len(rows) >= FEWEST_TURNS):
-        if (row := next((r for r in rows if len(stems(talk.turns[r].text)) >= 3), None)) is not None:
+        centre = unit(talk.vectors[rows].mean(axis=0))
+        worth = {
+            row: talk.vectors[row] @ centre + 0.1 * ("?" in talk.turns[row].text) - 0.2 * number / len(rows)
+            for number, row in enumerate(rows)
+            if len(stems(talk.turns[row].text)) >= 3
+        }
+        if (row := max(worth, key=worth.__getitem__, default=None)) is not None:
             said = quote(talk.turns[row], unaddressed(talk, opening_words(talk.turns[row].text)), row + 1)
             found.append(Point(None, [each + 1 for each in rows], said, outcomes.solution(talk, rows)))
     return sorted((point for point in found if point.quote.text), key=lambda point: -len(point.turns))

@@ -9,7 +9,10 @@ from analysis.topics import content_words
 
 READ = 2000  # Characters.
 
-_LEANS_BACK = re.compile(r"(?i)(?:but|and|so|or|yet|that|this|it|they|these|those|he|she|yes|no)\b")
+_LEANS_BACK = re.compile(r"(?i)(?:but|and|so|or|yet|that|this|it|its|their|they|these|those|he|she|yes|no)\b")
+_REPORTS = re.compile(
+    r"(?i)(?:['’]s|['’]re| is| are) right\b|^\w+(?:['’]s (?:point|view|claim)| says| said| argues| claims)\b"
+)
 _GIVES_A_REASON = re.compile(r"(?i)\b(?:because|since|so that|means|leads to)\b")
 _CALL = re.compile(r"@?(\w[\w.-]*)[:,]\s+(?=\S)|@(\w+)\s+(?=\S)")
 
@@ -26,6 +29,8 @@ def best_words(talk: Talk, row: int, wanted: Collection[str] = (), given: Collec
         return (
             min(len(own), 6)
             + len(own.intersection(wanted))
+            + bool(stems(sentence).intersection(given))
+            - 5 * bool(_REPORTS.search(sentence))  # Someone else's view.
             + 2 * bool(_GIVES_A_REASON.search(sentence))
             - 2 * bool(_LEANS_BACK.match(sentence))
             - 6 * sentence.endswith("?")

@@ -11,6 +11,7 @@ LABELS = (
     "Against",
     "Changed sides",
     "Granted",
+    "Views",
     "Talked about",
     "Left open",
     "Also",

@@ -33,15 +33,18 @@ class Mapping:
 
     def story(self, story: Story) -> Iterator[str]:
         drawn, say = story.map, self.digest.say
-        if story.opening and (
-            drawn.is_debate or not drawn.points or story.continued or "?" in story.opening.text
-        ):
+        is_the_circles = 2 * story.shares[None] <= story.turns
+        if story.opening and (drawn.is_debate or is_the_circles or not drawn.points):
             verb = (
                 "Carried over" if story.continued else "Asked" if "?" in story.opening.text else "Opened with"
             )
             yield f"**{linked(say(verb), story.opening.link)}:** {quoted(story.opening, self.most)}"
         if not drawn.is_debate:
-            yield self._list("Talked about", [self._point(each) for each in drawn.points])
+            yield self._list(
+                "Views" if is_the_circles else "Talked about",
+                [self._point(each) for each in drawn.points],
+                2 * self.entries,
+            )
         for side, label in SIDES.items():
             if points := [self._point(each) for each in drawn.points if each.side == side]:
                 holders = [linked(_name(s.persona), s.quote.link) for s in drawn.stands if s.side == side]
