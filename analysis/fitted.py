@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.basins.names import SCORED
 from analysis.series import Floats
 
 FOLDER = Path(__file__).parent / "weights"
@@ -36,7 +37,8 @@ def fitted_for(model: str | None, dimensions: int) -> Fitted:
     name = Path(model or WORDS_ONLY).name
     if (FOLDER / f"{name}.json").is_file():
         found = _load(name)
-        if found.directions is None or found.directions.shape[1] == dimensions + 1:
+        # Weights that someone fitted with an earlier release know fewer basins.
+        if found.directions is None or found.directions.shape == (len(SCORED) + 1, dimensions + 1):
             return found
     return _load(WORDS_ONLY)
 

@@ -46,7 +46,7 @@ def measure(talk: Talk, stances: Floats, seed: int) -> Metrics:
         voice_distinctiveness=geometry.voice_distinctiveness(vectors, speakers),
         coherence_pattern=geometry.coherence_pattern(velocity),
         psi=psi.mean_psi(path),
-        trajectory=psi.trajectory(path),
+        trajectory=psi.trajectory(path, talk),
         uptake=order.uptake(vectors, speakers, seed),
         drift=order.drift(vectors, seed),
         voice=order.voice(vectors, speakers, seed),

@@ -24,6 +24,24 @@ concession: >
 insult: >
   idiot, idiots, moron, stupid, dumb, dumbass, ignorant, troll, clown, sheep, liar, lying, shut up, grow up, fuck you/off,
   you people, youre a/an/the/just, you are a/an/the/just, educate yourself, lol no, pathetic, delusional, buddy, pal
+# Aimed at the person, not the point. One such phrase counts however long the turn, so none may be common in civil talk.
+attack: >
+  idiot, idiots, idiotic, idiocy, moron, morons, moronic, imbecile, cretin, dumbass, asshole, arsehole, jackass, jerk, prick, twat, wanker, bastard, bitch, dickhead, scum, scumbag,
+  loser, losers, clown, clowns, fool, fools, coward, liar, liars, hypocrite, hypocrites, hypocritical, bigot, bigoted, bully, bullying, bullied, crank, lunatic, psycho, braindead, brainwashed,
+  troll, trolls, trolling, shill, fanboy, zealot, fanatic, scammer, snob, pathetic, delusional, clueless, incompetent, incompetence, ignorant, arrogant, arrogance, pompous, smug, childish, immature,
+  dishonest, dishonesty, disingenuous, insufferable, obnoxious, condescending, condescension, patronise, patronize, patronising, patronizing, laughable, drivel, rant, rants, ranting, tantrum, whining, whine,
+  shut up, stfu, gtfo, grow up, get lost, get a life/grip/clue, go away, go to hell, fuck/screw/damn you, fuck/piss/sod/bugger/back off, cry more, how dare, spare me/us, mind your own, who do you think,
+  you people, people like you, your ilk/kind/type/cronies/buddies/ignorance/agenda/attitude/behaviour/behavior/conduct/lies/bias/pov/obsession/nonsense/crap/bullshit/threats/accusations/insults/crusade/propaganda/stupidity,
+  youre lying/stupid/dumb/blind/selfish/impossible/useless/insane/crazy/biased/rude, you are lying/stupid/dumb/blind/selfish/impossible/useless/insane/crazy/biased/rude/being, youre being,
+  are you blind/deaf/stupid/dense/serious/kidding/incapable, you obviously/clearly/evidently, you know nothing, you have no idea/clue/knowledge/business/right, you dont/cant even, can you not/even read, learn to,
+  educate yourself, try reading, bothered/bother to read, shame on, be ashamed, nobody asked/cares, stop lying/pretending/twisting/making/wasting/accusing/attacking/misrepresenting/pushing/reverting/removing/being/acting/playing,
+  words in/into my mouth, twist/twisting my/everything, personal attack/attacks, ad hominem, name calling, bad faith, uncivil, incivility, insult, insults, insulting, insulted, rudeness, smear, slander, libel,
+  accuse/accusing/accused me, baseless, harassing, harassment, stalking, hounding, sockpuppet, sockpuppets, lies
+stalemate: >
+  as i already/have/said/stated/told/explained, i/ive already said/told/explained/answered, i have already/told/explained/repeatedly, ive told/explained, i repeat, repeating myself/yourself/it, keep repeating,
+  once again, yet again, again and again, over and over, how many times, for the last/third/fourth/umpteenth time, in circles, you keep/always/never/still/refuse/ignored/continue, youve always/never, refusing to, still waiting,
+  waste of, wasting my/our/everyones/everybodys, no point talking/arguing/discussing, im done/finished/sick/tired, i am done/finished/sick/tired, nothing further/more to, end of discussion/story, thats final, like it or not,
+  ^ whatever, ^ typical, as usual, reported you/it, report/reporting you, be blocked/banned/reported/reporting, youre banned/blocked, edit war/warring, vandalism, disruptive, dont dare, leave me alone
 negation: not, no, never, dont, doesnt, didnt, isnt, arent, wasnt, wont, cant, cannot, wouldnt, shouldnt, nothing, neither, nor
 hedge: >
   maybe, perhaps, might, possibly, probably, presumably, apparently, roughly, seems, seem, seemed, could be, may be/have, i think/guess/suspect/suppose/wonder,
@@ -69,6 +87,11 @@ play: >
   what if, imagine, picture, suppose, lets, ooh, ooo, haha, hahaha, ha, lol, lmao, omg, wait, and then/the, ^ and, ^ then, ^ which, ^ plus, ^ or, tiny, giant, secret, invent, becomes, made of, every, whole, entire, called, obviously
 detachment: >
   anyway, anyways, whatever, brb, btw, unrelated, random, meanwhile, in other news, off topic, anyone, anybody, as i was/said, back to, wrong chat/window, reminder, ^ ok ^, ^ k ^, noted, gtg, meh, ^ also, tomorrow, today, tonight
+greeting: >
+  hi, hello, hey, hiya, yo, gm, gn, ^ morning, ^ evening, good morning/evening/night/luck, welcome, bye, cya, see you, thanks, thank you, thx, ty, ta, cheers, np, no problem/worries, please, pls, sorry, ok, okay, cool, congrats
+practical: >
+  how do/can i, how to/much/long, where is/do/can, what time, is there a/an/any, can you/i/someone/somebody/we, could you/someone/somebody, do you have/know, i need/have/got/tried/want, ill, will do, you can/need, need to, have to,
+  works, worked, working, use, using, help, link, send, sent, bring, book, booked, order, done
 synthesis: >
   both true/right, both of you, combine, combining, bring/put/putting together, taken together, middle ground, common ground, reconcile, in sum/short, to sum, so we agree, on balance, best of both, so far we
 thesis: i propose/believe/claim/argue/maintain/say, my view/claim/position/proposal, we should/must/need, the point/truth/fact is, heres the/my, i think

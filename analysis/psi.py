@@ -16,6 +16,8 @@ LOG_CURVATURE = (-0.2, 0.25)
 SHIFT = (0.02, 0.05)
 # The levels at which an ingredient of affect counts in full.
 SENTIMENT_VARIANCE, HEDGES_PER_WORD, DISCLOSURES_PER_WORD = 0.25, 0.02, 0.03
+# The cosines at which integrity turns living and rigid: above unrelated remarks, and below a model's loops.
+LIVING, RIGID = 0.23, 0.75
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,11 @@ class Trajectory:
     tortuosity: float | None  # Path length over displacement; None if it ends where it began.
     path_length: float
     displacement: float
-    integrity: float
+    integrity: float  # How far turns stay with what was just said.
     integrity_label: Literal["fragmented", "living", "rigid"]
+    path_integrity: float | None = (
+        None  # MASE's, from the shape of the path. It tells no loop from live talk.
+    )
 
 
 def psi_path(talk: Talk, curvatures: Floats) -> Floats:
@@ -73,7 +78,8 @@ def mean_psi(path: Floats) -> Psi | None:
     return Psi(semantic, temporal, affective[0] if affective else None)
 
 
-def trajectory(path: Floats) -> Trajectory | None:
+def trajectory(path: Floats, talk: Talk | None = None) -> Trajectory | None:
+    """Without the talk, the path's own integrity has to stand in."""
     if len(path) < MIN_POINTS or path.shape[1] < 3:
         return None
     length, displacement = _length(path), float(np.linalg.norm(path[-1] - path[0]))
@@ -81,7 +87,8 @@ def trajectory(path: Floats) -> Trajectory | None:
     speed = np.linalg.norm(velocity, axis=1)
     moving = speed > 1e-6
     bends = np.linalg.norm(np.cross(velocity, acceleration), axis=1)[moving] / speed[moving] ** 3
-    integrity = float(np.mean([_integrity(path[block]) for block in blocks(len(path), INTEGRITY_POINTS)]))
+    own = float(np.mean([_path_integrity(path[block]) for block in blocks(len(path), INTEGRITY_POINTS)]))
+    integrity = own if talk is None else _integrity(talk)
     return Trajectory(
         velocity=length / (len(path) - 1),
         curvature=float(np.median(bends)) if len(bends) else None,
@@ -90,6 +97,7 @@ def trajectory(path: Floats) -> Trajectory | None:
         displacement=displacement,
         integrity=integrity,
         integrity_label="fragmented" if integrity < 0.3 else "rigid" if integrity > 0.7 else "living",
+        path_integrity=own,
     )
 
 
@@ -97,7 +105,13 @@ def _length(path: Floats) -> float:
     return float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
 
 
-def _integrity(path: Floats) -> float:
+def _integrity(talk: Talk) -> float:
+    """How near a turn usually is to the nearest in its window: low if nothing connects, high in a loop."""
+    nearest = np.median(np.nanmax(talk.cosines[1:, : WINDOW - 1], axis=1))
+    return float(np.interp(nearest, [0, LIVING, RIGID, 1], [0, 0.3, 0.7, 1]))
+
+
+def _path_integrity(path: Floats) -> float:
     level = path.mean(axis=1) - path.mean()
     memory = 1.0
     if level.var() > 1e-12:

@@ -1,14 +1,14 @@
 """Prints every figure that the analysis is held to: accuracy, false alarms and cost.
 
-python -m benchmarks.analysis [PART]... [--disputes FILE] [--stances FILE] [--basins FILE]... [--model NAME]
+python -m benchmarks.analysis [PART]... [--disputes FILE] [--stances FILE] [--irc FILE] [--model NAME]
 
-The disputes ({"turns": [{"speaker", "text"}]} a line) and the stances ({"quote", "reply", "label"} a line)
-are other people's data and are not part of Circle. Without them those figures are left out.
+The disputes ({"id", "turns": [{"speaker", "text"}]} a line), the help chat (the same, with "split") and the
+stances ({"quote", "reply", "label"} a line) are other people's data and are not part of Circle. Without them
+those figures are left out.
 """
 
 import argparse
 import json
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +16,6 @@ from scipy.linalg import toeplitz
 from sklearn.metrics import roc_auc_score
 
 from analysis import order
-from analysis.basins.names import SCORED, TRANSITIONAL
-from analysis.dialogue import analyze
 from analysis.fitted import fitted_for
 from analysis.persistence import persistence
 from analysis.stance import stances
@@ -25,7 +23,7 @@ from analysis.talk import read_talk
 from analysis.turns import Turn
 from benchmarks import analysis_cost
 from benchmarks.analysis_cache import MPNET, RememberingEmbedder
-from benchmarks.basins import corpus
+from benchmarks.basins import corpus, labels
 
 SHUFFLES = 25
 
@@ -41,51 +39,6 @@ def read_disputes(arguments):
 
 def embedded(turns, embedder):
     return embedder.embed([turn.text for turn in turns])
-
-
-def basins(arguments, embedder):
-    sets = {"held out": corpus.held_out()}
-    sets |= {
-        path.stem: corpus.read(path) for path in arguments.basins or [corpus.FOLDER / "independent.jsonl"]
-    }
-    for name, examples in sets.items():
-        examples = [example for example in examples if example.basin in SCORED]
-        totals = Counter(example.basin for example in examples)
-        for scorer in (embedder.name, None):
-            found = [analyze(e.turns, embedded(e.turns, embedder), scorer).basins for e in examples]
-            labels = [each and each.basin for each in found]
-            right = Counter(e.basin for e, label in zip(examples, labels, strict=True) if e.basin == label)
-            confidence = np.mean([each.confidence for each in found if each])
-            print(
-                f"Basins, {name}, {'with embeddings' if scorer else 'words alone'}: {right.total()} of "
-                f"{len(examples)} right ({right.total() / len(examples):.0%}; target 70%), {len(right)} of 8 "
-                f"found, {labels.count(TRANSITIONAL)} Transitional, mean confidence {confidence:.0%}"
-            )
-            print("   ", ", ".join(f"{basin} {right[basin]}/{totals[basin]}" for basin in SCORED))
-
-
-def disputes(arguments, embedder):
-    """Real quarrels have no basin labels, but a sound scorer should mostly call them conflict."""
-    labels = Counter(analyze(t, embedded(t, embedder), embedder.name).basin for t in read_disputes(arguments))
-    del labels[None]
-    print(f"Basins of the {labels.total()} disputes that are long enough: {dict(labels.most_common())}")
-
-
-def borders(arguments, embedder):
-    """Two held-out dialogues of one setting are joined, to see whether the change is found, and where."""
-    examples = corpus.held_out()
-    pairs = [(a, b) for a in examples for b in examples if a.setting == b.setting and a.basin != b.basin]
-    errors, unclear = [], 0
-    for one, other in pairs:
-        turns = one.turns + other.turns
-        sequence = analyze(turns, embedded(turns, embedder), embedder.name).basins.sequence
-        unclear += any(episode.basin == TRANSITIONAL for episode in sequence)
-        if (sequence[0].basin, sequence[-1].basin) == (one.basin, other.basin):
-            errors.append(abs((sequence[0].last + sequence[-1].first - 1) / 2 - len(one.turns)))
-    print(
-        f"Changes of basin: both ends right in {len(errors)} of {len(pairs)} joined dialogues, the border "
-        f"off by {np.mean(errors):.1f} turns on average, Transitional between them in {unclear}"
-    )
 
 
 def shuffles(arguments, embedder):
@@ -153,9 +106,7 @@ def hurst(arguments, embedder):
         )
 
 
-PARTS = {
-    part.__name__: part for part in (basins, disputes, borders, shuffles, stance, hurst, *analysis_cost.PARTS)
-}
+PARTS = {part.__name__: part for part in (*labels.PARTS, shuffles, stance, hurst, *analysis_cost.PARTS)}
 
 
 def main():
@@ -165,6 +116,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"Default: all of {', '.join(PARTS)}.")
     parser.add_argument("--disputes", type=Path, metavar="FILE")
     parser.add_argument("--stances", type=Path, metavar="FILE")
+    parser.add_argument("--irc", type=Path, metavar="FILE")
     parser.add_argument("--basins", type=Path, action="append", metavar="FILE", help="Labelled dialogues.")
     parser.add_argument("--model", default=MPNET)
     arguments = parser.parse_args()

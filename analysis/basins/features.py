@@ -28,10 +28,13 @@ PHRASES = {
     "abstract_noun": "abstract nouns",
     "play": "playful prompts",
     "detachment": "changes of subject",
+    "greeting": "greetings and thanks",
+    "practical": "practical matters",
     "first_person": "'I'",
     "second_person": "'you'",
     "pointing": "pointing back",
 }
+SOURING = {"attack": "personal attacks", "stalemate": "digging in"}
 
 
 def turn_features(talk: Talk, directions: Floats | None) -> dict[str, Floats]:
@@ -39,6 +42,8 @@ def turn_features(talk: Talk, directions: Floats | None) -> dict[str, Floats]:
     wording = talk.wording
     # The root of a damped rate means about the same in a line of chat as in a paragraph.
     features = {name: np.sqrt(wording.counts[kind] / (wording.length + 8)) for kind, name in PHRASES.items()}
+    # One insult sours a turn of any length.
+    features |= {name: np.sqrt(np.minimum(wording.counts[kind], 3)) for kind, name in SOURING.items()}
     features["warm sentiment"] = np.tanh(np.arctanh(wording.sentiment) * np.sqrt(20 / (wording.length + 8)))
     features["long words"] = np.array([sum(len(w) > 7 for w in own) for own in wording.words]) / (
         wording.length + 2
@@ -68,14 +73,16 @@ def _closeness(talk: Talk) -> dict[str, Floats]:
         "staying on one subject": np.nanmean(cosines, axis=1),
         "answering the last turn above others": cosines[:, 0] - np.nanmax(cosines, axis=1),
     }
-    found["following oneself rather than others"] = _own_thread(talk)[1:]
+    mine, theirs = (nearest[1:] for nearest in _nearest(talk))
+    found["following oneself rather than others"] = np.nan_to_num(mine - theirs)
+    # Where conversations are interleaved, a reply is seldom to the turn before.
+    found["taking up what someone said"] = np.where(np.isnan(theirs), mine, theirs)
     return {name: np.concatenate([values[:1], values]) for name, values in found.items()}
 
 
-def _own_thread(talk: Talk) -> Floats:
-    """How much nearer a turn is to its speaker's recent turns than to anyone else's."""
+def _nearest(talk: Talk) -> list[Floats]:
+    """A turn's cosine to the nearest of its speaker's recent turns, and of anyone else's. NaN for none."""
     earlier = np.arange(len(talk.turns))[:, None] - np.arange(1, WINDOW)
     own = talk.speakers[np.maximum(earlier, 0)] == talk.speakers[:, None]
-    cosines = np.nan_to_num(talk.cosines[:, : WINDOW - 1], nan=-1)
-    mine, theirs = (np.where(whose, cosines, -1).max(axis=1) for whose in (own, ~own))
-    return np.where(np.minimum(mine, theirs) > -1, mine - theirs, 0)
+    cosines = talk.cosines[:, : WINDOW - 1]
+    return [np.fmax.reduce(np.where(whose, cosines, np.nan), axis=1) for whose in (own, ~own)]

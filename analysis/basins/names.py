@@ -1,20 +1,26 @@
-"""The nine basins."""
+"""The nine basins, and two labels for talk that is in none of them."""
 
 INQUIRY = "Collaborative Inquiry"
 MIMICRY = "Cognitive Mimicry"
+CONFLICT = "Generative Conflict"
 SYCOPHANCY = "Sycophantic Convergence"
+DISSOCIATION = "Dissociation"
 TRANSITIONAL = "Transitional"
+ORDINARY = "Ordinary"
+QUARREL = "Barren Quarrel"
 
 # Each completes "The talk ...".
 MEANINGS = {
     INQUIRY: "tried to find something out",
     MIMICRY: "sounded engaged but mostly restated itself",
     "Deep Resonance": "reached something shared and felt",
-    "Generative Conflict": "argued in earnest and stayed on the point",
+    CONFLICT: "argued in earnest and stayed on the point",
     SYCOPHANCY: "praised and agreed without testing the idea",
     "Creative Dilation": "played and invented",
     "Reflexive Performance": "examined itself more than the question",
-    "Dissociation": "did not take up what was said",
+    DISSOCIATION: "did not take up what was said",
     TRANSITIONAL: "settled into no one pattern",
+    ORDINARY: "was everyday conversation",
+    QUARREL: "turned personal or dug in",
 }
 SCORED = [name for name in MEANINGS if name != TRANSITIONAL]

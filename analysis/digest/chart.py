@@ -18,7 +18,6 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from scipy.interpolate import make_interp_spline
 
-from analysis.basins.names import MEANINGS
 from analysis.digest._fonts import families
 from analysis.digest.contents import Digest
 from analysis.digest.quotes import shorten
@@ -26,13 +25,19 @@ from analysis.series import Floats
 from analysis.talk import WINDOW
 
 PAPER, PANEL, INK, FAINT, UNLABELLED = "#171a21", "#20242e", "#eef0f4", "#a3abba", "#2c313d"
-BASIN_COLOURS = dict(
-    zip(
-        MEANINGS,
-        ["#56b4e9", "#b8a888", "#b48cf2", "#f2704e", "#f5a3c7", "#f0d848", "#3fc49a", "#5566d6", "#666e7e"],
-        strict=True,
-    )
-)
+BASIN_COLOURS = {
+    "Collaborative Inquiry": "#56b4e9",
+    "Cognitive Mimicry": "#b8a888",
+    "Deep Resonance": "#b48cf2",
+    "Generative Conflict": "#f2704e",
+    "Sycophantic Convergence": "#f5a3c7",
+    "Creative Dilation": "#f0d848",
+    "Reflexive Performance": "#3fc49a",
+    "Dissociation": "#5566d6",
+    "Transitional": "#666e7e",
+    "Ordinary": "#8fb3a9",
+    "Barren Quarrel": "#b3243b",
+}
 SPARE_COLOURS = ["#56b4e9", "#e69f00", "#3fc49a", "#cc79a7", "#f0d848", "#f2704e", "#b48cf2"]
 AGREES, DISAGREES = "#56b4e9", "#f2704e"
 SMALLEST, SMALL, LARGE = 9, 12.5, 16

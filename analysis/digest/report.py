@@ -73,19 +73,16 @@ def _story(story: Story) -> Iterator[str]:
 def _basins(basins: Basins, story: Story) -> Iterator[str]:
     lines = []
     for episode in basins.sequence[:EPISODES]:
-        own = (
-            w
-            for w in basins.windows
-            if w.basin == episode.basin and episode.first <= w.first + 6 <= episode.last + 1
-        )
-        window = max(own, key=lambda w: w.confidence)
+        clearest = max(basins.windows_of(episode), key=lambda window: window.confidence)
         lines.append(
-            f"- Turns {episode.first}–{episode.last}: **{episode.basin}**. {_evidence(window, story)}"
+            f"- Turns {episode.first}–{episode.last}: **{episode.basin}**. "
+            f"Confidence {min(episode.confidence, 0.99):.0%}. {_evidence(clearest, story)}"
         )
     if len(basins.sequence) > EPISODES:
         lines.append(f"- {counted(len(basins.sequence) - EPISODES, 'more episode')}, listed in the JSON")
     yield "\n".join(lines)
-    residence = ", ".join(f"{name} {turns}" for name, turns in basins.residence.items())
+    in_order = dict.fromkeys(episode.basin for episode in basins.sequence)
+    residence = ", ".join(f"{name} {basins.residence[name]}" for name in in_order)
     yield f"Turns in each: {residence}. {counted(len(basins.sequence) - 1, 'transition')}."
     if basins.scorer == WORDS_ONLY:
         yield "No weights are fitted for this embedding model, so basins and stance rest on the words alone."
@@ -94,9 +91,7 @@ def _basins(basins: Basins, story: Story) -> Iterator[str]:
 def _evidence(window: Window, story: Story) -> str:
     signs = listed([each.feature if each.high else f"a lack of {each.feature}" for each in window.evidence])
     turns = listed([linked(str(number), story.links.get(number)) for number in sorted(window.turns)])
-    return (
-        f"Confidence up to {min(window.confidence, 0.99):.0%}. Signs: {signs or 'none'}; see turns {turns}."
-    )
+    return f"Signs: {signs or 'none'}; see turns {turns}."
 
 
 def _figures(analysis: Analysis) -> Iterator[tuple[str, str]]:
@@ -126,7 +121,10 @@ def _figures(analysis: Analysis) -> Iterator[tuple[str, str]]:
     if path := metrics.trajectory:
         bends = f"curvature {_number(path.curvature, 'none')}, tortuosity {_number(path.tortuosity, 'none')}"
         yield "Ψ trajectory", f"velocity {path.velocity:.2f}, {bends}"
-        yield "Integrity", f"{path.integrity:.2f}, {path.integrity_label}"
+        yield (
+            "Integrity (how far turns stay with what was just said)",
+            f"{path.integrity:.2f}, {path.integrity_label}",
+        )
     else:
         yield "Ψ trajectory and integrity", wordless
     if analysis.basins:

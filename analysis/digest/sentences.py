@@ -1,5 +1,7 @@
 """The sentences that the note and the report share. `most` is the longest that a quotation may be."""
 
+from itertools import groupby
+
 from analysis.basins.names import MEANINGS, TRANSITIONAL
 from analysis.dialogue import TOO_SHORT
 from analysis.digest.contents import Digest, Past
@@ -51,9 +53,11 @@ def pattern(story: Story) -> str:
         if story.analysis.why_no_basin == TOO_SHORT:
             return f"It is too short to name a pattern, which takes {WINDOW} turns."
         return "Patterns are only named for talk in English."
-    held = [episode for episode in basins.sequence if episode.basin != TRANSITIONAL and episode.length >= 6]
-    if held and held[0].basin != held[-1].basin:
-        return f"At first the talk {_basin(held[0].basin)}; later it {_basin(held[-1].basin)}."
+    lasting = {name for name, turns in basins.residence.items() if name != TRANSITIONAL and turns >= 6}
+    told = [name for name, _ in groupby(each.basin for each in basins.sequence if each.basin in lasting)]
+    if len(told) == len(lasting) and len(told) in (2, 3):  # A basin that came back has no one place in order.
+        *earlier, last = map(_basin, told)
+        return f"The talk {', then '.join(earlier)}; later it {last}."
     unsure = (
         ", though the signs are mixed" if basins.confidence < SURE and basins.basin != TRANSITIONAL else ""
     )

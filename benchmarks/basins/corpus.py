@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from analysis.basins.names import ORDINARY
 from analysis.turns import Turn
 
 FOLDER = Path(__file__).parent
@@ -39,6 +40,32 @@ def tuning():
 
 def held_out():
     return read(FOLDER / "held_out")
+
+
+def everyday(part):
+    """Ordinary talk and barren quarrels, beside the fruitful disputes that they must be told from."""
+    return read(FOLDER / "everyday" / part)
+
+
+def irc(path, split, turns=40):
+    """The start of each help-chat log. Nobody labelled them; help chat is taken to be ordinary."""
+    rows = map(json.loads, path.read_text(encoding="utf-8").splitlines()) if path else []
+    return [
+        Example(ORDINARY, [Turn(t["speaker"], t["text"]) for t in row["turns"][:turns]], f"irc-{number}")
+        for number, row in enumerate(rows)
+        if row["split"] == split
+    ]
+
+
+def disputes(path):
+    """Those real disputes that a model labelled, by their ids."""
+    basins = {name: basin for basin, names in sections(FOLDER / "disputes.txt") for name in names[0].split()}
+    rows = map(json.loads, path.read_text(encoding="utf-8").splitlines()) if path else []
+    return [
+        Example(basins[row["id"]], [Turn(t["speaker"], t["text"]) for t in row["turns"]], row["id"])
+        for row in rows
+        if row.get("id") in basins
+    ]
 
 
 def stances():

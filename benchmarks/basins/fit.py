@@ -1,34 +1,92 @@
-"""Fits the basin scorers and the direction of agreement to the tuning dialogues, and nothing else.
+"""Fits and calibrates the basin scorers, and fits the direction of agreement.
 
-python -m benchmarks.basins.fit [--model NAME]... [--dry-run]
+python -m benchmarks.basins.fit [--irc chat_irc.jsonl] [--model NAME]... [--dry-run]
+
+The shipped weights use the training split of the #ubuntu corpus of Kummerfeld et al. (ACL 2019, CC BY 4.0),
+which is not part of Circle. Without it, more real chat is given a basin that it does not have.
 """
 
 import argparse
 import json
+from dataclasses import dataclass
+from itertools import cycle, pairwise
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GroupKFold
 
 from analysis.basins.features import turn_features
-from analysis.basins.names import SCORED
-from analysis.fitted import FOLDER, WORDS_ONLY
-from analysis.series import moving_mean, unit
-from analysis.talk import read_talk
+from analysis.basins.names import CONFLICT, QUARREL, SCORED
+from analysis.basins.scorer import STRIDE
+from analysis.fitted import FOLDER, WORDS_ONLY, project
+from analysis.series import Floats, moving_mean, unit
+from analysis.talk import WINDOW, read_talk
 from benchmarks.analysis_cache import MINILM, MPNET, RememberingEmbedder
 from benchmarks.basins import corpus
 
 RIDGE = 3.0
-STRENGTH = (
-    0.03  # Strong shrinkage spreads the weight over many features, which carries over to other writers.
-)
+# Strong shrinkage spreads the weight over many features, which carries over to other writers.
+STRENGTH = 0.03
 PART = 6  # Fitting on half windows as well teaches the scorer fainter cases.
+FOLDS = 8
+IRC_WEIGHT = 0.3  # Of a turn. At full weight, Ordinary would come to mean talk about Linux.
+SOURED = 3  # A dispute is a quarrel once one turn in this many is personal.
+TAUNT = (
+    15  # Words. A quarrel's longer turns are mostly argument, and would teach its direction their subject.
+)
 
 
-def basin_directions(talks, labels):
+@dataclass(frozen=True, eq=False)
+class Case:
+    label: int
+    setting: str
+    weight: float
+    vectors: Floats | None
+    sounds: list[int]  # For each turn, the basin whose direction learns from it.
+    fixed: Floats  # Turns by the features that need no directions.
+
+    def values(self, directions):
+        return (
+            self.fixed if directions is None else np.hstack([self.fixed, project(self.vectors, directions)])
+        )
+
+
+def read_cases(examples, embedder, with_vectors):
+    """The names of the features, and the cases."""
+    cases = []
+    for example in examples:
+        talk = read_talk(example.turns, embedder.embed([turn.text for turn in example.turns]))
+        blank = np.zeros((len(SCORED), talk.vectors.shape[1] + 1)) if with_vectors else None
+        features = turn_features(talk, blank)
+        fixed = np.column_stack(list(features.values()))[:, : -len(SCORED) if with_vectors else None]
+        weight = IRC_WEIGHT if example.setting.startswith("irc") else 1
+        vectors = talk.vectors if with_vectors else None
+        sounds = [
+            SCORED.index(CONFLICT if example.basin == QUARREL and words > TAUNT else example.basin)
+            for words in talk.wording.length
+        ]
+        cases.append(Case(SCORED.index(example.basin), example.setting, weight, vectors, sounds, fixed))
+    return list(features), cases
+
+
+def folds(cases):
+    """The cases to fit to and those to try, with no setting on both sides."""
+    for sides in GroupKFold(FOLDS).split(cases, groups=[case.setting for case in cases]):
+        yield [[cases[i] for i in side] for side in sides]
+
+
+def basin_directions(cases):
     """For each basin, the direction in which its turns lie apart from the rest."""
-    targets = np.repeat(np.eye(len(SCORED))[labels], [len(talk.turns) for talk in talks], axis=0)
-    ridge = Ridge(RIDGE).fit(np.vstack([talk.vectors for talk in talks]), targets)
+    if cases[0].vectors is None:
+        return None
+    ridge = Ridge(RIDGE).fit(
+        np.vstack([case.vectors for case in cases]),
+        np.eye(len(SCORED))[[label for case in cases for label in case.sounds]],
+        [case.weight for case in cases for _ in case.sounds],
+    )
     return np.column_stack([ridge.coef_, ridge.intercept_])
 
 
@@ -40,40 +98,54 @@ def agreement_direction(embedder):
     return np.append(direction, -along.mean()) / along.std()
 
 
-def features_unseen(talks, labels, settings, with_vectors):
-    """Each dialogue's features, by directions fitted without its setting, as they will be for new talk."""
-    found = [None] * len(talks)
-    for setting in set(settings):
-        others = np.flatnonzero(settings != setting)
-        directions = basin_directions([talks[i] for i in others], labels[others]) if with_vectors else None
-        for i in np.flatnonzero(settings == setting):
-            found[i] = turn_features(talks[i], directions)
-    return list(found[0]), [np.column_stack(list(each.values())) for each in found]
+def soured(found):
+    """Each fruitful dispute with some turns of a quarrel. Real quarrels are not all spite."""
+    disputes, quarrels = ([each for each in found if SCORED[each[0].label] == b] for b in (CONFLICT, QUARREL))
+    for (_, dispute), (case, quarrel) in zip(disputes, cycle(quarrels)):
+        mixed = dispute[:WINDOW].copy()
+        mixed[1::SOURED] = quarrel[1:WINDOW:SOURED]
+        yield case, mixed
 
 
-def fit_scorer(values, labels):
+def fit_scorer(cases):
     """The centre and spread of each feature, and the weights and biases for standardised features."""
-    rows = [np.vstack([moving_mean(each, PART)[::2], each.mean(axis=0)]) for each in values]
-    table = np.vstack(rows)
+    found = []
+    for known, new in folds(cases):  # Directions fit their own turns better than they will fit new talk.
+        directions = basin_directions(known)
+        found += [(case, case.values(directions)) for case in new]
+    rows = [
+        (case, row)
+        for case, values in [*found, *soured(found)]
+        for row in [*moving_mean(values, PART)[::2], values.mean(axis=0)]
+    ]
+    table = np.array([row for _, row in rows])
     centre, spread = table.mean(axis=0), table.std(axis=0)
     model = LogisticRegression(C=STRENGTH, max_iter=1000)
-    model.fit((table - centre) / spread, np.repeat(labels, [len(each) for each in rows]))
+    model.fit((table - centre) / spread, [case.label for case, _ in rows], [case.weight for case, _ in rows])
     return centre, spread, model.coef_.T, model.intercept_
 
 
-def accuracy_by_setting(talks, labels, settings, with_vectors):
-    """Leave one setting out. Neither the directions nor the weights have seen the dialogues they label."""
-    right = {}
-    for setting in sorted(set(settings)):
-        others = np.flatnonzero(settings != setting)
-        known = [talks[i] for i in others]
-        _, values = features_unseen(known, labels[others], settings[others], with_vectors)
-        centre, spread, weights, bias = fit_scorer(values, labels[others])
-        directions = basin_directions(known, labels[others]) if with_vectors else None
-        own = np.flatnonzero(settings == setting)
-        means = np.array([[f.mean() for f in turn_features(talks[i], directions).values()] for i in own])
-        right[str(setting)] = ((means - centre) / spread @ weights + bias).argmax(axis=1) == labels[own]
-    return right
+def scores_unseen(cases):
+    """Each case with the log-odds of its turns, from a scorer that has not seen its setting."""
+    for known, new in folds(cases):
+        centre, spread, weights, bias = fit_scorer(known)
+        directions = basin_directions(known)
+        yield from ((case, (case.values(directions) - centre) / spread @ weights + bias) for case in new)
+
+
+def sharpness(scored):
+    """The factor on log-odds that best makes a probability the chance that most of a window is in that basin.
+
+    Real talk changes its manner, so the dialogues of a setting are joined, and windows span the joins too.
+    """
+    scores, shares = [], []
+    for (one, first), (other, second) in pairwise(scored):
+        turns = np.vstack([first, second[: WINDOW - 1]]) if one.setting == other.setting else first
+        labels = np.where(np.arange(len(turns)) < len(first), one.label, other.label)
+        scores += [*moving_mean(turns, WINDOW)[::STRIDE]]
+        shares += [*moving_mean(np.eye(len(SCORED))[labels], WINDOW)[::STRIDE]]
+    scores, truth = np.array(scores), (1 + np.sign(np.array(shares) - 0.5)) / 2  # A tie counts half.
+    return minimize_scalar(lambda factor: -(truth * log_softmax(factor * scores, 1)).sum(), bounds=(0.2, 5)).x
 
 
 def save(name, features, centre, spread, weights, bias):
@@ -89,29 +161,33 @@ def save(name, features, centre, spread, weights, bias):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--irc", type=Path, metavar="FILE", help="Logs of real chat.")
     parser.add_argument(
         "--model", action="append", help="Default: both models that Circle ships weights for."
     )
     parser.add_argument("--dry-run", action="store_true", help="Cross-validate, and write nothing.")
     arguments = parser.parse_args()
-    examples = corpus.tuning()
-    labels = np.array([SCORED.index(example.basin) for example in examples])
-    settings = np.array([example.setting for example in examples])
+    examples = corpus.tuning() + corpus.everyday("tuning") + corpus.irc(arguments.irc, "train")
     models = arguments.model or [MPNET, MINILM]
     for name, model in [(WORDS_ONLY, models[0]), *((Path(model).name, model) for model in models)]:
-        embedder, with_vectors = RememberingEmbedder(model), name != WORDS_ONLY
-        talks = [read_talk(e.turns, embedder.embed([turn.text for turn in e.turns])) for e in examples]
+        embedder = RememberingEmbedder(model)
+        features, cases = read_cases(examples, embedder, name != WORDS_ONLY)
+        scored = list(scores_unseen(cases))
+        missed = [
+            f"{SCORED[case.label]} as {SCORED[best]} in {case.setting}"
+            for case, scores in scored
+            if (best := scores.mean(axis=0).argmax()) != case.label
+        ]
+        factor = sharpness(scored)
+        print(f"{name}: {len(cases) - len(missed)} of {len(cases)} right unseen, sharpness {factor:.2f}")
         if arguments.dry_run:
-            right = accuracy_by_setting(talks, labels, settings, with_vectors)
-            missed = {setting: int((~each).sum()) for setting, each in right.items() if not each.all()}
-            print(f"{name}: {len(talks) - sum(missed.values())} of {len(talks)} right; missed in {missed}")
+            print(*missed, sep="\n")
             continue
-        features, values = features_unseen(talks, labels, settings, with_vectors)
-        save(name, features, *fit_scorer(values, labels))
-        if with_vectors:
-            directions = np.vstack([basin_directions(talks, labels), agreement_direction(embedder)])
+        centre, spread, weights, bias = fit_scorer(cases)
+        save(name, features, centre, spread, factor * weights, factor * bias)
+        if name != WORDS_ONLY:
+            directions = np.vstack([basin_directions(cases), agreement_direction(embedder)])
             np.save(FOLDER / f"{name}.npy", directions.astype(np.float16))
-        print(f"Wrote the weights '{name}', fitted to {len(talks)} dialogues.")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 
+from analysis.basins.names import SCORED
+from analysis.basins.scorer import STRIDE, Window
 from analysis.series import unit
+from analysis.talk import WINDOW
 from benchmarks.basins import corpus
 
 
@@ -22,3 +25,13 @@ def walk(turns, memory=0.0, seed=0, dimensions=48):
     for t in range(1, turns):
         steps[t] += memory * steps[t - 1]
     return unit(steps)
+
+
+def windows(*labels):
+    """One after another, from a basin and a confidence each."""
+    return [
+        Window(
+            STRIDE * at + 1, STRIDE * at + WINDOW, basin, p, dict.fromkeys(SCORED, 0) | {basin: p}, [], [1]
+        )
+        for at, (basin, p) in enumerate(labels)
+    ]

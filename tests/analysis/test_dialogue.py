@@ -1,17 +1,20 @@
 import json
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from analysis.basins.names import SCORED, TRANSITIONAL
+from analysis import fitted
+from analysis.basins.names import CONFLICT, INQUIRY, ORDINARY, QUARREL, SCORED, TRANSITIONAL
+from analysis.basins.timeline import timeline
 from analysis.dialogue import analyze
 from analysis.live import Signals, recent_signals
 from analysis.psi import trajectory
 from analysis.turns import Turn
 from analysis.wording import read_wording
-from tests.analysis.conftest import walk
+from tests.analysis.conftest import walk, windows
 
 FOREIGN = [
     "No estoy de acuerdo, porque el río no es una mercancía y nadie debería venderlo.",
@@ -35,7 +38,7 @@ def test_every_basin_is_found_in_twelve_unseen_turns(written, embedder, setting)
 def test_an_unknown_embedding_model_is_scored_by_words_and_says_so(written):
     results = [analyze(written("persona", basin)[0], walk(12), "someone/else") for basin in SCORED]
     assert {result.basins.scorer for result in results} == {"words"}
-    assert sum(result.basin == basin for result, basin in zip(results, SCORED, strict=True)) >= 6
+    assert sum(result.basin == basin for result, basin in zip(results, SCORED, strict=True)) >= 8
 
 
 def test_a_change_of_basin_gives_sequence_residence_transitions_and_evidence(written, embedder):
@@ -66,6 +69,56 @@ def test_an_even_mix_is_less_sure_and_can_be_transitional(written, embedder):
     sure = [analyze(*each, embedder.name).basins.confidence for each in pure]
     assert np.mean([basins.confidence for basins in mixed]) < np.mean(sure) - 0.15
     assert TRANSITIONAL in [basins.basin for basins in mixed]
+
+
+def test_two_everyday_chats_in_one_channel_are_not_blamed_for_ignoring_each_other(written, embedder):
+    (one, first), (other, second) = written("chat", ORDINARY), written("persona", ORDINARY)
+    woven = np.arange(24).reshape(2, 12).T.ravel()
+    result = analyze([(one + other)[at] for at in woven], np.vstack([first, second])[woven], embedder.name)
+    assert result.basins.residence == {ORDINARY: 24}
+
+
+def test_a_dispute_with_an_insult_in_every_third_turn_is_a_quarrel(written, embedder):
+    (dispute, first), (spite, second) = written("persona", CONFLICT), written("chat", QUARREL)
+    laced = [at + 12 * (at % 3 == 2) for at in range(12)]
+    result = analyze(
+        [(dispute + spite)[at] for at in laced], np.vstack([first, second])[laced], embedder.name
+    )
+    assert result.basin == QUARREL
+
+
+def test_an_episode_has_the_mean_confidence_of_its_windows():
+    basins = timeline(windows((INQUIRY, 0.9), (INQUIRY, 0.5), (INQUIRY, 0.4), (ORDINARY, 0.7)), "words")
+    assert [episode.confidence for episode in basins.sequence] == pytest.approx([0.6, 0.7])
+    assert [len(basins.windows_of(episode)) for episode in basins.sequence] == [3, 1]
+
+
+@pytest.mark.parametrize(("sour", "basin"), [(1, CONFLICT), (3, QUARREL)])
+def test_a_dispute_that_sours_for_a_third_of_its_turns_is_not_called_generative(sour, basin):
+    assert timeline(windows(*[(CONFLICT, 0.8)] * 6, *[(QUARREL, 0.8)] * sour), "words").basin == basin
+
+
+def test_weights_fitted_for_fewer_basins_give_way_to_words(written, tmp_path, monkeypatch):
+    folder = shutil.copytree(fitted.FOLDER, tmp_path / "weights")
+    shutil.copy(folder / "all-mpnet-base-v2.json", folder / "older.json")
+    np.save(folder / "older.npy", np.zeros((9, 49)))
+    monkeypatch.setattr(fitted, "FOLDER", folder)
+    assert analyze(written("chat", ORDINARY)[0], walk(12), "older").basins.scorer == "words"
+
+
+def test_integrity_tells_scattered_talk_and_a_loop_from_live_talk(written):
+    def label(*parts):
+        turns, vectors = zip(*parts, strict=True)
+        return analyze(
+            [turn for part in turns for turn in part], np.vstack(vectors)
+        ).metrics.trajectory.integrity_label
+
+    turns, vectors = written("persona", CONFLICT)
+    reworded = np.tile(vectors[:3], (8, 1)) + 0.4 * walk(24, dimensions=vectors.shape[1])
+    assert label((turns[:3] * 8, reworded)) == "rigid"
+    assert label((turns, vectors), written("persona", INQUIRY)) == "living"
+    assert label(written("chat", ORDINARY), written("chat", CONFLICT)) == "living"
+    assert label(written("chat", "Dissociation"), written("persona", "Dissociation")) == "fragmented"
 
 
 @pytest.mark.parametrize("turns", range(13))

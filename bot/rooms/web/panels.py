@@ -124,7 +124,7 @@ def _readings(turns: Sequence[Message], vectors: Vectors | None, model: str, *, 
     fitted = fitted_for(model, vectors.shape[1])
     windows = label_windows(talk, fitted)
     basins, path = timeline(windows, fitted.name), psi.psi_path(talk, geometry.curvatures(talk.vectors))
-    shape, basin = psi.trajectory(path), None
+    shape, basin = psi.trajectory(path, talk), None
     if whole and basins:
         basin = _basin(basins.clearest, basins.confidence, turns) | {"span": _span(turns)}
     elif windows and windows[-1].last == len(turns):

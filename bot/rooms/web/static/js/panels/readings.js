@@ -17,6 +17,8 @@ const BASIN_HUES = {
   "Reflexive Performance": "#3fc49a",
   Dissociation: "#5566d6",
   Transitional: "#666e7e",
+  Ordinary: "#8fb3a9",
+  "Barren Quarrel": "#b3243b",
 };
 
 export const basinColour = (name) => BASIN_HUES[name] ?? "var(--faint)";
