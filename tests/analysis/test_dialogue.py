@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -64,7 +65,7 @@ def test_an_even_mix_is_less_sure_and_can_be_transitional(written, embedder):
     pure = [written("chat", basin) for basin in SCORED]
     mixed = [
         analyze(a[:6] + b[6:], np.vstack([u[:6], v[6:]]), embedder.name).basins
-        for (a, u), (b, v) in zip(pure, pure[1:] + pure[:1], strict=True)
+        for (a, u), (b, v) in combinations(pure, 2)
     ]
     sure = [analyze(*each, embedder.name).basins.confidence for each in pure]
     assert np.mean([basins.confidence for basins in mixed]) < np.mean(sure) - 0.15
@@ -79,7 +80,7 @@ def test_two_everyday_chats_in_one_channel_are_not_blamed_for_ignoring_each_othe
 
 
 def test_a_dispute_with_an_insult_in_every_third_turn_is_a_quarrel(written, embedder):
-    (dispute, first), (spite, second) = written("persona", CONFLICT), written("chat", QUARREL)
+    (dispute, first), (spite, second) = written("chat", CONFLICT), written("chat", QUARREL)
     laced = [at + 12 * (at % 3 == 2) for at in range(12)]
     result = analyze(
         [(dispute + spite)[at] for at in laced], np.vstack([first, second])[laced], embedder.name
