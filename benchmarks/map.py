@@ -34,6 +34,7 @@ DAYS = Path(__file__).parent / "days"
 PERSONAS = ("Elowen", "Orin", "Nyra", "Ilya", "Sefi", "Tala", "Luma")
 EMBEDDER = RememberingEmbedder(MPNET)
 MEANING = 3  # How freely the embedding may be weighted beside the words.
+FALSE_ALARMS = 0.002
 IRC_TURNS = 120
 
 
@@ -103,7 +104,7 @@ def questions(options):
 
 
 def fit():
-    """The threshold is set on days that the weights have not seen, above all but one false alarm."""
+    """The threshold is set on days that the weights have not seen, so that few other lines pass it."""
     examples = []
     for heading, texts in sections(DAYS / "lines.txt"):
         talk = talk_of([{"speaker": "someone", "text": text} for text in texts if text])
@@ -131,7 +132,7 @@ def fit():
         signs = np.column_stack([unseen[days], places])
         scale = np.concatenate([[1], signs[:, 1:].std(axis=0)])
         second = LogisticRegression(C=0.3).fit(signs / scale, labels[days])
-        threshold = np.sort(second.decision_function(signs / scale)[~labels[days]])[-2]
+        threshold = np.sort(second.decision_function(signs / scale)[~labels[days]])[-1 - int(FALSE_ALARMS * days.sum())]
         model.fit(table, labels, weight)
         of_place = [*second.coef_[0] / scale, second.intercept_[0] - threshold]
         columns.append([*of_place, model.intercept_[0], *model.coef_[0][: words.shape[1]]])

@@ -66,13 +66,10 @@ class Analyses:
         return read, written
 
     async def dealt_sides(self, messages: Sequence[int]) -> dict[int, tuple[int, int | None]]:
-        """For personas' turns in a debate of two answers: 1 for yes or -1 for no, and the question's id."""
-        sql = (
-            "SELECT message, 1 - 2 * json_extract(why, '$.side'), json_extract(why, '$.question') FROM "
-            "generations "
-            f"WHERE message {AMONG} AND json_extract(why, '$.side') IN (0, 1) "
-            "AND json_extract(why, '$.beat.aim') != 'close'"
-        )
+        """For personas' turns in a debate: 1 for yes, -1 for no or 0 for a closing, and the question's id."""
+        side = "iif(json_extract(why, '$.beat.aim') = 'close', 0, 1 - 2 * json_extract(why, '$.side'))"
+        sql = f"SELECT message, {side}, json_extract(why, '$.question') FROM generations "
+        sql += f"WHERE message {AMONG} AND abs({side}) <= 1"
         pages = (json.dumps(messages[start : start + PAGE]) for start in range(0, len(messages), PAGE))
         return {row[0]: (row[1], row[2]) for page in pages for row in await self._database.rows(sql, page)}
 

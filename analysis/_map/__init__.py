@@ -41,7 +41,7 @@ def draw_map(talk: Talk, motion: Motion | None, judge: Judge | None, model: str 
     decisions = decided(talk, model)
     leanings = sides.leanings(talk, motion, judge) if motion else None
     if motion and leanings is not None and any(taken := sides.taken(leanings)):
-        found = points.of_debate(talk, motion, leanings)
+        found = points.of_debate(talk, motion, leanings, judge)
         return Map(taken, found, sides.stands(talk, taken), outcomes.concessions(talk, taken), decisions)
     if motion and 2 * sum(turn.persona for turn in talk.turns) >= len(talk.turns):
         found = points.of_views(talk, motion)

@@ -9,16 +9,22 @@ from scipy.spatial.distance import squareform
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from analysis._map import outcomes
-from analysis._map.quoting import best_words, stems, unaddressed
-from analysis._map.sides import UNSURE, Motion
-from analysis.digest.quotes import Quote, opening_words, quote
+from analysis._map.judge import Judge
+from analysis._map.quoting import READ, stems, unaddressed, worth
+from analysis._map.sides import UNSURE, Motion, claim_in
+from analysis.digest.quotes import Quote, opening_words, quote, sentences
 from analysis.series import Floats, Indices, spread, unit
 from analysis.talk import Talk
 
 MOST_GROUPED = 300  # Of one side. Each further turn joins the nearest group.
 APART = 0.67  # The mean distance between two points' turns.
 WORDS = 0.5  # The weight of shared words beside that of meaning.
+MOST_CHECKED, OFFERS = 16, 4  # Points whose quotation the judge chooses, and the sentences tried for each.
+SHOWS = 3.0  # The log-odds at which a sentence plainly takes its side.
+SAYS_ENOUGH = 2.5
 FEWEST_TURNS = 3  # Of a conversation.
+
+_Offer = tuple[float, int, str]  # A sentence's worth, its turn and its words.
 
 
 @dataclass(frozen=True)
@@ -27,39 +33,75 @@ class Point:
     turns: list[int]  # Numbered from 1.
     quote: Quote
     outcome: Quote | None = None
+    clear: bool = True  # Its quotation makes sense alone, and shows its side.
 
 
-def of_debate(talk: Talk, motion: Motion, leanings: Floats) -> list[Point]:
+def of_debate(talk: Talk, motion: Motion, leanings: Floats, judge: Judge | None) -> list[Point]:
     """The most made first."""
-    by_side = [
-        _points(talk, motion, np.flatnonzero(side * leanings >= UNSURE), side, leanings) for side in (1, -1)
+    groups = [
+        (side, rows)
+        for side in (1, -1)
+        for rows in _groups(talk, motion, np.flatnonzero(side * leanings >= UNSURE), leanings)
     ]
-    return sorted(by_side[0] + by_side[1], key=lambda point: (-len(point.turns), point.turns[0]))
+    groups.sort(key=lambda group: (-len(group[1]), min(group[1])))
+    offers = [_offers(talk, motion, rows) for _, rows in groups]
+    # A turn of one sentence has been judged already.
+    texts = [
+        words
+        for own in offers[:MOST_CHECKED]
+        for _, row, words in own
+        if words != talk.turns[row].text.strip()
+    ]
+    claim = claim_in(motion.text) if talk.is_english else None
+    support = judge.support(texts, claim) if judge and claim and texts else None
+    judged = {} if support is None else dict(zip(texts, support.tolist(), strict=True))
+    return [_point(talk, side, rows, own, judged) for (side, rows), own in zip(groups, offers, strict=True)]
 
 
 def of_views(talk: Talk, motion: Motion) -> list[Point]:
     """The personas' answers to an open question."""
-    rows = np.flatnonzero([turn.persona for turn in talk.turns])
-    return sorted(
-        _points(talk, motion, rows, None, np.zeros(len(talk.turns))), key=lambda point: -len(point.turns)
-    )
+    spoken = np.flatnonzero([turn.persona and turn.side != 0 for turn in talk.turns])
+    groups = sorted(_groups(talk, motion, spoken, np.zeros(len(talk.turns))), key=lambda rows: -len(rows))
+    return [_point(talk, None, rows, _offers(talk, motion, rows), {}) for rows in groups]
 
 
-def _points(talk: Talk, motion: Motion, rows: Indices, side: int | None, leanings: Floats) -> list[Point]:
-    found, given = [], stems(motion.text)
+def _groups(talk: Talk, motion: Motion, rows: Indices, leanings: Floats) -> list[list[int]]:
+    """In each, the turns that would show it best come first."""
     # Every turn is about the question, so that direction tells no two points apart.
     vectors = unit(talk.vectors[rows] - np.outer(talk.vectors[rows] @ motion.vector, motion.vector))
-    words = [stems(talk.turns[row].text) - given for row in rows.tolist()]
-    groups = _grouped(vectors, words)
-    for members in (np.flatnonzero(groups == group) for group in np.unique(groups)):
-        central = vectors[members] @ unit(vectors[members].mean(axis=0))
-        # A persona's first turn states its view, and later ones lean on the talk.
-        plain = 0.03 * np.minimum(abs(leanings[rows[members]]), 8) - 0.15 * rows[members] / len(talk.turns)
-        row = int(rows[members[np.argmax(central + plain)]])
-        shared = [stem for stem, count in Counter(s for m in members for s in words[m]).items() if count > 1]
-        said = quote(talk.turns[row], best_words(talk, row, shared, given), row + 1)
-        found.append(Point(side, (rows[members] + 1).tolist(), said))
-    return found
+    labels = _grouped(vectors, [stems(talk.turns[row].text) - stems(motion.text) for row in rows.tolist()])
+    # A persona's first turn states its view, and later ones lean on the talk.
+    plain = 0.03 * np.minimum(abs(leanings[rows]), 8) - 0.15 * rows / len(talk.turns)
+    members = (np.flatnonzero(labels == label) for label in np.unique(labels))
+    return [
+        rows[own[np.argsort(-vectors[own] @ unit(vectors[own].mean(axis=0)) - plain[own])]].tolist()
+        for own in members
+    ]
+
+
+def _offers(talk: Talk, motion: Motion, rows: list[int]) -> list[_Offer]:
+    """The few sentences that might stand for these turns."""
+    counts = Counter(stem for row in rows[:50] for stem in stems(talk.turns[row].text))
+    shared, given = {stem for stem, count in counts.items() if count > 1}, stems(motion.text)
+    found = [
+        (worth(each, shared, given) - rank, row, unaddressed(talk, each))
+        for rank, row in enumerate(rows[:3])
+        for each in sentences(talk.turns[row].text[:READ])
+    ]
+    return sorted(found, reverse=True)[:OFFERS] or [(0, rows[0], "")]
+
+
+def _point(
+    talk: Talk, side: int | None, rows: list[int], offers: list[_Offer], judged: dict[str, float]
+) -> Point:
+    def shows(words: str) -> float:
+        return min((side or 0) * judged[words], SHOWS) if words in judged else SHOWS
+
+    value, row, words = max(offers, key=lambda offer: offer[0] + 2 * shows(offer[2]))
+    clear = (
+        bool(words) and (not talk.wording.english[row] or value >= SAYS_ENOUGH) and shows(words) >= SHOWS / 2
+    )
+    return Point(side, sorted(each + 1 for each in rows), quote(talk.turns[row], words, row + 1), clear=clear)
 
 
 def of_conversations(talk: Talk, conversations: list[list[int]]) -> list[Point]:
@@ -67,12 +109,12 @@ def of_conversations(talk: Talk, conversations: list[list[int]]) -> list[Point]:
     found = []
     for rows in (rows for rows in conversations if len(rows) >= FEWEST_TURNS):
         centre = unit(talk.vectors[rows].mean(axis=0))
-        worth = {
+        fit = {
             row: talk.vectors[row] @ centre + 0.1 * ("?" in talk.turns[row].text) - 0.2 * number / len(rows)
             for number, row in enumerate(rows)
             if len(stems(talk.turns[row].text)) >= 3
         }
-        if (row := max(worth, key=worth.__getitem__, default=None)) is not None:
+        if (row := max(fit, key=fit.__getitem__, default=None)) is not None:
             said = quote(talk.turns[row], unaddressed(talk, opening_words(talk.turns[row].text)), row + 1)
             found.append(Point(None, [each + 1 for each in rows], said, outcomes.solution(talk, rows)))
     return sorted((point for point in found if point.quote.text), key=lambda point: -len(point.turns))

@@ -11,7 +11,8 @@ READ = 2000  # Characters.
 
 _LEANS_BACK = re.compile(r"(?i)(?:but|and|so|or|yet|that|this|it|its|their|they|these|those|he|she|yes|no)\b")
 _REPORTS = re.compile(
-    r"(?i)(?:['’]s|['’]re| is| are) right\b|^\w+(?:['’]s (?:point|view|claim)| says| said| argues| claims)\b"
+    r"(?i)(?:['’]s|['’]re| is| are) right\b|^\w+(?:['’]s (?:point|view|claim)| says| said| argues| "
+    r"claims| thinks| wants)\b|\bpoint about\b"
 )
 _GIVES_A_REASON = re.compile(r"(?i)\b(?:because|since|so that|means|leads to)\b")
 _CALL = re.compile(r"@?(\w[\w.-]*)[:,]\s+(?=\S)|@(\w+)\s+(?=\S)")
@@ -21,23 +22,24 @@ def stems(text: str) -> set[str]:
     return {word[:5] for word in content_words(re.findall(r"[^\W\d_]+", text[:READ].lower()))}
 
 
-def best_words(talk: Talk, row: int, wanted: Collection[str] = (), given: Collection[str] = ()) -> str:
-    """The sentence that says most by itself: of the `wanted` stems, and beyond those that are `given`."""
-
-    def worth(sentence: str) -> float:
-        own = stems(sentence).difference(given)
-        return (
-            min(len(own), 6)
-            + len(own.intersection(wanted))
-            + bool(stems(sentence).intersection(given))
-            - 5 * bool(_REPORTS.search(sentence))  # Someone else's view.
-            + 2 * bool(_GIVES_A_REASON.search(sentence))
-            - 2 * bool(_LEANS_BACK.match(sentence))
-            - 6 * sentence.endswith("?")
-            - len(sentence) / 100
-        )
-
+def best_words(talk: Talk, row: int) -> str:
     return unaddressed(talk, max(sentences(talk.turns[row].text[:READ]), key=worth, default=""))
+
+
+def worth(sentence: str, wanted: Collection[str] = (), given: Collection[str] = ()) -> float:
+    """How much it says by itself: of the `wanted` stems, and beyond those that are `given`."""
+    own = stems(sentence).difference(given)
+    return (
+        min(len(own), 5)
+        + min(len(own.intersection(wanted)), 2)
+        + 2 * bool(stems(sentence).intersection(given))
+        + bool(_GIVES_A_REASON.search(sentence))
+        - 5 * bool(_REPORTS.search(sentence))  # Someone else's view.
+        - 3 * bool(_LEANS_BACK.match(sentence))
+        - 3 * (len(own) < 3)  # It only repeats the motion.
+        - 6 * sentence.endswith("?")
+        - len(sentence) / 100
+    )
 
 
 def unaddressed(talk: Talk, words: str) -> str:

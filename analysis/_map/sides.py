@@ -77,6 +77,7 @@ def leanings(talk: Talk, motion: Motion, judge: Judge | None) -> Floats:
         & (nearness >= NEAR_IT)
         & ~np.array([_only_asks(t.text) for t in talk.turns])
     )
+    argues &= np.array([turn.side != 0 for turn in talk.turns])
     argues[0] &= not motion.is_first_turn
     is_debate = dealt.any() or np.sum(argues & (nearness >= ON_THE_MOTION)) >= max(
         2, min(0.2 * len(talk.turns), 20)

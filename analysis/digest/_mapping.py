@@ -42,11 +42,11 @@ class Mapping:
         if not drawn.is_debate:
             yield self._list(
                 "Views" if is_the_circles else "Talked about",
-                [self._point(each) for each in drawn.points],
+                self._points(drawn.points, None),
                 2 * self.entries,
             )
         for side, label in SIDES.items():
-            if points := [self._point(each) for each in drawn.points if each.side == side]:
+            if points := self._points(drawn.points, side):
                 holders = [linked(_name(s.persona), s.quote.link) for s in drawn.stands if s.side == side]
                 about = "; ".join(
                     filter(
@@ -74,6 +74,11 @@ class Mapping:
         return (
             self.digest.say("1 turn") if count == 1 else self.digest.say("{count} turns", count=f"{count:,}")
         )
+
+    def _points(self, points: Sequence[Point], side: int | None) -> list[str]:
+        """A side with no clear point is shown by its best."""
+        own = [each for each in points if each.side == side and each.quote.text]
+        return [self._point(each) for each in [each for each in own if each.clear] or own[:1]]
 
     def _point(self, point: Point) -> str:
         count = f", {self.turns(len(point.turns))}" if len(point.turns) > 1 else ""

@@ -64,7 +64,7 @@ def draw_chart(digest: Digest) -> bytes:
             _path(_panel(figure, f"Path through meaning{longest}", 0.57, 0.33), digest, colours)
         _timeline(_panel(figure, "Basins, turn by turn", 0.47, 0.045), digest)
         basins = len(digest.tally.residence)
-        height = 0.395 - 0.028 * min(-(-basins // 2), 3)  # What the legend of basins leaves.
+        height = 0.395 - 0.028 * (-(-basins // (3 if basins > 6 else 2)))  # What the legend of basins leaves.
         if digest.orbits:
             _orbits(_panel(figure, "Orbits: how the personas drew each other", 0.025, height), digest)
         elif _shows_stance(digest):
