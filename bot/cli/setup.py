@@ -79,15 +79,25 @@ def matrix(
 ) -> None:
     """Make the accounts and a room, and invite you to it.
 
-    Set MATRIX_SHARED_SECRET or MATRIX_REGISTRATION_TOKEN, or MATRIX_PASSWORD for accounts that exist.
+    Set MATRIX_SHARED_SECRET or MATRIX_REGISTRATION_TOKEN. For accounts that exist, as on matrix.org,
+    set MATRIX_PASSWORD, or MATRIX_ACCESS_TOKEN_CIRCLE, MATRIX_ACCESS_TOKEN_LUMA and so on.
     It can be stopped at any time: the next run goes on from there.
     """
     from bot.config.loading import assemble_cast
-    from bot.rooms.matrix.saved import Folder
+    from bot.rooms.matrix.saved import MAIN, Folder
     from bot.rooms.matrix.setup import set_up
 
     config = configure(context)
-    saved = asyncio.run(set_up(config, assemble_cast(config.cast), homeserver, invite, encrypted=encrypted))
+    cast = assemble_cast(config.cast)
+    while True:
+        saved = asyncio.run(set_up(config, cast, homeserver, invite, encrypted=encrypted))
+        if not any(saved.logins[name].approval for name in (MAIN, *cast.names)):
+            break
+        if sys.stdin.isatty():
+            _say("Press Enter after each approval, or Ctrl-D to leave it for later.")
+        if not (sys.stdin.isatty() and sys.stdin.readline()):
+            _say(f"Once you have approved, run {saved.command} again.")
+            break
     print(f"The room {saved.room} is ready for {', '.join(saved.moderators)}.")
     _say(f"The tokens and keys are kept in {Folder(config.data_dir).path}, owner only.")
     _say("Accept the invitation in your Matrix client, and start Circle with ./run.")

@@ -8,8 +8,8 @@ from aiohttp import web
 
 from bot.rooms.base import AVATAR, Attachment, Notice
 from bot.rooms.matrix import listener
+from bot.rooms.matrix.account import Account
 from tests.matrix.conftest import answered, bodies, edit_of
-from tests.matrix.member import eventually
 from tests.support.harness import until
 
 ENCRYPTION = {"algorithm": "m.megolm.v1.aes-sha2"}
@@ -195,15 +195,24 @@ async def test_a_garbled_key_does_not_cost_the_keys_behind_it(secret):
     assert await secret.speakers() == ["Luma"]
 
 
-async def test_one_time_keys_are_published_again_when_all_are_used_up(secret):
-    login = secret.saved.logins["Luma"]
+async def test_one_time_keys_are_published_again_when_all_are_used_up(proxy, home):
+    await home.set_up(encrypted=True, cast=["Luma"])
+    login = home.saved.logins["Luma"]
     wanted = {"one_time_keys": {login.user: {login.device: "signed_curve25519"}}}
 
     async def claim():
-        return secret.mod.call("POST", "keys", "claim", body=wanted)["one_time_keys"].get(login.user)
+        return home.mod.call("POST", "keys", "claim", body=wanted)["one_time_keys"].get(login.user)
 
-    await secret.harness.stop()
-    while await claim():
-        pass
-    await secret.connect()
-    assert login.device in await eventually(claim)
+    # Synapse says zero. Other homeservers leave out the algorithm, or the whole count.
+    for count in ({"signed_curve25519": 0}, {}, None):
+
+        async def counted(forward, count=count):
+            body = json.loads((await forward()).body) | {"device_one_time_keys_count": count}
+            return web.json_response({key: value for key, value in body.items() if value is not None})
+
+        while await claim():
+            pass
+        proxy.once("/sync", counted)
+        async with Account(home.folder, home.saved, login) as luma:
+            await luma.update()
+        assert login.device in await claim()

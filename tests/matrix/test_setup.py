@@ -96,6 +96,19 @@ async def test_password_logins_show_the_wait_and_go_on_after_an_interruption(pro
     await admin.check()
 
 
+@pytest.mark.parametrize(
+    ("status", "code", "advice"),
+    [
+        (403, "M_FORBIDDEN", "MATRIX_ACCESS_TOKEN_CIRCLE"),
+        (401, "M_USER_LOCKED", "Only the homeserver's admin"),
+    ],
+)
+async def test_a_refused_login_is_told_in_the_homeservers_words(proxy, admin, status, code, advice):
+    proxy.answer("/login", status, {"errcode": code, "error": "Too many devices"})
+    with pytest.raises(SetupError, match=f"Too many devices.* {advice}"):
+        await admin.set_up(password="secret")
+
+
 async def test_an_identity_from_another_client_is_replaced_with_the_password(admin, synapse):
     synapse.register(admin.names["Circle"])
     synapse.register(admin.names["Luma"])

@@ -92,7 +92,7 @@ class Synapse:
             method, self.url + path, json=body, headers=headers, timeout=60, trust_env=False, verify=False
         )
         assert response.is_success, response.text
-        return response.json()
+        return response.json() if response.content else None
 
     def register(self, name, password="secret", *, admin=False):
         """Returns `user_id`, `device_id` and `access_token`."""

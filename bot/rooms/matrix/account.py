@@ -60,8 +60,9 @@ class Account(Client):
             raise Unreachable("Something other than the homeserver answers at its address.")
         for room in response.rooms.leave:
             self.rooms.pop(room, None)
-        if self.olm and response.device_key_count.signed_curve25519 == 0:
-            self.olm.uploaded_key_count = 0  # nio overlooks a zero, and would never publish keys again.
+        # A homeserver may leave out a count of zero. nio overlooks both, and would never publish keys again.
+        if self.olm and not response.device_key_count.signed_curve25519:
+            self.olm.uploaded_key_count = 0
         # This can wait for the next sync, whereas the response cannot be had twice.
         with suppress(RoomError):
             await self._tend_keys()

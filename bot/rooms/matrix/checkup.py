@@ -116,9 +116,10 @@ async def _check_published_keys(client: Client, saved: Saved, login: Login, own_
         )
     signers = known.get("self_signing_keys", {}).get(user, {}).get("keys", {})
     if set(signers).isdisjoint(device.get("signatures", {}).get(user, {})):
+        approve = f"Sign in as {user} at {login.approval} and approve. " if login.approval else ""
         return warning(
             f"The device of {user} is not cross-signed, so Element marks or hides its encrypted messages. "
-            f"Run {saved.command}."
+            f"{approve}Run {saved.command}."
         )
     return fine(f"{user} is signed in, and its encryption keys are published and cross-signed.")
 

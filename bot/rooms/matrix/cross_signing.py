@@ -5,6 +5,8 @@ Element marks the messages of an unsigned device with a warning, and in its stri
 
 import hashlib
 import logging
+import re
+from functools import partial
 
 import nio
 import vodozemac
@@ -12,8 +14,10 @@ import vodozemac
 from bot.errors import SetupError
 from bot.rooms.matrix.account import Account
 from bot.rooms.matrix.client import Json, Refused, Revoked, api
+from bot.rooms.matrix.events import field
 
 USAGES = ("master", "self_signing", "user_signing")
+_APPROVAL_STAGES = ("m.oauth", "org.matrix.cross_signing_reset")
 
 log = logging.getLogger(__name__)
 
@@ -23,25 +27,27 @@ def new_keys(pickle_key: str) -> dict[str, str]:
     return {usage: vodozemac.Account().pickle(_secret(pickle_key)) for usage in USAGES}
 
 
-async def sign_device(account: Account, pickled: dict[str, str], pickle_key: str, password: str) -> None:
-    """Publishes only what the homeserver does not have yet."""
+async def sign_device(account: Account, pickled: dict[str, str], pickle_key: str, password: str) -> str:
+    """Publishes only what the homeserver does not have yet. Returns the link, if that waits for approval."""
     keys = {usage: vodozemac.Account.from_pickle(pickled[usage], _secret(pickle_key)) for usage in USAGES}
     user = account.user_id
-    if not account.olm_account_shared:
-        await account.publish_keys()
-    known = await account.request("POST", api("keys", "query"), {"device_keys": {user: []}})
+    known = await _published(account)
     if _name(keys["master"]) not in known.get("master_keys", {}).get(user, {}).get("keys", {}):
         try:
             await _publish(account, keys, password)
         except Revoked:
             raise
-        except Refused:
+        except Refused as refusal:
+            if link := _approval_link(refusal):
+                remedy = f"To allow that, sign in as {user} at {link} and approve. That holds for 10 minutes."
+            else:
+                remedy = f"{refusal} Give its password or allow a reset on its page, and run set-up again."
             log.warning(
-                "%s has an encryption identity that Circle may not replace, so Element will mark its "
-                "messages as unverified. Allow a reset on the account's page, then run set-up again.",
-                user,
+                "%s has an encryption identity from another client. Until Circle may replace it, Element "
+                "marks or hides its messages. %s",
+                *(user, remedy),
             )
-            return
+            return link
 
     device = known["device_keys"].get(user, {}).get(account.device_id, {})
     assert account.olm
@@ -54,6 +60,26 @@ async def sign_device(account: Account, pickled: dict[str, str], pickle_key: str
         signed = {user: {account.device_id: _signed(device, keys["self_signing"], user)}}
         if (await account.request("POST", api("keys", "signatures", "upload"), signed)).get("failures"):
             raise SetupError(f"The homeserver did not accept the signature on the device of {user}.")
+    return ""
+
+
+async def _published(account: Account) -> Json:
+    """The account's keys as others see them, once this device's are among them."""
+    assert account.olm
+    query = partial(account.request, "POST", api("keys", "query"), {"device_keys": {account.user_id: []}})
+    if account.olm_account_shared:
+        known: Json = await query()
+        if field(known, "device_keys", account.user_id, account.device_id, "keys", kind=dict):
+            return known
+        account.olm.account.shared = False  # The device was signed out, and then given a new token.
+    await account.publish_keys()
+    return dict(await query())
+
+
+def _approval_link(challenge: Refused) -> str:
+    """It is printed, so it must be a web address and nothing else."""
+    links = (field(challenge.body, "params", stage, "url", kind=str) for stage in _APPROVAL_STAGES)
+    return next((link for link in links if re.fullmatch(r"https?://[!-~]+", link)), "")
 
 
 async def _publish(account: Account, keys: dict[str, vodozemac.Account], password: str) -> None:
@@ -65,7 +91,9 @@ async def _publish(account: Account, keys: dict[str, vodozemac.Account], passwor
     try:
         await account.request("POST", path, identity)
     except Refused as challenge:
-        if not (password and "session" in challenge.body):
+        # A challenge to approve in a browser has a session too.
+        flows = [field(flow, "stages", kind=list) for flow in field(challenge.body, "flows", kind=list)]
+        if not (password and ["m.login.password"] in flows and "session" in challenge.body):
             raise
         proof = {
             "type": "m.login.password",

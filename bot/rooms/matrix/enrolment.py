@@ -1,4 +1,4 @@
-"""Gets each account its token: by the shared secret, by a registration token, or by its password.
+"""Gets each account its token: as given, by its password, by the shared secret or by a registration token.
 
 The file is written before and after each step that cannot be repeated, so set-up can be stopped at any time.
 """
@@ -10,12 +10,14 @@ import logging
 import re
 import secrets
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from bot.config.secrets import secret
 from bot.errors import SetupError
 from bot.rooms.base import CIRCLE
+from bot.rooms.matrix import _tokens
+from bot.rooms.matrix._tokens import ACCESS_TOKEN
 from bot.rooms.matrix.client import Client, Json, Refused, Revoked, api
 from bot.rooms.matrix.saved import Folder, Login, Saved
 
@@ -41,14 +43,22 @@ def user_name(name: str) -> str:
 
 
 def password_variable(persona: str) -> str:
-    return f"{PASSWORD}_" + re.sub(r"\W+", "_", persona or CIRCLE).upper()
+    return _tokens.variable(PASSWORD, persona)
+
+
+def _is_named(user: str, name: str) -> bool:
+    """Whether a user id is the one that a person means, who may leave out the @ and the server."""
+    return name.removeprefix("@") in (user[1:], user[1:].partition(":")[0])
 
 
 class Enrolment:
-    def __init__(self, folder: Folder, saved: Saved, chosen_names: Mapping[str, str]) -> None:
+    def __init__(
+        self, folder: Folder, saved: Saved, chosen_names: Mapping[str, str], people: Sequence[str] = ()
+    ) -> None:
         self._folder = folder
         self._saved = saved
         self._chosen_names = chosen_names
+        self._people = people
         self._one_by_one = asyncio.Lock()  # A homeserver limits these requests by address.
 
     def password(self, persona: str) -> str:
@@ -59,6 +69,8 @@ class Enrolment:
     async def sign_in(self, persona: str) -> Login:
         async with self._one_by_one, Client(self._saved.homeserver) as client:
             login = self._saved.logins.get(persona)
+            if (token := _tokens.given_for(persona)) and not (login and login.token == token):
+                return self._adopt(persona, await _tokens.look_up(client, self._folder, persona, token))
             if login and login.token:
                 return await self._renew(client, persona, login)
             if login:  # Set-up was stopped while it registered, which may have got through.
@@ -69,6 +81,23 @@ class Enrolment:
             if self.password(persona):
                 return await self._log_in(client, persona, Login(user=name))
             return await self._register(client, persona, name)
+
+    def _adopt(self, persona: str, given: Login) -> Login:
+        """Set-up renames the account and may replace its identity, so a misplaced token is refused."""
+        accounts = {name: login for name, login in self._saved.logins.items() if login.token}
+        before = accounts.pop(persona, None)
+        said = f"{_tokens.variable(ACCESS_TOKEN, persona)} belongs to {given.user}"
+        if any(_is_named(given.user, name) for name in self._people):
+            raise SetupError(
+                f"{said}, who is to be invited. {persona or CIRCLE} needs an account of its own."
+            )
+        if owners := [name or CIRCLE for name, login in accounts.items() if login.user == given.user]:
+            raise SetupError(f"{said}, which is {owners[0]}'s. Each needs an account of its own.")
+        wanted = before.user if before else self._chosen_names.get(persona)
+        if wanted and not _is_named(given.user, wanted):
+            raise SetupError(f"{said}, but {persona or CIRCLE} is {wanted}. Give a token of that account.")
+        answer = {"user_id": given.user, "device_id": given.device, "access_token": given.token}
+        return self._keep(persona, before or given, answer)
 
     async def _renew(self, client: Client, persona: str, login: Login) -> Login:
         """A device is of use only while both the homeserver and we still have its keys."""
@@ -82,14 +111,16 @@ class Enrolment:
                 await client.request("POST", api("logout"), {})
         except Revoked as revoked:
             expired = bool(revoked.body.get("soft_logout"))
+        except Refused as refusal:
+            raise _cannot_sign_in(persona, login.user, refusal) from None
         client.access_token = ""
         device = login.device if has_keys and expired else ""
         return await self._log_in(client, persona, login.model_copy(update={"device": device}))
 
     async def _log_in(self, client: Client, persona: str, login: Login) -> Login:
-        variable, client.user = password_variable(persona), login.user
+        client.user = login.user
         if not (password := self.password(persona)):
-            raise SetupError(f"{login.user} must sign in again. Put its password in {variable}.")
+            raise SetupError(f"{login.user} must sign in again. {_ways_in(persona)}")
         body = {
             "type": "m.login.password",
             "identifier": {"type": "m.id.user", "user": login.user},
@@ -100,10 +131,7 @@ class Enrolment:
         try:
             return self._keep(persona, login, await client.request("POST", api("login"), body))
         except Refused as refusal:
-            raise SetupError(
-                f"Cannot sign in as {login.user}. {refusal} Put its password in {variable}. If the account "
-                "has another name, give that in 'matrix.accounts'."
-            ) from None
+            raise _cannot_sign_in(persona, login.user, refusal) from None
 
     async def _register(self, client: Client, persona: str, name: str) -> Login:
         register = _register_by_secret if secret(SHARED_SECRET) else _register_as_a_user
@@ -117,7 +145,9 @@ class Enrolment:
                 del self._saved.logins[persona]
                 self._folder.write(self._saved)
                 if refusal.code not in ("M_USER_IN_USE", "M_EXCLUSIVE"):
-                    raise _cannot_register(login.user, refusal) from None
+                    if await _tokens.has_an_account_service(client):
+                        raise _must_be_made(persona, login.user) from None
+                    raise _cannot_register(persona, login.user, refusal) from None
                 log.info("The name %s is taken.", login.user)
         raise SetupError(
             f"There is no free name for {persona or CIRCLE}. Choose one in 'matrix.accounts', or if {name} "
@@ -169,7 +199,23 @@ async def _register_as_a_user(client: Client, login: Login) -> Json:
             body["auth"] = {"type": stages[0], "session": challenge.body["session"], **proofs.pop(stages[0])}
 
 
-def _cannot_register(user: str, refusal: Refused) -> SetupError:
+def _ways_in(persona: str) -> str:
+    token = _tokens.variable(ACCESS_TOKEN, persona)
+    return (
+        f"Put its password in {password_variable(persona)}, or an access token for a new device in {token}."
+    )
+
+
+def _cannot_sign_in(persona: str, user: str, refusal: Refused) -> SetupError:
+    """A wrong password, a policy and too many devices all have one code, so the homeserver's words matter."""
+    if refusal.code in ("M_USER_LOCKED", "M_USER_SUSPENDED", "M_USER_DEACTIVATED"):
+        advice = "Only the homeserver's admin can undo that."
+    else:
+        advice = f"{_ways_in(persona)} If the account has another name, give that in 'matrix.accounts'."
+    return SetupError(f"Cannot sign in as {user}. {refusal} {advice}")
+
+
+def _cannot_register(persona: str, user: str, refusal: Refused) -> SetupError:
     if refusal.code == "M_INVALID_USERNAME":
         advice = "Choose another name in 'matrix.accounts'."
     elif secret(SHARED_SECRET) and "HMAC" in str(refusal):
@@ -184,10 +230,21 @@ def _cannot_register(user: str, refusal: Refused) -> SetupError:
     else:
         advice = (
             f"Set {SHARED_SECRET} to the registration_shared_secret in Synapse's homeserver.yaml, or "
-            f"{REGISTRATION_TOKEN} to a token from its admin, or make the accounts and set {PASSWORD}."
+            f"{REGISTRATION_TOKEN} to a token from its admin, or make the accounts and set {PASSWORD}, "
+            f"or {_tokens.variable(ACCESS_TOKEN, persona)} and the like."
         )
     reason = f"{refusal} " if refusal.code else ""
     return SetupError(f"Cannot register {user}. {reason}{advice}")
+
+
+def _must_be_made(persona: str, user: str) -> SetupError:
+    return SetupError(
+        f"Cannot register {user}: this homeserver uses the Matrix Authentication Service. Make an account "
+        f"for {CIRCLE} and each persona, on its sign-up page or with `mas-cli manage register-user`. "
+        f"Then put the password in {PASSWORD} or {password_variable(persona)}, with any other name in "
+        f"'matrix.accounts'; or put a token from {_tokens.ISSUE} in "
+        f"{_tokens.variable(ACCESS_TOKEN, persona)}. Do the same for the others."
+    )
 
 
 def _new_password() -> str:

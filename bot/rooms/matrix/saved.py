@@ -19,6 +19,7 @@ class Login(BaseModel):
     token: str = Field("", repr=False)
     password: str = Field("", repr=False)  # Only one that set-up made up; a given one is never kept.
     signing_keys: dict[str, str] = Field({}, repr=False)
+    approval: str = ""  # The page on which its owner must first allow those keys to replace others.
 
 
 class Saved(BaseModel):

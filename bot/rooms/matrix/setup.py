@@ -45,7 +45,7 @@ async def set_up(
         except Timeout:
             raise SetupError(f"Another set-up is at work in {folder.path}. Let it finish.") from None
         saved = _saved_for(folder, homeserver)
-        enrolment = Enrolment(folder, saved, chosen_names)
+        enrolment = Enrolment(folder, saved, chosen_names, [*invited, *saved.moderators])
 
         async def ready(persona: str, avatar: Path | None) -> Account:
             login = await enrolment.sign_in(persona)
@@ -54,7 +54,10 @@ async def set_up(
                 login.signing_keys = cross_signing.new_keys(saved.pickle_key)
                 folder.write(saved)
             password = enrolment.password(persona)
-            await cross_signing.sign_device(account, login.signing_keys, saved.pickle_key, password)
+            link = await cross_signing.sign_device(account, login.signing_keys, saved.pickle_key, password)
+            if link != login.approval:
+                login.approval = link
+                folder.write(saved)
             await _dress(account, persona or CIRCLE, avatar)
             return account
 
