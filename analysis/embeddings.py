@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.floating[Any]]
@@ -32,11 +33,15 @@ class EmbeddingError(Exception):
 
 
 class Embedder:
-    """Texts in, unit vectors out. The model loads on first use."""
+    """Texts in, unit vectors out. The model loads on first use.
 
-    def __init__(self, name: str, cache_folder: Path | None = None) -> None:
+    The latest `remembered` texts are not embedded again, whoever asks for them.
+    """
+
+    def __init__(self, name: str, cache_folder: Path | None = None, *, remembered: int = 0) -> None:
         self.name = name
         self._cache_folder = cache_folder
+        self._latest: LRUCache[bytes, Vectors] = LRUCache(remembered)  # By hash, so that no words are kept.
         self._signature: Vectors | None = None
 
     def load(self) -> None:
@@ -45,18 +50,16 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A text too long for the model is embedded in pieces, which are averaged by their length."""
-        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        if not rows:
+        keys = {text: hashlib.sha256(text.encode(errors="surrogatepass")).digest() for text in texts}
+        if not keys:
             return np.empty((0, 0), np.float32)
         with _in_use:
-            model = _load(self.name)
-            pieces = [_pieces(text, model) for text in rows]
-            flat = [piece for own in pieces for piece in own]
-            vectors = model.encode(flat, batch_size=8, normalize_embeddings=True, show_progress_bar=False)
-        # The pieces of one text are equally long, so their sum points the same way as that average.
-        sums = np.add.reduceat(vectors, np.cumsum([0, *map(len, pieces[:-1])]))
-        sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-        return np.asarray(sums[[rows[text] for text in texts]], dtype=np.float32)
+            found = {text: self._latest[key] for text, key in keys.items() if key in self._latest}
+            if new := [text for text in keys if text not in found]:
+                found |= zip(new, _encode(new, _load(self.name)), strict=True)
+                if self._latest.maxsize:  # Copies, since a row would keep its whole batch alive.
+                    self._latest.update((keys[text], found[text].copy()) for text in new)
+        return np.array([found[text] for text in texts], dtype=np.float32)
 
     def signature(self) -> Vectors:
         """The vector of one fixed sentence. It tells apart two models that go by the same name."""
@@ -98,6 +101,16 @@ def quieten_transformers() -> None:
     transformers_logging.disable_progress_bar()
     if "HF_HUB_DISABLE_PROGRESS_BARS" not in os.environ:
         enable_progress_bars()
+
+
+def _encode(texts: Sequence[str], model: Any) -> Vectors:
+    pieces = [_pieces(text, model) for text in texts]
+    flat = [piece for own in pieces for piece in own]
+    vectors = model.encode(flat, batch_size=8, normalize_embeddings=True, show_progress_bar=False)
+    # The pieces of one text are equally long, so their sum points the same way as that average.
+    sums: Vectors = np.add.reduceat(vectors, np.cumsum([0, *map(len, pieces[:-1])]))
+    sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+    return sums
 
 
 def _pieces(text: str, model: Any) -> list[str]:

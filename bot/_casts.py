@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from analysis.embeddings import Embedder, EmbeddingError
 from bot.conversation._needs import Ensemble
-from bot.services import Services, ensemble_of, topics_cache
+from bot.services import Services, embedder_for, ensemble_of
 from personas import Cast, Persona
 from personas.persona import MAX_CAST, fold
 from storage import RoomRecord
@@ -46,7 +46,7 @@ class Casts:
             embedder = (
                 services.embedder
                 if usual
-                else self._embedders.setdefault(model, Embedder(model, topics_cache()))
+                else self._embedders.setdefault(model, embedder_for(services.config, model))
             )
             try:
                 self._made[key] = await ensemble_of(services, Cast(personas), embedder)

@@ -33,6 +33,9 @@ from storage.prompts import Prompt
 
 Clock = Callable[[], datetime]
 
+# A room, its council and the console may each ask for the same text within moments. These take 3 MB.
+_REMEMBERED_TEXTS = 1024
+
 
 def utc_now() -> datetime:
     return datetime.now(UTC)
@@ -117,8 +120,8 @@ def topics_cache() -> Path:
     return user_cache_path("circle") / "topics"
 
 
-def embedder_for(config: Config) -> Embedder:
-    return Embedder(config.embedding.model, topics_cache())
+def embedder_for(config: Config, model: str | None = None) -> Embedder:
+    return Embedder(model or config.embedding.model, topics_cache(), remembered=_REMEMBERED_TEXTS)
 
 
 def live_logs(config: Config, store: Store) -> LiveLogs:

@@ -36,6 +36,11 @@ class Generations:
             )
             await self._note_borrowings(message, prompt)
 
+    async def set_distance(self, message: int, distance: float | None) -> None:
+        """From the question. For an answer it is known only after the post."""
+        sql = "UPDATE generations SET why = json_set(why, '$.distance', ?) WHERE message = ?"
+        await self._database.write(sql, distance, message)
+
     async def get(self, message: int) -> Generation | None:
         row = await self._database.row("SELECT * FROM generations WHERE message = ?", message)
         if row is None:

@@ -102,6 +102,8 @@ class Conductor:
 
     async def _step(self) -> None:
         state = self._state
+        if await state.place_answer():  # The next choice depends on it.
+            return
         async with state.steady():
             now, dialogue, silent_at = state.clock(), state.dialogue, state.silent_at
         if state.record.paused or not state.record.enabled:

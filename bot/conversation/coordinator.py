@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -25,7 +25,7 @@ from bot.forces import ForceModel
 from bot.rooms.base import Incoming, Person, Quotation, Room, Surroundings
 from bot.safeguard import Guard
 from personas import Cast, Persona
-from storage import Message, Post, RoomRecord
+from storage import Message, Post, RoomRecord, StoreError
 from storage._votes import Vote
 from storage.records import Source
 
@@ -356,6 +356,8 @@ class Coordinator:
         await self.state.load_record()
         self.state.ensemble = await casting(self.record) or self.services  # The dialogue's bodies need it.
         await self.state.load()
+        with suppress(StoreError):  # The conductor tries again.
+            await self.state.place_answer()  # Left by a crash. What people wrote since is read against it.
 
     async def reread(self) -> None:
         await self._amendments.reread()

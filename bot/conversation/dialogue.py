@@ -13,6 +13,7 @@ from bot.conversation._debate.state import Debate, Subject
 from bot.conversation._debate.subject import raised_by
 from bot.conversation._needs import Memory, Studio
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
+from bot.forces.engine import REMEMBERED_MESSAGES
 from bot.safeguard import Guard
 from storage import DialogueRecord, Message, Note, Request
 
@@ -170,24 +171,38 @@ class Dialogue:
         """The id of the last turn that the summary stands for."""
         return self.summary.through if self.summary else 0
 
+    def distance(self, embedding: Vectors) -> float | None:
+        """From what the talk is about."""
+        return round(self.subject.distance(embedding), 3) if self.subject else None
+
     def fold(self, summary: Note) -> None:
         self.summary = summary
         self.window = [turn for turn in self.window if turn.id > summary.through]
         self.vectors = {turn: vector for turn, vector in self.vectors.items() if turn > summary.through}
 
-    def add(self, message: Message, embedding: Vectors) -> None:
-        last = self.last_turn
-        before = Subject(last, self.vectors[last.id]) if last and last.id in self.vectors else None
-        self.raised = raised_by(Subject(message, embedding), before, self.raised, self.debate)
+    def add(self, message: Message, embedding: Vectors | None) -> None:
+        """A persona's turn may come without its vector, which `place` then brings."""
+        if embedding is not None:
+            last = self.last_turn
+            before = Subject(last, self.vectors[last.id]) if last and last.id in self.vectors else None
+            self.raised = raised_by(Subject(message, embedding), before, self.raised, self.debate)
+            self.vectors |= {message.id: embedding} if message.is_turn else {}
         if message.is_turn:
             self.asked = None
-            self.vectors[message.id] = embedding
             self.window.append(message)
             self.turn_count += 1
             if message.turn == 1:
                 self.opening = message
         else:
             self.injections.append(message)
+
+    def place(self, turn: Message, embedding: Vectors, forces: ForceModel) -> None:
+        """Its body goes before those of what people have written since."""
+        self.vectors[turn.id] = embedding
+        since = sum(each.id > turn.id for each in (*self.window, *self.injections))
+        if turn.speaker in forces.names and (at := len(self.messages) - since) >= 0:
+            earlier = forces.hear(self.messages[:at], self.bodies, embedding, turn.speaker)
+            self.messages = (*earlier, *self.messages[at:])[-REMEMBERED_MESSAGES:]
 
     def bring(self, turn: Message, earlier: list[Message], shared: list[Message]) -> None:
         """What a turn points at."""

@@ -18,6 +18,7 @@ from bot._catalogue import say
 from bot.config import Config
 from bot.conversation import _inheritance
 from bot.conversation._budget import Budget
+from bot.conversation._debate.state import Subject
 from bot.conversation._hearing.addressing import Addressing
 from bot.conversation._hearing.allowance import Allowance, LimitHit
 from bot.conversation._hearing.names import Names
@@ -32,7 +33,7 @@ from bot.models.meter import BudgetSpent
 from bot.reports import Reports
 from bot.rooms.base import Room, place_of
 from personas import Cast
-from storage import Message, Post, Request, RoomRecord
+from storage import Message, Post, Request, RoomRecord, StoreError
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +64,7 @@ class RoomState:
         self._saved: RoomRecord | None = None  # The record as it was last committed.
         self._stored: list[Message] = []
         self._latest_time = services.clock()
+        self._unplaced: int | None = None  # The answer that has no vector yet. Saved with the dialogue.
 
     @property
     def config(self) -> Config:
@@ -132,6 +134,7 @@ class RoomState:
         await self.load_record()
         latest = await store.dialogues.latest(self.room.id)
         self.dialogue = await Dialogue.load(latest, self) if latest and not latest.ended_at else None
+        self._unplaced = latest.state.get("unplaced") if latest else None
         self.allowance.count_line()
         if self.silent_at and self.clock() >= self.silent_at:
             self.budget.stop_talk()  # An outage this long counts as silence.
@@ -147,7 +150,8 @@ class RoomState:
                         await store.rooms.save(self.record)
                     yield
                     if self.dialogue:
-                        await store.dialogues.save_state(self.dialogue.id, self.dialogue.state(self.forces))
+                        saved = self.dialogue.state(self.forces) | {"unplaced": self._unplaced}
+                        await store.dialogues.save_state(self.dialogue.id, saved)
             except Exception:
                 await self.load()
                 raise
@@ -199,18 +203,48 @@ class RoomState:
                 await self.store.notes.ask_for_journals(closed.id)
         return closed
 
-    async def add(self, dialogue: Dialogue, message: Message, embedding: Vectors) -> Message:
-        """Store a turn or an injection, and place it in the force model."""
+    async def add(self, dialogue: Dialogue, message: Message, embedding: Vectors | None) -> Message:
+        """Store a turn or an injection, and place it in the force model, or leave that to `place_answer`."""
         stored = await self.store.messages.add(
             replace(message, turn=dialogue.turn_count + 1 if message.is_turn else None)
         )
-        await self.store.messages.set_embedding(stored.id, self.embedder.name, embedding)
-        speaker = message.speaker if message.kind == "persona" else None
-        dialogue.messages = self.forces.hear(dialogue.messages, dialogue.bodies, embedding, speaker)
+        if embedding is None:
+            self._unplaced = stored.id
+        else:
+            await self.store.messages.set_embedding(stored.id, self.embedder.name, embedding)
+            speaker = message.speaker if message.kind == "persona" else None
+            dialogue.messages = self.forces.hear(dialogue.messages, dialogue.bodies, embedding, speaker)
         dialogue.active_at = self.clock()
         dialogue.add(stored, embedding)
         self._stored.append(stored)
         return stored
+
+    async def place_answer(self) -> bool:
+        """An answer is embedded after its post, so that nobody waits for that. False if none is due."""
+        if not (unplaced := self._unplaced):
+            return False
+        embedder = self.embedder
+        try:
+            said = await Subject.load(unplaced, self)
+        except StoreError:
+            raise
+        except Exception as error:  # The room can do without one vector, and must not stall on it.
+            log.error("%s: a turn goes without its embedding. %s", self.room.name, error)
+            said = None
+        async with self.changing():
+            # If its words or the model have changed meanwhile, it stays due.
+            if not said:
+                self._unplaced = None
+            elif embedder is self.embedder and said.message == await self.store.messages.get(unplaced):
+                await self._place(said.message, said.vector)
+                self._unplaced = None
+        return True
+
+    async def _place(self, turn: Message, embedding: Vectors) -> None:
+        await self.store.messages.set_embedding(turn.id, self.embedder.name, embedding)
+        if (dialogue := self.dialogue) and dialogue.id == turn.dialogue:
+            dialogue.place(turn, embedding, self.forces)
+            await self.store.generations.set_distance(turn.id, dialogue.distance(embedding))
 
     def paying(self, turn: _Work | None) -> AbstractContextManager[None]:
         """A turn's tokens count for whoever asked for it, and a chore's for the room alone."""

@@ -72,8 +72,9 @@ async def test_a_turn_interrupted_while_it_is_embedded_leaves_no_trace(room, har
 
     embed, begun, finish = harness.embedder.embed, threading.Event(), threading.Event()
     monkeypatch.setattr(harness.embedder, "embed", slowly)
+    await harness.edit(voices={"views": True})
     model.say("Never to be seen.", "Said after the pause.")
-    await room.write("@Luma hello")
+    await room.command("/provoke Is it fair?", wait=False)  # An answer would be posted first.
     await until(begun.is_set)
     await room.command("/pause")
     finish.set()

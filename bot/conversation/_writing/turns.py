@@ -58,7 +58,7 @@ def checker_for(
 class Written:
     prompt: Prompt
     draft: Draft
-    embedding: Vectors
+    embedding: Vectors | None  # An answer is judged without one, and embedded once it is posted.
     soft_faults: list[str]
     strayed: bool = False  # Left to find its own first words, the model wrote a weak draft.
 
@@ -137,6 +137,8 @@ class Turn:
 
     async def _judged(self, prompt: Prompt, draft: Draft) -> Written:
         services = self._services
+        if not self._standard.own_talk:
+            return Written(prompt, draft, None, self._standard.faults(draft.text, on_lens=True))
         embedding = await services.embed(draft.text)
         beat, subject = self.choice.beat, self.dialogue.subject
         nearest_lens = services.cast.names[services.forces.space.nearest_lens(embedding)]
@@ -199,8 +201,7 @@ class Turn:
             }
             for row, (name, labels) in enumerate(self._bodies.items())
         }
-        subject = self.dialogue.subject
-        distance = subject and round(subject.distance(written.embedding), 3)
+        distance = None if written.embedding is None else self.dialogue.distance(written.embedding)
         return Generation(
             raw=draft.completion.text,
             backend=model.backend.kind,
