@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import signal
-import sys
 from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ from bot.config.secrets import secret
 from bot.errors import CircleError, NoUsableDraft, SetupError
 from bot.nightly import Nightly
 from bot.reloading import following_edits
+from bot.rooms._keyboard import Keyboard, someone_types
 from bot.rooms.matrix.saved import Folder
 from bot.rooms.terminal import TerminalChat
 from bot.services import open_services
@@ -43,7 +43,7 @@ def configured_platforms(config: Config, cast: Cast) -> list[Platform]:
     return platforms
 
 
-async def run(config: Config, beside: Sequence[Platform] = ()) -> None:
+async def run(config: Config, beside: Sequence[Platform] = (), *, keyboard: Keyboard | None = None) -> None:
     """Join every configured platform, and those given `beside` them."""
     cast = assemble_cast(config.cast)
     platforms = [*configured_platforms(config, cast), *beside]
@@ -53,7 +53,7 @@ async def run(config: Config, beside: Sequence[Platform] = ()) -> None:
             "To bring it to Discord, run `circle setup discord` or set DISCORD_TOKEN. "
             "For Matrix, run `circle setup matrix`."
         )
-        await chat(config, nightly=True)
+        await chat(config, nightly=True, keyboard=keyboard)
         return
     await serve(config, cast, platforms)
 
@@ -78,20 +78,21 @@ async def chat(
     as_json: bool = False,
     nightly: bool = False,
     files: Sequence[Path] = (),
+    keyboard: Keyboard | None = None,
 ) -> None:
-    typed = sys.stdin.isatty() and sys.stdout.isatty()
+    """The `keyboard` is one that takes typing already."""
+    typed = someone_types()
     async with _open_circle(config, assemble_cast(config.cast)) as circle:
         terminal = await TerminalChat.open(
             circle, provocation, turns=turns, as_json=as_json, paced=typed, files=files
         )
         if typed and provocation is None:
             circle.warm_up()
+        read = terminal.read_keyboard if typed else terminal.read_pipe
         with ExitStack() as stack:
             if nightly:
                 stack.enter_context(Nightly(circle).scheduled())
-            await until_stopped(
-                [terminal.read_keyboard() if typed else terminal.read_pipe(), terminal.closed()]
-            )
+            await until_stopped([terminal.listen_to(keyboard) if keyboard else read(), terminal.closed()])
         failure = terminal.coordinator.failure
     # A script must be able to tell that it got less than it asked for.
     if failure and not typed and not isinstance(failure, NoUsableDraft):

@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 GRACE_SECONDS = 3.5  # For closing connections and the store.
 
 log = logging.getLogger(__name__)
+_in_a_hurry = threading.Event()
 
 
 def listen() -> None:
@@ -36,12 +37,18 @@ def run(program: Coroutine[Any, Any, None]) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
+def leave_threads_behind() -> None:
+    """When the program that `run` was given returns, the process ends as on SIGTERM."""
+    _in_a_hurry.set()
+
+
 async def _stoppably(program: Coroutine[Any, Any, None]) -> None:
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task
     deadline = threading.Timer(GRACE_SECONDS, _give_up)
     deadline.daemon = True
     asked = False
+    _in_a_hurry.clear()
 
     def stop(*_: object) -> None:
         nonlocal asked
@@ -61,7 +68,7 @@ async def _stoppably(program: Coroutine[Any, Any, None]) -> None:
             log.warning("While stopping: %s", error)
         raise
     finally:
-        if asked:
+        if asked or _in_a_hurry.is_set():
             _exit()
 
 

@@ -51,6 +51,14 @@ for commands in (
     app.add_typer(commands.app)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"circle {version('circle')}")
+        raise typer.Exit
+
+
 @app.callback()
 def _global_options(
     context: typer.Context,
@@ -62,6 +70,9 @@ def _global_options(
     ] = None,
     preset: Annotated[str | None, typer.Option(metavar="NAME", help="ensemble or classic.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log more.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     context.obj = Options(config, data_dir, preset, verbose)
 

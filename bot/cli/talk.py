@@ -1,7 +1,11 @@
 """`run` and `chat`."""
 
+import asyncio
+from collections.abc import Callable, Coroutine
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from types import ModuleType
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,6 +13,10 @@ from bot import stopping
 from bot.cli.console import Host, Port
 from bot.cli.options import Seed, configure
 from bot.errors import SetupError
+
+if TYPE_CHECKING:
+    from bot.config import Config
+    from bot.rooms._keyboard import Keyboard
 
 app = typer.Typer()
 
@@ -25,11 +33,10 @@ def run(
         raise SetupError("--port and --host are the console's. Add --console.")
     config = configure(context)
     stopping.listen()
-    from bot import program
-
     if not console:
-        stopping.run(program.run(config))
+        _start(lambda program, keyboard: program.run(config, keyboard=keyboard), chats=_is_alone(config))
         return
+    from bot import program
     from bot.rooms.web import ConsolePlatform
 
     stopping.run(program.run(config, beside=[ConsolePlatform(config.console, host, port)]))
@@ -57,6 +64,28 @@ def chat(
     """
     config = configure(context, seed)
     stopping.listen()
-    from bot import program
+    options = {"turns": turns, "as_json": as_json, "files": files or ()}
+    _start(lambda program, keyboard: program.chat(config, provocation, keyboard=keyboard, **options))
 
-    stopping.run(program.chat(config, provocation, turns=turns, as_json=as_json, files=files or ()))
+
+def _is_alone(config: "Config") -> bool:
+    from bot.config.secrets import secret
+    from bot.rooms.matrix.saved import Folder
+
+    return not (secret("DISCORD_TOKEN") or Folder(config.data_dir).file.exists())
+
+
+def _start(
+    job: Callable[[ModuleType, "Keyboard | None"], Coroutine[Any, Any, None]], *, chats: bool = True
+) -> None:
+    """Importing `bot.program` alone takes seconds, so a person gets the prompt first."""
+    from bot.rooms._keyboard import Keyboard, someone_types
+
+    async def prompt_first() -> None:
+        async def load() -> None:
+            await job(await asyncio.to_thread(import_module, "bot.program"), keyboard)
+
+        keyboard = Keyboard()
+        await keyboard.beside(load())
+
+    stopping.run(prompt_first() if chats and someone_types() else job(import_module("bot.program"), None))

@@ -13,10 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from prompt_toolkit import PromptSession
-from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.formatted_text import StyleAndTextTuples
-from prompt_toolkit.patch_stdout import patch_stdout
 from rich.console import Console
 from rich.markdown import Markdown
 from rich.text import Text
@@ -25,6 +22,7 @@ from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
 from bot.config import Config
 from bot.errors import Refusal, RoomError
+from bot.rooms._keyboard import GREY, Keyboard
 from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, SharedFile
 from bot.rooms.markdown import printable as printable
 from personas import Persona
@@ -167,37 +165,28 @@ class TerminalChat:
                 await self.say(line)
 
     async def read_keyboard(self) -> None:
+        keyboard = Keyboard()
+        await keyboard.beside(self.listen_to(keyboard))
+
+    async def listen_to(self, keyboard: Keyboard) -> None:
+        """One that is being read already, and may have lines waiting."""
         cast = self._call.cast
-        words = [*(f"/{name}" for name in COMMANDS), *(f"@{name}" for name in cast.names)]
-        session: PromptSession[str] = PromptSession(
-            self._prompt,
-            completer=WordCompleter(words, ignore_case=True, WORD=True),
-            complete_while_typing=False,
-            reserve_space_for_menu=0,
-            erase_when_done=True,  # The room prints the line once it is stored.
-        )
-        self._room.redraw = session.app.invalidate
+        self._room.redraw = keyboard.redraw
         greeting = (
             f"{', '.join(cast.names)} are listening. Ask anything, address one as `@{cast.names[-1]}`, "
             "or start a long dialogue with `/provoke QUESTION`. `/help` lists the commands; Ctrl-D leaves."
         )
         if self.coordinator.record.paused:
             greeting += " The circle is paused: `/resume` goes on."
-        with patch_stdout(raw=True), suppress(EOFError, KeyboardInterrupt):
-            await self.coordinator.outbox.notify(Notice(greeting))
-            while (line := (await session.prompt_async()).strip()) not in ("/quit", "/exit"):
-                if line:
-                    await self.say(line)
+        await self.coordinator.outbox.notify(Notice(greeting))
+        words = [*(f"/{name}" for name in COMMANDS), *(f"@{name}" for name in cast.names)]
+        await keyboard.pass_on(self.say, self._draft, words)
 
-    def _prompt(self) -> StyleAndTextTuples:
+    def _draft(self) -> StyleAndTextTuples:
         if not self._room.writing:
-            return [("bold", "> ")]
+            return []
         persona, draft = self._room.writing
-        return [
-            (persona.colour, f"{persona.name}: "),
-            ("#888888", f"{draft[-PREVIEW_CHARACTERS:]}…\n"),
-            ("bold", "> "),
-        ]
+        return [(persona.colour, f"{persona.name}: "), (GREY, f"{draft[-PREVIEW_CHARACTERS:]}…\n")]
 
 
 async def _next_line() -> str:

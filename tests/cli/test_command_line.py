@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tomllib
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,6 +47,30 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"numpy", "torch", "discord", "pydantic", "aiohttp", "matplotlib"}
 
 
+def test_commands_that_embed_nothing_load_no_torch():
+    Path("talk.jsonl").write_text('{"speaker": "Ada", "text": "Hello."}')
+    commands = [
+        "--version",
+        "init",
+        "personas list",
+        "import talk.jsonl",
+        "export",
+        "backup",
+        "experiment list",
+    ]
+    script = f"""
+import sys
+from bot.cli import app
+for command in {commands}:
+    assert not app(command.split(), standalone_mode=False)
+assert not {{"torch", "transformers", "sentence_transformers"}} & sys.modules.keys()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert done.stdout.startswith(f"circle {version}\n") and "Ada" in done.stdout
+
+
 async def test_piped_chat_takes_exact_turns_and_a_later_one_goes_on(ollama_host, model):
     typed = (
         "@Luma @Orin @Tala hello\n\n/inject think of cake\n/why\n/continue 1\n/nonsense\n/ask Sefi and you?"
@@ -80,7 +105,7 @@ async def test_the_classic_circle_talks_on_the_embedded_model_and_a_seed_repeats
     assert first == second and len(first) == 2 and {name for name, _ in first} < {"Vega", "Mira", "Rigel"}
 
 
-async def test_a_person_at_a_terminal_sees_the_draft_and_then_the_reply(ollama_host, model):
+async def test_a_person_types_while_the_models_load_and_sees_the_draft_and_then_the_reply(ollama_host, model):
     ours, theirs = pty.openpty()
     os.set_blocking(ours, False)
     command = (sys.executable, "-m", "tests.support.launcher", "chat")
@@ -96,9 +121,10 @@ async def test_a_person_at_a_terminal_sees_the_draft_and_then_the_reply(ollama_h
         return text.encode() in screen
 
     try:
-        await until(lambda: shows("are listening"), 120)
         model.say(Reply("Orin: Unfinished", ends="never"), "Done \x1b]0;title\x07now.")
+        await until(lambda: shows("models are loading"), 120)
         os.write(ours, b"@Orin hello\r")
+        await until(lambda: shows("are listening"), 120)
         await until(lambda: shows("Unfinished"))
         assert "Another Circle is running" in (await circle("chat")).err
         os.write(ours, b"/pause\r/resume\r")
