@@ -7,7 +7,7 @@ Migrations are only ever appended. Those that are due commit together, with the 
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +16,8 @@ import aiosqlite
 from storage._folding import folded
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
+
+OLDEST_SQLITE = (3, 35)  # For RETURNING and MATERIALIZED. scripts/install looks for it too.
 
 _PRAGMAS = (
     "busy_timeout = 10000",
@@ -37,6 +39,18 @@ class StoreError(Exception):
     """The store cannot be read or written. What it held before is unchanged."""
 
 
+def require_fit_sqlite() -> None:
+    """Python uses the system's SQLite, which on a long-lived server may be years older than Python."""
+    needed = f"SQLite {'.'.join(map(str, OLDEST_SQLITE))} or newer with its JSON functions"
+    with closing(sqlite3.connect(":memory:")) as probe, suppress(sqlite3.OperationalError):
+        if sqlite3.sqlite_version_info >= OLDEST_SQLITE and probe.execute("SELECT json('1')"):
+            return
+    raise StoreError(
+        f"Circle needs {needed}, and this Python has {sqlite3.sqlite_version}. Install Circle with another "
+        "Python: in a clone, delete .venv, and ./run gets one that fits."
+    )
+
+
 class Database:
     def __init__(self, path: Path, connection: aiosqlite.Connection) -> None:
         self.path = path
@@ -47,6 +61,7 @@ class Database:
     @classmethod
     @asynccontextmanager
     async def open(cls, path: Path, migrations: Sequence[Path] = MIGRATIONS) -> AsyncIterator[Self]:
+        require_fit_sqlite()
         with _explained(path):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             connection = await aiosqlite.connect(path, isolation_level=None)

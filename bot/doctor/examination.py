@@ -19,6 +19,7 @@ from bot.rooms.matrix.saved import Folder
 from bot.safeguard import Guard
 from personas import DocumentError
 from storage import StoreError
+from storage.database import require_fit_sqlite
 from storage.snapshots import inspect
 from storage.store import FILE_NAME
 
@@ -87,6 +88,11 @@ class Examination:
             )
         for finding in data.check_folder(self._config.data_dir):
             yield finding
+        try:
+            require_fit_sqlite()
+        except StoreError as error:
+            yield failure(error)
+            return
         if not (path := self._config.data_dir / FILE_NAME).exists():
             return
         try:
