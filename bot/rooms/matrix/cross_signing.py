@@ -69,7 +69,7 @@ async def _published(account: Account) -> Json:
     query = partial(account.request, "POST", api("keys", "query"), {"device_keys": {account.user_id: []}})
     if account.olm_account_shared:
         known: Json = await query()
-        if field(known, "device_keys", account.user_id, account.device_id, "keys", kind=dict):
+        if field(known, "device_keys", account.user_id, str(account.device_id), "keys", kind=dict):
             return known
         account.olm.account.shared = False  # The device was signed out, and then given a new token.
     await account.publish_keys()
