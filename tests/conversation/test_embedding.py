@@ -111,6 +111,6 @@ async def test_no_text_reaches_the_model_twice(harness, monkeypatch):
     monkeypatch.setattr(embeddings, "_encode", counting)
     for _ in range(2):
         await room.say("@Luma what is sharing?")
-    said = [turn.text for turn in await harness.stored("human", "persona")]
+    said = [turn.text for turn in await harness.stored("persona")]
     harness.embedder.embed(said)  # As the console or a digest may, before a vector is stored.
-    assert len(said) == 6 and sorted(encoded) == sorted(set(said))
+    assert len(said) == 4 and sorted(encoded) == sorted(["what is sharing?", *said])

@@ -125,7 +125,8 @@ async def test_a_room_that_takes_nothing_stops_the_talk_and_loses_nothing(room, 
 
 async def test_a_full_disk_loses_no_request(room, harness, model, monkeypatch, caplog):
     monkeypatch.setattr(conductor, "RECOVERY_SECONDS", 0.05)
-    database, gate = harness.store.database, model.hold()
+    fills_a_page = " ".join(f"Box {n} holds {n * 37} pebbles." for n in range(200))
+    database, gate = harness.store.database, model.hold(fills_a_page)
     await room.write("@Luma hello")
     await database.rows(f"PRAGMA max_page_count = {await database.value('PRAGMA page_count')}")
     gate.set()
