@@ -154,7 +154,7 @@ def main():
             f"Circle {1000 * ours:.0f} ms, echo bot {1000 * echo:.0f} ms, ratio {ours / echo:.2f}"
         )
     print(
-        f"One embedding, of which a reply waits for one: {1000 * embedding_seconds(options.embedding, 20):.0f} ms"
+        f"One embedding, which each reply waits for: {1000 * embedding_seconds(options.embedding, 20):.0f} ms"
     )
 
 
