@@ -47,7 +47,9 @@ def draw(parted, path):
         axes.set_xticks(range(len(NUDGES)), NUDGES)
         axes.set_yticks(range(len(GRAVITIES)), GRAVITIES)
         for (row, column), share in np.ndenumerate(shares):
-            axes.text(column, row, f"{share:.0%}", ha="center", va="center", color="w" if share > 0.5 else "k")
+            axes.text(
+                column, row, f"{share:.0%}", ha="center", va="center", color="w" if share > 0.5 else "k"
+            )
     figure.savefig(path)
 
 
@@ -62,5 +64,9 @@ if __name__ == "__main__":
         for column, nudge in enumerate(NUDGES):
             twin = speakers(forces, seed, nudge)
             parted[:, row, column] += [(twin[:turns] != usual[:turns]) / SEEDS for turns in TURNS]
-    print(f"Default G: {config.forces.G}. Rows: G {GRAVITIES}. Columns: nudge {NUDGES}.", parted.round(2), sep="\n")
+    print(
+        f"Default G: {config.forces.G}. Rows: G {GRAVITIES}. Columns: nudge {NUDGES}.",
+        parted.round(2),
+        sep="\n",
+    )
     draw(parted, sys.argv[1])

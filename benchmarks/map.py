@@ -34,7 +34,7 @@ DAYS = Path(__file__).parent / "days"
 PERSONAS = ("Elowen", "Orin", "Nyra", "Ilya", "Sefi", "Tala", "Luma")
 EMBEDDER = RememberingEmbedder(MPNET)
 MEANING = 3  # How freely the embedding may be weighted beside the words.
-FALSE_ALARMS = 0.002
+FALSE_ALARMS = 0.001
 IRC_TURNS = 120
 
 
@@ -103,7 +103,15 @@ def questions(options):
     )
 
 
-def fit():
+def undecided(options, name):
+    """Help chat and lists of arguments, in which no group settles anything."""
+    logs = [log for log in rows(options.irc) if (log["split"] == "dev") != (name == "tuning")]
+    yield from (log["turns"][:IRC_TURNS] for log in logs[:10])
+    for made in motions(argparse.Namespace(arguments=options.arguments, set=name)).values():
+        yield [{"speaker": f"p{number}", **each} for number, each in enumerate(made)]
+
+
+def fit(options):
     """The threshold is set on days that the weights have not seen, so that few other lines pass it."""
     examples = []
     for heading, texts in sections(DAYS / "lines.txt"):
@@ -116,6 +124,11 @@ def fit():
             row for row in range(len(talk.turns)) if deciding.may_decide(talk, row) and row not in proposals
         )
         examples += [(talk, row, row in last, number % 4) for row in own]
+    for number, lines in enumerate(undecided(options, "tuning")):
+        talk = talk_of(lines)
+        examples += [
+            (talk, row, False, number % 4) for row in range(len(lines)) if deciding.may_decide(talk, row)
+        ]
     counter = CountVectorizer(analyzer=list, min_df=3)
     words = counter.fit_transform([deciding.terms(talk, row) for talk, row, _, _ in examples])
     both = sparse.hstack(
@@ -132,7 +145,9 @@ def fit():
         signs = np.column_stack([unseen[days], places])
         scale = np.concatenate([[1], signs[:, 1:].std(axis=0)])
         second = LogisticRegression(C=0.3).fit(signs / scale, labels[days])
-        threshold = np.sort(second.decision_function(signs / scale)[~labels[days]])[-1 - int(FALSE_ALARMS * days.sum())]
+        threshold = np.sort(second.decision_function(signs / scale)[~labels[days]])[
+            -1 - int(FALSE_ALARMS * days.sum())
+        ]
         model.fit(table, labels, weight)
         of_place = [*second.coef_[0] / scale, second.intercept_[0] - threshold]
         columns.append([*of_place, model.intercept_[0], *model.coef_[0][: words.shape[1]]])
@@ -150,7 +165,7 @@ def fit():
 
 def decisions(options):
     if options.fit:
-        fit()
+        fit(options)
     planted = reported = invented = 0
     for day in rows(DAYS / f"{options.set}.jsonl"):
         found = {each.turn - 1 for each in deciding.decided(talk_of(day["turns"]), MPNET)}
@@ -160,6 +175,13 @@ def decisions(options):
             invented += 1
             print("    not a decision:", day["turns"][row]["text"])
     print(f"Decisions: {reported} of {planted} reported, and {invented} other lines")
+    if options.irc and options.arguments:
+        talks = [talk_of(lines) for lines in undecided(options, options.set)]
+        found, lines = (
+            [each.text for talk in talks for each in deciding.decided(talk, MPNET)],
+            sum(len(t.turns) for t in talks),
+        )
+        print(f"In {lines:,} lines of help chat and arguments, {len(found)} are called decisions:", found)
 
 
 def cost(options):

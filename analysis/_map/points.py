@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from analysis._map import outcomes
 from analysis._map.judge import Judge
-from analysis._map.quoting import READ, stems, unaddressed, worth
+from analysis._map.quoting import READ, stands_alone, stems, unaddressed, worth
 from analysis._map.sides import UNSURE, Motion, claim_in
 from analysis.digest.quotes import Quote, opening_words, quote, sentences
 from analysis.series import Floats, Indices, spread, unit
@@ -20,8 +20,10 @@ MOST_GROUPED = 300  # Of one side. Each further turn joins the nearest group.
 APART = 0.67  # The mean distance between two points' turns.
 WORDS = 0.5  # The weight of shared words beside that of meaning.
 MOST_CHECKED, OFFERS = 16, 4  # Points whose quotation the judge chooses, and the sentences tried for each.
-SHOWS = 3.0  # The log-odds at which a sentence plainly takes its side.
+# The log-odds at which a sentence plainly takes a side. The judge takes mere difference for denial.
+SHOWS = {1: 1.5, -1: 4.0}
 SAYS_ENOUGH = 2.5
+TAKEN_UP = 0.3  # A cosine.
 FEWEST_TURNS = 3  # Of a conversation.
 
 _Offer = tuple[float, int, str]  # A sentence's worth, its turn and its words.
@@ -54,7 +56,8 @@ def of_debate(talk: Talk, motion: Motion, leanings: Floats, judge: Judge | None)
     ]
     claim = claim_in(motion.text) if talk.is_english else None
     support = judge.support(texts, claim) if judge and claim and texts else None
-    judged = {} if support is None else dict(zip(texts, support.tolist(), strict=True))
+    judged = {words: float(leanings[row]) for own in offers for _, row, words in own}
+    judged |= {} if support is None else dict(zip(texts, support.tolist(), strict=True))
     return [_point(talk, side, rows, own, judged) for (side, rows), own in zip(groups, offers, strict=True)]
 
 
@@ -95,29 +98,40 @@ def _point(
     talk: Talk, side: int | None, rows: list[int], offers: list[_Offer], judged: dict[str, float]
 ) -> Point:
     def shows(words: str) -> float:
-        return min((side or 0) * judged[words], SHOWS) if words in judged else SHOWS
+        return min(side * judged[words] / SHOWS[side], 1) if side else 1
 
-    value, row, words = max(offers, key=lambda offer: offer[0] + 2 * shows(offer[2]))
-    clear = (
-        bool(words) and (not talk.wording.english[row] or value >= SAYS_ENOUGH) and shows(words) >= SHOWS / 2
-    )
+    value, row, words = max(offers, key=lambda offer: offer[0] + 6 * shows(offer[2]))
+    clear = bool(words) and (not talk.wording.english[row] or value >= SAYS_ENOUGH) and shows(words) == 1
     return Point(side, sorted(each + 1 for each in rows), quote(talk.turns[row], words, row + 1), clear=clear)
 
 
 def of_conversations(talk: Talk, conversations: list[list[int]]) -> list[Point]:
-    """Each is shown by a line of substance that is typical of it, and early. The longest first."""
-    found = []
-    for rows in (rows for rows in conversations if len(rows) >= FEWEST_TURNS):
-        centre = unit(talk.vectors[rows].mean(axis=0))
-        fit = {
-            row: talk.vectors[row] @ centre + 0.1 * ("?" in talk.turns[row].text) - 0.2 * number / len(rows)
-            for number, row in enumerate(rows)
-            if len(stems(talk.turns[row].text)) >= 3
-        }
-        if (row := max(fit, key=fit.__getitem__, default=None)) is not None:
-            said = quote(talk.turns[row], unaddressed(talk, opening_words(talk.turns[row].text)), row + 1)
-            found.append(Point(None, [each + 1 for each in rows], said, outcomes.solution(talk, rows)))
-    return sorted((point for point in found if point.quote.text), key=lambda point: -len(point.turns))
+    """The longest first."""
+    found = (_conversation(talk, rows) for rows in conversations if len(rows) >= FEWEST_TURNS)
+    return sorted(filter(None, found), key=lambda point: -len(point.turns))
+
+
+def _conversation(talk: Talk, rows: list[int]) -> Point | None:
+    """It is shown by an early line that is typical of it. A reply seldom says what it is about."""
+    centre = unit(talk.vectors[rows].mean(axis=0))
+    words = {row: opening_words(talk.turns[row].text[:READ]) for row in rows}
+    openers = {row for row, own in words.items() if stands_alone(talk, own)}
+    fit = {
+        row: talk.vectors[row] @ centre
+        + 0.3 * (row in openers)
+        + 0.1 * ("?" in words[row])
+        - 0.2 * number / len(rows)
+        for number, row in enumerate(rows)
+        if words[row]
+    }
+    if (row := max(fit, key=fit.__getitem__, default=None)) is None:
+        return None
+    others = [each for each in rows if talk.speakers[each] != talk.speakers[row]]
+    taken_up = any(talk.vectors[each] @ talk.vectors[row] >= TAKEN_UP for each in others)
+    said = quote(talk.turns[row], unaddressed(talk, words[row]), row + 1)
+    return Point(
+        None, [each + 1 for each in rows], said, outcomes.solution(talk, rows), row in openers and taken_up
+    )
 
 
 def _grouped(vectors: Floats, words: list[set[str]]) -> Indices:

@@ -14,6 +14,7 @@ _REPORTS = re.compile(
     r"(?i)(?:['’]s|['’]re| is| are) right\b|^\w+(?:['’]s (?:point|view|claim)| says| said| argues| "
     r"claims| thinks| wants)\b|\bpoint about\b"
 )
+_REACTS = re.compile(r"(?i)(?:not|sorry|yeah|yep|nope|oh|well|lol|you|thats|its|if|try|then)\b")
 _GIVES_A_REASON = re.compile(r"(?i)\b(?:because|since|so that|means|leads to)\b")
 _CALL = re.compile(r"@?(\w[\w.-]*)[:,]\s+(?=\S)|@(\w+)\s+(?=\S)")
 
@@ -40,6 +41,11 @@ def worth(sentence: str, wanted: Collection[str] = (), given: Collection[str] = 
         - 6 * sentence.endswith("?")
         - len(sentence) / 100
     )
+
+
+def stands_alone(talk: Talk, words: str) -> bool:
+    is_a_reply = _LEANS_BACK.match(words) or _REACTS.match(words) or unaddressed(talk, words) != words
+    return not is_a_reply and len(stems(words)) >= 3 and len(words.split()) >= 7
 
 
 def unaddressed(talk: Talk, words: str) -> str:

@@ -17,6 +17,7 @@ FEWEST_WORDS = 3
 # In log-odds.
 DOUBT = 0.5  # The judge sees a denial more readily than support.
 UNSURE = 0.25
+AT_ODDS = 1.0
 DEALT = 4.0  # What it counts for that a persona was to argue a side.
 
 _AUXILIARY = "should|shall|must|ought|can|could|would|will|is|are|was|were|do|does|did|has|have"
@@ -93,7 +94,10 @@ def leanings(talk: Talk, motion: Motion, judge: Judge | None) -> Floats:
     for row in np.setdiff1d(rows, judged):
         found[row] = np.median(support[np.argsort(known @ talk.vectors[row])[-3:]]) + DOUBT
     found[judged] = support + DOUBT
+    # A persona may fail to argue its side, and the judge may misread it. Then nobody can be sure.
+    at_odds = found * np.sign(dealt) < -AT_ODDS
     found += dealt
+    found[at_odds] = 0
     return found
 
 

@@ -34,7 +34,9 @@ class Mapping:
     def story(self, story: Story) -> Iterator[str]:
         drawn, say = story.map, self.digest.say
         is_the_circles = 2 * story.shares[None] <= story.turns
-        if story.opening and (drawn.is_debate or is_the_circles or not drawn.points):
+        if story.opening and (
+            drawn.is_debate or is_the_circles or not any(each.clear for each in drawn.points)
+        ):
             verb = (
                 "Carried over" if story.continued else "Asked" if "?" in story.opening.text else "Opened with"
             )
@@ -43,7 +45,7 @@ class Mapping:
             yield self._list(
                 "Views" if is_the_circles else "Talked about",
                 self._points(drawn.points, None),
-                2 * self.entries,
+                self.entries + 2 * is_the_circles,
             )
         for side, label in SIDES.items():
             if points := self._points(drawn.points, side):
@@ -78,7 +80,9 @@ class Mapping:
     def _points(self, points: Sequence[Point], side: int | None) -> list[str]:
         """A side with no clear point is shown by its best."""
         own = [each for each in points if each.side == side and each.quote.text]
-        return [self._point(each) for each in [each for each in own if each.clear] or own[:1]]
+        return [
+            self._point(each) for each in [each for each in own if each.clear] or (own[:1] if side else [])
+        ]
 
     def _point(self, point: Point) -> str:
         count = f", {self.turns(len(point.turns))}" if len(point.turns) > 1 else ""
