@@ -42,7 +42,7 @@ class Basins:
         return max((w for w in self.windows if w.basin == self.basin), key=lambda w: w.confidence)
 
     def windows_of(self, episode: Episode) -> list[Window]:
-        return [w for w in self.windows if episode.first <= w.first + (WINDOW - 1) // 2 <= episode.last]
+        return [w for w in self.windows if episode.first <= w.first + WINDOW // 2 <= episode.last]
 
     def at(self, turn: int) -> str | None:
         return next(

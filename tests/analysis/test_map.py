@@ -7,6 +7,8 @@ import pytest
 
 from analysis._map.judge import DEFAULT_JUDGE
 from analysis._map.sides import claim_in
+from analysis.basins.scorer import Window
+from analysis.basins.timeline import timeline
 from analysis.digest import _fonts
 from analysis.digest.contents import Digest
 from analysis.digest.note import write_note
@@ -122,3 +124,13 @@ def test_the_chart_has_letters_for_other_scripts():
         warnings.simplefilter("always")
         figure.draw_without_rendering()
     assert not missing
+
+
+@pytest.mark.parametrize("apart", [1, 2, 3])
+def test_every_episode_has_its_window_however_close_the_last_two_are(apart):
+    windows = [
+        Window(n, n + 11, name, 0.9, dict.fromkeys("AB", 0.5), [], [])
+        for n, name in ((1, "A"), (1 + apart, "B"))
+    ]
+    basins = timeline(windows, "words")
+    assert [basins.windows_of(episode) for episode in basins.sequence] == [[each] for each in windows]
