@@ -12,7 +12,7 @@ from analysis.series import Floats, spread
 from analysis.talk import Talk
 
 MOST_JUDGED = 300  # Turns. Each of the others takes the side of the judged turns that it is most like.
-ON_THE_MOTION, NEAR_IT = 0.3, 0.12  # Cosines.
+ON_THE_MOTION, NEAR_IT = 0.25, 0.12  # Cosines.
 FEWEST_WORDS = 3
 # In log-odds.
 DOUBT = 0.5  # The judge sees a denial more readily than support.
@@ -80,10 +80,13 @@ def leanings(talk: Talk, motion: Motion, judge: Judge | None) -> Floats:
     )
     argues &= np.array([turn.side != 0 for turn in talk.turns])
     argues[0] &= not motion.is_first_turn
-    is_debate = dealt.any() or np.sum(argues & (nearness >= ON_THE_MOTION)) >= max(
-        2, min(0.2 * len(talk.turns), 20)
-    )
-    if not (judge and is_debate and talk.is_english and argues.any() and (claim := claim_in(motion.text))):
+    if not (judge and talk.is_english and argues.any() and (claim := claim_in(motion.text))):
+        return dealt
+    # Any chat may begin with a statement, so more of the talk must bear on one that proposes nothing.
+    share = 0.2 if "?" in motion.text or _PROPOSES.match(claim) else 0.5
+    if not dealt.any() and np.sum(argues & (nearness >= ON_THE_MOTION)) < max(
+        2, share * min(len(dealt), 100)
+    ):
         return dealt
     rows = np.flatnonzero(argues)
     judged = np.array(sorted(rows[spread(len(rows), MOST_JUDGED)], key=lambda row: len(talk.turns[row].text)))

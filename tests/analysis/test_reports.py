@@ -42,7 +42,7 @@ def watched(embedder):
 
 @pytest.fixture
 def reports(store, cast, watched):
-    return Reports(store, cast, watched)
+    return Reports(store, cast, watched, judge=None)
 
 
 @pytest.fixture
@@ -92,7 +92,8 @@ def rendered(markdown):
     return MarkdownIt().enable("strikethrough").render(markdown)
 
 
-async def test_a_day_reads_as_an_editors_note(say, reports, written):
+async def test_a_day_reads_as_an_editors_note(say, store, cast, embedder, written):
+    reports = Reports(store, cast, embedder)
     await say(NOON - timedelta(days=3), written("persona", "Sycophantic"))
     await say(NOON - timedelta(days=8), written("chat", "Mimicry"))
     await say(NOON - timedelta(hours=2), written("chat", "Inquiry"))

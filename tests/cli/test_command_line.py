@@ -207,7 +207,7 @@ async def test_setup_walks_to_an_invite_link_and_run_then_needs_nothing_more(oll
 
         bot.message_content = True
         done = await circle("setup", "discord", discord=fake)
-        assert f"client_id={bot.id}" in done.out and "permissions=310043069440" in done.out
+        assert f"client_id={bot.id}" in done.out and "permissions=563259996490752" in done.out
         assert bot.token not in done.out + done.err
 
         running = await launch("run", discord=fake)

@@ -215,7 +215,7 @@ async def test_a_remark_leaves_the_debate_as_it_is(harness, model, remark):
     room = await debated(harness, turns=4)
     model.framing["label"] = "remark"
     await (room.command if remark.startswith("/") else room.say)(remark)
-    await room.command("/continue 2")
+    await room.command("/continue 3")
     assert room.dialogue.debate.question.message.text == FEES and "Your view: " in model.prompts[-2]
 
 

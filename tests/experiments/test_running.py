@@ -91,10 +91,11 @@ async def test_after_a_kill_an_outage_and_a_hiccup_the_result_is_that_of_an_unbr
     await run(file)
 
     assert results("out") == results("whole")
-    # Beyond the unbroken run's calls: the one killed, three tries and a probe in the outage, and the hiccup.
-    assert len(model.chats) == len(unbroken) + 6
+    # Beyond the unbroken run's calls: the one killed, a probe and three tries of three calls in the outage
+    # (twice with the pattern, once without), and the hiccup.
+    assert len(model.chats) == len(unbroken) + 12
     await run(file)
-    assert len(model.chats) == len(unbroken) + 6
+    assert len(model.chats) == len(unbroken) + 12
 
 
 async def test_a_prompt_that_the_server_always_fails_on_does_not_hold_up_the_experiment(run, design, model):

@@ -57,6 +57,7 @@ class Harness:
             "model": {"url": model_url, "name": "scripted"},
             "room": {"pace_seconds": 0, "settle_seconds": 0},
             "forces": {"seed": 1},
+            "embedding": {"sides": None},  # Scripted replies take no side.
             # Off unless a test is about them, so that each turn is one scripted reply.
             "voices": {"views": False, "steering": False, "soft_retries": False, "journals": False},
         }

@@ -10,9 +10,10 @@ from tests.support import ollama
 
 if __name__ == "__main__":
     with ThreadPoolExecutor() as pool:
-        wanted = {"allow_patterns": ["*.json", "*.txt", "model.safetensors"]}
+        wanted = {"allow_patterns": ["*.json", "*.txt", "*.model", "model.safetensors"]}
         downloads = [
             pool.submit(snapshot_download, Config().embedding.model, **wanted),
+            pool.submit(snapshot_download, Config().embedding.sides, **wanted),
             pool.submit(ollama.download, ollama.TEST_MODEL),
         ]
     for download in downloads:

@@ -36,6 +36,7 @@ _DECIDES = re.compile(
     re.IGNORECASE,
 )
 _CALL = re.compile(r"(?i)@\w+,? (?:wh|how|(?:can|do|is|are|say|tell|give|write|name|describe|explain)\b)")
+_OWN_WORDS = re.compile(r"(?i)\bdid i (?:say|ask)\b")
 _DAYS_AGO = {  # From and to.
     r"today|this morning|hoy|heute|aujourd": (0, 1),
     r"yesterday|last night|ayer|gestern|hier": (0.3, 2),
@@ -65,7 +66,7 @@ async def recall(
     scores = {
         turn: _with_context(turn, turns[max(at - FOLLOWING, 0) : at], match) + wanted.in_kind(turn)
         for at, turn in enumerate(turns)
-        if turn.id in match and not _is_a_call(turn)
+        if turn.id in match and (wanted.is_their_own(turn) or not _is_a_call(turn))
     }
     fitting = sorted(
         (turn for turn in scores if scores[turn] >= wanted.least(turn)), key=lambda turn: -scores[turn]
@@ -104,6 +105,11 @@ class _Wanted:
             - 0.15 * _asks(turn)
             - 0.12 * _says_little(turn)
         )
+
+    def is_their_own(self, turn: Message) -> bool:
+        """They ask what they themselves said or asked, and this is not that very question."""
+        asks = _OWN_WORDS.search(self._question.text[:READ]) and not _OWN_WORDS.search(turn.text[:READ])
+        return bool(asks and turn.author == self._question.author)
 
     def least(self, turn: Message) -> float:
         if self._past:

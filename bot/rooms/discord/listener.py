@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 from functools import partial
 
 import discord
@@ -10,6 +11,7 @@ import discord
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.rooms.catching_up import STILL_RECENT as STILL_RECENT
+from bot.rooms.catching_up import cursor_key
 from bot.rooms.discord import access, threads, translate
 from bot.rooms.discord._polls import ChannelPolls
 from bot.rooms.discord._surroundings import ChannelHistory
@@ -18,9 +20,10 @@ from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.reader import Reader, enabled_key
 from bot.rooms.discord.room import DiscordRoom, room_id
 from bot.tasks import Background
-from storage import Message, Post, StoreError
+from storage import Message, Post, RoomRecord, StoreError
 
 SWEEP_SECONDS = 300
+DORMANT_AFTER = timedelta(days=7)
 
 log = logging.getLogger(__name__)
 
@@ -158,8 +161,8 @@ class Listener:
                 if not (record.enabled and platform == "discord") or int(channel) in self._readers:
                     continue
                 seen = self._client.get_channel(int(channel))
-                # A forum has no chat of its own, and an archived thread comes back with its next message.
-                if isinstance(seen, discord.ForumChannel) or (record.parent and not seen and not record.own):
+                # A forum has no chat of its own.
+                if isinstance(seen, discord.ForumChannel) or (not seen and await self._is_dormant(record)):
                     continue
                 if room := await self.find_room(int(channel)):
                     await self._reader(room)
@@ -172,6 +175,13 @@ class Listener:
                     await self._known(thread.id)
         except StoreError as error:
             log.error("%s", error)
+
+    async def _is_dormant(self, thread: RoomRecord) -> bool:
+        """A server has many old threads, and each comes back with its next message."""
+        last = int(await self._store.rooms.recall(cursor_key(thread.id)) or thread.id.partition(":")[2])
+        return (
+            bool(thread.parent) and self._circle.clock() - discord.utils.snowflake_time(last) > DORMANT_AFTER
+        )
 
     async def _known(self, channel: int) -> Reader | None:
         """Edits and deletions count in a room that has been disabled since, too."""
