@@ -140,10 +140,11 @@ async def test_a_person_types_while_the_models_load_and_sees_the_draft_and_then_
 
 
 async def test_a_server_that_dies_under_a_script_is_an_error_and_the_words_are_kept(ollama_host, model):
-    process = await launch("chat", "--json", "--turns", 1)
-    process.stdin.write(b"@Luma hello\n")
-    await process.stdout.readline()
-    await process.stdout.readline()
+    Path("plan.md").write_text("The council will pave the heron marsh.")
+    process = await launch("chat", "Is this wise?", "--file", "plan.md", "--json", "--turns", 1)
+    while b'"persona"' not in (line := await process.stdout.readline()):
+        assert line
+    assert any("heron marsh" in prompt for prompt in model.prompts)
     await model.stop()
     out, err = await process.communicate(b"@Luma again\n")
     assert process.returncode == 1 and b"could not answer" in out and b"ollama serve" in err

@@ -1,5 +1,6 @@
 """Threads, forums, roles, buttons and the menu."""
 
+from bot.config import Config
 from tests.fakes.discord import Permission
 from tests.support.harness import until
 
@@ -169,3 +170,16 @@ async def test_an_older_install_is_told_what_a_vote_needs(quiet, fake):
     await until(lambda: not quiet.platform._client.guilds[0].me.guild_permissions.send_polls)
     assert "Send Polls" in (await quiet.command("circle vote", question="Should we?")).content
     assert "asks the circle" in (await quiet.command("provoke", question="Should we?")).content
+
+
+async def test_the_main_path_holds_with_the_voices_that_users_get(server):
+    await server.enabled(voices=Config().voices.model_dump(), room={"answer_seconds": 0})
+    await server.command("provoke", by=server.ada, question="Should our library stop charging late fees?")
+    await server.rested()
+    assert len(set(server.speakers())) == 7 and server.turns()[-1].buttons
+    before = len(server.turns())
+    await server.heard(server.say("@Orin why?"))
+    assert server.speakers()[before] == "Orin"
+    assert "**In favour**" in (await server.command("end")).content
+    await server.rested()
+    assert "From Orin's journal" in (await server.command("journal", persona="Orin")).content

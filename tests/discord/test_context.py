@@ -1,5 +1,10 @@
 """What people point at reaches the prompt, and is erased like anything else."""
 
+import io
+
+import pytest
+from PIL import Image
+
 from tests.fakes.discord import Upload
 from tests.support.harness import until
 
@@ -105,3 +110,31 @@ async def test_two_people_with_one_nickname_are_two_and_each_keeps_one_name(quie
     await quiet.connect()
     await quiet.heard(last)
     assert [each.speaker for each in await quiet.harness.stored("human")] == ["Sam", "Sam 2", "Sam"]
+
+
+@pytest.mark.parametrize("sees", [True, False])
+async def test_a_picture_goes_to_a_model_that_sees_and_never_to_a_child(server, model, sees):
+    await server.enabled(model={"vision": sees}, room={"follow_up_turns": 0})
+    picture = io.BytesIO()
+    Image.new("RGB", (40, 40), "red").save(picture, "PNG")
+    await server.heard(server.say("@Orin @Luma what is this?", files={"a.png": picture.getvalue()}))
+    shown = [any(each.get("images") for each in chat["messages"]) for chat in model.chats]
+    assert shown == [sees, False] and "cannot see or read" in model.prompts[1]
+    assert any("cannot see pictures" in each.content for each in server.notices()) != sees
+    await server.command("forget", by=server.ada)
+    assert not await server.harness.store.database.rows("SELECT 1 FROM pictures")
+
+
+async def test_a_reply_to_one_of_circles_own_reports_brings_it(quiet, model):
+    await quiet.heard(quiet.say("@Orin why are ferries late?"))
+    report = await quiet.command("end")
+    await quiet.heard(quiet.say("@Orin is this fair?", reply_to=report))
+    assert "The dialogue has ended" in model.prompts[-1]
+    await quiet.command("forget", by=quiet.ada)
+    assert "ferries" not in await texts_in_store(quiet)
+
+
+async def test_with_links_on_a_private_address_is_still_not_opened(server, model):
+    await server.enabled(reading={"links": True})
+    refusal = await server.command("provoke", question=f"{model.url}/api/tags")
+    assert "only public web addresses" in refusal.content and not model.chats
