@@ -2,8 +2,11 @@
 
 import os
 import re
+import subprocess
 import sys
+import tempfile
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -14,8 +17,9 @@ from bot.config.loading import assemble_cast
 from bot.services import topics_cache
 from storage import Store
 from tests.fakes.model_server import FakeModelServer
-from tests.support import network, ollama
+from tests.support import network, nursery, ollama
 from tests.support.harness import Harness
+from tests.support.launcher import ROOT
 from tests.support.synapse import NO_RATE_LIMITS, QUICK, Synapse
 
 network.refuse_outside_connections()
@@ -32,6 +36,19 @@ settings.load_profile("seeded")
 
 STARTS_CIRCLE = re.compile(r"support\.launcher|benchmarks\.faults|create_subprocess")
 SLOW_FIXTURES = {"real_ollama": 3, "synapse": 2, "embedder": 1}
+
+
+def pytest_configure(config):
+    """A run in parallel is long enough to be worth a nursery. The workers inherit its address."""
+    if sys.platform == "linux" and config.getoption("numprocesses", None):
+        folder = tempfile.TemporaryDirectory()
+        os.environ[nursery.ADDRESS] = address = f"{folder.name}/socket"
+        command = [sys.executable, "-m", nursery.__name__, "--serve", address]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        server = subprocess.Popen(command, cwd=ROOT, env=os.environ | {"OMP_NUM_THREADS": "1"}, **pipes)
+        server.stdout.readline()
+        config.add_cleanup(folder.cleanup)
+        config.add_cleanup(server.communicate)
 
 
 def pytest_collection_modifyitems(items):
@@ -78,11 +95,9 @@ class RememberingEmbedder(Embedder):
         self._known = {}
 
     def embed(self, texts):
-        if len(texts) != 1:
-            return super().embed(texts)
-        if texts[0] not in self._known:
-            self._known[texts[0]] = super().embed(texts)
-        return self._known[texts[0]].copy()
+        if new := [text for text in texts if text not in self._known]:
+            self._known.update(zip(new, super().embed(new), strict=True))
+        return np.array([self._known[text] for text in texts]) if len(texts) else super().embed(texts)
 
 
 @pytest.fixture(scope="session")

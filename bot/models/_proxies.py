@@ -1,5 +1,6 @@
 """The way to a model server: straight to one that is near, and otherwise as the proxy variables say."""
 
+import functools
 import ipaddress
 import os
 import re
@@ -18,6 +19,7 @@ UNREACHABLE = (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout, httpx.
 _OWN_NETWORKS = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
 _OWN_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home.arpa")
 # Our queue sets the limit. llama.cpp hangs up after a stream, so no connection is reused.
+_certificates = functools.cache(httpx.create_ssl_context)  # They are slow to load.
 _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=0)
 
 
@@ -41,7 +43,7 @@ def transport_to(url: str) -> httpx.AsyncHTTPTransport:
     """A client that is given a transport reads no proxy variables of its own."""
     variable, proxy = _proxy_for(url) or ("", None)
     try:
-        return httpx.AsyncHTTPTransport(proxy=proxy, limits=_LIMITS)
+        return httpx.AsyncHTTPTransport(_certificates(), proxy=proxy, limits=_LIMITS)
     except (ValueError, httpx.InvalidURL):
         raise ModelUnavailable(
             f"{variable} names no proxy that Circle can use. Write it as http://HOST:PORT or "

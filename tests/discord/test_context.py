@@ -1,6 +1,7 @@
 """What people point at reaches the prompt, and is erased like anything else."""
 
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -82,6 +83,8 @@ async def test_what_is_not_read_is_told_to_the_model_and_the_member(quiet, fake,
     told = quiet.notices()[-1].content
     assert "larger than 10 MB" in told and "reading links" in told and not fake.downloads
     assert "huge.pdf" in model.prompts[-1]
+    await quiet.command("forget", by=quiet.ada)
+    assert not re.search("huge|example.org", await texts_in_store(quiet))
 
 
 async def test_forwards_polls_and_previews_are_quotations_that_summon_nobody(quiet, fake, model):

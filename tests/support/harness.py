@@ -1,6 +1,7 @@
 """Runs the real circle (store, embedder, force model, model clients) with a clock that a test can move."""
 
 import asyncio
+import functools
 import inspect
 import itertools
 import time
@@ -48,6 +49,11 @@ class Clock:
         self._offset = datetime.fromisoformat(moment) - datetime.now(UTC)
 
 
+@functools.cache
+def _usual_cast():
+    return assemble_cast(Config().cast)
+
+
 class Harness:
     def __init__(self, data_dir, model_url, embedder):
         self.clock = Clock()
@@ -76,7 +82,8 @@ class Harness:
         for name, values in sections.items():
             self._settings[name] = self._settings.get(name, {}) | values
         self.config = Config.model_validate(self._settings)
-        self.cast = assemble_cast(self.config.cast)
+        is_usual = "cast" not in self._settings and not any(self.config.data_dir.glob("personas/*"))
+        self.cast = _usual_cast() if is_usual else assemble_cast(self.config.cast)
         opening = open_services(self.config, self.cast, self.embedder, self.clock, patient=patient)
         self.services = await self._stack.enter_async_context(opening)
         self.store = self.services.store

@@ -7,7 +7,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support import nursery
+
 ROOT = Path(__file__).parents[2]
+EMBEDDING = {"chat", "run", "simulate", "digest", "analyze", "console", "council", "doctor"}
 
 
 @dataclass
@@ -24,8 +27,19 @@ class Finished:
 async def launch(*arguments, discord=None, stderr=asyncio.subprocess.PIPE, **environment):
     if discord:
         environment |= {"FAKE_DISCORD": f"{discord.api_url} {discord.gateway_url}"}
+    # Libraries read some variables as they are imported, so a test that sets any gets a fresh process.
+    forked = (
+        nursery.ADDRESS in os.environ
+        and EMBEDDING.intersection(arguments)
+        and environment.keys() <= {"FAKE_DISCORD"}
+    )
     return await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "tests.support.launcher", *map(str, arguments)),
+        *(
+            sys.executable,
+            "-m",
+            "tests.support.nursery" if forked else "tests.support.launcher",
+            *map(str, arguments),
+        ),
         env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,

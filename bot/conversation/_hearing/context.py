@@ -15,7 +15,6 @@ from bot.conversation._hearing.sharing import Part
 from bot.conversation.state import RoomState
 from bot.errors import Refusal, RoomError
 from bot.rooms.base import Incoming, Surroundings, surroundings_of
-from bot.rooms.markdown import plain
 from bot.safeguard import Guard
 from storage import Message, RoomRecord
 from storage.erasure._forgotten import KEPT_FOR
@@ -41,14 +40,10 @@ class Gathered:
 
     @property
     def apology(self) -> str | None:
-        """What the member must be told."""
+        """What the member must be told. It names no file or link, since erasing does not reach a notice."""
         others = [part for seen in (*self.earlier, self.target) if seen for part in seen.parts]
-        unread = dict.fromkeys(part for part in (*self.parts, *others) if part.why_unread)
         return (
-            "\n".join(
-                say("Not read: {name}. {why_unread}", name=plain(part.name), why_unread=part.why_unread)
-                for part in unread
-            )
+            "\n".join(dict.fromkeys(filter(None, (part.why_unread for part in (*self.parts, *others)))))
             or None
         )
 
@@ -90,7 +85,8 @@ class Context:
                     if around
                     else say("This room has reading back switched off.")
                 )
-                parts.append(sharing.unread(say("the message that this replies to"), why))
+                told = say("The message replied to was not read. {why}", why=why)
+                parts.append(Part("unread", "message", "the message that this replies to", why_unread=told))
         if opens and around and readers is not None:
             with suppress(RoomError):  # An answer without it is better than none.
                 gathered.earlier = await self._earlier(incoming, around, sees)
@@ -151,7 +147,7 @@ class Context:
         if not await self._may_read(incoming):
             return None
         await Guard(self._state.cast).read_ahead([incoming.text])
-        if not with_files:
+        if not with_files or incoming.ours:
             return Seen(incoming)
         return Seen(
             incoming,

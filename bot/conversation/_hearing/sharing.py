@@ -14,6 +14,7 @@ from storage.records import Source
 MOST_READ = 3  # Files and links of one message.
 LONGEST_NAME = 80
 DOWNLOAD_SECONDS = 30
+_INTO_THE_CHAT = ("https://discord.com/channels/", "https://matrix.to/")
 
 
 @dataclass(frozen=True)
@@ -25,20 +26,26 @@ class Part:
     why_unread: str | None = None  # For the member.
 
 
-def unread(name: str, why: str) -> Part:
-    return Part("unread", _short(name), _short(name), why_unread=why)
+def _unread(shared: SharedFile | str, why: str) -> Part:
+    told = (
+        say("A link was not read. {why}", why=why)
+        if isinstance(shared, str)
+        else say("A file was not read. {why}", why=why)
+    )
+    return Part("unread", _name(shared), _name(shared), why_unread=told)
 
 
 async def parts_of(incoming: Incoming, config: Config, *, sees: bool, follow_links: bool) -> list[Part]:
     """`sees` is whether a picture could be shown to whoever answers."""
     parts = [Part(each.source, each.source, each.text) for each in incoming.quotations if each.text.strip()]
     links = _documents.links_in(incoming.text) if follow_links else []
+    links = [each for each in links if not each.startswith(_INTO_THE_CHAT)]
     wanted: list[SharedFile | str] = [*incoming.files, *links]
     parts += await asyncio.gather(*(_read(each, config, sees) for each in wanted[:MOST_READ]))
     if len(wanted) > MOST_READ:
         parts.append(
-            unread(
-                _name(wanted[MOST_READ]),
+            _unread(
+                wanted[MOST_READ],
                 say("Only the first {most_read} files and links are read.", most_read=MOST_READ),
             )
         )
@@ -48,16 +55,16 @@ async def parts_of(incoming: Incoming, config: Config, *, sees: bool, follow_lin
 async def _read(shared: SharedFile | str, config: Config, sees: bool) -> Part:
     name = _name(shared)
     if isinstance(shared, str) and not config.reading.links:
-        return unread(name, say("Whoever runs Circle has not switched on reading links."))
+        return _unread(shared, say("Whoever runs Circle has not switched on reading links."))
     try:
         found = await (_documents.read_link(shared) if isinstance(shared, str) else _read_file(shared))
     except Unreadable as error:
-        return unread(name, _why(error.reason))
+        return _unread(shared, _why(error.reason))
     if isinstance(found, Picture):
         return (
             Part("picture", name, name, found.jpeg)
             if sees
-            else unread(name, say("The model cannot see pictures."))
+            else _unread(shared, say("The model cannot see pictures."))
         )
     return Part("link" if isinstance(shared, str) else "file", _short(found.title or name), found.text)
 
