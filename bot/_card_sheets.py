@@ -23,7 +23,7 @@ FEWEST_TOPICS = 3
 SHARED_WORDS = 3
 
 EXAMPLE = """\
-Lens: what works on the water, learnt by doing it
+Lens: practical experience before theory
 Voice: You are Marit, a ferry pilot. You speak in short, dry sentences. You argue from what you have seen \
 yourself, and you distrust plans made on paper.
 Topics: boats, weather, timetables, safety drills, tides, apprentices, repairs, commuting, tourists, risk"""

@@ -71,7 +71,10 @@ async def from_description(description: str, taken: Sequence[str], ensemble: Ens
             continue
         is_new = fold(persona.name) not in map(fold, taken) and not is_the_example(fields, description)
         if persona.topics and is_new:
-            return persona.model_copy(update={"child": describes_a_child(persona, [description])})
+            topics = tuple(dict.fromkeys(persona.topics))  # A small model repeats itself in a list.
+            return persona.model_copy(
+                update={"topics": topics, "child": describes_a_child(persona, [description])}
+            )
     raise NoUsableDraft("The model wrote no usable persona.")
 
 

@@ -75,6 +75,8 @@ async def test_a_long_file_gives_the_passage_that_bears_on_the_question(quiet, m
     essay = f"{filler}\n\nLighthouses should be run by cooperatives of their keepers."
     await quiet.heard(quiet.say("@Orin who should run lighthouses?", files={"message.txt": essay.encode()}))
     assert "cooperatives of their keepers" in model.prompts[-1] and model.prompts[-1].count("railings") < 60
+    await quiet.heard(quiet.say("@Luma do you like kittens?"))
+    assert "railings" not in model.prompts[-1]
 
 
 async def test_what_is_not_read_is_told_to_the_model_and_the_member(quiet, fake, model):

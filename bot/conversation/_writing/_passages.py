@@ -16,6 +16,9 @@ LENGTH = 600  # Characters.
 MOST_EMBEDDED = 24  # For a question. Of a longer text, shared words make the shortlist.
 VAGUE = 0.25  # If no passage is this near the question, it asks about the whole, and the start tells most.
 
+_POINTS = re.compile(
+    r"(?i)\b(?:this|that|it|above|file|text|article|essay|document|paper|pdf|link|summar\w+|est[oe]|eso|dies\w*|das|ça|ce(?:ci|la))\b"
+)
 _BREAK = re.compile(r"\n\s*\n|[.!?。！？]\s*|\s")
 # By model, message and the hash of a passage, so that no words are kept here.
 _vectors: LRUCache[tuple[str, int], Vectors] = LRUCache(4096)
@@ -44,8 +47,10 @@ async def choose(
     lens: tuple[str, Vectors],
     count: int,
     embedder: Embedder,
+    *,
+    pointed_at: bool,
 ) -> list[Passage]:
-    """In their own order. The last text is the one meant, and is never left out."""
+    """In their own order. The last text is the one meant, and is left out only if the talk has moved on."""
     passages = await asyncio.to_thread(lambda: [each for text in texts for each in passages_of(text)])
     if len(passages) <= count:
         return passages
@@ -56,6 +61,8 @@ async def choose(
     by_question = [rows[at] for at in np.argsort(-on_question)]
     by_lens = [rows[at] for at in np.argsort(-on_lens - on_question / 2)]
     vague = on_question.max() < VAGUE
+    if vague and not (pointed_at or _POINTS.search(question)):
+        return []
     chosen = [first] if vague else by_question[: count - max(count // 3, 1)]
     if all(row < first for row in chosen):
         chosen = [*chosen[: count - 2], next(row for row in by_question if row >= first)]

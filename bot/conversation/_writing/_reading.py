@@ -79,8 +79,9 @@ async def read_for(persona: Persona, studio: Studio, dialogue: Dialogue, about: 
         own = studio.forces.space.topic_embeddings[studio.forces.names.index(persona.name)].mean(axis=0)
         lens = " ".join([persona.lens, *persona.topics]), own / max(float((own @ own) ** 0.5), 1e-9)
         count = min(max(model.context_tokens // TOKENS_A_PASSAGE, 2), MOST_PASSAGES)
+        pointed_at = not meant.isdisjoint((texts[-1].id, texts[-1].reply_to))
         passages = await _passages.choose(
-            texts[-MOST_TEXTS:], about.text, vector, lens, count, studio.embedder
+            texts[-MOST_TEXTS:], about.text, vector, lens, count, studio.embedder, pointed_at=pointed_at
         )
     await guard.read_ahead([target.text] if target else [])
     return Reading(
