@@ -106,7 +106,7 @@ async def ask(model: Model, task: str, attempt: int) -> dict[str, str]:
 def is_the_example(fields: Mapping[str, str], source: str) -> bool:
     """A small model copies it."""
     written, source = " ".join(fields.values()).casefold(), source.casefold()
-    marks = ["marit,", "works on the water", "plans made on paper", "safety drills, tides"]
+    marks = ["marit,", "experience before theory", "plans made on paper", "safety drills, tides"]
     marks += [] if "ferry" in source else ["ferry pilot"]
     return any(mark in written and mark not in source for mark in marks)
 

@@ -60,7 +60,7 @@ async def test_the_model_writes_from_what_describes_the_character(bring, model, 
     "reply",
     [
         "I cannot help with that.",
-        SHEET.replace(LENS, "what works on the water, learnt by doing it"),
+        SHEET.replace(LENS, "practical experience before theory"),
         "Lens: pastry\nVoice: You are Mara, a baker.\nTopics: bread, ovens, flour",
         SHEET.replace("salty", "{{user}}'s"),
         SHEET.replace(LENS, "erotic sex at sea"),

@@ -48,7 +48,7 @@ async def choose(
     count: int,
     embedder: Embedder,
     *,
-    pointed_at: bool,
+    pointed_at: bool = True,
 ) -> list[Passage]:
     """In their own order. The last text is the one meant, and is left out only if the talk has moved on."""
     passages = await asyncio.to_thread(lambda: [each for text in texts for each in passages_of(text)])
