@@ -10,7 +10,7 @@ from pathlib import Path
 
 import ollama
 from filelock import FileLock
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 # Imported models are kept between runs, apart from the user's own.
 MODELS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "circle" / "ollama-models"
@@ -18,6 +18,14 @@ SMOLLM2 = {
     f"smollm2:{size.lower()}": f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M", "1.7B")
 }
 TEST_MODEL = "smollm2:135m"
+MODEL_FILES = (
+    "model.safetensors",
+    "config.json",
+    "generation_config.json",
+    "special_tokens_map.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+)
 
 
 def program():
@@ -66,7 +74,9 @@ def quantisation(name):
 
 
 def download(name):
-    return Path(snapshot_download(SMOLLM2[name], allow_patterns=["*.json", "model.safetensors"]))
+    """File by file, since a mirror of the hub may serve the files and not their listing."""
+    paths = [Path(hf_hub_download(SMOLLM2[name], file)) for file in MODEL_FILES]
+    return paths[0].parent
 
 
 def import_model(url, name):
