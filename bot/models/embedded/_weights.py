@@ -21,6 +21,7 @@ from bot.models.embedded._catalogue import GB, KNOWN
 PREFERRED = ("q4_k_m", "q4_0", "q8_0")
 
 _HUB_NAME = re.compile(r"(?:(?:https://)?(?:hf|huggingface)\.co/)?([\w.-]+(?:/[\w.-]+)?)(?:[:/](.+))?")
+_CONVERTED = re.compile(r"config\.json|tokenizer\.json|[^/]+\.safetensors")  # All that a conversion reads.
 _PART = re.compile(r"-\d{5}-of-\d{5}")
 
 log = logging.getLogger(__name__)
@@ -64,7 +65,7 @@ def _fetch(repository: str, wanted: str, folder: Path, bar: type[Any]) -> bool:
 
     from bot.models.embedded._conversion import convert
 
-    originals = [name for name in _listing(repository) if re.fullmatch(r"[^/]+\.(json|safetensors)", name)]
+    originals = [name for name in _listing(repository) if _CONVERTED.fullmatch(name)]
     _download(repository, originals, folder / "original", bar)
     log.info("Making a compact copy of %s. This happens once.", repository)
     convert(folder / "original", folder / "model.gguf", known, bar)
