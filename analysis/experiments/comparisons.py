@@ -84,6 +84,8 @@ def evidence(comparison: Comparison, verdict: Verdict, family: int) -> str:
     if verdict == "no clear difference" and (least := detectable_effect(result.n, family)):
         text += ". That does not show there is none: "
         text += f"it takes an effect of d = {least:.1f} for {result.n} pairs to find it four times in five"
+    if verdict == "no clear difference" and result.t is not None:
+        text += f". It does rule out a difference below {result.low:+.3g} or above {result.high:+.3g}"
     return f"{text}."
 
 

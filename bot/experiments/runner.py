@@ -2,11 +2,14 @@
 
 import asyncio
 import logging
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from analysis.embeddings import Embedder
 from bot.config import Config
+from bot.config.loading import assemble_cast
 from bot.errors import ModelError
 from bot.experiments.conditions import condition_configs
 from bot.experiments.councils import hold_council
@@ -39,30 +42,66 @@ async def run_experiment(
             if folder.are_alike(first, second):
                 log.warning("“%s” and “%s” differ in no setting that bears on these runs.", first, second)
         with Meter(total, total - len(left)) as meter:
-            for done, (pair, condition) in enumerate(left, total - len(left)):
-                try:
-                    await _hold(folder, pair, condition, configs[condition], embedder, meter, done)
-                except ModelError as error:
-                    raise ModelError(
-                        f"{error} Nothing is lost: the same command goes on from here."
-                    ) from None
-                if (pair, condition) != left[-1] and condition == list(configs)[-1]:
-                    await asyncio.to_thread(write_report, folder)
+            await _Sitting(folder, configs, embedder, meter).hold_all(left)
         return folder.path, await asyncio.to_thread(write_report, folder)
 
 
-async def _hold(
-    folder: Folder, pair: int, condition: str, config: Config, embedder: Embedder, meter: Meter, done: int
-) -> None:
-    design = folder.design
+class _Sitting:
+    """Dialogues are held side by side, one for each of the server's slots. A council fills them alone."""
 
-    def advance(share: float, live: bool) -> None:
-        meter.reach(done + min(share, 1), f"Pair {pair} of {design.pairs}, {condition}", live=live)
+    def __init__(self, folder: Folder, configs: dict[str, Config], embedder: Embedder, meter: Meter) -> None:
+        self._folder, self._configs, self._embedder, self._meter = folder, configs, embedder, meter
+        self._of_councils = folder.design.kind == "council"
+        self._shares: dict[tuple[int, str], float] = {}  # How far each run under way is.
+        self._unfinished: set[tuple[int, str]] = set()
+        self._reporting = asyncio.Lock()
 
-    forces = config.forces.model_copy(update={"seed": design.seed(pair)})
-    seeded = config.model_copy(update={"forces": forces})
-    run = Run(design, seeded, design.provocation(pair), folder.run(pair, condition), embedder, advance)
-    run.folder.mkdir(parents=True, exist_ok=True)
-    advance(0, False)
-    hold = hold_council if design.kind == "council" else hold_dialogue
-    folder.save(pair, condition, await hold(run))
+    async def hold_all(self, runs: list[tuple[int, str]]) -> None:
+        self._unfinished, waiting = set(runs), iter(runs)
+        slots = 1 if self._of_councils else min(map(_slots, self._configs.values()))
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(slots):
+                    group.create_task(self._hold_each(waiting))
+        except ExceptionGroup as errors:
+            error = errors.exceptions[0]
+            if isinstance(error, ModelError):
+                raise ModelError(f"{error} Nothing is lost: the same command goes on from here.") from None
+            raise error from error.__cause__
+
+    async def _hold_each(self, waiting: Iterator[tuple[int, str]]) -> None:
+        for pair, condition in waiting:
+            await self._hold(pair, condition)
+            del self._shares[pair, condition]
+            self._unfinished.remove((pair, condition))
+            if self._unfinished and all(other != pair for other, _ in self._unfinished):
+                async with self._reporting:
+                    await asyncio.to_thread(write_report, self._folder)
+
+    async def _hold(self, pair: int, condition: str) -> None:
+        design, config = self._folder.design, self._configs[condition]
+        changes = {
+            "forces": config.forces.model_copy(update={"seed": design.seed(pair)}),
+            "model": config.model if self._of_councils else config.model.model_copy(update={"parallel": 1}),
+        }
+        advance = partial(self._advance, pair, condition)
+        path = self._folder.run(pair, condition)
+        run = Run(
+            design, config.model_copy(update=changes), design.provocation(pair), path, self._embedder, advance
+        )
+        path.mkdir(parents=True, exist_ok=True)
+        advance(0, False)
+        hold = hold_council if self._of_councils else hold_dialogue
+        self._folder.save(pair, condition, await hold(run))
+
+    def _advance(self, pair: int, condition: str, share: float, live: bool) -> None:
+        self._shares[pair, condition] = min(share, 1)
+        done = len(self._folder.runs) - len(self._unfinished) + sum(self._shares.values())
+        oldest, name = next(iter(self._shares))
+        self._meter.reach(done, f"Pair {oldest} of {self._folder.design.pairs}, {name}", live=live)
+
+
+def _slots(config: Config) -> int:
+    """Each run would load an embedded model of its own."""
+    backends = {config.model.backend, *(persona.model.backend for persona in assemble_cast(config.cast))}
+    return 1 if "embedded" in backends else config.model.parallel

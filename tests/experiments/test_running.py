@@ -98,6 +98,26 @@ async def test_after_a_kill_an_outage_and_a_hiccup_the_result_is_that_of_an_unbr
     assert len(model.chats) == len(unbroken) + 12
 
 
+async def test_dialogues_fill_the_servers_slots_and_come_out_the_same_after_an_outage(run, design, model):
+    await run(design(), "alone")
+    assert model.most_active == 1
+    usual, gate = model.responder, asyncio.Event()
+    model.responder = lambda body: Reply(usual(body), gate=gate)
+    slots = {"url": model.url, "name": "scripted", "parallel": 3}
+    task = asyncio.create_task(run(design(), model=slots))
+    await until(lambda: model.active == 3)
+    model.responder = lambda _: Reply(status=500)
+    gate.set()
+    with pytest.raises(ModelError, match="the same command goes on"):
+        await task
+    model.responder = usual
+    assert (await run(design(), model=slots))["status"] == "finished"
+    assert model.most_active == 3
+    assert [each["transcripts"] for each in results("out")] == [
+        each["transcripts"] for each in results("alone")
+    ]
+
+
 async def test_a_prompt_that_the_server_always_fails_on_does_not_hold_up_the_experiment(run, design, model):
     usual = model.responder
     model.responder = lambda body: (
