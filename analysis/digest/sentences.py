@@ -30,7 +30,7 @@ def where(quote: Quote) -> str:
 
 
 def when(story: Story, digest: Digest) -> str:
-    return story.began.strftime("%a %H:%M" if digest.weekly else "%H:%M") if story.began else ""
+    return story.began.strftime("%a %H:%M %Z" if digest.weekly else "%H:%M %Z").strip() if story.began else ""
 
 
 def opening(story: Story, most: int) -> str:

@@ -27,7 +27,7 @@ async def recap(call: Call, since: str | None) -> Reply:
     text = await room.studio.reports.recap(room.record, start, now, room.settings.zone)
     start = start.astimezone(now.tzinfo)
     return Reply(
-        text or say("The circle has heard nothing here since {time}.", time=f"{start:%Y-%m-%d %H:%M}")
+        text or say("The circle has heard nothing here since {time}.", time=f"{start:%Y-%m-%d %H:%M %Z}")
     )
 
 
