@@ -34,6 +34,7 @@ class _Told:
     story: Story
     result: dict[str, Any]
     persona_turns: list[int]
+    places: list[tuple[int, int | None]]  # Each turn's id, and its number in the dialogue.
 
 
 class Editions:
@@ -68,14 +69,21 @@ class Editions:
             told := [each for span in spans if (each := await self._tell(span.dialogue, zone, since, until))]
         ):
             return None
-        digest = await self._digest(f"{room.name}, {since.astimezone(zone):%Y-%m-%d %H:%M} →", told)
+        digest = await self._digest(f"{room.name}, {since.astimezone(zone):%Y-%m-%d %H:%M %Z} →", told)
         return replace(digest, weekly=until - since > DAY)
 
     async def of_dialogue(self, dialogue: int, zone: ZoneInfo) -> Digest | None:
         told = await self._tell(dialogue, zone, None, None)
         if not (told and (began := told.story.began)):
             return None
-        return await self._digest(f"Dialogue {dialogue}, {began.day} {began:%B %Y, %H:%M}", [told])
+        return await self._digest(f"Dialogue {dialogue}, {began.day} {began:%B %Y, %H:%M %Z}", [told])
+
+    async def story_of(
+        self, dialogue: int, since: datetime | None, *, judged: bool
+    ) -> tuple[Story, list[tuple[int, int | None]]] | None:
+        """With the id and number of each of its turns."""
+        told = await self._tell(dialogue, ZoneInfo("UTC"), since, None, judged=judged, kept=False)
+        return (told.story, told.places) if told else None
 
     async def is_true_to_the_store(self, digest: Digest) -> bool:
         """Whether every quotation is, at this moment, in the message that it is taken from."""
@@ -123,8 +131,9 @@ class Editions:
         until: datetime | None,
         *,
         judged: bool = True,
+        kept: bool = True,
     ) -> _Told | None:
-        """Analyse afresh, and store the result."""
+        """Analyse afresh, and store the result if it is to be `kept`."""
         store, model = self._store, self._embedder.name
         async with self._working:
             said = [m async for m in store.messages.stream(dialogue=dialogue, since=since, until=until)]
@@ -163,10 +172,12 @@ class Editions:
                 )
                 story = replace(story, votes=votes)
                 personas = [turn.id for turn in turns if turn.kind == "persona"]
-                return _Told(story, story.analysis.to_json(windows=False), personas)
+                places = [(turn.id, turn.turn) for turn in turns]
+                return _Told(story, story.analysis.to_json(windows=False), personas, places)
 
             told = await asyncio.to_thread(work)
-        await store.analyses.save(Span(dialogue, ids[0], ids[-1], len(ids)), METHOD, model, told.result)
+        if kept:
+            await store.analyses.save(Span(dialogue, ids[0], ids[-1], len(ids)), METHOD, model, told.result)
         return told
 
 

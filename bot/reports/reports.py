@@ -40,7 +40,7 @@ class Reports:
         self._ask = ask
         self._store = store
         self._embedder = embedder
-        self._editions = Editions(store, cast, embedder, judge)
+        self.editions = Editions(store, cast, embedder, judge)
         # More threads would be no faster, and would crowd out the event loop and the embeddings.
         self._drawing, self._measuring = asyncio.Lock(), asyncio.Lock()
 
@@ -52,17 +52,17 @@ class Reports:
     async def digest_with_contents(
         self, room: RoomRecord, first: date, last: date, zone: ZoneInfo
     ) -> tuple[Notice, Digest] | None:
-        return await self._checked(lambda: self._editions.of_days(room, first, last, zone), f"digest-{last}")
+        return await self._checked(lambda: self.editions.of_days(room, first, last, zone), f"digest-{last}")
 
     async def dialogue(self, dialogue_id: int, zone: ZoneInfo) -> Notice:
         name = f"dialogue-{dialogue_id}"
-        made = await self._checked(lambda: self._editions.of_dialogue(dialogue_id, zone), name)
+        made = await self._checked(lambda: self.editions.of_dialogue(dialogue_id, zone), name)
         return made[0] if made else Notice(say("This dialogue is too short to analyse: it has no turns."))
 
     async def recap(self, room: RoomRecord, since: datetime, now: datetime, zone: ZoneInfo) -> str | None:
         """The note alone. None if the room was quiet."""
         made = await self._checked(
-            lambda: self._editions.of_span(room, since, now + timedelta(seconds=1), zone), None
+            lambda: self.editions.of_span(room, since, now + timedelta(seconds=1), zone), None
         )
         return made[0].text if made else None
 
@@ -87,7 +87,7 @@ class Reports:
                 async with self._drawing:
                     with short_lived():
                         notice = await asyncio.to_thread(notice_of, digest, name)
-            if await self._editions.is_true_to_the_store(digest):
+            if await self.editions.is_true_to_the_store(digest):
                 return notice, digest
         raise CircleError("Quoted messages kept changing while the digest was made. Try again in a moment.")
 

@@ -18,7 +18,7 @@ from bot.reports.editions import Editions
 from bot.rooms.web import ConsolePlatform
 from storage import Message, Note
 from tests.console.conftest import NOON, QUIET, said, store_dialogue, write
-from tests.support.harness import until
+from tests.support.harness import BEN, USERS_VOICES, until
 
 TWINS = """\
 question: Do twins part?
@@ -116,8 +116,7 @@ async def test_what_is_typed_and_pressed_does_what_was_meant_and_once(console, p
 async def test_a_debate_on_a_file_shows_its_views_and_ends_with_the_reports_figures(
     console, page, model, harness
 ):
-    voices = dict.fromkeys(("views", "steering", "journals"), True)
-    await console.start(room={"provoke_turns": 17}, voices=voices)
+    await console.start(room={"provoke_turns": 17}, voices=USERS_VOICES)
     await page.goto(console.url)
     text = "The **otters** of <b>Tarn</b> pay no fees. " * 20
     file = {"name": "otters.txt", "mimeType": "text/plain", "buffer": text.encode()}
@@ -142,6 +141,8 @@ async def test_a_debate_on_a_file_shows_its_views_and_ends_with_the_reports_figu
         (await harness.store.messages.get(turn)).text
     )
 
+    await expect(panel(page, "Points")).to_contain_text("So far by the sides that were dealt")
+
     await button(page, "End & Analyze").click()
     await expect(panel(page, "Ψ vector")).to_contain_text(f"mean over turns 1–{last}")
     editions = Editions(harness.store, harness.cast, harness.embedder, judge=None)
@@ -152,6 +153,17 @@ async def test_a_debate_on_a_file_shows_its_views_and_ends_with_the_reports_figu
     integrity = f"turns 1–{last} · {analysis.metrics.trajectory.integrity:.2f}"
     await expect(panel(page, "Integrity")).to_contain_text(integrity)
     await expect(page.locator(".verdict")).to_have_text(analysis.basin)
+
+    await expect(panel(page, "Points")).not_to_contain_text("So far")
+    for side, title in ((1, "In favour"), (-1, "Against")):
+        points = [each for each in digest.main.map.points if each.side == side]
+        listed = page.locator(".points", has_text=title)
+        await expect(listed.locator(".said")).to_have_text([f"“{each.quote.text}”" for each in points])
+        links = [f"{turn} {digest.main.personas[turn - 1]}" for each in points for turn in each.turns]
+        await expect(listed.locator(".chip")).to_have_text(links)
+    await listed.locator(".chip").last.click()
+    behind = (await harness.store.messages.turns(1))[points[-1].turns[-1] - 1]
+    await expect(page.locator(".entry:focus .text")).to_have_text(behind.text)
 
     colours = "async names => names.map((await import('/static/js/panels/readings.js')).basinColour)"
     assert await page.evaluate(colours, list(chart.BASIN_COLOURS)) == list(chart.BASIN_COLOURS.values())
@@ -224,6 +236,22 @@ async def test_the_library_keeps_its_search_and_follows_erasures_and_new_rooms(c
         await expect(each.get_by_role("link", name="newcomer")).to_be_attached()
         await expect(each.locator("body")).not_to_contain_text(re.compile("marmalade|İstanbul"))
     await expect(said(page)).to_have_text(["Istanbul!"])
+
+
+async def test_the_map_of_peoples_talk_leads_to_its_turns_and_follows_an_erasure(console, page, harness):
+    await console.start(room=QUIET | {"mode": "mentions"})
+    room, decision = await harness.room(), "OK, we have decided: we will read <b>Solaris</b> on Thursday."
+    await room.say("@Orin which novel should the club read next?")
+    await room.say("@Orin would Solaris be too long for the club?", BEN)
+    await room.say(f"@Orin {decision}", BEN)
+    await page.goto(f"{console.url}/#/dialogues/1")
+    decided = page.locator(".points", has_text="Decided").get_by_role("button")
+    await expect(decided).to_contain_text("we will read <b>Solaris</b>")
+    await decided.click()
+    await expect(page.locator(".entry:focus .text")).to_contain_text(decision)
+    assert "Ben" not in json.dumps(await console.get("/api/dialogues/1/map"))
+    await room.command("/forget", BEN)
+    await expect(page.locator(".points", has_text="Solaris")).to_have_count(0)
 
 
 async def test_two_consoles_on_one_host_stay_signed_in(console, page, harness):

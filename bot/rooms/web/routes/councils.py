@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from aiohttp import web
 
-from bot.council.result import answer_in
+from bot.council.result import answer_in, first_answers_of
 from bot.rooms.web.desk import DESK
 from bot.rooms.web.wire import PAGE, Json, Problem, excerpt, number, page, reply, search_terms
 from storage import Store
@@ -35,7 +35,13 @@ async def council_json(store: Store, wanted: int) -> Json:
     if not (record := await store.councils.get(wanted)):
         raise Problem(404, f"There is no council {wanted}.")
     replies = [asdict(each) for each in await store.councils.replies(wanted)]
-    return _described(record) | {"settings": record.settings, "report": record.report, "replies": replies}
+    counted = first_answers_of(record.report) if record.report else None
+    return _described(record) | {
+        "settings": record.settings,
+        "report": record.report,
+        "replies": replies,
+        "first_answers": counted and "{}: {}".format(*counted),
+    }
 
 
 def _described(record: CouncilRecord) -> Json:

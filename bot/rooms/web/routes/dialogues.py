@@ -7,6 +7,7 @@ from aiohttp import web
 
 from bot.commands._views import reasons
 from bot.commands.insight import CAUSES, COMPARED, MOVES
+from bot.rooms.web._points import map_of
 from bot.rooms.web.desk import DESK, Desk
 from bot.rooms.web.feed import WINDOW, entry_json
 from bot.rooms.web.routes.digests import report_json
@@ -54,6 +55,13 @@ async def analysis(request: web.Request) -> web.Response:
     notice = await desk.sources_of(listed.room).reports.dialogue(listed.id, zone)
     said = [each async for each in desk.store.messages.stream(dialogue=listed.id) if each.kind != "notice"]
     return reply(await report_json(notice, said) | {"zone": zone.key})
+
+
+@routes.get("/api/dialogues/{id}/map")
+async def points(request: web.Request) -> web.Response:
+    desk = request.app[DESK]
+    record = await desk.store.dialogues.get((await _wanted(request)).id)
+    return reply(record and await map_of(desk, record))
 
 
 @routes.get("/api/turns/{id}")

@@ -94,11 +94,12 @@ export function wholeCouncil(council) {
   ];
 }
 
-function result({ answer, report, settings }) {
+function result({ answer, first_answers, report, settings }) {
   if (!report) return null;
   const { convergence = {}, summary_metrics: metrics = {}, dissent = [] } = report;
   return [
     Boolean(answer) && h("blockquote.answer.text", { dir: "auto" }, answer),
+    first_answers && h("p.first-answers", { dir: "auto" }, first_answers),
     dissent.length > 0 && h("h2", {}, "Dissent"),
     dissent.map(({ member, text, stated }) =>
       speech(member, true, h("span.meta", {}, stated ? "stated it" : UNSTATED), text),
