@@ -129,6 +129,7 @@ async def test_a_council_is_convened_followed_and_then_read_by_keyboard(console,
 
     await page.goto(f"{console.url}/#/councils/1")
     await expect(page.locator(".answer")).to_have_text(answer)
+    await expect(page.locator(".first-answers")).to_contain_text("First answers of the 3 specialists")
     await expect(page.locator(".speech").first).to_contain_text("stated itTala would rent it.")
     await page.keyboard.press("End")
     await expect(page.locator(".making").last).to_be_in_viewport()

@@ -1,6 +1,5 @@
 """Who speaks, when, and how often: the table "When personas speak" in docs/talking.md."""
 
-import asyncio
 from itertools import pairwise
 
 import pytest
@@ -81,7 +80,7 @@ async def test_the_circle_waits_until_people_stop_typing(room, harness, model):
     room.turns.clear()
     room.coordinator.typing(BEN.id)
     await room.write("my landlord put the rent up again, where does all that money go?")
-    await asyncio.sleep(0.3)
+    await room.waiting()
     assert room.turns == []
     harness.clock.advance(seconds=11)
     room.coordinator.conductor.wake()
@@ -109,7 +108,7 @@ async def test_turns_are_paced_but_answers_are_not(harness, model):
     await until(lambda: len(model.chats) == 2)  # The second turn is drafted during the pause.
     await room.write("@Luma hello")
     await until(lambda: len(model.chats) == 4)
-    await asyncio.sleep(0.3)
+    await room.waiting()
     assert len(room.turns) == 2 and room.speakers[1] == "Luma"
     harness.clock.advance(seconds=601)
     room.coordinator.conductor.wake()

@@ -123,7 +123,9 @@ async def test_forget_erases_the_council_and_stops_it(room, harness, voices, gat
     assert b"tram" not in kept
 
 
-async def test_a_pause_holds_it_and_switching_the_room_off_ends_it(room, harness, voices, gate, model):
+async def test_a_pause_holds_it_and_switching_the_room_off_ends_it(
+    room, harness, voices, gate, model, monkeypatch
+):
     await held(room, voices)
     await room.command("pause")
     gate.set()
@@ -132,7 +134,9 @@ async def test_a_pause_holds_it_and_switching_the_room_off_ends_it(room, harness
         return len(await harness.store.councils.replies(1)) == 4
 
     await until(stored)
-    await asyncio.sleep(0.1)
+    looks, read = [], harness.store.councils.get
+    monkeypatch.setattr(harness.store.councils, "get", lambda council: looks.append(council) or read(council))
+    await until(lambda: len(looks) >= 10)  # It keeps looking whether the pause is over.
     assert (len(model.chats), len(room.turns)) == (4, 3)
     await room.command("disable")
 

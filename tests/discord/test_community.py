@@ -1,8 +1,7 @@
 """Threads, forums, roles, buttons and the menu."""
 
-from bot.config import Config
 from tests.fakes.discord import Permission
-from tests.support.harness import until
+from tests.support.harness import USERS_VOICES, until
 
 JUDGE = (
     "Name: Petra\nLens: precedent and fair hearing\nVoice: You are Petra, a retired judge.\nTopics: law, "
@@ -173,7 +172,7 @@ async def test_an_older_install_is_told_what_a_vote_needs(quiet, fake):
 
 
 async def test_the_main_path_holds_with_the_voices_that_users_get(server):
-    await server.enabled(voices=Config().voices.model_dump(), room={"answer_seconds": 0})
+    await server.enabled(voices=USERS_VOICES, room={"answer_seconds": 0})
     await server.command("provoke", by=server.ada, question="Should our library stop charging late fees?")
     await server.rested()
     assert len(set(server.speakers())) == 7 and server.turns()[-1].buttons

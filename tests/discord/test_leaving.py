@@ -7,6 +7,7 @@ import pytest
 
 from bot.errors import SetupError
 from bot.rooms.discord import DiscordPlatform
+from bot.rooms.discord._response import Response
 from bot.upkeep import Upkeep
 from tests.fakes.discord import Permission
 from tests.privacy.conftest import holders
@@ -89,10 +90,16 @@ async def test_forget_reaches_a_message_that_waits_in_another_channel(quiet, fak
 async def test_a_failing_follow_up_is_shown_once(quiet, fake, command, status, after, monkeypatch):
     monkeypatch.setattr("bot.commands.table.ABOUT", "Words. " * 230)
     fault = fake.faults.fail("follow_up", status, after=after)
+    finished, send = [], Response.send
+
+    async def watched(response, again):
+        finished.append(await send(response, again))
+        return finished[-1]
+
+    monkeypatch.setattr(Response, "send", watched)
     interaction = fake.run_command(quiet.mod, quiet.channel, command)
-    await fake.until(lambda: fault.hits and interaction.followups, 20)
-    await asyncio.sleep(1.5)  # discord.py would have sent it again by now.
-    assert len(interaction.followups) == 1
+    await until(lambda: finished)  # All retries are over, discord.py's and ours.
+    assert fault.hits and len(interaction.followups) == 1
 
 
 async def test_a_reply_waits_for_discord_and_a_public_ones_id_is_kept(quiet, fake):

@@ -7,7 +7,7 @@ import pytest
 from bot.rooms.matrix._contents import POLL
 from tests.matrix.conftest import QUIET, SMALL_CAST, bodies, edit_of, in_thread, reply_to
 from tests.matrix.member import eventually
-from tests.support.harness import until
+from tests.support.harness import USERS_VOICES, until
 
 
 @pytest.fixture(params=[False, True], ids=["plain", "encrypted"])
@@ -58,7 +58,7 @@ async def test_reactions_redo_withdraw_and_ask(room, model):
 
 
 async def test_a_closing_offers_reactions_and_one_of_them_goes_on(home):
-    quiet = await (await home.set_up()).connect(voices={"views": True}, room={"answer_seconds": 0})
+    quiet = await (await home.set_up()).connect(voices=USERS_VOICES, room={"answer_seconds": 0})
     await quiet.command("!settings threads true")
     asked = await quiet.say("!provoke Should our library stop charging late fees?")
     turns = await quiet.turns(12)

@@ -23,6 +23,8 @@ MOD = Person("test:mod", "Mo", moderator=True)
 
 _post_ids = itertools.count(1)
 
+USERS_VOICES = Config().voices.model_dump()  # For tests of main paths: see `Harness`.
+
 
 async def until(predicate, timeout=20):
     """The predicate's first true value."""
@@ -164,6 +166,11 @@ class MemoryRoom:
 
     async def rested(self):
         await asyncio.wait_for(self.coordinator.conductor.rested(), 200)
+
+    async def waiting(self):
+        """Until the circle has seen all news, and sleeps until something is due."""
+        woken = self.coordinator.conductor._woken
+        await until(lambda: woken._waiters and not woken.is_set())
 
     async def prepare(self):
         return []
