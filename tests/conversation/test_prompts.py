@@ -3,6 +3,7 @@
 import pytest
 from transformers import AutoTokenizer
 
+from benchmarks.load.stand_ins import HashingEmbedder
 from bot.conversation.tokens import estimate_tokens
 from tests.fakes.model_server import Reply
 from tests.support.harness import BEN
@@ -59,6 +60,7 @@ async def test_a_persons_text_stays_text(room, model):
 @pytest.mark.fault(9)
 async def test_a_huge_message_is_cut_and_the_persona_is_not(harness, model, count_tokens, caplog, word):
     model.trained_tokens = 1024
+    harness.embedder = HashingEmbedder()  # Meaning plays no part, and the real one takes 12 s a message.
     room = await harness.room()
     await room.say(f"@Luma {word * (2000 if word == 'word ' else 500)} what do you say?")
     chat = model.chats[0]

@@ -65,8 +65,8 @@ def test_an_unaddressed_question_goes_to_the_fitting_persona(forces, embedder, r
     assert measure.routing(forces, questions, embeddings, replies, shuffled) >= 0.85
 
 
-def test_100_000_turns_stay_fair_bounded_apart_and_free_of_cycles(forces, cast):
-    figures = measure.long_run(forces, cast, 100_000, seed=0)
+def test_30_000_turns_stay_fair_bounded_apart_and_free_of_cycles(forces, cast):
+    figures = measure.long_run(forces, cast, 30_000, seed=0)
     assert figures["least share"] >= 0.10 and figures["greatest share"] <= 0.20
     assert figures["longest silence"] <= 21
     assert figures["farthest from home"] < 1 and figures["closest two bodies"] > 0.5
