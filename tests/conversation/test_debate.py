@@ -276,6 +276,8 @@ def test_the_shape_of_a_turn_knows_no_language(text, asks, fits):
     [
         ("We'll see Mars.'", "We'll see Mars."),
         ("It says 'Keep out.'",) * 2,
+        ("Meet the 'Voter 3000' (new). It's optional.’", "Meet the 'Voter 3000' (new). It's optional."),
+        ("It says 'Don't touch the workers' tools.'",) * 2,
         ("No. Q (Ada): why?", "No. Why?"),
     ],
 )

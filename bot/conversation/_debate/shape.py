@@ -18,6 +18,8 @@ _SENTENCE = f"{_WORDS}([.!?]['’”)]? |[。！？])"
 _MARKER = re.compile(r"(?<!\w)Q(?: \([\w ]+\))?: (.?)")
 _CLOSER = re.compile(r"(?<=[.!?。！？])['’”)」]$")
 _OPENER = re.compile(r"[‘“(「]|(?<!\S)'")
+# After an s, the mark may be a plural's apostrophe.
+_CLOSED = re.compile(r"[”)」]|(?<=[^\ss])['’](?!\w)")
 
 
 def pattern(words: int, asks: str | None, *, simple: bool, about: Sequence[str] = ()) -> str:
@@ -39,4 +41,5 @@ def _is_plain(name: str) -> bool:
 def tidied(text: str) -> str:
     """Without the marker, and without a last quotation mark that closes nothing."""
     text = _MARKER.sub(lambda marker: marker[1].upper(), text)
-    return text if _OPENER.search(text) else _CLOSER.sub("", text)
+    bare = _CLOSER.sub("", text)
+    return text if len(_OPENER.findall(bare)) > len(_CLOSED.findall(bare)) else bare
