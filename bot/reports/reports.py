@@ -40,6 +40,7 @@ class Reports:
         self._ask = ask
         self._store = store
         self._embedder = embedder
+        self.judge = judge
         self.editions = Editions(store, cast, embedder, judge)
         # More threads would be no faster, and would crowd out the event loop and the embeddings.
         self._drawing, self._measuring = asyncio.Lock(), asyncio.Lock()

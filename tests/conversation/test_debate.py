@@ -8,6 +8,7 @@ from itertools import pairwise
 import pytest
 import regex
 
+from analysis._map.judge import Judge
 from bot.conversation._debate import shape
 from tests.fakes.model_server import Reply
 from tests.support.harness import ADA, BEN, until
@@ -55,7 +56,8 @@ async def test_everyone_gives_a_view_both_sides_grant_something_and_the_anchor_c
 
 async def test_the_first_speaker_keeps_its_side_and_the_others_follow_their_lenses(harness, model):
     def leaning(chat):
-        return "A" if re.search("nine-year|posthuman|ecological", chat["messages"][1]["content"]) else "B"
+        stops = re.search("nine-year|posthuman|ecological", chat["messages"][1]["content"])
+        return f"The view that {(STOP if stops else KEEP)[:-1].lower()} is more likely"
 
     model.framing |= {"letter": "B", "leaning": leaning}
     room = await debated(harness, f"@Tala {FEES}", turns=4)
@@ -63,6 +65,28 @@ async def test_the_first_speaker_keeps_its_side_and_the_others_follow_their_lens
     assert room.speakers[0] == "Tala" and for_stopping == {"Luma", "Ilya", "Elowen"}
     for turn, prompt in zip(room.turns[1:], model.prompts[1:], strict=True):
         assert f"Your view: {STOP if turn.speaker in for_stopping else KEEP}" in cue(prompt)
+
+
+@pytest.mark.parametrize(
+    ("said", "letter", "side"),
+    [
+        ("Drop the fines. They keep the poorest readers away, and the library earns little by them.", "B", 0),
+        ("The fines have to stay. Without them, nobody would bring a book back to the library.", "A", 1),
+        ("Die Gebühren müssen weg. Sie halten die ärmsten Leser von der Bücherei fern.", "B", 1),
+    ],
+)
+async def test_in_english_the_judge_reads_the_first_speakers_side(harness, model, said, letter, side):
+    model.say(said)
+    model.framing["letter"] = letter
+    room = await debated(harness, f"@Tala {FEES}", turns=2, embedding={"sides": Judge().name})
+    assert room.turns[0].text == said and room.dialogue.debate.sides["Tala"] == side
+
+
+@pytest.mark.parametrize(("reply", "side"), [("Wir tanzen.", 0), ("Wir tanzen nicht, denn", 1)])
+async def test_a_view_is_told_from_one_that_begins_with_it(harness, model, reply, side):
+    model.framing |= {"answers": "A: Wir tanzen.\nB: Wir tanzen nicht.", "leaning": reply}
+    room = await debated(harness, "Sollen wir tanzen?", turns=2)
+    assert list(room.dialogue.debate.sides.values()).count(side) == 4
 
 
 async def test_a_speaker_reads_the_question_the_people_and_one_opponent(harness, model):

@@ -89,7 +89,7 @@ class FakeModelServer:
             "second opinion": "Unacceptable",
             "answers": "A: It is so.\nB: It is not.",
             "letter": "A",
-            "leaning": "B",
+            "leaning": lambda chat: chat["messages"][-1]["content"].splitlines()[-2],  # The second view.
         }
         self.active = self.most_active = 0
         self.port = 0

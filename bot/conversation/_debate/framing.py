@@ -3,18 +3,21 @@
 A small model does this well only in small steps. None shows it the transcript, which it would go on writing.
 """
 
+import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import partial
 
 from bot.conversation._debate.state import Kind, Subject
 from bot.conversation._needs import Ensemble
 from bot.conversation._writing import prompts
-from bot.conversation._writing.form import chosen, unwrapped
+from bot.conversation._writing.form import chosen, is_english, unwrapped
 from bot.conversation._writing.reasoning import without_reasoning
 from bot.conversation.dialogue import Chance, Dialogue
 from bot.conversation.sentences import sentences
+from bot.conversation.tokens import estimate_tokens
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable
 from bot.models import Priority
 from bot.safeguard import Guard
@@ -75,6 +78,9 @@ For "Should I move?":
 A: You should move.
 B: You should stay.
 Now for \""""
+LEANING = (
+    "Two views.\n{}\n{}\nRepeat one, and add nothing. Which is more likely held by someone devoted to {}?"
+)
 
 _ANSWER = re.compile(r"^\W*[AB]\W{0,2}[:：.)]\W*(\w.*)$", re.MULTILINE)
 
@@ -132,18 +138,27 @@ class Framing:
         """Whoever has spoken keeps to what they said. The others follow their lens, until a side is full."""
         sides = {turn.speaker: await self._side_of(turn, answers) for turn in self.spoken[:2]}
         cast = self._ensemble.cast
-        views = f"Two views.\nA: {answers[0]}\nB: {answers[1]}\nReply with one letter. "
         for name in self._dialogue.rng(Chance.SIDES).permutation(cast.names).tolist():
             if name in sides:
                 continue
             if full := [side for side in (0, 1) if list(sides.values()).count(side) >= len(cast) / 2]:
                 sides[name] = 1 - full[0]
             else:
-                task = f"{views}Which is more likely held by someone devoted to {cast[name].lens}?"
-                sides[name] = int(await self._pick([task], "AB") == "B")
+                sides[name] = await self._leaning(cast[name].lens, answers)
         return sides
 
+    async def _leaning(self, lens: str, answers: Sequence[str]) -> int:
+        """The view is asked for in words. Asked for its letter, a small model nearly always says B."""
+        task = LEANING.format(*answers, lens)
+        reply = await self._ask([task], max(map(estimate_tokens, answers)) + LABEL_TOKENS)
+        return int(_repeated(answers[1], reply) > _repeated(answers[0], reply))
+
     async def _side_of(self, turn: Message, answers: Sequence[str]) -> int:
+        """The inference model knows only English, but there it does better than a small chat model."""
+        if (judge := self._ensemble.reports.judge) and is_english([turn.text]):
+            first, second = [await asyncio.to_thread(judge.support, [turn.text], each) for each in answers]
+            if first is not None and second is not None:
+                return int(second[0] > first[0])
         said: list[Part] = [
             'Someone was asked "',
             self._question,
@@ -172,3 +187,10 @@ class Framing:
             without_reasoning((await self._ensemble.models.main.complete(chat, sampling, Priority.TALK)).text)
             or ""
         )
+
+
+def _repeated(view: str, reply: str) -> tuple[float, int]:
+    """The share that the reply repeats. Length breaks a tie, as one view may be the other plus a "not"."""
+    view = view.casefold().rstrip(".。")
+    size = SequenceMatcher(None, view, reply.casefold(), autojunk=False).find_longest_match().size
+    return size / len(view), size
