@@ -62,7 +62,7 @@ def claim_in(opening: str) -> str | None:
         return None
     if not (found := _YES_OR_NO.fullmatch(bare := re.sub(r",? or not$", "", asked.rstrip("?.! ")))):
         return f"{bare}."
-    verb, subject, rest = found[1].lower(), found[2], found[3]
+    verb, subject, rest = found[1].lower(), found[2], re.sub(r"\bever\b", "sometimes", found[3])
     if subject:
         return f"{subject.capitalize()} {verb} {rest}."
     # Where a longer subject ends is unknown, so the verb cannot be put back after it.

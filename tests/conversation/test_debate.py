@@ -82,6 +82,20 @@ async def test_in_english_the_judge_reads_the_first_speakers_side(harness, model
     assert room.turns[0].text == said and room.dialogue.debate.sides["Tala"] == side
 
 
+@pytest.mark.parametrize(
+    ("question", "yes", "no"),
+    [
+        ("Should our library drop its fines?", STOP, KEEP),
+        ("Is it ever right to steal?", "It is sometimes right to steal.", "It is never right to steal."),
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+async def test_the_first_side_is_the_one_in_favour(harness, model, question, yes, no, order):
+    model.framing["answers"] = "A: {}\nB: {}".format(*[yes, no][::order])
+    room = await debated(harness, question, turns=2, embedding={"sides": Judge().name})
+    assert [answer.text for answer in room.dialogue.debate.answers] == [yes, no]
+
+
 @pytest.mark.parametrize(("reply", "side"), [("Wir tanzen.", 0), ("Wir tanzen nicht, denn", 1)])
 async def test_a_view_is_told_from_one_that_begins_with_it(harness, model, reply, side):
     model.framing |= {"answers": "A: Wir tanzen.\nB: Wir tanzen nicht.", "leaning": reply}

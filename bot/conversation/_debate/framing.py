@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import partial
 
+from analysis._map.sides import claim_in
 from bot.conversation._debate.state import Kind, Subject
 from bot.conversation._needs import Ensemble
 from bot.conversation._writing import prompts
@@ -118,7 +119,10 @@ class Framing:
             # Nobody is dealt such a side. A harsh view may be taken for a cruel one, so that talk stays open.
             if fault := await self._fault_in(answer):
                 return Frame("plain" if fault == "false" else "open")
-        return Frame("sides", answers, await self._sides(answers)) if answers else Frame("open")
+        if not answers:
+            return Frame("open")
+        answers = await self._yes_first(answers)
+        return Frame("sides", answers, await self._sides(answers))
 
     async def _fault_in(self, answer: str) -> str | None:
         """Asked in one way alone, a small model also objects to many fair views."""
@@ -133,6 +137,12 @@ class Framing:
         answers = [sentences(found)[0].strip(' *"') for found in _ANSWER.findall(reply)][:2]
         guard = Guard(self._ensemble.cast)
         return answers if len(set(answers)) == 2 and not any(map(guard.sexualises, answers)) else ()
+
+    async def _yes_first(self, answers: Sequence[str]) -> Sequence[str]:
+        """The digest calls the first side "in favour", and a model may begin with the no."""
+        claim = claim_in(render([self._question]))
+        support = await self._support(answers, claim) if claim else None
+        return answers[::-1] if support and support[1] > support[0] else answers
 
     async def _sides(self, answers: Sequence[str]) -> dict[str, int]:
         """Whoever has spoken keeps to what they said. The others follow their lens, until a side is full."""
@@ -154,11 +164,9 @@ class Framing:
         return int(_repeated(answers[1], reply) > _repeated(answers[0], reply))
 
     async def _side_of(self, turn: Message, answers: Sequence[str]) -> int:
-        """The inference model knows only English, but there it does better than a small chat model."""
-        if (judge := self._ensemble.reports.judge) and is_english([turn.text]):
-            first, second = [await asyncio.to_thread(judge.support, [turn.text], each) for each in answers]
-            if first is not None and second is not None:
-                return int(second[0] > first[0])
+        first, second = [await self._support([turn.text], answer) for answer in answers]
+        if first and second:
+            return int(second > first)
         said: list[Part] = [
             'Someone was asked "',
             self._question,
@@ -167,6 +175,13 @@ class Framing:
         ]
         task = f'"\nWhich view does that support?\nA: {answers[0]}\nB: {answers[1]}\nReply with one letter.'
         return int(await self._pick([*said, task], "AB") == "B")
+
+    async def _support(self, texts: Sequence[str], claim: str) -> list[float]:
+        """By the inference model, which does better than a small chat model. Empty outside English."""
+        if not ((judge := self._ensemble.reports.judge) and is_english([" ".join(texts)])):
+            return []
+        found = await asyncio.to_thread(judge.support, texts, claim)
+        return [] if found is None else list(found)
 
     async def _pick(self, task: list[Part], options: Sequence[str]) -> str | None:
         either = "|".join(options)
