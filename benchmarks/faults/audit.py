@@ -30,6 +30,7 @@ class Findings:
     faults: defaultdict = field(default_factory=lambda: defaultdict(list))  # Examples, by kind.
 
 
+COMMAND_FAILED = "That did not work."  # An `!ask` that meets a full disk is refused, where a message waits.
 FAULTS = (
     "mention not stored",
     "mention stored twice",
@@ -67,10 +68,12 @@ def check_room(mentions, days, shown, stored, findings):
     _check_notices([each for each in stored if each.kind == "notice"], shown, findings)
     for mention in mentions:
         rows = [each.id for each in stored if each.kind == "human" and each.text.endswith(mention.words)]
-        if len(rows) != (not mention.opted_out):
+        told = [each for each in shown if not each.persona and each.reply_to == mention.post]
+        if not rows and any(each.text.startswith(COMMAND_FAILED) for each in told):
+            findings.counts["commands that failed"] += 1
+        elif len(rows) != (not mention.opted_out):
             findings.faults["mention stored twice" if rows else "mention not stored"].append(mention.words)
         answers = [turn for turn in turns if turn.reply_to in rows and times_shown[turn.id]]
-        told = [each for each in shown if not each.persona and each.reply_to == mention.post]
         findings.counts.update(mentions=1, answered=bool(answers), told=bool(told and not answers))
         if not answers and not told:
             findings.faults["mention neither answered nor told why"].append(mention.words)

@@ -72,3 +72,7 @@ def test_a_damaged_store_is_found_and_no_check_is_untried(tmp_path):
         )
     audit.check_store(tmp_path / "circle.db", findings := audit.Findings())
     assert {*findings.faults, *(fault for fault, _ in PLANTED)} == set(audit.FAULTS)
+
+
+def test_a_command_that_failed_and_said_so_need_not_be_stored():
+    assert faults_in([*without(ASKED_TOO, SORRY), replace(SORRY, text=audit.COMMAND_FAILED)]) == set()

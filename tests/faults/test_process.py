@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It limits anoth
 
 @pytest.mark.timeout(900)
 async def test_with_every_kind_of_fault_nothing_is_lost_and_nothing_is_twice(tmp_path):
-    run, findings = await fault_run(tmp_path, seed=1, mentions=70, rounds=1)
+    run, findings = await fault_run(tmp_path, seed=1, mentions=70, rounds=1, patience_seconds=90)
     assert (dict(findings.faults), run.crashes) == ({}, [])
     assert findings.counts["mentions"] >= 70 and findings.counts["digests"] == 8
     assert findings.counts["answered"] > findings.counts["told"] > 0
