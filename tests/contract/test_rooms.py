@@ -22,6 +22,7 @@ async def test_those_addressed_answer_once_each_in_order_also_after_a_restart(pl
     await place.say("@Tala @Luma who pays?")
     await place.restart()
     await place.act("ask", persona="Orin", text="and you?")
+    await until(lambda: len(model.chats) == 3)  # A command is stored before it wakes the room.
     await place.coordinator.conductor.rested()
 
     said = [

@@ -89,6 +89,7 @@ def test_the_token_estimate_is_not_low(count_tokens, text):
 
 
 async def test_a_rolling_summary_keeps_a_long_dialogue_in_the_window(harness, model, count_tokens):
+    harness.embedder = HashingEmbedder()
     await harness.start(model={"context_tokens": 1536}, room={"provoke_turns": 90})
     summaries = []
 

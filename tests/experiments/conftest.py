@@ -53,7 +53,8 @@ def run(model, embedder, monkeypatch):
     monkeypatch.setattr("bot.experiments.report.draw_charts", lambda report: [])
 
     async def run(file, out="out", **sections):
-        config = Config.model_validate({"model": {"url": model.url, "name": "scripted"}} | sections)
+        usual = {"model": {"url": model.url, "name": "scripted"}, "embedding": {"sides": None}}
+        config = Config.model_validate(usual | sections)
         return (await run_experiment(file, config, out and Path(out), embedder))[1]
 
     return run
