@@ -24,7 +24,6 @@ from analysis.embeddings import Embedder
 from benchmarks.voices import smollm2
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.conversation.sentences import words
 from bot.council import convene_async, sitting
 from bot.council.clerk import Clerk
 from bot.council.deliberation import Deliberation
@@ -34,6 +33,7 @@ from bot.council.similarity import JACCARD, UNCALIBRATED, Similarity, reverses, 
 from bot.council.tree import ROOT, Tree
 from bot.rooms.base import YOU
 from bot.services import open_services
+from bot.text.sentences import words
 from storage import RoomRecord, Store
 from tests.fakes.model_server import NOUNS, FakeModelServer, Reply
 from tests.support import ollama

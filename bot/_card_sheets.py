@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 import regex
 
 from bot.config import ModelSettings
-from bot.conversation._writing.reasoning import without_reasoning
 from bot.errors import CircleError, ModelUnavailable, NoUsableDraft
 from bot.models import Model, Models, Priority
+from bot.models.reasoning import without_reasoning
 from bot.safeguard import is_child, is_sexual
 from bot.safeguard.children import describes_a_child
 from personas import Cast, Persona, Sampling

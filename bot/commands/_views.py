@@ -4,8 +4,8 @@ from typing import Any
 
 from bot.conversation._debate.state import Debate
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.sentences import sentences
 from bot.rooms.markdown import plain
+from bot.text.sentences import sentences
 from storage import Store
 
 LONGEST_QUOTATION = 110  # Seven views and the rest of `status` must fit in one post.

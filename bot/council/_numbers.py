@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from bot.conversation._language import is_foreign
 from bot.council._questions import Question
 from bot.council._terms import NOT, terms
+from bot.text.language import is_foreign
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen"""

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.conversation.sentences import sentences, words
 from bot.council._terms import AUXILIARIES, WRAPPING, terms
+from bot.text.sentences import sentences, words
 
 Kind = Literal["yes_no", "choice", "number", "open"]
 

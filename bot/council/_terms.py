@@ -2,7 +2,7 @@
 
 import re
 
-from bot.conversation.sentences import words
+from bot.text.sentences import words
 
 NOT = "not"
 AUXILIARIES = "should shall must ought is are was were am do does did can could will would has have had"

@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from bot.conversation.sentences import sentences, words
 from bot.council._questions import Option, Question
 from bot.council._terms import NOT, WRAPPING, stem, terms
+from bot.text.sentences import sentences, words
 from storage.prompts import ERASED
 
 Found = TypeVar("Found")

@@ -21,7 +21,6 @@ from bot.conversation._needs import Ensemble, Studio
 from bot.conversation._writing._passages import LENGTH, choose
 from bot.conversation._writing.drafts import Checked, DraftChecker
 from bot.conversation._writing.writer import Draft, Writer
-from bot.conversation.sentences import sentences
 from bot.conversation.tokens import estimate_tokens
 from bot.council import prompts
 from bot.council.prompts import Brief
@@ -33,6 +32,7 @@ from bot.models import Completion, Model, Priority
 from bot.models.base import Chat
 from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
+from bot.text.sentences import sentences
 from personas import Persona, Traits
 from storage.councils import CouncilRecord, CouncilReply, Step
 from storage.prompts import Prompt

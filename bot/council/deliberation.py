@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from bot.config.council import CouncilSettings
-from bot.conversation.sentences import words
 from bot.council.prompts import SIGNAL_WORDS, Brief
 from bot.council.replies import final_answer, keeps, split_dissent
 from bot.council.seating import Seats
 from bot.council.similarity import Similarity, reverses
 from bot.council.tree import ROOT, Plan, Tree
 from bot.models.meter import BudgetSpent
+from bot.text.sentences import words
 from storage.councils import CouncilReply, Step, StopReason
 
 GROWTH = 1.2  # A reply may be this much longer than the member's first at the same step,

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.conversation.sentences import sentence_ends, words
+from bot.text.sentences import sentence_ends, words
 
 
 def _label(names: str) -> re.Pattern[str]:

@@ -6,7 +6,6 @@ from statistics import fmean
 from typing import Any
 
 from bot.config.council import CouncilSettings
-from bot.conversation.sentences import words
 from bot.council import phases
 from bot.council._count import count_first_answers
 from bot.council.deliberation import Outcome, Record
@@ -15,6 +14,7 @@ from bot.council.replies import split_dissent
 from bot.council.seating import Seats
 from bot.council.similarity import Similarity, Thresholds, change, thresholds_for
 from bot.council.tree import ROOT, Plan, Tree
+from bot.text.sentences import words
 from storage.councils import CouncilReply
 
 

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from analysis.embeddings import Embedder, Vectors
 from bot.config.council import Method
-from bot.conversation.sentences import sentences, words
+from bot.text.sentences import sentences, words
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """One real completion, asked for as a turn is. A list of models proves neither key, credit nor fields."""
 
-from bot.conversation._writing.reasoning import without_reasoning
 from bot.errors import NoUsableDraft
 from bot.models import Model, Priority
 from bot.models.base import THINKING_TOKENS
+from bot.models.reasoning import without_reasoning
 from personas import Sampling
 
 REPLY_TOKENS = 32

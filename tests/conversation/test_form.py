@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from bot.conversation import form
+from bot.conversation._writing import form
 from tests.conversation.test_steering import VARIED
 from tests.fakes.model_server import Reply
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.conversation._writing.drafts import DraftChecker
-from bot.conversation._writing.reasoning import may_be_thinking, without_reasoning
+from bot.models.reasoning import may_be_thinking, without_reasoning
 
 SAID = "Tea is best."
 checker = DraftChecker(["Tala"], ["Tala", "Orin", "Note", "warning", "Mark"], [], [])

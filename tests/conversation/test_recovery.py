@@ -5,7 +5,8 @@ import threading
 
 import pytest
 
-from bot.conversation import conductor, outbox
+from bot.conversation import conductor
+from bot.conversation._posting import outbox
 from bot.errors import RoomUnreachable
 from bot.nightly import Nightly
 from storage import Message, StoreError

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from bot.conversation.prompts import MOVES
-from bot.conversation.quality import Standard, reading_grade
+from bot.conversation._writing.prompts import MOVES
+from bot.conversation._writing.quality import Standard, reading_grade
 
 VARIED = [
     "Rents rise when landlords own the whole street.",

@@ -7,10 +7,10 @@ import json
 import pytest
 
 from bot.config.council import CouncilSettings
-from bot.conversation.sentences import words
 from bot.council import rescore
 from bot.council.tree import Plan
 from bot.errors import SetupError
+from bot.text.sentences import words
 from storage import Store
 from tests.council.conftest import TASK
 from tests.fakes.model_server import Reply

@@ -10,7 +10,8 @@ import time
 import discord
 import pytest
 
-from bot.conversation import conductor, outbox
+from bot.conversation import conductor
+from bot.conversation._posting import outbox
 from bot.errors import SetupError
 from bot.nightly import Nightly
 from bot.rooms.base import Attachment, Notice

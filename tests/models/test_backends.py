@@ -11,8 +11,8 @@ import regex
 
 from bot.config import Config, ModelSettings, load_config
 from bot.config.loading import assemble_cast
-from bot.conversation import form
 from bot.conversation._debate import shape
+from bot.conversation._writing import form
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, SetupError
 from bot.models import Models, Priority, embedded
 from bot.models import ollama as ollama_backend

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 ROOT = Path(__file__).parents[2]
-RELEASES = ["b2e0740"]  # Oldest first.
+RELEASES = ["b2e0740", "3ba53fa"]  # Oldest first.
 
 
 def unpack(release, folder):

@@ -15,13 +15,13 @@ from bot.conversation._debate.state import Kind, Subject
 from bot.conversation._needs import Ensemble
 from bot.conversation._writing import prompts
 from bot.conversation._writing.form import chosen, is_english, unwrapped
-from bot.conversation._writing.reasoning import without_reasoning
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.conversation.sentences import sentences
 from bot.conversation.tokens import estimate_tokens
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable
 from bot.models import Priority
+from bot.models.reasoning import without_reasoning
 from bot.safeguard import Guard
+from bot.text.sentences import sentences
 from personas import Sampling
 from storage import Message
 from storage.prompts import Part, Quote, render

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bot.conversation._debate.arc import PEOPLE, Beat
 from bot.conversation._hearing.addressing import Addressing
-from bot.conversation.sentences import mask_code, sentences, words
+from bot.text.sentences import mask_code, sentences, words
 from storage import Message
 
 FLOOR_FOR_TWO = 4  # Turns running that two personas may hold by asking each other.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from bot.conversation._debate.state import Debate, Subject
-from bot.conversation._language import is_foreign
-from bot.conversation.sentences import words
+from bot.text.language import is_foreign
+from bot.text.sentences import words
 
 STRAYED = 0.67  # A turn at this cosine distance from the question is about something else.
 FEWEST_WORDS = 3

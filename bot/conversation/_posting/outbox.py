@@ -214,24 +214,3 @@ class Excuse:
 
     def store_works(self) -> None:
         self._since, self._made = None, False
-
-
-class _Poster(Protocol):
-    async def queue_notice(self, text: str, about: int | None = None) -> None: ...
-    async def unposted(self) -> Sequence[Message]: ...
-    async def deliver(self, message: Message) -> bool: ...
-
-
-# The released spelling of three methods of `RoomState`.
-
-
-async def queue_notice(state: _Poster, text: str, about: int | None = None) -> None:
-    await state.queue_notice(text, about)
-
-
-async def waiting(state: _Poster) -> Sequence[Message]:
-    return await state.unposted()
-
-
-async def deliver(state: _Poster, message: Message, *, again: bool) -> None:
-    await state.deliver(message)

@@ -13,7 +13,6 @@ from bot.conversation._choosing.choice import Choice
 from bot.conversation._debate import shape
 from bot.conversation._debate.arc import DRAWS_ON_A_TOPIC, PEOPLE, whose_view
 from bot.conversation._debate.subject import STRAYED
-from bot.conversation._language import is_foreign
 from bot.conversation._needs import Studio
 from bot.conversation._writing import form, prompts
 from bot.conversation._writing._length import TOKENS_A_WORD, words_asked_for
@@ -21,6 +20,7 @@ from bot.conversation._writing._reading import LONG_PASTE, read_for
 from bot.conversation._writing.recall import recall
 from bot.conversation.dialogue import Chance, Dialogue
 from bot.safeguard import Guard
+from bot.text.language import is_foreign
 from storage import Message
 from storage.prompts import Prompt
 

@@ -12,17 +12,17 @@ from bot.conversation._debate.framing import Frame, Framing
 from bot.conversation._debate.state import Debate, Subject
 from bot.conversation._needs import Studio
 from bot.conversation._writing import prompts
-from bot.conversation._writing.reasoning import without_reasoning
 from bot.conversation._writing.recall import SEARCHED_TURNS
 from bot.conversation._writing.turns import checker_for
 from bot.conversation._writing.writer import Writer
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.conversation.sentences import whole_sentences
 from bot.conversation.state import RoomState
 from bot.errors import ModelError, NoUsableDraft
 from bot.models import Priority
+from bot.models.reasoning import without_reasoning
 from bot.reports.vectors import vectors_of
 from bot.safeguard import Guard
+from bot.text.sentences import whole_sentences
 from personas import Sampling
 from storage import Message, Note
 

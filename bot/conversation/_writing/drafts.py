@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import regex
 
 from bot.conversation._writing.labels import Labels
-from bot.conversation._writing.reasoning import after_reasoning, without_reasoning
-from bot.conversation.sentences import RUN, Run, mask_code, runs, sentences, whole_sentences, words
+from bot.models.reasoning import after_reasoning, without_reasoning
+from bot.text.sentences import RUN, Run, mask_code, runs, sentences, whole_sentences, words
 from storage.prompts import ERASED
 
 # A draft with this share of its words lifted from earlier turns is a copy.

@@ -13,7 +13,7 @@ import numpy as np
 from analysis.wording import read_wording
 from bot.conversation._choosing.steering import Move
 from bot.conversation._writing.quality import OPENING_WORDS
-from bot.conversation.sentences import sentence_ends, words
+from bot.text.sentences import sentence_ends, words
 from personas import Persona
 
 # Told only to disagree, a small model agrees. Given its first words it does not.

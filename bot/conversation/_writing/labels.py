@@ -8,9 +8,9 @@ from functools import cached_property
 
 import regex
 
-from bot.conversation._writing._markup import end_of_turn
 from bot.conversation._writing._namesakes import DOES, LEAD_IN, OWNS
-from bot.conversation.sentences import mask_code, sentences
+from bot.models.markup import end_of_turn
+from bot.text.sentences import mask_code, sentences
 
 _ROLES = ("user", "assistant")
 # `*sighs*` or `(leaning back)` before a sentence. Emphasis is not followed by a capital.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.conversation.sentences import mask_code, runs, sentences, words
+from bot.text.sentences import mask_code, runs, sentences, words
 
 ANCHOR_GRADE = 4
 OPENING_WORDS = 3

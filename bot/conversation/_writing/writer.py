@@ -10,11 +10,11 @@ import numpy as np
 
 from bot.conversation._writing.drafts import STILL_REASONING, DraftChecker, is_looping, rounded_off
 from bot.conversation._writing.form import unwrapped
-from bot.conversation._writing.reasoning import has_closing_tag, may_be_thinking
 from bot.conversation.tokens import estimate_tokens
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, PromptRefused
 from bot.models import Completion, Model, Priority
 from bot.models.base import THINKING_TOKENS, Chat
+from bot.models.reasoning import has_closing_tag, may_be_thinking
 from personas import Sampling, Traits, sampling_for
 from storage.prompts import Prompt
 

@@ -1,7 +1,7 @@
 """Who holds which view, from what a dialogue has saved."""
 
-from bot.conversation.sentences import sentences
 from bot.rooms.web.wire import Json, excerpt
+from bot.text.sentences import sentences
 from storage import DialogueRecord, Store
 
 

@@ -2,8 +2,8 @@
 
 import regex
 
-from bot.conversation._writing._markup import end_of_turn, unboxed, without_start
-from bot.conversation.sentences import mask_code
+from bot.models.markup import end_of_turn, unboxed, without_start
+from bot.text.sentences import mask_code
 
 _THOUGHT = r"(?:\w+:)?(?:think|thinking|thought|reasoning|scratchpad|inner_monologue)"  # As in <seed:think>.
 # How each family opens its reasoning, and how it closes it.

@@ -1,0 +1,1 @@
+"""Sentences, languages and figures in what people and models write."""
