@@ -29,6 +29,8 @@ model:
   # keep_alive_minutes: 60
   ## Whether it can see pictures. Unset: Ollama is asked; else no.
   # vision:
+  ## A small model says points as found. Unset: one known to be under 7B is small.
+  # small:
   ## Use pauses to fill the server's cache. Off if you pay by the token.
   # warm_up: true
   ## More fields for each request, as in {top_k: 20}. null leaves one of Circle's out.
@@ -47,13 +49,11 @@ cast:
 
 ## What keeps the talk worth reading.
 voices:
-  ## Personas take sides on a question, argue it through, and close.
+  ## Find a question's points, and argue them. Off: a free dialogue.
   # views: true
-  ## Give each turn a move, and step in when the talk goes stale.
+  ## In free talk, give each turn a move, and step in if it goes stale.
   # steering: true
-  ## For tiny models: give turns their first words and a fixed shape.
-  # form: false
-  ## Try once more when a draft is usable but weak.
+  ## In free talk, try once more when a draft is weak.
   # soft_retries: true
   ## Find earlier turns of the room that bear on a question.
   # recall: true
@@ -241,6 +241,8 @@ forces:
   # human_mass: 24.0
   ## The question, which never fades.
   # question_mass: 8.0
+  ## The strongest point that is still unsaid or unanswered.
+  # point_mass: 8.0
   ## Times gravity: how allies attract and opponents repel. 0: not at all.
   # sides: 8.0
   ## The share of its mass a message keeps after each newer one.

@@ -4,6 +4,23 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
+class Job:
+    """What a persona's turn did, by the debate's ledger."""
+
+    aim: str
+    point: str = ""  # In the ledger's words.
+    answers: int | None = None  # The id of the turn whose point it objects to.
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """What the ledger says of the opening question."""
+
+    kind: str
+    answers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
     speaker: str
     text: str
@@ -11,6 +28,7 @@ class Turn:
     link: str | None = None
     id: int = 0
     side: int | None = None  # That a persona was to argue: 1 for the question, -1 against, 0 to sum up.
+    job: Job | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ from statistics import fmean, median
 import numpy as np
 
 from analysis.embeddings import Embedder
-from benchmarks.voices import smollm2
+from benchmarks import smollm2
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.council import convene_async, sitting

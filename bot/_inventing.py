@@ -32,6 +32,7 @@ FROM_A_FILE = {
     "aliases",
     "lens",
     "topics",
+    "looks_for",
     "openers",
     "voice",
     "traits",
@@ -119,6 +120,7 @@ def vetted(persona: Persona, others: Sequence[Persona]) -> Persona:
         persona.lens,
         persona.voice,
         *persona.topics,
+        persona.looks_for or "",
         *persona.openers,
         persona.caveat or "",
     ]

@@ -78,7 +78,8 @@ class Persona(Section):
     aliases: Phrases = ()
     lens: str = Field(min_length=1, max_length=200)
     topics: Phrases = ()
-    openers: Phrases = ()  # How it likes to begin a sentence. They hold a small model to its voice.
+    looks_for: str | None = Field(None, max_length=200)  # What others miss in a debate. Unset: its lens.
+    openers: Phrases = ()  # How it begins the case for a point. They hold a small model to its voice.
     voice: str = Field(min_length=1, max_length=MAX_VOICE_CHARACTERS)
     traits: Traits = Traits()
     mass: Mass = 1.0

@@ -67,11 +67,24 @@ class Analyses:
 
     async def dealt_sides(self, messages: Sequence[int]) -> dict[int, tuple[int, int | None]]:
         """For personas' turns in a debate: 1 for yes, -1 for no or 0 for a closing, and the question's id."""
-        side = "iif(json_extract(why, '$.beat.aim') = 'close', 0, 1 - 2 * json_extract(why, '$.side'))"
+        aim = (
+            "coalesce(json_extract(why, '$.job.aim'), json_extract(why, '$.beat.aim'))"  # Format 8 had beats.
+        )
+        side = f"iif({aim} = 'close', 0, 1 - 2 * json_extract(why, '$.side'))"
         sql = f"SELECT message, {side}, json_extract(why, '$.question') FROM generations "
         sql += f"WHERE message {AMONG} AND abs({side}) <= 1"
         pages = (json.dumps(messages[start : start + PAGE]) for start in range(0, len(messages), PAGE))
         return {row[0]: (row[1], row[2]) for page in pages for row in await self._database.rows(sql, page)}
+
+    async def jobs(self, dialogue: int, question: int) -> dict[int, dict[str, Any]]:
+        """What each turn was to do for the ledger of one question."""
+        rows = await self._database.rows(
+            "SELECT message, json_extract(why, '$.job') AS job FROM messages "
+            "JOIN generations ON message = id "
+            "WHERE dialogue = ? AND json_extract(why, '$.question') = ? AND job NOT NULL",
+            *(dialogue, question),
+        )
+        return {message: json.loads(job) for message, job in rows}
 
     async def orbits(self, messages: Sequence[int]) -> dict[str, list[list[float]]]:
         """Where each persona was as these turns were made. On a line, tone is the second coordinate."""

@@ -1,4 +1,4 @@
-"""What models wrote about dialogues: rolling summaries, the answers in debate, and the personas' journals."""
+"""What models wrote about dialogues: rolling summaries, the words of ledgers, and the personas' journals."""
 
 import sqlite3
 from dataclasses import asdict, replace
@@ -19,6 +19,10 @@ class Notes:
     async def get(self, note: int) -> Note | None:
         row = await self._database.row("SELECT * FROM notes WHERE id = ?", note)
         return _note(row) if row else None
+
+    async def on_question(self, question: int) -> list[Note]:
+        rows = await self._database.rows("SELECT * FROM notes WHERE question = ?", question)
+        return [_note(row) for row in rows]
 
     async def summary(self, dialogue: int) -> Note | None:
         sql = (
@@ -62,5 +66,5 @@ class Notes:
 
 
 def _note(row: sqlite3.Row) -> Note:
-    time = datetime.fromisoformat(row["time"])
-    return Note(row["dialogue"], row["through"], row["text"], time, row["persona"], row["id"], row["side"])
+    time, place = datetime.fromisoformat(row["time"]), (row["side"], row["question"])
+    return Note(row["dialogue"], row["through"], row["text"], time, row["persona"], row["id"], *place)

@@ -14,6 +14,7 @@ from storage.erasure.echoes import Echoes, keep_trails
 from storage.erasure.files import Lost, delete_holders
 from storage.erasure.marks import Mark, marks, runs, traces
 from storage.erasure.sweeps import Sweeps
+from storage.ledgers import Ledgers
 from storage.messages import AMONG, PAGE, Messages, message_from
 from storage.records import timestamp
 
@@ -40,12 +41,15 @@ class People:
         )
 
     async def edit(self, message: int, text: str) -> None:
-        await self._change({message: text} | dict.fromkeys(await self._quoting([message])))
+        summaries = await Ledgers(self._database).summaries_made_from([message])
+        copies = await self._quoting([message, *summaries])
+        await self._change({message: text} | dict.fromkeys([*summaries, *copies]))
         await self.sweeps.sweep_pages()
 
     async def erase(self, messages: Sequence[int]) -> None:
         parts = [part.id for part in await self._shared.parts_of(messages)]
-        ordered = sorted({*messages, *parts, *await self._quoting([*messages, *parts])})
+        made = [*parts, *await Ledgers(self._database).summaries_made_from([*messages, *parts])]
+        ordered = sorted({*messages, *made, *await self._quoting([*messages, *made])})
         for start in range(0, len(ordered), PAGE):  # Other rooms write in between.
             await self._change(dict.fromkeys(ordered[start : start + PAGE]))
         await self.sweeps.sweep_pages()
@@ -148,10 +152,14 @@ class People:
     async def _outdated_notes(
         self, ids: str, lost: Sequence[Lost], changes: Mapping[int, str | None], taken_out: Set[Mark]
     ) -> list[int]:
-        """A note may repeat or reword any message that came before it. Only a small edit spares some."""
+        """A note may repeat or reword any message that came before it. Only a small edit spares some.
+
+        A ledger knows its sources, and goes with them. Here its points go with the turns that spoke them.
+        """
         rows = await self._database.rows(
             "SELECT DISTINCT notes.id, persona, notes.text FROM messages JOIN notes "
-            f"ON notes.dialogue = messages.dialogue AND through >= messages.id WHERE messages.id {AMONG}",
+            f"ON notes.dialogue = messages.dialogue AND through >= messages.id WHERE messages.id {AMONG} "
+            "AND (question IS NULL OR (through = messages.id AND kind = 'persona'))",
             ids,
         )
         edits = [(each.message.text, changes[each.message.id]) for each in lost if each.message.id in changes]

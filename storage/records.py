@@ -103,7 +103,8 @@ class Generation:
 class Note:
     """A model's account of a dialogue up to the message `through`.
 
-    With `persona` it is a journal entry, with `side` one answer to the question, and else the summary.
+    With `persona` it is a journal entry, and with `question` an answer or a point in that question's ledger.
+    Any other is the summary.
     """
 
     dialogue: int
@@ -113,6 +114,7 @@ class Note:
     persona: str | None = None
     id: int = 0
     side: int | None = None
+    question: int | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from storage.councils import Councils
 from storage.database import Database
 from storage.dialogues import Dialogues
 from storage.generations import Generations
+from storage.ledgers import Ledgers
 from storage.messages import Messages
 from storage.notes import Notes
 from storage.people import People
@@ -31,6 +32,7 @@ class Store:
         self.messages = Messages(database)
         self.generations = Generations(database)
         self.notes = Notes(database)
+        self.ledgers = Ledgers(database)
         self.people = People(database)
         self.analyses = Analyses(database)
         self.councils = Councils(database)

@@ -61,8 +61,9 @@ LAYERS = [
     {"bot.council", "bot._casts", "bot._card_sheets", "bot._votes"},
     "bot.services",
     "bot.conversation",
+    "bot.debate",
     {"bot.reports", "bot.forces", "bot.models", "bot.limits", "bot.safeguard"},
-    {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot._documents", "bot._catalogue"},
+    {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot._documents", "bot._catalogue", "bot.text"},
     {"analysis", "personas"},
     "storage",
 ]

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from analysis._map import outcomes, points, sides, threads
+from analysis._map import outcomes, points, recorded, sides, threads
 from analysis._map.decisions import decided
 from analysis._map.judge import Judge
 from analysis._map.points import Point
@@ -19,6 +19,7 @@ class Map:
     stands: list[Stand] = field(default_factory=list)
     granted: list[Quote] = field(default_factory=list)
     decisions: list[Quote] = field(default_factory=list)
+    answers: tuple[str, ...] = ()  # What the sides are called, if it is not "in favour" and "against".
 
     @property
     def is_debate(self) -> bool:
@@ -40,6 +41,12 @@ class Map:
 def draw_map(talk: Talk, motion: Motion | None, judge: Judge | None, model: str | None) -> Map:
     decisions = decided(talk, model)
     leanings = sides.leanings(talk, motion, judge) if motion else None
+    if motion and motion.case and leanings is not None and any(turn.job for turn in talk.turns):
+        members = leanings * [not turn.persona for turn in talk.turns]
+        found = [*recorded.points(talk), *points.of_debate(talk, motion, members, judge)]
+        granted = [*recorded.granted(talk), *outcomes.concessions(talk, sides.taken(members))]
+        answers = motion.case.answers if motion.case.kind == "choice" else ()
+        return Map(sides.taken(leanings), found, recorded.stands(talk), granted, decisions, answers)
     if motion and leanings is not None and any(taken := sides.taken(leanings)):
         found = points.of_debate(talk, motion, leanings, judge)
         return Map(taken, found, sides.stands(talk, taken), outcomes.concessions(talk, taken), decisions)

@@ -10,6 +10,7 @@ from analysis._map.quoting import best_words
 from analysis.digest.quotes import Quote, quote, sentences
 from analysis.series import Floats, spread
 from analysis.talk import Talk
+from analysis.turns import Case
 
 MOST_JUDGED = 300  # Turns. Each of the others takes the side of the judged turns that it is most like.
 ON_THE_MOTION, NEAR_IT = 0.25, 0.12  # Cosines.
@@ -40,6 +41,7 @@ class Motion:
     text: str
     vector: Floats
     is_first_turn: bool = True
+    case: Case | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ def leanings(talk: Talk, motion: Motion, judge: Judge | None) -> Floats:
         & ~np.array([_only_asks(t.text) for t in talk.turns])
     )
     argues &= np.array([turn.side != 0 for turn in talk.turns])
+    if motion.case:  # Personas' sides are on record, and only a motion is a claim that can be judged.
+        argues &= np.array([motion.case.kind == "motion" and not turn.persona for turn in talk.turns])
     argues[0] &= not motion.is_first_turn
     if not (judge and talk.is_english and argues.any() and (claim := claim_in(motion.text))):
         return dealt

@@ -13,6 +13,12 @@ SIDES = {1: "In favour", -1: "Against"}
 ANSWERS = ("yes", "no", "unsure")
 
 
+def side_name(digest: Digest, story: Story, side: int, most: int = 80) -> str:
+    """A choice between two things has no side in favour."""
+    answers = story.map.answers
+    return shorten(answers[side < 0], most).rstrip(".") if answers else digest.say(SIDES[side])
+
+
 @dataclass(frozen=True)
 class Mapping:
     digest: Digest
@@ -47,7 +53,7 @@ class Mapping:
                 self._points(drawn.points, None),
                 self.entries + 2 * is_the_circles,
             )
-        for side, label in SIDES.items():
+        for side in SIDES:
             if points := self._points(drawn.points, side):
                 holders = [linked(_name(s.persona), s.quote.link) for s in drawn.stands if s.side == side]
                 about = "; ".join(
@@ -56,7 +62,10 @@ class Mapping:
                     )
                 )
                 yield "\n".join(
-                    [f"**{say(label)}** ({about})", *(f"- {each}" for each in points[: max(self.entries, 1)])]
+                    [
+                        f"**{plain(side_name(self.digest, story, side))}** ({about})",
+                        *(f"- {each}" for each in points[: max(self.entries, 1)]),
+                    ]
                 )
         moves = [f"{self._said(each.quote)} → {say(SIDES[each.side])}" for each in drawn.stands if each.moved]
         yield self._list("Changed sides", moves)

@@ -19,6 +19,7 @@ from matplotlib.text import Text
 from scipy.interpolate import make_interp_spline
 
 from analysis.digest._fonts import families
+from analysis.digest._mapping import side_name
 from analysis.digest.contents import Digest
 from analysis.digest.quotes import shorten
 from analysis.series import Floats
@@ -139,9 +140,10 @@ def _stands(axes: Axes, digest: Digest, colours: dict[str | None, str]) -> None:
                 s=np.clip(4000 / story.turns, 30, 170),
                 zorder=2,
             )
-    key = [(f"▲ {digest.say('In favour')}", AGREES), (f"▼ {digest.say('Against')}", DISAGREES)]
+    first, second = (side_name(digest, story, side, 36) for side in (1, -1))
+    key = [(f"▲ {first}", AGREES), (f"▼ {second}", DISAGREES)]
     key += [(f"○ {digest.say('Changed sides')}", INK)] if any(each.moved for each in stands.values()) else []
-    for x, (text, colour) in zip((-0.31, 0.12, 0.55), key, strict=False):
+    for x, (text, colour) in zip((-0.31, 0.36 if story.map.answers else 0.12, 0.55), key, strict=False):
         axes.text(x, -0.95, text, color=colour, size=SMALL, va="center", parse_math=False)
 
 

@@ -2,7 +2,7 @@
 
 from analysis.basins.names import MEANINGS
 from analysis.digest import sentences
-from analysis.digest._mapping import Mapping
+from analysis.digest._mapping import Mapping, side_name
 from analysis.digest.contents import Digest
 from analysis.digest.markup import linked, plain, quoted, units
 from analysis.digest.quotes import shorten
@@ -54,9 +54,8 @@ def _other_dialogues(mapping: Mapping, longest_first: list[Story]) -> str:
     for story in filter(shown.__contains__, digest.stories):
         drawn = story.map
         about = drawn.points[0].quote if drawn.points and not drawn.is_debate else story.opening
-        sides = (
-            f"{digest.say('In favour')} {drawn.sides.count(1)}, {digest.say('Against')} "
-            f"{drawn.sides.count(-1)}"
+        sides = ", ".join(
+            f"{plain(side_name(digest, story, side))} {drawn.sides.count(side)}" for side in (1, -1)
         )
         size = mapping.turns(story.turns) + (f"; {sides}" if drawn.is_debate else "")
         time = linked(sentences.when(story, digest), about.link if about else None)

@@ -19,7 +19,7 @@ from analysis.digest.quotes import Quote, lines, quote
 from analysis.series import Floats, Indices, spread
 from analysis.talk import Talk, read_talk
 from analysis.topics import Topics
-from analysis.turns import Injection, Turn
+from analysis.turns import Case, Injection, Turn
 
 PATH_POINTS = 60
 
@@ -91,6 +91,7 @@ def tell(
     opening_erased: bool = False,
     opening_vector: Floats | None = None,
     judge: Judge | None = None,
+    case: Case | None = None,
 ) -> Story:
     """There must be at least one turn.
 
@@ -103,7 +104,9 @@ def tell(
     last_topics = topics.of(slice(-part, None)) if len(turns) >= 2 * part else []
     shown = {n for window in analysis.basins.windows for n in window.turns} if analysis.basins else set()
     vector = opening_vector if earlier_opening else talk.vectors[0]
-    motion = None if vector is None or opening_erased else Motion(opening.text, vector, not earlier_opening)
+    motion = (
+        None if vector is None or opening_erased else Motion(opening.text, vector, not earlier_opening, case)
+    )
     drawn = draw_map(talk, motion, judge, model)
     return Story(
         analysis=analysis,

@@ -28,6 +28,11 @@ def later(english: str) -> str:
     return english
 
 
+def is_translated() -> bool:
+    """Whether `say` speaks the language in force, and does not fall back on English."""
+    return language() == ENGLISH or bool(catalogue(language()))
+
+
 def language() -> str:
     return _language.get(lambda: ENGLISH)()
 

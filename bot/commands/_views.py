@@ -1,64 +1,64 @@
-"""A debate in words, for `status` and `why`."""
+"""A ledger in words, for `status` and `why`."""
 
 from typing import Any
 
-from bot.conversation._debate.state import Debate
+from analysis.digest.markup import plain
+from bot._catalogue import later, say
 from bot.conversation.dialogue import Dialogue
-from bot.rooms.markdown import plain
-from bot.text.sentences import sentences
+from bot.debate.ledger import Ledger, Point
 from storage import Store
+from storage.prompts import ERASED
 
-LONGEST_QUOTATION = 110  # Seven views and the rest of `status` must fit in one post.
+LONGEST_QUOTATION = 110  # A debate's points and the rest of `status` must fit in one post.
 
 AIMS = {
-    "help": "add something useful",
-    "view": "give their view",
-    "reply": "answer {to}",
-    "clash": "defend their view",
-    "grant": "grant {to} a point",
-    "move": "say how {to} changed their mind",
-    "close": "name the difference, and ask the people",
+    "make": later("Job: make the point “{point}”"),
+    "answer": later("Job: answer the point “{point}”"),
+    "grant": later("Job: grant the point “{point}”"),
+    "advise": later("Job: give the advice “{point}”"),
+    "ask": later("Job: ask what the circle needs to know."),
+    "close": later("Job: say the heart of it, and ask the people."),
 }
+STATES = {"said": later("unanswered"), "answered": later("answered"), "granted": later("granted")}
 
 
-async def views(dialogue: Dialogue, store: Store) -> list[str]:
-    """The question, and where each persona stands on it."""
-    if not (debate := dialogue.debate):
+def views(dialogue: Dialogue) -> list[str]:
+    """The question, who holds which point on it, and how each point stands."""
+    if not ((ledger := dialogue.ledger) and dialogue.framed):
         return []
-    lines = [f"The question: {_short(debate.question.message.text)}"]
+    lines = [say("The question: {question}", question=plain(_short(ledger.question.text)))]
     if (last := dialogue.last_turn) and (said := dialogue.vectors.get(last.id)) is not None:
-        lines += [
-            f"Distance from it now: {max(debate.question.distance(said), 0):.2f} (0: on it; 1: unrelated)."
-        ]
-    turns = {turn.id: turn for turn in await store.messages.among(debate.stated.values())}
-    words = {name: turns[turn].text for name, turn in debate.stated.items() if turn in turns}
-    for side in dict.fromkeys(sorted(debate.sides.values())):
-        if debate.answers:
-            lines += [f"**{_short(debate.answers[side].text)}**"]
-        lines += [_view(debate, name, words.get(name)) for name, own in debate.sides.items() if own == side]
-    return lines
+        distance = max(dialogue.framed.distance(said), 0)
+        lines += [say("Distance from it now: {distance:.2f} (0: on it; 1: unrelated).", distance=distance)]
+    for side in range(len(ledger.answers)) or [None]:
+        if side is not None:
+            holders = ", ".join(name for name, own in ledger.sides.items() if own == side)
+            lines += [f"**{plain(_short(ledger.answers[side].text))}** {plain(holders)}".strip()]
+        lines += [_line(ledger, point) for point in ledger.reasons(side) if point.holder]
+    unsaid = sum(not point.holder for point in ledger.reasons())
+    return [*lines, say("Points not yet made: {count}.", count=unsaid)] if unsaid else lines
 
 
-def reasons(why: dict[str, Any]) -> list[str]:
-    """What the debate had to do with one turn. Older turns have none of these keys."""
+async def reasons(why: dict[str, Any], store: Store) -> list[str]:
+    """What the debate had to do with one turn, as plain text. Older turns lack some of these keys."""
     lines = []
-    if beat := why.get("beat"):
-        asking = f", and ask {beat['asks']}" if beat["asks"] and beat["aim"] != "close" else ""
-        lines += [f"Aim: {AIMS[beat['aim']].format(to=beat['to'])}{asking}."]
+    if job := why.get("job"):
+        note = await store.notes.get(job["target"] or job["point"] or 0)
+        lines += [say(AIMS[job["aim"]], point=note.text if note else ERASED)]
     if allies := why.get("allies"):
-        lines += [f"Drawn to {', '.join(allies)}, on the same side."]
+        lines += [say("Drawn to {names}, on the same side.", names=", ".join(allies))]
     if opponents := why.get("opponents"):
-        lines += [f"Pushed away from {', '.join(opponents)}, on another side."]
+        lines += [say("Pushed away from {names}, on another side.", names=", ".join(opponents))]
     if (distance := why.get("distance")) is not None:
-        lines += [f"Distance from the question: {distance:.2f}."]
+        lines += [say("Distance from the question: {distance:.2f}.", distance=distance)]
     return lines
 
 
-def _view(debate: Debate, name: str, said: str | None) -> str:
-    moved = f", moved by {plain(debate.moved_by[name])}" if name in debate.moved_by else ""
-    return f"- {plain(name)}{moved}" + (f": {_short(''.join(sentences(said)[:2]))}" if said else "")
+def _line(ledger: Ledger, point: Point) -> str:
+    state = "" if ledger.kind == "personal" else f" ({say(STATES[ledger.state_of(point)])})"
+    return f"- {plain(point.holder or '')}: {plain(_short(point.text))}{state}"
 
 
 def _short(text: str) -> str:
     line = " ".join(text.split())
-    return plain(line if len(line) <= LONGEST_QUOTATION else f"{line[:LONGEST_QUOTATION].rstrip()}…")
+    return line if len(line) <= LONGEST_QUOTATION else f"{line[:LONGEST_QUOTATION].rstrip()}…"

@@ -17,6 +17,7 @@ JOURNAL_ENTRIES = 5
 CAUSES = {
     "addressed": later("a person addressed them"),
     "urge": later("their urge was the greatest"),
+    "point": later("an open point pulled them hardest"),
     "asked": later("the last speaker asked them a question"),
     "unheard": later("their urge was the greatest of those not yet heard"),
     "closing": later("the anchor closes a debate"),
@@ -32,6 +33,8 @@ MOVES = {
     "example": later("give an example"),
     "explain": later("explain it simply"),
     "paradox": later("hold the paradox"),
+    "add": later("add something useful"),
+    "reply": later("answer the question"),
     "puzzle": later("ask what it means"),
 }
 
@@ -70,7 +73,7 @@ async def why(call: Call) -> Reply:
             if steer
             else []
         ),
-        *map(plain, _views.reasons(reasons)),
+        *map(plain, await _views.reasons(reasons, store)),
         say("Strongest pulls: {pulls}.", pulls=pulls or "none"),
         say(
             "Subject: {subject} ({place:+.2f}). Mood: {mood} ({tone:+.2f}).",
@@ -108,7 +111,7 @@ async def status(call: Call) -> Reply:
             ),
             say("Tokens used: {read:,} read, {written:,} written.", read=read, written=written),
             await studio.reports.live(dialogue.id),
-            *await _views.views(dialogue, studio.store),
+            *_views.views(dialogue),
         ]
     else:
         lines.append(say("No dialogue is open."))

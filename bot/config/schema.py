@@ -42,6 +42,9 @@ class ModelSettings(Section):
     vision: bool | None = Field(
         None, description="Whether it can see pictures. Unset: Ollama is asked; else no."
     )
+    small: bool | None = Field(
+        None, description="A small model says points as found. Unset: one known to be under 7B is small."
+    )
     warm_up: bool = Field(
         True, description="Use pauses to fill the server's cache. Off if you pay by the token."
     )
@@ -74,10 +77,11 @@ class CastSettings(Traceable):
 
 
 class VoiceSettings(Section):
-    views: bool = Field(True, description="Personas take sides on a question, argue it through, and close.")
-    steering: bool = Field(True, description="Give each turn a move, and step in when the talk goes stale.")
-    form: bool = Field(False, description="For tiny models: give turns their first words and a fixed shape.")
-    soft_retries: bool = Field(True, description="Try once more when a draft is usable but weak.")
+    views: bool = Field(True, description="Find a question's points, and argue them. Off: a free dialogue.")
+    steering: bool = Field(
+        True, description="In free talk, give each turn a move, and step in if it goes stale."
+    )
+    soft_retries: bool = Field(True, description="In free talk, try once more when a draft is weak.")
     recall: bool = Field(True, description="Find earlier turns of the room that bear on a question.")
     journals: bool = Field(True, description="Personas reflect when a dialogue ends, and draw on it later.")
 
@@ -119,6 +123,9 @@ class ForceSettings(Section):
     )
     human_mass: float = Field(24.0, ge=0, le=1000, description="A person's message or an injection.")
     question_mass: float = Field(8.0, ge=0, le=1000, description="The question, which never fades.")
+    point_mass: float = Field(
+        8.0, ge=0, le=1000, description="The strongest point that is still unsaid or unanswered."
+    )
     sides: float = Field(
         8.0, ge=0, le=100, description="Times gravity: how allies attract and opponents repel. 0: not at all."
     )

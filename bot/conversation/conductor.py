@@ -14,11 +14,16 @@ from typing import Any, TypeVar
 
 from bot._catalogue import say
 from bot.conversation._choosing import agenda
+from bot.conversation._choosing.choice import takes_up_the_question
+from bot.conversation._choosing.jobs import Offers
+from bot.conversation._writing.casework import Casework
 from bot.conversation._writing.chores import Chores
-from bot.conversation._writing.turns import Turn, Written
+from bot.conversation._writing.turns import Turn
+from bot.conversation._writing.writer import Written
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.setbacks import Setbacks
 from bot.conversation.state import RoomState
+from bot.debate import phases
 from bot.errors import ModelError, RoomError, RoomUnreachable
 from bot.tasks import Backoff
 from storage import Request, StoreError
@@ -44,6 +49,7 @@ class Conductor:
         self._interrupted = False
         self._setbacks = Setbacks(state)
         self._chores = Chores(state, self._interruptibly)
+        self._casework = Casework(state, self._interruptibly)
         self._posted_at: datetime | None = None
         self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.
         self.turn: Turn | None = None  # The one being written.
@@ -155,8 +161,6 @@ class Conductor:
                         await state.close_dialogue(dialogue.active_at)
             case _ if not _person_waits(dialogue) and await self._chores.summarise(dialogue):
                 pass
-            case agenda.Speak() if not _person_waits(dialogue) and await self._chores.frame(dialogue):
-                pass
             case agenda.Speak():
                 await self._speak(dialogue, step)
             case agenda.Wait() if state.people.invited_until and await self._chores.warm(dialogue):
@@ -177,9 +181,9 @@ class Conductor:
 
     async def _speak(self, dialogue: Dialogue, step: agenda.Speak) -> None:
         state = self._state
-        turn = Turn(
-            state, dialogue, step, state.settings.reply_words, state.settings, state.record.setup.get("brief")
-        )
+        if await self._prepare(dialogue, step) or await self._wind_up(dialogue, step):
+            return
+        turn = Turn(state, dialogue, step, state.settings, state.record.setup.get("brief"))
         if turn.choice.is_pointless and state.exact_turns is None:
             await self._setbacks.stop_talking(say("The talk is going in circles."))
             return
@@ -189,7 +193,9 @@ class Conductor:
                 written = await self._interruptibly(self._write(turn, show))
             async with state.changing():
                 stale = self._interrupted or state.dialogue is not dialogue
-                if not stale:
+                if not stale and state.exact_turns is None and turn.adds_nothing(written):
+                    state.budget.drop_earned()
+                elif not stale:
                     await turn.store(state, written)
         except ModelError as error:
             await self._setbacks.failed(turn, error)
@@ -203,9 +209,40 @@ class Conductor:
             self.turn = None
         self._setbacks.turn_was_had()
 
+    async def _prepare(self, dialogue: Dialogue, step: agenda.Speak) -> bool:
+        """Does one step of the work that the turn must wait for. False if none is left."""
+        if takes_up_the_question(dialogue, step):
+            return await self._casework.prepare(dialogue)
+        asked = step.request.message if step.request else dialogue.last_turn
+        return bool(asked and await self._casework.hear_out(dialogue, asked))
+
+    async def _wind_up(self, dialogue: Dialogue, step: agenda.Speak) -> bool:
+        """A debate that has no point left goes to its closing, or rests. False if it goes on."""
+        state, ledger, last = self._state, dialogue.running, dialogue.last_turn
+        if not (ledger and ledger.points and last and last.kind == "persona") or step.request:
+            return False
+        if state.exact_turns is not None or self._casework.has_failed(dialogue):
+            return False
+        if Offers.to(step.candidates, state.cast, dialogue).jobs:
+            return False
+        async with state.changing():
+            if state.dialogue is dialogue and dialogue.last_turn is last:
+                if dialogue.bought > 1 and ledger.turns >= phases.FEWEST_BEFORE_CLOSING:
+                    state.budget.drop_earned()
+                    state.budget.shorten(1)
+                    return True
+                if dialogue.bought:
+                    await state.queue_notice(
+                        say("The circle has made every point that it found. Add one of your own?")
+                    )
+                state.budget.stop_talk()
+        return True
+
     async def _write(self, turn: Turn, show: Callable[[str], None]) -> Written:
         """The circle's own turn is written during the pause before it, and held until that is over."""
         written = await turn.write(show)
+        if turn.choice.closes and (ledger := turn.dialogue.running):
+            written = replace(written, summary=await self._casework.summary(turn.dialogue, ledger))
         while self._paced and not turn.request and (due := self._due(turn)) and self._state.clock() < due:
             await self._sleep(due)
         return written

@@ -9,9 +9,11 @@ from typing import Any, Self
 import numpy as np
 
 from analysis.embeddings import Vectors
-from bot.conversation._debate.state import Debate, Subject
-from bot.conversation._debate.subject import raised_by
 from bot.conversation._needs import Memory, Studio
+from bot.debate.ledger import Ledger
+from bot.debate.phases import Moment
+from bot.debate.sorting import Need
+from bot.debate.subject import Subject, raised_by
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.forces.engine import REMEMBERED_MESSAGES
 from bot.safeguard import Guard
@@ -19,7 +21,6 @@ from storage import DialogueRecord, Message, Note, Request
 
 STANDING_INJECTIONS = 3
 MOST_SHARED = 8
-FIRST_TURNS = 4  # They set the tone, so their speakers are given their first words.
 
 
 class Chance(IntEnum):
@@ -31,7 +32,20 @@ class Chance(IntEnum):
     TOPIC = 3
     JOURNAL = 4
     OPENING = 5
-    SIDES = 6
+
+
+def framed_in(state: dict[str, Any]) -> int | None:
+    """The id of the question that a saved dialogue has a ledger on."""
+    return int(state["debate"]["question"]) if state.get("debate") else None
+
+
+async def subject_of(message_id: int | None, memory: Memory) -> Subject | None:
+    """None if the message is gone."""
+    messages = memory.store.messages
+    if not (message := await messages.get(message_id) if message_id else None):
+        return None
+    stored = await messages.embeddings([message.id], memory.embedder.name)
+    return Subject(message, stored[message.id] if stored else await memory.embed(message.text))
 
 
 @dataclass
@@ -54,14 +68,15 @@ class Dialogue:
     last_move: str | None = None
     last_rescue: tuple[int, str | None] = (0, None)  # At which turn steering stepped in, and why.
     used_topics: list[str] = field(default_factory=list)
-    guided_until: int = FIRST_TURNS  # Up to this turn, speakers begin with one of their own openers.
-    debate: Debate | None = None
+    framed: Subject | None = None  # The question that the ledger is on.
+    ledger: Ledger | None = None
     raised: Subject | None = None  # What a person brought up since, until it has been framed.
     asked: str | None = None  # Who owes the last turn an answer.
     overheard: dict[int, list[Message]] = field(default_factory=dict)  # By the turn that brought them along.
     shared: list[Message] = field(default_factory=list)  # Files, forwards and the like.
     rounds: list[int] = field(default_factory=list)  # Messages that ask for one line from everyone.
     closing: int | None = None  # The latest turn that closed a debate.
+    needs: dict[int, Need | None] = field(default_factory=dict)  # What people's messages call for. Not saved.
 
     @classmethod
     def begin(cls, record: DialogueRecord, forces: ForceModel) -> Self:
@@ -81,7 +96,6 @@ class Dialogue:
             requests=await store.dialogues.requests(record.id),
         )
         dialogue.last_move, dialogue.used_topics = state["last_move"], state["used_topics"]
-        dialogue.guided_until = state.get("guided_until", FIRST_TURNS)
         dialogue.last_rescue = tuple(state["last_rescue"])
         # If the cast or the space has changed, the saved positions mean nothing and everyone starts at home.
         if state["space"] == forces.space.fingerprint:
@@ -110,12 +124,14 @@ class Dialogue:
         return dialogue
 
     async def _load_debate(self, state: dict[str, Any], memory: Memory) -> None:
-        saved = state.get("debate")
         self.asked = state.get("asked")
-        self.raised = await Subject.load(state.get("raised", self.opening and self.opening.id), memory)
-        if saved and (question := await Subject.load(saved["question"], memory)):
-            self.debate = await Debate.load(saved, question, memory.store.notes)
-            self.raised = self.raised or (None if self.debate else question)
+        self.raised = await subject_of(state.get("raised", self.opening and self.opening.id), memory)
+        if not (question := await subject_of(framed_in(state), memory)):
+            return
+        if record := await memory.store.ledgers.get(question.message.id):
+            self.framed, self.ledger = question, Ledger.from_record(record)
+        else:  # It went with an edit, or with something else that it was made from.
+            self.raised = self.raised or question
 
     def state(self, forces: ForceModel) -> dict[str, Any]:
         return {
@@ -126,8 +142,7 @@ class Dialogue:
             "last_move": self.last_move,
             "last_rescue": self.last_rescue,
             "used_topics": self.used_topics,
-            "guided_until": self.guided_until,
-            "debate": self.debate and self.debate.to_json(),
+            "debate": self.framed and {"question": self.framed.message.id},
             "raised": self.raised and self.raised.message.id,
             "asked": self.asked,
             "overheard": {turn: [each.id for each in brought] for turn, brought in self.overheard.items()},
@@ -151,16 +166,26 @@ class Dialogue:
     @property
     def subject(self) -> Subject | None:
         """What the circle's own talk is about."""
-        return self.raised or (self.debate.question if self.debate else None)
+        return self.raised or self.framed
 
     @property
     def question(self) -> Message | None:
         return self.subject.message if self.subject else None
 
     @property
-    def running(self) -> Debate | None:
-        """The debate, unless the circle is following a person elsewhere."""
-        return None if self.raised else self.debate
+    def running(self) -> Ledger | None:
+        """The ledger, unless the circle is following a person elsewhere."""
+        return None if self.raised else self.ledger
+
+    @property
+    def moment(self) -> Moment | None:
+        return Moment(self.running, max(self.turns_left, 1), bool(self.bought)) if self.running else None
+
+    @property
+    def is_following_up(self) -> bool:
+        """Whether the next turn would only add to an answer."""
+        last = self.last_turn
+        return bool(last and last.kind == "persona" and last.reply_to and not self.bought)
 
     @property
     def last_turn(self) -> Message | None:
@@ -185,7 +210,7 @@ class Dialogue:
         if embedding is not None:
             last = self.last_turn
             before = Subject(last, self.vectors[last.id]) if last and last.id in self.vectors else None
-            self.raised = raised_by(Subject(message, embedding), before, self.raised, self.debate)
+            self.raised = raised_by(Subject(message, embedding), before, self.raised, self.framed)
             self.vectors |= {message.id: embedding} if message.is_turn else {}
         if message.is_turn:
             self.asked = None

@@ -18,14 +18,13 @@ from bot._catalogue import say
 from bot.config import Config
 from bot.conversation import _inheritance
 from bot.conversation._budget import Budget
-from bot.conversation._debate.state import Subject
 from bot.conversation._hearing.addressing import Addressing
 from bot.conversation._hearing.allowance import Allowance, LimitHit
 from bot.conversation._hearing.names import Names
 from bot.conversation._hearing.people import PeopleWatch
 from bot.conversation._needs import Ensemble, Shared
 from bot.conversation._posting.outbox import Outbox
-from bot.conversation.dialogue import Dialogue
+from bot.conversation.dialogue import Dialogue, subject_of
 from bot.errors import RoomError, RoomUnreachable
 from bot.forces import ForceModel
 from bot.models import Models
@@ -152,6 +151,8 @@ class RoomState:
                     if self.dialogue:
                         saved = self.dialogue.state(self.forces) | {"unplaced": self._unplaced}
                         await store.dialogues.save_state(self.dialogue.id, saved)
+                        if ledger := self.dialogue.ledger:
+                            await store.ledgers.save(ledger.question.id, ledger.to_json())
             except Exception:
                 await self.load()
                 raise
@@ -225,7 +226,7 @@ class RoomState:
             return False
         embedder = self.embedder
         try:
-            said = await Subject.load(unplaced, self)
+            said = await subject_of(unplaced, self)
         except StoreError:
             raise
         except Exception as error:  # The room can do without one vector, and must not stall on it.

@@ -32,6 +32,7 @@ from bot.models import Completion, Model, Priority
 from bot.models.base import Chat
 from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
+from bot.text.figures import Sources, amounts, asks_for_a_quantity
 from bot.text.sentences import sentences
 from personas import Persona, Traits
 from storage.councils import CouncilRecord, CouncilReply, Step
@@ -190,6 +191,7 @@ class Clerk:
             (lambda text: guard.may_say(persona, text))
             if persona
             else lambda text: not guard.sexualises(text),
+            _invention_in(self._record.task.text, context, [each.name for each in self._seats.values()]),
             names=persona.names if persona else [seat.name],
             others=[each.name for each in self._seats.values()],
             earlier=(),  # To repeat oneself or another is a finding here, and no fault.
@@ -254,14 +256,27 @@ def _screened(brief: Brief, readable: Callable[[str], bool]) -> Brief:
     return replace(brief, own=own, signal=signal, others=others)
 
 
+def _invention_in(task: str, context: str, members: Sequence[str]) -> Callable[[str], bool]:
+    """Tells a sentence whose study or figure nobody gave. A sum must be free to reach a number."""
+    sources = Sources([context], members, task)
+    return sources.cites_unknown if asks_for_a_quantity(task) or amounts(task) else sources.lack
+
+
 class _Checker(DraftChecker):
-    def __init__(self, permitted: Callable[[str], bool], **details: Any) -> None:
+    def __init__(
+        self, permitted: Callable[[str], bool], invents: Callable[[str], bool], **details: Any
+    ) -> None:
         super().__init__(**details)
-        self._permitted = permitted
+        self._permitted, self._invents = permitted, invents
 
     def check(self, raw: str, *, cut_off: bool) -> Checked:
         checked = super().check(raw, cut_off=cut_off)
-        return checked if self._permitted(checked.text) else Checked("", "sexual talk near a child")
+        if not self._permitted(checked.text):
+            return Checked("", "sexual talk near a child")
+        kept = "".join(each for each in sentences(checked.text) if not self._invents(each)).strip()
+        return (
+            replace(checked, text=kept) if kept or checked.fault else Checked("", "a figure without a source")
+        )
 
 
 @dataclass(kw_only=True)

@@ -2,6 +2,16 @@
 
 from bot.forces.engine import Decision, ForceModel, label
 from bot.forces.space import Space, build_space
-from bot.forces.state import Bodies, MessageBody, Stakes
+from bot.forces.state import Bodies, MessageBody, PointBody, Stakes
 
-__all__ = ["Bodies", "Decision", "ForceModel", "MessageBody", "Space", "Stakes", "build_space", "label"]
+__all__ = [
+    "Bodies",
+    "Decision",
+    "ForceModel",
+    "MessageBody",
+    "PointBody",
+    "Space",
+    "Stakes",
+    "build_space",
+    "label",
+]

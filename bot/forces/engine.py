@@ -1,8 +1,8 @@
 """One turn of the force model: pulls build urges, the greatest urge speaks, and the bodies move.
 
 Body j pulls body i towards itself with F = G * m_i * m_j / (d^2 + epsilon). A "pull" here is F / m_i,
-so mass makes a persona draw the others without making it talk more. In a debate the question pulls too,
-allies pull each other harder, and opponents push. No argument is ever changed.
+so mass makes a persona draw the others without making it talk more. In a debate the question and its open
+points pull too, allies pull each other harder, and opponents push. No argument is ever changed.
 """
 
 from collections.abc import Collection, Sequence
@@ -24,6 +24,7 @@ REMEMBERED_MESSAGES = 8
 HEAD_START_AFTER_PERSONA = 8
 HEAD_START_AFTER_PERSON = 300
 HEAD_START_OF_OPPONENTS = 10  # More than nearness gives, so that the sides take turns.
+HEAD_START_OF_POINTS = 40  # Enough that a point goes to the lens that it touches, however long others waited.
 # Urge gained each turn without any pull, so a far-off body still gets to speak.
 RESTLESSNESS = 0.05
 # The spring acts on tone too, at this share of its strength: moods outlast movements.
@@ -43,6 +44,8 @@ class Decision:
     rule: str = "urge"  # Or round_robin, where urges are turns waited, or weighted, where they are lots.
     stakes: Stakes = NO_STAKES
     question_pulls: Floats | None = None  # On each persona.
+    point: int | None = None  # The id of the one that pulled the speaker hardest.
+    point_pull: float = 0
 
 
 class ForceModel:
@@ -87,13 +90,16 @@ class ForceModel:
         stakes = stakes if self.settings.spring else NO_STAKES
         pulls, acceleration = self._gravity(bodies, messages, stakes)
         question_pulls, towards_question = self._question_gravity(bodies, stakes)
-        urges, built_up = self._urges(bodies, messages, pulls, question_pulls, stakes, rng)
+        points, point_pulls, towards_points = self._point_gravity(bodies, stakes)
+        urges, built_up = self._urges(bodies, messages, pulls, question_pulls, point_pulls, stakes, rng)
         speaker = max((name for name in self.names if name in candidates), key=lambda n: urges[self._rows[n]])
-        spent = built_up.copy()
-        spent[self._rows[speaker]] = 0
+        spent, row = built_up.copy(), self._rows[speaker]
+        spent[row] = 0
         rule = "urge" if self.settings.scheduler == "forces" else self.settings.scheduler
-        moved = self._move(bodies, acceleration + towards_question, spent, rng)
-        return Decision(speaker, moved, urges, pulls, rule, stakes, question_pulls)
+        moved = self._move(bodies, acceleration + towards_question + towards_points, spent, rng)
+        pull = float(point_pulls[row])
+        point = stakes.points[points[row]].id if pull else None
+        return Decision(speaker, moved, urges, pulls, rule, stakes, question_pulls, point, pull)
 
     def _urges(
         self,
@@ -101,6 +107,7 @@ class ForceModel:
         messages: Messages,
         pulls: Floats,
         question_pulls: Floats,
+        point_pulls: Floats,
         stakes: Stakes,
         rng: np.random.Generator,
     ) -> tuple[Floats, Floats]:
@@ -116,7 +123,9 @@ class ForceModel:
         if not messages:
             return built_up, built_up
         head_start = self._head_start(bodies, pulls[:, -1], messages[-1])
-        if self.settings.sides:
+        if point_pulls.any():  # They take the place of the last words, as what a turn answers.
+            head_start = HEAD_START_OF_POINTS * point_pulls / point_pulls.max()
+        elif self.settings.sides:
             contradicted = np.array([stakes.accord(name, messages[-1].speaker) < 0 for name in self.names])
             head_start = head_start + HEAD_START_OF_OPPONENTS * contradicted * np.minimum(
                 self._talkativeness, 1
@@ -158,10 +167,23 @@ class ForceModel:
     def _question_gravity(self, bodies: Bodies, stakes: Stakes) -> tuple[Floats, Floats]:
         if stakes.question is None:
             return np.zeros(len(self.names)), np.zeros_like(bodies.position)
-        offsets = stakes.question - bodies.position
-        squared = (offsets**2).sum(axis=1)
-        pulls = self.settings.G * self.settings.question_mass / (squared + self.settings.epsilon)
-        return pulls, offsets * (pulls / np.maximum(np.sqrt(squared), 1e-12))[:, None]
+        return self._attraction(bodies, stakes.question, self.settings.question_mass)
+
+    def _point_gravity(self, bodies: Bodies, stakes: Stakes) -> tuple[list[int], Floats, Floats]:
+        """For each persona: which point pulls it hardest, how hard, and where to. It can take up only one."""
+        if not stakes.points:
+            return [], np.zeros(len(self.names)), np.zeros_like(bodies.position)
+        weights = np.array([[p.weight * (name in p.open_to) for name in self.names] for p in stakes.points])
+        places = np.array([point.position for point in stakes.points])[:, None, :]
+        pulls, towards = self._attraction(bodies, places, self.settings.point_mass * weights)
+        hardest, rows = pulls.argmax(axis=0), np.arange(len(self.names))
+        return hardest.tolist(), pulls[hardest, rows], towards[hardest, rows]
+
+    def _attraction(self, bodies: Bodies, position: Floats, mass: float | Floats) -> tuple[Floats, Floats]:
+        offsets = position - bodies.position
+        squared = (offsets**2).sum(axis=-1)
+        pulls = self.settings.G * mass / (squared + self.settings.epsilon)
+        return pulls, offsets * (pulls / np.maximum(np.sqrt(squared), 1e-12))[..., None]
 
     def _move(self, bodies: Bodies, gravity: Floats, urge: Floats, rng: np.random.Generator) -> Bodies:
         settings = self.settings

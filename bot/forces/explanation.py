@@ -19,6 +19,7 @@ def explain(
     pulls = list(zip(decision.pulls[row].tolist(), sources, strict=True))
     if decision.question_pulls is not None:
         pulls.append((float(decision.question_pulls[row]), "the question"))
+    pulls.append((decision.point_pull, "the point"))
     pulls.sort(reverse=True)
     others = [name for name in names if name != decision.speaker]
     return {

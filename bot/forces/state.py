@@ -1,6 +1,6 @@
 """What the force model remembers between turns."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -47,11 +47,22 @@ class MessageBody:
 
 
 @dataclass(frozen=True, eq=False)
+class PointBody:
+    """A point that is unsaid or unanswered. It pulls only those who could take it up."""
+
+    id: int
+    position: Floats
+    weight: float  # From 0 to 1.
+    open_to: Collection[str]
+
+
+@dataclass(frozen=True, eq=False)
 class Stakes:
-    """What a debate adds to the forces: where its question lies, and which side each persona is on."""
+    """What a debate adds to the forces: its question, each persona's side, and the points that are due."""
 
     question: Floats | None = None
     sides: Mapping[str, int] = field(default_factory=dict)
+    points: Sequence[PointBody] = ()  # They hold for one choice, and are not saved.
 
     def accord(self, one: str, other: str | None) -> int:
         """1 for allies, -1 for opponents, and 0 unless both have a side."""

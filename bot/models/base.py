@@ -48,6 +48,7 @@ class Finish:
 class Backend(Protocol):
     kind: str
     where: str
+    sizes: dict[str, int]  # In parameters, of those prepared models whose size it was told.
 
     async def installed(self) -> list[str]:
         """The names of the models that it can serve now."""
@@ -78,6 +79,7 @@ class Model:
     thinks_aloud: bool = False  # It has been seen to put its reasoning in a reply.
     tokens_per_character: float = 0.25  # Of the last prompt that the server counted.
     sees: bool = False  # It takes pictures.
+    is_small: bool = False  # It loses a point when it must reword it, or is shown the whole talk.
     takes_patterns: bool | None = None  # Until a call with one has passed or been refused.
     thinking_tokens: int = 0  # Added to each limit, once it has been seen to reason apart from its reply.
     resting_until: float = 0  # By the monotonic clock, as the server asked with Retry-After.

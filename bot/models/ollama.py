@@ -43,6 +43,7 @@ class OllamaBackend:
         self._remote_hosts: dict[str, str] = {}
         self._least_thinking: dict[str, Literal["low", False]] = {}
         self.sighted: set[str] = set()
+        self.sizes: dict[str, int] = {}
         try:
             # Reading may take as long as the caller's deadline allows; the caller enforces that.
             timeout = httpx.Timeout(max(settings.deadline_seconds, 60) + 5, connect=5)
@@ -85,6 +86,8 @@ class OllamaBackend:
         must_think = re.search("gpt-?oss", f"{model} {details.details and details.details.family}", re.I)
         self._least_thinking[model] = "low" if must_think else False
         self.sighted |= {model} if "vision" in (details.capabilities or ()) else set()
+        if size := (details.modelinfo or {}).get("general.parameter_count"):
+            self.sizes[model] = size
         # Past the trained length Ollama cuts the start of the prompt without a word.
         trained = [v for key, v in (details.modelinfo or {}).items() if key.endswith(".context_length")]
         self._contexts[model] = min([self._settings.context_tokens, *trained])

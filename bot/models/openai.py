@@ -40,6 +40,7 @@ class OpenAIBackend:
         self._settings = settings
         self._is_openrouter = f".{host_of(url)}".endswith(".openrouter.ai")
         self._is_llama_cpp = False
+        self.sizes: dict[str, int] = {}
         self._windows: dict[str, int] = {}
         self._dialects: dict[str, Dialect] = {}
         if self._key and not (self._key.isascii() and self._key.isprintable()):
@@ -72,6 +73,9 @@ class OpenAIBackend:
                 f"{self._server} has no model '{model}'. Set 'model.name' to one of: {', '.join(likeliest)}"
                 f"{', …' if len(served) > _NAMES_SHOWN else '.'}"
             )
+        if self._is_llama_cpp:
+            meta = served.get(model, next(iter(served.values()))).get("meta") or {}
+            self.sizes |= {model: meta["n_params"]} if meta.get("n_params") else {}
         if isinstance(window := served.get(model, {}).get("max_model_len"), int) and window > 0:
             self._windows[model] = window
         return min(self._settings.context_tokens, self._windows.get(model, self._settings.context_tokens))

@@ -20,6 +20,7 @@ from personas import Cast, ModelChoice, Persona
 
 PROBE_SECONDS = 3
 START_SECONDS = 20
+CAPABLE = 7 * 10**9  # Parameters. A host that gives no size seldom serves a smaller model.
 # Gemini's address ends in /v1beta/openai, and a few hosts give theirs with no path at all.
 _OPENAI_PATH = re.compile(r"/(?:v\d\w*|openai|chat/completions)(?:/|$)(?!.*ollama)")
 _OPENAI_HOSTS = ("api.deepseek.com", "api.perplexity.ai")
@@ -134,7 +135,11 @@ class Models:
             if told_of is None
             else told_of and backend.kind != "embedded"
         )
-        self._ready[named] = Model(backend, name, context_tokens, deadline, self._queues[backend], sees=sees)
+        small = backend.sizes.get(name, CAPABLE) < CAPABLE
+        small = small if self._settings.small is None else self._settings.small
+        self._ready[named] = Model(
+            backend, name, context_tokens, deadline, self._queues[backend], sees=sees, is_small=small
+        )
         self.assignments.update(
             {persona: named for persona, each in self.assignments.items() if each == assignment}
         )

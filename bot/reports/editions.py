@@ -17,7 +17,7 @@ from analysis.digest.story import Story, tell
 from analysis.digest.tally import tally
 from analysis.embeddings import Embedder
 from analysis.series import spread
-from analysis.turns import Injection, Turn
+from analysis.turns import Case, Injection, Job, Turn
 from bot._catalogue import ENGLISH, language
 from bot.reports.vectors import vectors_of
 from personas import Cast
@@ -153,6 +153,7 @@ class Editions:
                 for turn, (side, question) in sides.items()
                 if opening and question in (None, opening.id)
             }
+            case, jobs = await _on_record(store, opening)
 
             def work() -> _Told:
                 injections = [
@@ -160,7 +161,12 @@ class Editions:
                     for n in notes
                 ]
                 story = tell(
-                    [replace(as_turn(turn, links.get(turn.id)), side=dealt.get(turn.id)) for turn in turns],
+                    [
+                        replace(
+                            as_turn(turn, links.get(turn.id)), side=dealt.get(turn.id), job=jobs.get(turn.id)
+                        )
+                        for turn in turns
+                    ],
                     vectors,
                     model,
                     injections=list(zip(injections, note_vectors, strict=True)),
@@ -169,6 +175,7 @@ class Editions:
                     opening_erased=not opening and turns[0].turn is not None,
                     opening_vector=opening_vector,
                     judge=self._judge if judged else None,
+                    case=case,
                 )
                 story = replace(story, votes=votes)
                 personas = [turn.id for turn in turns if turn.kind == "persona"]
@@ -179,6 +186,19 @@ class Editions:
         if kept:
             await store.analyses.save(Span(dialogue, ids[0], ids[-1], len(ids)), METHOD, model, told.result)
         return told
+
+
+async def _on_record(store: Store, opening: Message | None) -> tuple[Case | None, dict[int, Job]]:
+    """What the ledger of the opening question knows, and by turn. One from format 8 has no points."""
+    record = await store.ledgers.get(opening.id) if opening else None
+    if not (record and record.entries.get("searched")):
+        return None, {}
+    notes, jobs = record.notes, {}
+    for turn, job in (await store.analyses.jobs(record.question.dialogue or 0, record.question.id)).items():
+        point, target = notes.get(job["point"]), notes.get(job["target"])
+        jobs[turn] = Job(job["aim"], point.text if point else "", target.through if target else None)
+    answers = tuple(redact(notes[each].text) for each in record.entries["answers"])
+    return Case(record.entries["kind"], answers), jobs
 
 
 def as_turn(message: Message, link: str | None = None) -> Turn:

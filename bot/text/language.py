@@ -9,10 +9,14 @@ ENGLISH = ("en", "pcm")  # Chat English is often taken for Nigerian Pidgin.
 SAMPLE = 400
 
 
-def is_foreign(text: str) -> bool:
-    """The first call takes about a second."""
+def foreign_language(text: str) -> str | None:
+    """Its code, unless it is English or cannot be told. The first call takes about a second."""
     language, chance = _identifier().classify(text[:SAMPLE])
-    return language not in ENGLISH and chance >= SURE
+    return str(language) if language not in ENGLISH and chance >= SURE else None
+
+
+def is_foreign(text: str) -> bool:
+    return foreign_language(text) is not None
 
 
 @functools.cache

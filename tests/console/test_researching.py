@@ -130,18 +130,21 @@ async def test_a_debate_on_a_file_shows_its_views_and_ends_with_the_reports_figu
     await expect(page.locator("dialog .text")).to_have_text(text)
     await page.keyboard.press("Escape")
 
-    debate, last = console.coordinator.dialogue.debate, console.coordinator.dialogue.turn_count
+    debate, last = console.coordinator.dialogue.ledger, console.coordinator.dialogue.turn_count
     await expect(panel(page, "Ψ vector")).to_contain_text(f"turns {last - 11}–{last}")
     for side, answer in enumerate(debate.answers):
         holders = [name for name, own in debate.sides.items() if own == side]
-        await expect(page.locator(".side", has_text=answer.text).locator(".name")).to_have_text(holders)
-    name, turn = next(iter(debate.stated.items()))
-    await page.locator("button.holder", has=page.locator(".name", has_text=name)).click()
+        shown = page.locator(".side", has_text=answer.text)
+        await expect(shown.locator(".note")).to_have_text(", ".join(holders))
+        await expect(shown.locator("li")).to_contain_text([point.text for point in debate.reasons(side)])
+    spoken = next(point for point in debate.points if point.turn)
+    turn = spoken.turn
+    await page.locator("button.holder", has_text=spoken.text).first.click()
     await expect(page.locator(".entry:focus .text")).to_have_text(
         (await harness.store.messages.get(turn)).text
     )
 
-    await expect(panel(page, "Points")).to_contain_text("So far by the sides that were dealt")
+    await expect(panel(page, "Points")).to_contain_text("get their sides at the end")
 
     await button(page, "End & Analyze").click()
     await expect(panel(page, "Ψ vector")).to_contain_text(f"mean over turns 1–{last}")
@@ -154,11 +157,12 @@ async def test_a_debate_on_a_file_shows_its_views_and_ends_with_the_reports_figu
     await expect(panel(page, "Integrity")).to_contain_text(integrity)
     await expect(page.locator(".verdict")).to_have_text(analysis.basin)
 
-    await expect(panel(page, "Points")).not_to_contain_text("So far")
+    await expect(panel(page, "Points")).not_to_contain_text("at the end")
     for side, title in ((1, "In favour"), (-1, "Against")):
         points = [each for each in digest.main.map.points if each.side == side]
         listed = page.locator(".points", has_text=title)
-        await expect(listed.locator(".said")).to_have_text([f"“{each.quote.text}”" for each in points])
+        quotes = [quote for each in points for quote in (each.quote, each.outcome) if quote]
+        await expect(listed.locator(".said")).to_have_text([f"“{each.text}”" for each in quotes])
         links = [f"{turn} {digest.main.personas[turn - 1]}" for each in points for turn in each.turns]
         await expect(listed.locator(".chip")).to_have_text(links)
     await listed.locator(".chip").last.click()

@@ -1,8 +1,9 @@
 """Recall, journals, and what the model is spared from reading."""
 
+from itertools import pairwise
+
 import pytest
 
-from benchmarks.voices.ours import new_characters
 from tests.conversation.test_steering import VARIED
 from tests.support.harness import ADA, BEN, until
 
@@ -31,7 +32,12 @@ async def test_what_was_said_200_turns_ago_is_recalled_and_little_is_read_anew(h
     await room.say("What makes a harbour town thrive?")  # Or the fact would stay the subject.
     await room.command("/continue 200")
     assert len(room.turns) >= 212 and "Biscuit" not in model.prompts[-1]
-    assert new_characters(model.prompts) / len(room.turns) < 2500
+    # What a server that keeps the last prompt has to read.
+    unread = sum(
+        len(each) - next((at for at, pair in enumerate(zip(last, each, strict=False)) if len({*pair}) > 1), 0)
+        for last, each in pairwise(["", *model.prompts])
+    )
+    assert unread / len(room.turns) < 2500
 
     await room.say(QUESTION)
     assert f"(Ada) {FACT}" in model.prompts[-1]

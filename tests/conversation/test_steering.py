@@ -91,16 +91,16 @@ async def test_steering_can_be_switched_off(harness, model):
 async def room(harness):
     settings = {"provoke_turns": 2, "follow_up_turns": 0}
     await harness.start(
-        voices={"soft_retries": True, "form": True},
+        voices={"soft_retries": True},
         cast={"members": ["Elowen", "Luma", "Tala"]},
         room=settings,
     )
     return await harness.room()
 
 
-GOOD, NO_QUESTION, OFF_LENS = (
+GOOD, STOCK_QUESTION, OFF_LENS = (
     "Landlords profit. Who pays the rent?",
-    "Landlords profit from rent.",
+    "Landlords profit from rent. What do you think?",
     "Herons wade.",
 )
 
@@ -109,8 +109,8 @@ GOOD, NO_QUESTION, OFF_LENS = (
     ("drafts", "posted"),
     [
         ([GOOD], GOOD),
-        ([NO_QUESTION, GOOD], GOOD),
-        ([NO_QUESTION, OFF_LENS], NO_QUESTION),
+        ([STOCK_QUESTION, GOOD], GOOD),
+        ([STOCK_QUESTION, OFF_LENS], STOCK_QUESTION),
         ([OFF_LENS, ""], OFF_LENS),
     ],
 )

@@ -134,7 +134,7 @@ async def test_a_server_that_knows_no_patterns_is_asked_without(
     monkeypatch.setattr("bot.models.base.RETRY_SECONDS", 0)
     usual = model.responder
     model.responder = lambda body: Reply(status=status) if body.get("format") else usual(body)
-    report = await run(design(ONE_PAIR), voices={"views": False, "form": True})
+    report = await run(design(ONE_PAIR), voices={"views": True}, model={"small": True})
     assert [each["problem"] for each in report["runs"]] == [None, None]
     assert sum(bool(chat.get("format")) for chat in model.chats) == 2 * tries  # In each run.
 

@@ -2,10 +2,11 @@
 
 model.say("Hello.", Reply("Half a", ends="never"))   # the next replies; then it makes some up
 model.chats                                          # the bodies of the chat requests so far
-model.framing["label"] = "fact"                      # what it says when a question is framed
+model.framing["label"] = "fact"                      # what it says when a question is sorted
 """
 
 import asyncio
+import itertools
 import json
 import random
 import re
@@ -46,15 +47,52 @@ NOUNS = [
 ]
 
 
-# How each step of framing a question is recognised.
+# How each step of making a case is recognised. The first that fits.
 FRAMING_STEPS = {
-    "label": "the last message below",
-    "verdict": "the last statement below",
-    "second opinion": "acceptable or unacceptable?",
-    "answers": "the two opposite answers",
-    "letter": "Which view does that support?",
-    "leaning": "someone devoted to",
+    "label": "Sort messages.",
+    "quiz": "is a quiz question",
+    "whose": "whose decision",
+    "form": "Sort questions.",
+    "verdict": "Sort statements.",
+    "second opinion": "acceptable or unacceptable",
+    "answers": "Turn a question",
+    "objection": "You rebut claims",
+    "drawback": "the main drawback",
+    "reasons": "reasons why you are right",
+    "options": "You list the best answers",
+    "advice": "pieces of advice",
+    "lens": "One sentence, under 20 words.",
+    "weighing": "You help people think a question through.",
+    "common": "schoolbook knowledge",
+    "number": "the number alone",
+    "translation": "Translate into",
 }
+CLAIMS = [
+    "Bakers would have to start before dawn.",
+    "The roof already leaks whenever it rains.",
+    "Teenagers would finally have somewhere to go.",
+    "Insurance gets dearer with each claim.",
+    "Swallows nest under those eaves each spring.",
+    "Nobody has the time to keep the accounts.",
+    "Wheelchairs cannot get up the steps.",
+    "Trumpet practice keeps the neighbours awake.",
+    "Visitors bring trade to the harbour.",
+    "Old promises ought to be kept.",
+    "Lorries cannot turn in the lane.",
+    "Secret ballots protect the timid.",
+    "Frost would ruin the seedlings.",
+    "Newcomers learn the language faster together.",
+    "Passwords get lost within a week.",
+    "Dogs frighten the grazing sheep.",
+    "Nurses sleep during the day.",
+    "Paint fumes give people headaches.",
+    "Chess teaches children some patience.",
+    "Ferries stop running in a gale.",
+    "Grandparents miss their handwritten letters.",
+    "Solar panels pay for themselves slowly.",
+    "Lawyers would argue over every comma.",
+    "Hot soup draws a crowd in winter.",
+]
 
 
 @dataclass
@@ -84,13 +122,21 @@ class FakeModelServer:
         self.warm_ups = []
         self.framings = []
         self.framing = {
-            "label": "yesno",
-            "verdict": "debatable",
-            "second opinion": "Unacceptable",
-            "answers": "A: It is so.\nB: It is not.",
-            "letter": "A",
-            "leaning": lambda chat: chat["messages"][-1]["content"].splitlines()[-2],  # The second view.
+            "label": "opinion",
+            "quiz": "quiz",
+            "whose": "public",
+            "form": "closed",
+            "verdict": "ordinary",
+            "second opinion": "unacceptable",
+            "answers": "Yes: It is so.\nNo: It is not.",
+            **dict.fromkeys(("reasons", "options", "advice"), self._listed),
+            **dict.fromkeys(("objection", "drawback", "lens"), lambda chat: next(self._claims)),
+            "weighing": "Comfort stands against thrift.",
+            "common": "special",
+            "number": "7",
+            "translation": "Das weiß ich nicht.",
         }
+        self._claims = itertools.cycle(CLAIMS)
         self.active = self.most_active = 0
         self.port = 0
 
@@ -135,6 +181,9 @@ class FakeModelServer:
     def prompts(self):
         return ["\n".join(message["content"] for message in chat["messages"]) for chat in self.chats]
 
+    def _listed(self, chat):
+        return "\n".join(f"{number}. {next(self._claims)}" for number in range(1, 5))
+
     def _made_up(self):
         a, b, c, d, e, f = random.Random(len(self.chats) + len(self.script) * 1000).sample(NOUNS, 6)
         return f"The {a} needs a {b} and a {c}. Is a {d} like a {e} or a {f}?"
@@ -178,7 +227,7 @@ class FakeModelServer:
             self.warm_ups.append(body)
             reply = Reply("I", ends="length")
         elif steps := [
-            step for step, words in FRAMING_STEPS.items() if words in body["messages"][-1]["content"]
+            step for step, words in FRAMING_STEPS.items() if words in json.dumps(body["messages"])
         ]:
             self.framings.append(body)
             reply = self.framing[steps[0]]

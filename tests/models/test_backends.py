@@ -11,11 +11,11 @@ import regex
 
 from bot.config import Config, ModelSettings, load_config
 from bot.config.loading import assemble_cast
-from bot.conversation._debate import shape
-from bot.conversation._writing import form
+from bot.debate import speech
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, SetupError
 from bot.models import Models, Priority, embedded
 from bot.models import ollama as ollama_backend
+from bot.models.replies import unwrapped
 from personas import Sampling
 from tests.fakes.model_server import FakeModelServer, Reply
 from tests.support.harness import until
@@ -74,22 +74,22 @@ async def test_a_real_model_streams_counts_repeats_and_can_be_stopped(cast, real
 
 @pytest.mark.parametrize("real", ["ollama", "embedded"], indirect=True)
 async def test_a_real_model_keeps_to_the_form_of_a_turn(cast, real):
-    pattern = form.pattern("No, Zoë (the elder). My mum says", 130)
+    pattern = speech.shape(2, "No, Zoë (the elder). My mum says")
     async with opened(cast, **real) as model:
         reply = await model.complete(CHAT, Sampling(0.7, 0.9, 40, 1, pattern), Priority.TALK)
-    text = form.unwrapped(reply.text)
+    text = unwrapped(reply.text)
     assert text.startswith("No, Zoë (the elder). My mum says")
     assert regex.fullmatch(pattern, text, partial=reply.finish.cut_off)
 
 
 @pytest.mark.parametrize("real", ["ollama", "embedded"], indirect=True)
 async def test_a_real_model_keeps_to_the_shape_of_a_debate(cast, real):
-    pattern = shape.pattern(28, "Zoë", simple=False)
+    pattern = speech.ending_in_a_question(1)
     asked = [{"role": "user", "content": "What is the capital of France?"}]
     async with opened(cast, **real) as model:
         reply = await model.complete(asked, Sampling(0.1, 0.9, 90, 1, pattern), Priority.TALK)
-    text = form.unwrapped(reply.text)
-    assert " Q (Zoë): " in text and regex.fullmatch(pattern, text, partial=reply.finish.cut_off)
+    text = unwrapped(reply.text)
+    assert "Paris" in text and regex.fullmatch(pattern, text, partial=reply.finish.cut_off)
 
 
 async def test_real_ollama_keeps_one_context_size_within_the_trained_one(cast, real_ollama):

@@ -51,6 +51,9 @@ async def test_a_releases_data_folder_and_config_open_whole(release, model, cast
     shutil.copytree(pytestconfig.cache.mkdir("embeddings"), "data/cache")
     model.models.append("qwen3:4b-instruct")
     os.environ["OLLAMA_HOST"] = model.url
+    # As 3ba53fa asks for a question's kind and its two answers.
+    framing = {"the last message below": "yesno", "two opposite answers": "A: Meet weekly.\nB: Meet less."}
+    model.responder = lambda chat: next((said for asked, said in framing.items() if asked in str(chat)), None)
     Path("wren.json").write_text(json.dumps(CARD))
     await released("init")
     await released("personas", "import", "wren.json")
@@ -66,7 +69,11 @@ async def test_a_releases_data_folder_and_config_open_whole(release, model, cast
     after, _ = rows(columns)
     assert [table for table in before if not before[table] <= after[table]] == []
 
-    author = next(row[columns["notes"].index("persona")] for row in before["notes"])
+    had_sides = any("Meet weekly." in row for row in before["notes"])
+    assert had_sides == ("side" in columns["notes"])
+    assert ("**Meet weekly.**" in (await circle("chat", "--json", input="/status\n")).out) == had_sides
+
+    author = next(filter(None, (row[columns["notes"].index("persona")] for row in before["notes"])))
     typed = f"@Wren and you?\n/continue 4\n/why\n/status\n/journal {author}\n"
     went_on = await circle("chat", "--turns", 1, "--json", input=typed)
     turns = [line for line in went_on.lines if line["kind"] == "persona"]

@@ -1,6 +1,6 @@
 """Who takes a turn, and to what end. The force model decides among those whom the talk leaves free."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,15 @@ from analysis.embeddings import Vectors
 from analysis.live import recent_signals
 from bot.conversation._choosing import steering
 from bot.conversation._choosing.agenda import Speak
-from bot.conversation._debate import arc
+from bot.conversation._choosing.jobs import Offers, reasons_for
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.forces import Decision, ForceModel
+from bot.debate.ledger import Job
+from bot.forces import Decision, ForceModel, Stakes
 from bot.forces.explanation import explain
 from personas import Cast, Persona
 from storage import Message
 
 NEAREST_TOPICS = 3
-RELATED = 0.2  # The cosine below which a topic would lead a debate astray, so that the lens does better.
 
 
 @dataclass(frozen=True)
@@ -29,59 +29,108 @@ class Choice:
     topic: str | None = None
     steer: steering.Steer | None = None
     rescue: steering.Rescue | None = None
-    beat: arc.Beat | None = None
+    job: Job | None = None  # From the ledger. A turn without one is an answer, or free talk.
 
     @property
     def closes(self) -> bool:
-        return bool(self.beat and self.beat.aim == "close")
+        return bool(self.job and self.job.aim == "close")
 
     @property
     def is_pointless(self) -> bool:
         """Steering has stepped in already, and the talk still goes in circles."""
-        return bool(self.rescue and not self.rescue.speaker and not self.beat)
+        return bool(self.rescue and not self.rescue.speaker)
 
 
 def choose(cast: Cast, forces: ForceModel, dialogue: Dialogue, step: Speak, *, steered: bool) -> Choice:
-    subject, debate, last = dialogue.subject, dialogue.running, dialogue.last_turn
-    stakes = dialogue.stakes(forces)
-
-    def decide(candidates: tuple[str, ...], cause: str) -> tuple[Decision, dict[str, Any]]:
-        rng = dialogue.rng(Chance.FORCES)
-        decision = forces.decide(dialogue.bodies, dialogue.messages, candidates, rng, stakes)
-        why = explain(forces.names, dialogue.messages, decision, step.candidates, cause)
-        return decision, why | {"steer": None}
-
-    if step.request or last is None or last.kind == "human":
-        decision, why = decide(
-            step.candidates, "addressed" if step.request and step.request.persona else "urge"
+    chooser, last = _Chooser(cast, forces, dialogue, step), dialogue.last_turn
+    asked = step.request.message if step.request else last if last and last.kind == "human" else None
+    if asked and not takes_up_the_question(dialogue, step):
+        choice = chooser.answer(asked)
+    else:
+        choice = chooser.job() or (
+            chooser.answer(asked) if asked or not last else chooser.talk(last, steered)
         )
-        persona, topic = cast[decision.speaker], None
-        if not step.request and dialogue.bought and subject and last == dialogue.opening:
-            topic = _near_topic(persona, forces, dialogue, subject.vector, debating=True)
-        return Choice(persona, decision, why, step.request.message if step.request else last, topic)
+    reasons = reasons_for(choice.job, dialogue.running, choice.persona.name)
+    return replace(choice, why=choice.why | {"steer": choice.steer and asdict(choice.steer)} | reasons)
 
-    # The other schedulers are there for comparison, so neither a question nor the arc bends their order.
-    by_forces = forces.settings.scheduler == "forces"
-    floor, cause = arc.floor(cast, dialogue, step.candidates) if by_forces else (step.candidates, "urge")
-    open_floor = cause == "urge" and not arc.is_ending(dialogue)
-    rescue = _find_rescue(cast, dialogue, floor) if steered and open_floor else None
-    called = rescue and rescue.speaker
-    decision, why = decide((called,), "steering") if called else decide(floor, cause)
-    persona, row = cast[decision.speaker], forces.names.index(decision.speaker)
-    beat = arc.beat_for(persona, cast, dialogue, step.candidates, by_name=by_forces)
-    steer = rescue.steer if rescue else None
-    if rescue:
-        beat = arc.closing(persona, dialogue) if beat and beat.aim != "help" and not called else None
-    elif steered and not beat and last.speaker in forces.names:
-        last_row = forces.names.index(last.speaker)
-        steer = steering.move_for(decision.bodies, row, last_row, dialogue.last_move, anchor=persona.anchor)
-    near = subject.vector if subject else dialogue.vectors.get(last.id)
-    topic = _near_topic(persona, forces, dialogue, near, debating=bool(debate))
-    why |= {"steer": steer and asdict(steer), "beat": beat and asdict(beat)}
-    if debate and debate.kind == "sides":
-        why["question"] = debate.question.message.id
-        why["side"] = debate.sides.get(arc.whose_view(beat, persona.name))
-    return Choice(persona, decision, why, None, topic, steer, rescue, beat)
+
+def takes_up_the_question(dialogue: Dialogue, step: Speak) -> bool:
+    """Whether the turn is for the ledger to fill. A mention is answered, unless it came with `provoke`."""
+    if step.request:
+        return bool(dialogue.bought) and step.request.message == dialogue.opening == dialogue.question
+    last = dialogue.last_turn
+    return not last or last.kind == "persona" or last == dialogue.question
+
+
+@dataclass(frozen=True)
+class _Chooser:
+    cast: Cast
+    forces: ForceModel
+    dialogue: Dialogue
+    step: Speak
+
+    @property
+    def _by_forces(self) -> bool:
+        """The other schedulers are there for comparison, so nothing in the talk bends their order."""
+        return self.forces.settings.scheduler == "forces"
+
+    @property
+    def _cause(self) -> str:
+        return "addressed" if self.step.request and self.step.request.persona else "urge"
+
+    def answer(self, asked: Message | None) -> Choice:
+        dialogue, free = self.dialogue, self.step.candidates
+        if self._by_forces and (ledger := dialogue.running):  # One who has no side yet might stumble on one.
+            free = tuple(name for name in free if name in ledger.sides) or free
+        choice = self._decide(free, self._cause)
+        opens = not self.step.request and dialogue.bought and dialogue.subject and asked == dialogue.opening
+        return replace(choice, answering=asked, topic=choice.persona.lens if opens else None)
+
+    def job(self) -> Choice | None:
+        """None if there is no job for whoever is to speak."""
+        cast, dialogue, free = self.cast, self.dialogue, self.step.candidates
+        if not self._by_forces:
+            choice = self._decide(free, self._cause)
+            offers = Offers.to([choice.persona.name], cast, dialogue)
+        elif (offers := Offers.to(free, cast, dialogue)).jobs:
+            stakes = replace(dialogue.stakes(self.forces), points=offers.bodies(self.forces, dialogue))
+            choice = self._decide(tuple(offers.jobs), self._cause, stakes)
+        else:
+            return None
+        if not (job := offers.job_of(choice.persona.name, choice.decision.point)):
+            return None
+        why = choice.why
+        if why["cause"] == "urge" and choice.decision.point:
+            why = why | {"cause": "point"}
+        elif why["cause"] == "urge" and job.aim == "close" and choice.persona.anchor:
+            why = why | {"cause": "closing"}
+        return replace(choice, why=why, job=job)
+
+    def talk(self, last: Message, steered: bool) -> Choice:
+        cast, forces, dialogue, free = self.cast, self.forces, self.dialogue, self.step.candidates
+        if self._by_forces and dialogue.asked in free:
+            choice = self._decide((str(dialogue.asked),), "asked")
+            return replace(choice, steer=steering.Steer("reply", f"{last.speaker} asked them"))
+        if dialogue.running and dialogue.running.kind in ("fact", "personal"):
+            steer = steering.Steer("add", "there is nothing to quarrel about")
+            return replace(self._decide(free, "urge"), steer=steer)
+        rescue = _find_rescue(cast, dialogue, free) if steered else None
+        called = rescue and rescue.speaker
+        choice = self._decide((called,), "steering") if called else self._decide(free, "urge")
+        persona, move = choice.persona, rescue.steer if rescue else None
+        if steered and not rescue and last.speaker in forces.names:
+            rows = forces.names.index(persona.name), forces.names.index(last.speaker)
+            move = steering.move_for(choice.decision.bodies, *rows, dialogue.last_move, anchor=persona.anchor)
+        near = dialogue.subject.vector if dialogue.subject else dialogue.vectors.get(last.id)
+        return replace(choice, topic=_near_topic(persona, forces, dialogue, near), steer=move, rescue=rescue)
+
+    def _decide(self, among: tuple[str, ...], cause: str, stakes: Stakes | None = None) -> Choice:
+        forces, dialogue = self.forces, self.dialogue
+        stakes, rng = stakes or dialogue.stakes(forces), dialogue.rng(Chance.FORCES)
+        decision = forces.decide(dialogue.bodies, dialogue.messages, among, rng, stakes)
+        free = among if stakes.points else self.step.candidates
+        why = explain(forces.names, dialogue.messages, decision, free, cause)
+        return Choice(self.cast[decision.speaker], decision, why)
 
 
 def _find_rescue(cast: Cast, dialogue: Dialogue, candidates: tuple[str, ...]) -> steering.Rescue | None:
@@ -97,7 +146,7 @@ def _find_rescue(cast: Cast, dialogue: Dialogue, candidates: tuple[str, ...]) ->
 
 
 def _near_topic(
-    persona: Persona, forces: ForceModel, dialogue: Dialogue, vector: Vectors | None, *, debating: bool
+    persona: Persona, forces: ForceModel, dialogue: Dialogue, vector: Vectors | None
 ) -> str | None:
     """One of the speaker's own topics that lies near what is talked of, and has not been used lately."""
     if vector is None:
@@ -106,6 +155,4 @@ def _near_topic(
     nearness = dict(zip(persona.topics, (embeddings @ vector).tolist(), strict=True))
     nearest = sorted(nearness, key=nearness.__getitem__, reverse=True)
     fresh = [topic for topic in nearest if topic not in dialogue.used_topics]
-    if debating:
-        return fresh[0] if fresh and nearness[fresh[0]] >= RELATED else persona.lens
     return str(dialogue.rng(Chance.TOPIC).choice(fresh[:NEAREST_TOPICS])) if fresh else None

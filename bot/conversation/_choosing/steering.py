@@ -12,7 +12,7 @@ import numpy as np
 from analysis.live import Signals
 from bot.forces import Bodies
 
-Move = Literal["build", "challenge", "question", "example", "explain", "paradox", "puzzle"]
+Move = Literal["build", "challenge", "question", "example", "explain", "paradox", "puzzle", "reply", "add"]
 
 FLATTERY = 0.5  # Share of the last turns that praise,
 AGREEMENT = 0.75  # or that open by agreeing.

@@ -87,9 +87,9 @@ class Amendments:
         async with state.changing():
             if not (dialogue := state.dialogue):
                 return
-            subject = dialogue.debate.question if dialogue.debate else dialogue.raised
+            subject = dialogue.framed or dialogue.raised
             # Bought turns are about the debate's question, or else the latest subject or the opening.
-            about = [subject and subject.message, None if dialogue.debate else dialogue.opening]
+            about = [subject and subject.message, None if dialogue.framed else dialogue.opening]
             latest = next((turn for turn in reversed(dialogue.window) if turn.kind == "human"), None)
             if any(message and message.id in erased for message in about):
                 state.budget.stop_talk()

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from bot.conversation._choosing.questions import last_question
 from bot.conversation._choosing.steering import Move
-from bot.conversation._debate import wording
-from bot.conversation._debate.arc import Beat
-from bot.conversation._debate.questions import last_question
 from bot.conversation._writing._reading import Reading
 from bot.conversation.dialogue import Dialogue
 from personas import Persona
@@ -24,9 +22,11 @@ MOVES: dict[Move | None, tuple[str, str]] = {
     "explain": ("Explain it to ", " in small words"),
     "paradox": ("Show ", " that the opposite is true too"),
     "puzzle": ("Tell ", " which big word you do not understand"),
+    "reply": ("Answer exactly what ", " asks, and give one reason"),
+    "add": ("Add to what ", " said one true and useful thing that is new"),
 }
 
-MOOD, BEGIN = "Mood: ", ' Begin "'
+MOOD = "Mood: "
 
 RECALLED_LINE, SHORTEST_LINE = 400, 60
 QUESTION_LINE = 240  # The cue only reminds of the question, which is in the transcript.
@@ -44,30 +44,22 @@ class Cue:
     topic: str | None = None  # One of the persona's own, to keep it from drifting into the others' voice.
     recalled: Sequence[Message] = ()
     journal: Note | None = None
-    opening: str | None = None  # The first words of the turn.
-    handle: tuple[int, int] | None = None  # Where in the last turn the words stand that it is to take up.
     opens_the_talk: bool = False  # It answers a provocation, and so speaks to the circle.
     words: int = 30
     at_length: bool = False  # A person asked for that many words.
-    beat: Beat | None = None
+    plainly: bool = False  # An answer comes before the character.
     question: Message | None = None  # What the talk is to stay on.
-    person: Message | None = None  # Of the person whom a question to the people is for.
     view: Note | None = None  # The speaker's answer to it.
-    strayed: bool = False  # The last turn, or a draft of this one, left it.
-    language_of: Message | None = None  # Or the English of the cue would win.
-    formed: bool = False  # The turn is held to a form, which ends in a question.
+    strayed: bool = False  # The last turn left it.
+    task: Sequence[Part] = ()  # A job from the ledger, in place of an answer or a move.
     reading: Reading = field(default_factory=Reading)
     brief: Message | None = None  # The room's standing note.
-    language: str | None = None  # The room's, by name, unless it is English.
+    language: str | None = None  # By name, unless it is English.
     now: datetime | None = None  # In the room's time zone, for the dates of what is recalled.
 
 
 class Order(str):
     """Wording that tells the speaker what to do. A reply may repeat not even one short sentence of it."""
-
-
-class Given(str):
-    """Wording that the reply is meant to repeat."""
 
 
 def cue_parts(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
@@ -77,33 +69,30 @@ def cue_parts(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
         parts += ["Said in this room some time ago:\n", Dated(cue.recalled, min(limit, RECALLED_LINE), zone)]
         parts += [f"Today is {cue.now:%A %Y-%m-%d}.\n" if cue.now else "", "\n"]
     parts += cue.reading.parts(cue.answering or cue.question, limit)
-    if not (cue.answering and cue.view):  # Each token of an answer's cue is time that a person waits.
+    if not (cue.plainly or cue.task):  # Each token of an answer's cue is time that a person waits.
         parts += [Order(f"{MOOD}{cue.mood}, leaning to {cue.subject}.\n")]
-    closes = cue.beat and cue.beat.aim == "close"
-    parts += [f"You are {cue.persona.name}." if closes else cue.persona.voice, "\n\n"]
+    parts += [cue.persona.voice, "\n\n"]
     if cue.journal and limit > SHORTEST_LINE:
         parts += ["From your journal: ", NoteText(cue.journal), "\n"]
     if cue.question:
         parts += ['The question: "', Quote(cue.question, min(limit, QUESTION_LINE)), '"\n']
+    parts += hosts_notes(dialogue, cue, limit)
+    if cue.view:
+        parts += ["Your view: ", NoteText(cue.view), "\n"]
+    asked = cue.answering
+    task = cue.task or (_answer(dialogue, cue, asked, limit) if asked else _own_turn(dialogue, cue))
+    task = [*task, f" Write in {cue.language}."] if cue.language else task
+    return [*parts, *(Order(part) if isinstance(part, str) else part for part in task)]
+
+
+def hosts_notes(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
+    parts: list[Part] = []
     if cue.brief:
-        parts += [
-            "The host's standing note for this room: ",
-            Quote(cue.brief, max(limit, QUESTION_LINE)),
-            "\n",
-        ]
+        brief = Quote(cue.brief, max(limit, QUESTION_LINE))
+        parts += ["The host's standing note for this room: ", brief, "\n"]
     for injection in dialogue.injections_for(cue.persona.name):
         parts += ["A note from the host, to act on: ", Quote(injection, limit), "\n"]
-    if cue.view:
-        rival = cue.beat and cue.beat.aim in ("view", "clash") and cue.beat.to
-        parts += [Order(f"You disagree with {rival}. ")] if rival else []
-        parts += ["Your view: ", NoteText(cue.view), "\n"]
-    task = _answer(dialogue, cue, cue.answering, limit) if cue.answering else _own_turn(dialogue, cue)
-    if cue.language_of:
-        task += [' Write in the language of "', Quote(cue.language_of, SHORTEST_LINE), '", not in English.']
-    elif cue.language:
-        task += [f" Write in {cue.language}."]
-    parts += [Order(part) if isinstance(part, str) else part for part in task]
-    return [*parts, Given(f'{BEGIN}{cue.opening}"')] if cue.opening else parts
+    return parts
 
 
 def _answer(dialogue: Dialogue, cue: Cue, asked: Message, limit: int) -> list[Part]:
@@ -116,33 +105,22 @@ def _answer(dialogue: Dialogue, cue: Cue, asked: Message, limit: int) -> list[Pa
     if cue.opens_the_talk:
         question = Quote(asked, min(limit, QUESTION_LINE))
         task = f'", and give your strongest reason for it, in under {cue.words} words'
-        ending = ", and end by asking the others something pointed." if cue.formed else "."
-        return ['Take a clear position on "', question, task, *_from_its_lens(cue), ending]
-    return ["Answer ", Name(asked), *quoted, f" in under {cue.words} words."]
+        return ['Take a clear position on "', question, task, *_from_its_lens(cue), "."]
+    if not cue.plainly:
+        return ["Answer ", Name(asked), *quoted, f" in under {cue.words} words."]
+    # Given the asker's name, a small model begins with it.
+    whom: list[Part] = [Name(asked), *quoted] if quoted else ["the last message"]
+    return ["Answer ", *whom, f" directly and truthfully, in under {cue.words} words."]
 
 
 def _own_turn(dialogue: Dialogue, cue: Cue) -> list[Part]:
-    last, beat = Name(dialogue.last_turn), cue.beat
+    last, (before, after) = Name(dialogue.last_turn), MOVES[cue.move]
     parts: list[Part] = []
-    if beat and beat.aim == "reply" and dialogue.last_turn:
+    if cue.move == "reply" and dialogue.last_turn:
         asked = Excerpt(dialogue.last_turn, *last_question(dialogue.last_turn.text))
         parts += [last, ' asks you: "', asked, '"\n']
-    if beat:
-        parts += [wording.task(beat, is_open=cue.view is None)]
-    else:
-        before, after = MOVES[cue.move]
-        parts += [before, last, after]
-    if cue.handle:
-        parts += [", speaking of ", Excerpt(dialogue.last_turn, *cue.handle)]
-    parts += [f", in under {cue.words} words"]
-    if cue.formed:
-        topic = [", with ", cue.topic, " in mind"] if cue.topic else []
-        return [*parts, *topic, ", and end by asking ", last, " something pointed."]
-    parts += _from_its_lens(cue)
-    parts += [".", *([" Come back to the people's question, and name its subject."] if cue.strayed else [])]
-    return (
-        [*parts, *wording.ending(beat, Name(cue.person) if cue.person else "a listener")] if beat else parts
-    )
+    parts += [before, last, after, f", in under {cue.words} words", *_from_its_lens(cue), "."]
+    return [*parts, *([" Come back to the people's question, and name its subject."] if cue.strayed else [])]
 
 
 def _from_its_lens(cue: Cue) -> list[Part]:

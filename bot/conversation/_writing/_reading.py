@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from analysis.embeddings import Vectors
 from bot.conversation._needs import Studio
 from bot.conversation._writing import _passages
 from bot.conversation.dialogue import Dialogue
@@ -54,9 +55,18 @@ class Reading:
         return parts
 
 
-async def read_for(persona: Persona, studio: Studio, dialogue: Dialogue, about: Message | None) -> Reading:
-    """`about` is the message that is answered, or else the question under debate."""
-    guard, model = Guard(studio.cast), studio.models.of(persona)
+async def read_for(
+    persona: Persona | None, studio: Studio, dialogue: Dialogue, about: Message | None
+) -> Reading:
+    """`about` is the message that is answered, or else the question under debate.
+
+    With no `persona` it is read for the case, which every speaker draws on.
+    """
+    guard, model = Guard(studio.cast), studio.models.of(persona) if persona else studio.models.main
+
+    def may_read(text: str) -> bool:
+        return guard.may_read(persona, text) if persona else not guard.sexualises(text)
+
     target = await studio.store.messages.get(about.reply_to) if about and about.reply_to else None
     meant = {each.id for each in (about, target) if each}
     shared = sorted(dialogue.shared, key=lambda each: each.reply_to in meant)  # What is meant comes last.
@@ -68,7 +78,7 @@ async def read_for(persona: Persona, studio: Studio, dialogue: Dialogue, about: 
     unseen = [each for each in shared if each.source == "unread"][-MOST_TEXTS:]
     pictures: list[bytes] = []
     for each in [each for each in shared if each.source == "picture"][-MOST_PICTURES:]:
-        if model.sees and persona.name not in guard.children:
+        if model.sees and not (persona and persona.name in guard.children):
             pictures += filter(None, [await studio.store.shared.picture(each.id)])
         else:
             unseen.append(each)
@@ -76,21 +86,22 @@ async def read_for(persona: Persona, studio: Studio, dialogue: Dialogue, about: 
     if texts and about:
         vector = dialogue.vectors.get(about.id)
         vector = await studio.embed(about.text) if vector is None else vector
-        own = studio.forces.space.topic_embeddings[studio.forces.names.index(persona.name)].mean(axis=0)
-        lens = " ".join([persona.lens, *persona.topics]), own / max(float((own @ own) ** 0.5), 1e-9)
-        count = min(max(model.context_tokens // TOKENS_A_PASSAGE, 2), MOST_PASSAGES)
+        lens = _lens_of(persona, studio) if persona else (about.text, vector)
+        count = min(max(model.context_tokens // TOKENS_A_PASSAGE, 2), MOST_PASSAGES) * (1 if persona else 2)
         pointed_at = not meant.isdisjoint((texts[-1].id, texts[-1].reply_to))
         passages = await _passages.choose(
             texts[-MOST_TEXTS:], about.text, vector, lens, count, studio.embedder, pointed_at=pointed_at
         )
     await guard.read_ahead([target.text] if target else [])
+    is_fit = target and (guard.may_read_turn(persona, target) if persona else may_read(target.text))
     return Reading(
-        target if target and guard.may_read_turn(persona, target) else None,
-        [
-            each
-            for each in passages
-            if each.message and guard.may_read(persona, f"{each.message.speaker}. {each.text}")
-        ],
+        target if is_fit else None,
+        [each for each in passages if each.message and may_read(f"{each.message.speaker}. {each.text}")],
         pictures,
-        [each for each in unseen if guard.may_read(persona, each.text)],
+        [each for each in unseen if may_read(each.text)],
     )
+
+
+def _lens_of(persona: Persona, studio: Studio) -> tuple[str, Vectors]:
+    own = studio.forces.space.topic_embeddings[studio.forces.names.index(persona.name)].mean(axis=0)
+    return " ".join([persona.lens, *persona.topics]), own / max(float((own @ own) ** 0.5), 1e-9)

@@ -1,4 +1,4 @@
-"""What a room does between turns: framing, summaries, journals, embedding anew and warming the cache.
+"""What a room does between turns: summaries, journals, embedding anew and warming the cache.
 
 Each chore gives way to a person, in this room or another, and is simply begun again later.
 """
@@ -7,13 +7,10 @@ import logging
 from collections.abc import Coroutine, Sequence
 from typing import Any, Protocol, TypeVar
 
-from bot.conversation._debate.arc import PLAIN_TURNS
-from bot.conversation._debate.framing import Frame, Framing
-from bot.conversation._debate.state import Debate, Subject
 from bot.conversation._needs import Studio
 from bot.conversation._writing import prompts
+from bot.conversation._writing.briefing import checker_for
 from bot.conversation._writing.recall import SEARCHED_TURNS
-from bot.conversation._writing.turns import checker_for
 from bot.conversation._writing.writer import Writer
 from bot.conversation.dialogue import Chance, Dialogue
 from bot.conversation.state import RoomState
@@ -32,7 +29,6 @@ FOLD_ABOVE, KEEP = 0.4, 0.12
 SUMMARY_TOKENS = 200
 JOURNAL_TOKENS = 80
 EMBEDDED_AT_ONCE = 8  # A person who writes meanwhile waits for these.
-FEWEST_TO_FRAME = 3  # Turns to come, unless someone bought them. A passing reaction needs no sides.
 
 Result = TypeVar("Result")
 
@@ -78,40 +74,6 @@ class Chores:
         self._tried: dict[str, object] = {}
         self._unembedded: list[int] = []  # Newest first. Looked up once for each model.
         self._embedded_with: str | None = None
-
-    async def frame(self, dialogue: Dialogue) -> bool:
-        state, raised = self._state, dialogue.raised
-        worth_it = dialogue.bought or dialogue.turns_left >= FEWEST_TO_FRAME
-        if not (raised and worth_it and self._studio.config.voices.views) or self._must_wait("frame"):
-            return False
-        framing = Framing(self._studio, dialogue, raised)
-        try:
-            frame = await self._interruptibly(framing.frame())
-        except ModelError as error:
-            log.warning("The circle goes on without sides for now. %s", error)
-            self._mark_tried("frame")
-            return True
-        async with state.changing():
-            if state.dialogue is dialogue and dialogue.raised is raised:
-                dialogue.raised = None
-                if frame:
-                    await self._begin_debate(dialogue, raised, frame, framing.spoken)
-        return True
-
-    async def _begin_debate(
-        self, dialogue: Dialogue, question: Subject, frame: Frame, spoken: Sequence[Message]
-    ) -> None:
-        notes, now = self._studio.store.notes, self._studio.clock()
-        through = max(each.id for each in (question.message, *dialogue.window))
-        answers = [
-            await notes.add(Note(dialogue.id, through, text, now, side=side))
-            for side, text in enumerate(frame.answers)
-        ]
-        dialogue.debate = Debate(question, frame.kind, tuple(answers), frame.sides, turns=len(spoken))
-        for turn in spoken:
-            dialogue.debate.note_view(turn)
-        if frame.kind == "plain" and len(spoken) < PLAIN_TURNS:
-            self._state.budget.shorten(PLAIN_TURNS - len(spoken))
 
     async def summarise(self, dialogue: Dialogue) -> bool:
         if self._must_wait("summary"):

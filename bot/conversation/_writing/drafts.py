@@ -31,9 +31,7 @@ _ASSISTANT = regex.compile(
     regex.IGNORECASE,
 )
 # Scraps of the task that are nobody's own words, however short.
-_TELLTALE = re.compile(
-    r'end by asking|something pointed|in under \d+ words|in your own style|begin "', re.IGNORECASE
-)
+_TELLTALE = re.compile(r"(?:in|use) under \d+ words|in your own style", re.IGNORECASE)
 _LIST_OR_CODE = re.compile(r"```|^\s*(?:[-*•]|\d+[.)]) ", re.MULTILINE)
 
 
@@ -106,7 +104,7 @@ class DraftChecker:
     def _leaks(self, text: str) -> bool:
         prose = mask_code(text)
         repeated = tuple(words(prose)) in self._orders or not self._instructions.isdisjoint(runs(prose))
-        telltale = any(scrap in re.sub("['‘“]", '"', prose.lower()) for scrap in self._telltales)
+        telltale = any(scrap in prose.lower() for scrap in self._telltales)
         return repeated or telltale or bool(_ASSISTANT.search(prose))
 
     def _is_copy(self, text: str) -> bool:

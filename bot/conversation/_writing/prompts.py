@@ -9,20 +9,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from bot.conversation._debate import wording
-from bot.conversation._writing._cue import BEGIN as BEGIN
-from bot.conversation._writing._cue import MOOD as MOOD
-from bot.conversation._writing._cue import MOVES as MOVES
-from bot.conversation._writing._cue import RECALLED_LINE as RECALLED_LINE
-from bot.conversation._writing._cue import SHORTEST_LINE as SHORTEST_LINE
-from bot.conversation._writing._cue import Cue as Cue
-from bot.conversation._writing._cue import Given, Order, cue_parts
-from bot.conversation._writing.form import OBJECTIONS as OBJECTIONS
+from bot.conversation._writing._cue import QUESTION_LINE, SHORTEST_LINE, Cue, Order, cue_parts, hosts_notes
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.tokens import estimate_tokens
 from personas import Cast, Persona
 from storage import Message
-from storage.prompts import Lines, Name, NoteText, Part, Prompt, render
+from storage.prompts import Lines, Name, NoteText, Part, Prompt, Quote, render
 
 RULES = (
     "Members stay on the people's question, show their bias, give concrete reasons, and try to understand "
@@ -36,17 +28,21 @@ INTRODUCTION = "A circle of very different minds talks with people in a chat roo
 TEMPLATE_TOKENS = 48  # What a chat template puts around the messages.
 PICTURE_TOKENS = 768
 LONGEST_LINE = 7680
+LONGEST_NOTE = 500
 # Turns that do not fit are dropped this many at a time, so that the start of the prompt seldom changes.
 TRIM_STEP = 8
 HEADING, DIVIDER = "The chat so far:\n\n", "\nEnd of chat.\n\n"
 
 
 def turn_prompt(cast: Cast, dialogue: Dialogue, cue: Cue, tokens: int) -> Prompt:
-    seen = wording.in_view(cue.beat, dialogue, cue.persona.name) if cue.beat else dialogue
     pictures = cue.reading.pictures
     tokens -= min(PICTURE_TOKENS * len(pictures), tokens // 2)
     prompt = _fitted(
-        cast, seen, seen.in_context(seen.window), lambda limit: cue_parts(dialogue, cue, limit), tokens
+        cast,
+        dialogue,
+        dialogue.in_context(dialogue.window),
+        lambda limit: cue_parts(dialogue, cue, limit),
+        tokens,
     )
     return replace(prompt, pictures=pictures)
 
@@ -58,9 +54,12 @@ def shared_prompt(cast: Cast, dialogue: Dialogue | None, tokens: int) -> Prompt:
     return _fitted(cast, dialogue, dialogue.in_context(dialogue.window), lambda limit: [], tokens)
 
 
-def task_prompt(cast: Cast, task: Sequence[Part]) -> Prompt:
-    """For a short task that needs no transcript. It starts as the others do, so the server's cache holds."""
-    return Prompt([_system(cast)], [HEADING, DIVIDER, *task])
+def bare_prompt(dialogue: Dialogue, cue: Cue) -> Prompt:
+    """A small model's job, and no transcript. Shown the talk, it copies it, and changes sides."""
+    asked: list[Part] = ['The question: "', Quote(cue.question, QUESTION_LINE), '"\n'] if cue.question else []
+    task = [*cue.task, f" Write in {cue.language}."] if cue.language else cue.task
+    orders = [Order(part) if isinstance(part, str) else part for part in task]
+    return Prompt([cue.persona.voice], [*hosts_notes(dialogue, cue, LONGEST_NOTE), *asked, *orders])
 
 
 def summary_prompt(cast: Cast, dialogue: Dialogue, turns: Sequence[Message], tokens: int) -> Prompt:
@@ -86,14 +85,13 @@ def instructions(cast: Cast, prompt: Prompt) -> list[str]:
     across = [
         f"{' '.join(first.split()[-4:])} {' '.join(then.split()[:4])}" for first, then in pairwise(members)
     ]
-    own = render([part for part in _wording(prompt) if part not in usable])
+    own = render([part for part in prompt.user if isinstance(part, str | Name) and part not in usable])
     return [INTRODUCTION, RULES, *across, own]
 
 
 def orders(prompt: Prompt) -> str:
     """The task at the end of a prompt, without what people wrote."""
-    said = [part for part in prompt.user if isinstance(part, Order | Name)]
-    return render(said) + BEGIN * any(isinstance(part, Given) for part in prompt.user)
+    return render([part for part in prompt.user if isinstance(part, Order | Name)])
 
 
 def longest_line(prompt: Prompt) -> int:
@@ -112,11 +110,6 @@ def size(prompt: Prompt) -> int:
 
 def line_tokens(turn: Message, limit: int = LONGEST_LINE) -> int:
     return estimate_tokens(render([Lines([turn], limit)]))
-
-
-def _wording(prompt: Prompt) -> list[str | Name]:
-    """What we wrote, less the first words that the reply is meant to repeat."""
-    return [part for part in prompt.user if isinstance(part, str | Name) and not isinstance(part, Given)]
 
 
 def _system(cast: Cast) -> str:

@@ -1,4 +1,4 @@
-"""Soft faults: a draft that has them may be posted, but earns one try at a better one."""
+"""Soft faults of free talk: a draft that has them may be posted, but earns one try at a better one."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,6 @@ from bot.text.sentences import mask_code, runs, sentences, words
 ANCHOR_GRADE = 4
 OPENING_WORDS = 3
 FEWEST_WORDS = 5
-SHORTEST_CASE = 16  # Words. With fewer, a view comes without its reason.
 LONGEST_SENTENCE = 45  # Words. Past this, a small model is going round in clauses.
 
 # How much each counts when two drafts are compared.
@@ -17,12 +16,8 @@ WEIGHTS = {
     "a fragment": 4.0,
     "repeats": 6.0,
     "no answer": 3.5,
-    "off the question": 3.0,
-    "no reason": 2.5,
-    "nothing new": 2.5,
     "rambles": 2.5,
     "too hard": 2.0,
-    "no question": 1.5,
     "same opening": 1.2,
     "a stock question": 0.5,
     "off its lens": 1.0,
@@ -43,23 +38,17 @@ class Standard:
     earlier: Sequence[str]
     own_talk: bool  # A direct answer may be brief, plain and without a question.
     anchor: bool
-    asks: bool = True  # It is to end in a question.
     answers: bool = False  # It owes another persona an answer.
-    argues: bool = False
 
-    def faults(self, text: str, *, on_lens: bool, on_question: bool = True, is_new: bool = True) -> list[str]:
+    def faults(self, text: str, *, on_lens: bool) -> list[str]:
         opening, own = words(text)[:OPENING_WORDS], runs(text)
         found = {
             "a fragment": self.own_talk and len(words(text)) < OPENING_WORDS,
-            "no reason": self.argues and len(words(text)) < SHORTEST_CASE,
             "repeats": any(not own.isdisjoint(runs(earlier)) for earlier in self.earlier),
             "rambles": self.own_talk
             and any(len(words(s)) > LONGEST_SENTENCE for s in sentences(text) if _is_latin(s)),
             "too hard": self.anchor and _is_latin(text) and reading_grade(text) > ANCHOR_GRADE,
             "no answer": self.answers and bool(re.search(r"[?？؟]", "".join(sentences(text)[:1]))),
-            "off the question": self.own_talk and not on_question,
-            "nothing new": self.own_talk and not is_new,
-            "no question": self.own_talk and self.asks and not re.search(r"[?？؟]", mask_code(text)),
             "a stock question": self.own_talk and bool(_STOCK_QUESTION.search(text)),
             "same opening": self.own_talk and any(words(e)[:OPENING_WORDS] == opening for e in self.earlier),
             "off its lens": self.own_talk and not on_lens,

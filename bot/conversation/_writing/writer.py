@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.embeddings import Vectors
 from bot.conversation._writing.drafts import STILL_REASONING, DraftChecker, is_looping, rounded_off
-from bot.conversation._writing.form import unwrapped
 from bot.conversation.tokens import estimate_tokens
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, PromptRefused
 from bot.models import Completion, Model, Priority
-from bot.models.base import THINKING_TOKENS, Chat
+from bot.models.base import THINKING_TOKENS, Chat, Finish
 from bot.models.reasoning import has_closing_tag, may_be_thinking
+from bot.models.replies import unwrapped
 from personas import Sampling, Traits, sampling_for
 from storage.prompts import Prompt
 
@@ -39,6 +40,17 @@ class Draft:
 
 
 @dataclass(frozen=True)
+class Written:
+    """A turn that is ready to be stored."""
+
+    prompt: Prompt
+    draft: Draft
+    embedding: Vectors | None  # An answer is judged without one, and embedded once it is posted.
+    soft_faults: list[str]
+    summary: str = ""  # The whole case, which follows a closing.
+
+
+@dataclass(frozen=True)
 class Writer:
     model: Model
     traits: Traits
@@ -53,6 +65,11 @@ class Writer:
     @property
     def prompt_tokens(self) -> int:
         return self.model.context_tokens - self.most_reply_tokens
+
+    def unwritten(self, rng: np.random.Generator, text: str = "", attempts: int = 0) -> Draft:
+        """For words that are not the model's."""
+        sampling = sampling_for(self.traits, self.reply_tokens, rng)
+        return Draft(text, Completion("", Finish(False, 0, 0), 0), sampling, attempts, 0)
 
     async def write(
         self,

@@ -31,6 +31,7 @@ class EmbeddedBackend:
         self._context_tokens = settings.context_tokens
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="embedded-model")
         self._loaded: dict[str, LlamaCpp | Transformer] = {}
+        self.sizes: dict[str, int] = {}
         self._closing = threading.Event()
 
     async def installed(self) -> list[str]:
@@ -45,7 +46,7 @@ class EmbeddedBackend:
                 f"Cannot load the embedded model '{model}' ({cause}). Check the connection to "
                 "huggingface.co, or set 'model.name' to another name, a GGUF file or a folder."
             ) from error
-        self._loaded[model] = loaded
+        self._loaded[model], self.sizes[model] = loaded, loaded.size
         return min(self._context_tokens, loaded.trained_tokens or self._context_tokens)
 
     async def stream(self, model: str, chat: Chat, sampling: Sampling) -> AsyncGenerator[str | Finish]:

@@ -43,7 +43,9 @@ class LlamaCpp:
         listed = httpx.get(
             f"{self._server.listening_address}/v1/models", headers=key, trust_env=False, timeout=60
         )
-        self.trained_tokens: int | None = listed.json()["data"][0]["meta"]["n_ctx_train"]
+        meta = listed.json()["data"][0]["meta"]
+        self.trained_tokens: int | None = meta["n_ctx_train"]
+        self.size: int = meta["n_params"]
 
     def generate(
         self,

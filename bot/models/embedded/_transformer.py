@@ -25,6 +25,7 @@ class Transformer:
             log.info("Downloading the language model %s. This happens once.", name)
             self._load(name, local_files_only=False)
         self.trained_tokens: int | None = getattr(self._model.config, "max_position_embeddings", None)
+        self.size: int = self._model.num_parameters()
         # transformers is renaming this argument.
         accepted = inspect.signature(self._model.forward).parameters
         self._cache_argument = "cache" if "cache" in accepted else "past_key_values"

@@ -14,8 +14,8 @@ MOST_LINKS = 24  # Of one point.
 async def map_of(desk: Desk, dialogue: DialogueRecord) -> Json | None:
     """An ended dialogue's is that of its report. None without turns.
 
-    An open one is drawn again at every turn, so it reads only the latest, and takes the sides that personas
-    were dealt: the judge would take the processor from the model that is writing.
+    An open one is drawn again at every turn, so it reads only the latest, and gives members no
+    sides: the judge would take the processor from the model that is writing.
     """
     ended = bool(dialogue.ended_at)
     latest = [] if ended else await desk.store.analyses.recent_turns(dialogue.id, READ_TURNS)
@@ -40,6 +40,7 @@ async def map_of(desk: Desk, dialogue: DialogueRecord) -> Json | None:
     points = [each for each in story.map.points if each.quote.text]
     return {
         "ended": ended,
+        "answers": story.map.answers,
         "span": [places[0][1], places[-1][1]],
         "points": [point(each) for each in points[:MOST_POINTS]],
         "more": max(len(points) - MOST_POINTS, 0),

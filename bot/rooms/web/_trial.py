@@ -38,8 +38,6 @@ async def trial_reply(call: Call, persona: Persona, instead_of: str, question: s
     asked = Message(NOWHERE, 0, "human", person.name, question, now, turn=1, author=person.id)
     dialogue.add(asked, await own.embed(question))
     step = Speak((persona.name,), Request(0, asked, persona.name))
-    turn = Turn(
-        studio, dialogue, step, room.settings.reply_words, room.settings, room.record.setup.get("brief")
-    )
+    turn = Turn(studio, dialogue, step, room.settings, room.record.setup.get("brief"))
     with room.allowance.paying(person.id):
         return (await turn.write(lambda draft: None)).draft.text

@@ -1,31 +1,33 @@
-"""Who holds which view, from what a dialogue has saved."""
+"""Who holds which point, from a dialogue's ledger."""
 
+from bot.conversation.dialogue import framed_in
+from bot.debate.ledger import Ledger, Point
 from bot.rooms.web.wire import Json, excerpt
-from bot.text.sentences import sentences
 from storage import DialogueRecord, Store
 
 
 async def views(store: Store, dialogue: DialogueRecord) -> Json | None:
-    """None without a debate, or if an erasure has taken its question or its answers."""
-    if not (debate := dialogue.state.get("debate")):
+    """None if nothing was argued, or if an erasure has taken the ledger."""
+    if not (record := await store.ledgers.get(framed_in(dialogue.state) or 0)):
         return None
-    question = await store.messages.get(debate["question"])
-    answers = [note.text for each in debate["answers"] if (note := await store.notes.get(each))]
-    if not (question and debate["sides"]) or len(answers) < len(debate["answers"]):
+    ledger = Ledger.from_record(record)
+    if not (ledger.points or ledger.sides):
         return None
-    turns = {turn.id: turn for turn in await store.messages.among(debate["stated"].values())}
 
-    def holder(name: str) -> Json:
-        turn = turns.get(debate["stated"].get(name))
-        words = turn and excerpt("".join(sentences(turn.text)[:2]))
-        said = turn and {"id": turn.id, "turn": turn.turn, "text": words}
-        return {"name": name, "moved_by": debate["moved_by"].get(name), "said": said}
+    def held(point: Point) -> Json:
+        return {"text": point.text, "holder": point.holder, "turn": point.turn}
+
+    def with_its_answer(point: Point) -> Json:
+        objection = ledger.objection_to(point)
+        state = ledger.state_of(point) if ledger.kind != "personal" else None
+        return held(point) | {"state": state, "objection": objection and held(objection)}
 
     sides = [
         {
-            "answer": answers[side] if answers else None,
-            "holders": [holder(name) for name, own in debate["sides"].items() if own == side],
+            "answer": None if side is None else ledger.answers[side].text,
+            "holders": [name for name, own in ledger.sides.items() if own == side],
+            "points": [with_its_answer(point) for point in ledger.reasons(side)],
         }
-        for side in (range(len(answers)) or sorted(set(debate["sides"].values())))
+        for side in range(len(ledger.answers)) or [None]
     ]
-    return {"question": excerpt(question.text), "sides": sides}
+    return {"question": excerpt(ledger.question.text), "sides": sides}

@@ -87,7 +87,7 @@ async def turn_json(store: Store, wanted: int) -> Json:
         "prompt": prompt.render(),
         "prompt_is_exact": exact,
         "because": CAUSES.get(cause, cause),
-        "debate": reasons(generation.why),
+        "debate": await reasons(generation.why, store),
         "compared": COMPARED.get(generation.why.get("scheduler", ""), "Urges"),
         "move": steer and f"{MOVES.get(steer['move'], steer['move'])}, since {steer['reason']}",
     }

@@ -1,4 +1,4 @@
-// Who holds which view, and what was shared. Each is a function of one answer of /api/panels.
+// Who holds which point, and what was shared. Each is a function of one answer of /api/panels.
 
 import { avatar, colourOf } from "../circle.js";
 import { h } from "../dom.js";
@@ -7,33 +7,31 @@ import { openTurn } from "../turn.js";
 import { counted } from "../words.js";
 import { panel } from "./readings.js";
 
+const STATES = { said: "unanswered", granted: "granted" };
+
 export function views({ views: debate, ended }, reveal) {
   if (!debate) return null;
-  const holder = ({ name, moved_by, said }) =>
+  const held = ({ text, holder, turn, state }) =>
     h(
-      said ? "button.holder" : "div.holder",
-      said && { type: "button", title: `Turn ${said.turn}: ${said.text}`, onclick: () => reveal(said.id) },
-      avatar(name),
+      turn ? "button.holder" : "div.holder",
+      turn ? { type: "button", title: text, onclick: () => reveal(turn) } : { title: text },
+      holder && avatar(holder),
       h(
         "span.said",
         {},
-        h("bdi.name", { style: { "--colour": colourOf(name) } }, name),
-        moved_by && h("span.chip", { style: { "--colour": colourOf(moved_by) } }, `moved by ${moved_by}`),
-        h("bdi", {}, said?.text ?? "has not given a view"),
+        holder ? h("bdi.name", { style: { "--colour": colourOf(holder) } }, holder) : h("span.chip", {}, "unsaid"),
+        STATES[state] && h("span.chip", {}, STATES[state]),
+        h("bdi", {}, text),
       ),
     );
-  const side = ({ answer, holders }) =>
+  const point = (each) => h("li", {}, held(each), each.objection && h("div.objection", {}, held(each.objection)));
+  const side = ({ answer, holders, points }) =>
     h(
       "div.side",
       {},
       answer && h("h3", { dir: "auto" }, answer),
-      holders.length
-        ? h(
-            "ul",
-            {},
-            holders.map((each) => h("li", {}, holder(each))),
-          )
-        : h("p.note", {}, "Nobody holds this."),
+      answer && h("p.note", {}, holders.join(", ") || "Nobody holds this yet."),
+      h("ul", {}, points.map(point)),
     );
   return panel(
     "Views",

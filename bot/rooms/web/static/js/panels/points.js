@@ -5,11 +5,6 @@ import { h } from "../dom.js";
 import { counted, spanned } from "../words.js";
 import { panel } from "./readings.js";
 
-const SIDES = [
-  [1, "In favour"],
-  [-1, "Against"],
-  [null, "Topics"],
-];
 const LISTS = { granted: "Granted", decisions: "Decided", open_questions: "Still open" };
 
 export function points(map, reveal) {
@@ -39,8 +34,13 @@ export function points(map, reveal) {
         items.map((item) => h("li", {}, item)),
       ),
     );
+  const sides = [
+    [1, map.answers[0] ?? "In favour"],
+    [-1, map.answers[1] ?? "Against"],
+    [null, "Topics"],
+  ];
   const groups = [
-    ...SIDES.map(([side, title]) => group(title, map.points.filter((each) => each.side === side).map(point))),
+    ...sides.map(([side, title]) => group(title, map.points.filter((each) => each.side === side).map(point))),
     ...Object.entries(LISTS).map(([key, title]) => group(title, map[key].map(quotation))),
   ].filter(Boolean);
   if (!groups.length) return null;
@@ -50,6 +50,6 @@ export function points(map, reveal) {
     spanned(map.span),
     groups,
     map.more > 0 && h("p.note", {}, `And ${counted(map.more, "smaller point")}.`),
-    isUnjudged && h("p.note", {}, "So far by the sides that were dealt. Each turn is judged at the end."),
+    isUnjudged && h("p.note", {}, "Members' turns get their sides at the end."),
   );
 }

@@ -1,0 +1,1 @@
+"""The debate, beside the last release and one plain call to the same model."""

@@ -1,0 +1,201 @@
+"""Finds a question's points: each side's strongest, what each lens sees besides, and the objections."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+
+from analysis._map.judge import Judge
+from analysis.embeddings import Vectors
+from bot.debate import lists, roles
+from bot.debate.asking import Asker
+from bot.debate.ledger import Ledger
+from bot.debate.searches import Search
+from bot.debate.subject import apart_from, stems
+from bot.debate.vetting import are_sound
+from bot.text.figures import Sources
+from bot.text.sentences import words
+from personas import Persona
+from storage.prompts import Passage
+
+REASONS, OPTIONS = 5, 4
+TOKENS_A_POINT = 60
+STEP_DOWN, LENS_WEIGHT = 0.1, 0.45  # A list's points weigh less and less, and a lens's come after them.
+TWINS = (
+    0.7  # The cosine at which two points of a side are one, leaving out what they share with the question.
+)
+DEFECTS = 0.85  # The same, at which a point is the other side's.
+WRONG_SIDE = 4  # By how much, in log-odds, the judge must prefer the other answer.
+MOST_WORDS = 60
+FROM_A_PASSAGE = 0.4  # The share of a point's stems that its passage has too.
+
+
+@dataclass(frozen=True)
+class Found:
+    """A point that is yet to be stored."""
+
+    text: str
+    vector: Vectors
+    side: int | None  # None: an option, which is a new side.
+    weight: float
+    lens: str | None = None
+    against: int | None = None
+    passage: tuple[int, int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Background:
+    """What people gave with the question."""
+
+    text: str
+    question: Vectors
+    sources: Sources
+    made_from: Sequence[int] = ()  # Messages, besides the question.
+    passages: Sequence[Passage] = ()
+    pictures: Sequence[bytes] = ()
+    language: str | None = None  # By name, unless it is English.
+
+
+@dataclass(frozen=True)
+class Finder:
+    ledger: Ledger
+    background: Background
+    asker: Asker
+    embed: Callable[[str], Awaitable[Vectors]]
+    is_fit: Callable[[str], bool]  # The safeguard's word.
+    judge: Judge | None = None
+
+    async def find(self, search: Search) -> list[Found]:
+        """Without twins, and without what is unsourced, false, cruel, on the wrong side or no reason."""
+        kept: list[Found] = []
+        for text in await self._drafts(search):
+            if self._is_a_point(text):
+                found = Found(
+                    text, await self.embed(text), search.side, LENS_WEIGHT, passage=self._passage_of(text)
+                )
+                kept += [found] if self._is_new(found, search, kept) else []
+        kept = await self._on_their_side(kept, search)
+        sound = await are_sound([each.text for each in kept], self.asker)
+        kept = [each for each, is_sound in zip(kept, sound, strict=True) if is_sound]
+        if search.lens or search.target:
+            lens = search.lens.name if search.lens else None
+            against = search.target.id if search.target else None
+            return [replace(each, lens=lens, against=against) for each in kept[:1]]
+        return [replace(each, weight=round(1 - STEP_DOWN * rank, 2)) for rank, each in enumerate(kept)]
+
+    def _is_new(self, found: Found, search: Search, kept: Sequence[Found]) -> bool:
+        ledger, own = self.ledger, stems(found.text)
+        if search.target:
+            return not own <= stems(search.target.text)
+        # An option that is named again is no new one, however it is worded.
+        names = [lists.name_of(each.text) for each in ledger.reasons() if ledger.kind == "options"]
+        if any(name and name <= own for name in names):
+            return False
+        known = [(ledger.vectors[each.id], search.side in (None, each.side)) for each in ledger.reasons()]
+        return all(
+            self._apart(found.vector) @ self._apart(other) < (TWINS if is_own_side else DEFECTS)
+            for other, is_own_side in (*known, *((each.vector, True) for each in kept))
+        )
+
+    async def _on_their_side(self, found: list[Found], search: Search) -> list[Found]:
+        """Told to argue against something, a small model now and then argues for it.
+
+        The first list agrees with the question, and is spared the wait.
+        """
+        ledger, judge, texts = self.ledger, self.judge, [each.text for each in found]
+        is_at_risk = self.asker.model.is_small and ledger.is_two_sided and ledger.searched
+        if not (judge and texts and is_at_risk) or self.background.language:
+            return found
+        if search.target:
+            agreement = await asyncio.to_thread(judge.support, texts, search.target.text)
+            return found if agreement is None or agreement[0] < WRONG_SIDE else []
+        first, second = [await asyncio.to_thread(judge.support, texts, each.text) for each in ledger.answers]
+        if first is None or second is None:
+            return found
+        leanings = (second - first) if search.side else (first - second)
+        return [each for each, leaning in zip(found, leanings, strict=True) if leaning > -WRONG_SIDE]
+
+    def _apart(self, vector: Vectors) -> Vectors:
+        return apart_from(self.background.question, vector)
+
+    async def _drafts(self, search: Search) -> list[str]:
+        view = (
+            self.ledger.answers[search.side].text if self.ledger.answers and search.side in (0, 1) else None
+        )
+        if search.target:
+            claim = search.target.text
+            task = (
+                f"Your side: {view}\nClaim: {claim}\nRebuttal:" if view else f"Proposal: {claim}\nDrawback:"
+            )
+            return [await self.sentence(roles.REBUTTING if view else roles.COSTING, task)]
+        if search.lens:
+            return [await self.sentence(roles.ROLE, self._missed(search.lens, search.side, view))]
+        count = REASONS if view else OPTIONS
+        drawn = ", drawn from the text above" if self.background.passages else ""
+        if view:
+            role, task = roles.ARGUING, f'Your view: "{view}"\nList {count} reasons why you are right{drawn}.'
+        elif self.ledger.kind == "personal":
+            role, task = roles.ADVISING, f'List {count} pieces of advice, speaking to them as "you".'
+        else:
+            role, task = roles.PROPOSING, f"List {count} answers{drawn}."
+        # Without its name, an option is often no more than "Use it for that".
+        return lists.items(await self._ask(role, task, count), named=role == roles.PROPOSING)[:count]
+
+    def _missed(self, persona: Persona, side: int | None, view: str | None) -> str:
+        listed = "\n".join(f"- {each.text}" for each in self.ledger.reasons(side))
+        angle, length = persona.looks_for or persona.lens, "One sentence, under 20 words."
+        if view:
+            task = f"Give one new reason why you are right, to do with {angle}."
+            return f'You argue that "{view}"\nYou have already said:\n{listed}\n{task} {length}'
+        task = f"Suggest one quite different answer, with its main benefit. Think of {angle}."
+        return f"Answers so far:\n{listed}\n{task} {length}"
+
+    async def sentence(self, role: str, task: str) -> str:
+        is_small = self.asker.model.is_small
+        reply = await self._ask(role, task, 1, roles.ONE_SENTENCE if is_small else None, trims=is_small)
+        return lists.single(reply, [each.text for each in self.ledger.answers])
+
+    async def _ask(
+        self, role: str, task: str, points: int, pattern: str | None = None, *, trims: bool = False
+    ) -> str:
+        given = self.background
+        if given.passages:  # With one role, a server reads a document once. And no example is taken for it.
+            role, task = roles.ROLE, f"{role.splitlines()[0].removeprefix(roles.ROLE)}\n{task}"
+        language = f"\nWrite in {given.language}." if given.language else ""
+        reply = await self.asker.text(
+            role,
+            f"{given.text}{task}{language}",
+            TOKENS_A_POINT * points * (2 if given.language else 1),
+            pattern=pattern,
+            pictures=given.pictures,
+            enough=(lambda so_far: bool(lists.before_it_trails_off(so_far))) if trims else None,
+            whole=False,
+        )
+        return (trims and lists.before_it_trails_off(reply)) or reply
+
+    def _is_a_point(self, text: str) -> bool:
+        restates = stems(text) <= stems(*(each.text for each in self.ledger.answers))
+        own = stems(text) - stems(self.ledger.question.text)
+        return (
+            not roles.copies_an_example(own)
+            and lists.FEWEST_WORDS <= len(words(text)) <= MOST_WORDS * (1 if text.isascii() else 2)
+            and not (restates or text.endswith(("?", "？")))
+            and self.may_stand(text)
+        )
+
+    def may_stand(self, text: str) -> bool:
+        return self.background.sources.bear_out(text) and self.is_fit(text)
+
+    def _passage_of(self, text: str) -> tuple[int, int, int] | None:
+        """The paragraph that shares most words with the point, if it shares enough."""
+        own = stems(text) - stems(self.ledger.question.text)
+        paragraphs = [
+            (len(own & stems(found[0])), each.message.id, *found.span())
+            for each in self.background.passages
+            if each.message
+            for found in re.compile(r"\S(?:(?!\n\s*\n).)*", re.DOTALL).finditer(
+                each.message.text, each.start, each.end
+            )
+        ]
+        shared, message, start, end = max(paragraphs, default=(0, 0, 0, 0))
+        return (message, start, end) if shared and shared >= FROM_A_PASSAGE * len(own) else None

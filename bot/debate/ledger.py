@@ -1,0 +1,124 @@
+"""Who holds which point on a question, and whether it has been said, answered or granted.
+
+Only code writes it. A persona takes a side by speaking a point, and keeps it.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
+
+from analysis.embeddings import Vectors
+from storage import Message, Note
+from storage.ledgers import LedgerRecord
+
+# motion: yes against no. choice: A against B. options: each proposal is a side of its own.
+# personal: advice, and no sides. fact: it has one answer. plain: small talk, or no case could be had.
+Kind = Literal["motion", "choice", "options", "personal", "fact", "plain"]
+Aim = Literal["make", "answer", "grant", "close", "advise", "ask"]
+State = Literal["unsaid", "said", "answered", "granted"]
+
+
+@dataclass
+class Point:
+    """A reason, an option or a piece of advice. With `against`, it is the objection to another point."""
+
+    note: Note
+    side: int
+    weight: float  # 1 for the strongest of its side.
+    lens: str | None = None  # The persona whose lens found it.
+    against: int | None = None
+    passage: tuple[int, int, int] | None = None  # A document's id, and where in it the point comes from.
+    holder: str | None = None
+    turn: int | None = None  # The message in which it was said.
+    granted_by: str | None = None
+
+    @property
+    def id(self) -> int:
+        return self.note.id
+
+    @property
+    def text(self) -> str:
+        return self.note.text
+
+
+@dataclass(frozen=True)
+class Job:
+    """What one turn is for."""
+
+    aim: Aim
+    point: Point | None = None  # To be said, or granted.
+    target: Point | None = None  # That is answered.
+
+    @property
+    def pulling(self) -> Point | None:
+        """The point that draws a speaker to it."""
+        return self.target or self.point
+
+
+@dataclass
+class Ledger:
+    question: Message
+    kind: Kind
+    answers: list[Note] = field(default_factory=list)  # The two sides of a motion or a choice, in words.
+    points: list[Point] = field(default_factory=list)
+    sides: dict[str, int] = field(default_factory=dict)  # By persona.
+    searched: list[str] = field(default_factory=list)  # The searches for points that are done.
+    # Who spoke on the question before it had a case. Their side is unknown, so they are dealt none.
+    unplaced: list[str] = field(default_factory=list)
+    turns: int = 0  # Since the question, or the last closing.
+    closed: bool = False
+    vectors: dict[int, Vectors] = field(default_factory=dict)  # By point. They are not saved.
+
+    @property
+    def is_two_sided(self) -> bool:
+        return self.kind in ("motion", "choice")
+
+    def reasons(self, side: int | None = None) -> list[Point]:
+        """The points that are no objections, strongest first."""
+        own = [each for each in self.points if each.against is None and side in (None, each.side)]
+        return sorted(own, key=lambda each: -each.weight)
+
+    def objection_to(self, point: Point) -> Point | None:
+        return next((each for each in self.points if each.against == point.id), None)
+
+    def state_of(self, point: Point) -> State:
+        objection = self.objection_to(point)
+        if point.granted_by:
+            return "granted"
+        return "answered" if objection and objection.holder else "said" if point.holder else "unsaid"
+
+    def strongest(self, side: int | None) -> Point | None:
+        """Of those that were spoken. One that stands unanswered comes before one that was answered."""
+        said = [each for each in self.reasons(side) if each.holder]
+        return min(said, key=lambda each: self.state_of(each) == "answered", default=None)
+
+    def answer_of(self, persona: str) -> Note | None:
+        return self.answers[self.sides[persona]] if self.is_two_sided and persona in self.sides else None
+
+    def record(self, job: Job | None, turn: Message) -> None:
+        """What a turn, once said, has changed."""
+        self.turns += 1
+        if job and job.aim in ("close", "ask"):
+            self.turns, self.closed = 0, True
+        elif job and job.point and job.aim == "grant":
+            job.point.granted_by = turn.speaker
+        elif job and job.point:
+            job.point.holder, job.point.turn = turn.speaker, turn.id
+            if self.is_two_sided or (self.kind == "options" and job.aim == "make"):
+                self.sides.setdefault(turn.speaker, job.point.side)
+
+    def to_json(self) -> dict[str, Any]:
+        """Ids and personas' names alone, so that it holds no words to erase."""
+        kept = {key: value for key, value in vars(self).items() if key not in ("question", "vectors")}
+        points = [vars(each) | {"note": each.id} for each in self.points]
+        return kept | {"answers": [each.id for each in self.answers], "points": points}
+
+    @classmethod
+    def from_record(cls, record: LedgerRecord) -> Self:
+        """Without the points whose turns have been erased, or the objections to them."""
+        entries, notes = record.entries, record.notes
+        kept = [
+            each for each in entries.get("points", ()) if {each["note"], each["against"]} <= {None, *notes}
+        ]
+        points = [Point(**each | {"note": notes[each["note"]]}) for each in kept]
+        answers = [notes[each] for each in entries["answers"]]
+        return replace(cls(record.question, **entries), answers=answers, points=points)
