@@ -42,7 +42,7 @@ async def enable(fake, moderator, channel):
 
 def sentence(rng):
     a, b, c, d, e, f = rng.sample(NOUNS, 6)
-    return f"The {a} needs a {b} and {rng.randrange(10**6)} of a {c}. Is a {d} like a {e} or a {f}?"
+    return f"The {a} needs a {b} and part P{rng.randrange(10**6)} of a {c}. Is a {d} like a {e} or a {f}?"
 
 
 async def add_past_day(data_dir, rooms, day, zone, rng, turns=6):

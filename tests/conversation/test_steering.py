@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from bot.conversation._writing.prompts import MOVES
+from bot.conversation._writing._cue import MOVES
 from bot.conversation._writing.quality import Standard, reading_grade
 
 VARIED = [
@@ -132,7 +132,7 @@ async def test_a_ramble_stops_at_the_question_that_completes_the_turn(harness, m
     room, _ = await steered(harness, model, ["Let us begin.", f"{turn} {' '.join(VARIED[4:])}"], 2)
     made = await harness.store.generations.get(room.turns[1].id)
     assert room.turns[1].text == turn and VARIED[5] not in made.raw
-    assert made.estimated and made.prompt_tokens > 100 and made.reply_tokens == len(made.raw.split())
+    assert made.estimated and 80 < made.prompt_tokens < 120 and made.reply_tokens == len(made.raw.split())
 
 
 async def test_a_move_said_back_in_the_first_person_is_a_leak(harness, model):

@@ -7,7 +7,7 @@ import pytest
 from bot.config import Config
 from bot.experiments.design import DesignFile
 from bot.experiments.runner import run_experiment
-from tests.fakes.model_server import NOUNS
+from tests.fakes.model_server import CLAIMS, NOUNS
 
 DESIGN = """\
 question: Do traits make turns longer?
@@ -44,10 +44,17 @@ def seeded_reply(body):
     return f"The {a} needs a {b} and a {c}. Is a {d} like a {e} or a {f}?"
 
 
+def seeded_points(body):
+    return "\n".join(
+        f"- {each}" for each in random.Random(json.dumps(body["messages"])).sample(CLAIMS[:8], 3)
+    )
+
+
 @pytest.fixture
 def run(model, embedder, monkeypatch):
     """Runs an experiment on the scripted server, and returns its report."""
     model.responder = seeded_reply
+    model.framing |= dict.fromkeys(("reasons", "options", "lens", "objection", "drawback"), seeded_points)
     monkeypatch.setattr("bot.experiments.tape.RETRY_SECONDS", 0)
     # Drawing would be most of the time. test_report.py looks at the charts.
     monkeypatch.setattr("bot.experiments.report.draw_charts", lambda report: [])

@@ -34,7 +34,9 @@ def at_call(model, number, reply):
 async def test_a_pair_shares_seed_and_provocation_and_nothing_else_is_shared(run, design, model):
     Path("data").mkdir()
     with FileLock("data/circle.lock"):  # As a running bot holds it.
-        report = await run(design(), out=None, limits={"daily_tokens": 1}, voices={"steering": True})
+        report = await run(
+            design(), out=None, limits={"daily_tokens": 1}, voices={"steering": True, "views": False}
+        )
     folder = Path("data/experiments/trial")
     assert not Path("data/circle.db").exists()
     assert archive.read_report(Path("data"), "trial") == report | {"id": "trial"}
@@ -134,9 +136,12 @@ async def test_a_server_that_knows_no_patterns_is_asked_without(
     monkeypatch.setattr("bot.models.base.RETRY_SECONDS", 0)
     usual = model.responder
     model.responder = lambda body: Reply(status=status) if body.get("format") else usual(body)
-    report = await run(design(ONE_PAIR), voices={"views": True}, model={"small": True})
+    model.framing["objection"] = model.framing["drawback"] = model.responder
+    report = await run(design(ONE_PAIR), model={"url": model.url, "name": "scripted", "small": True})
     assert [each["problem"] for each in report["runs"]] == [None, None]
-    assert sum(bool(chat.get("format")) for chat in model.chats) == 2 * tries  # In each run.
+    assert (
+        sum(bool(chat.get("format")) for chat in (*model.chats, *model.framings)) == 2 * tries
+    )  # In each run.
 
 
 async def test_a_changed_design_config_or_model_is_refused_and_nothing_is_touched(run, design, model):
@@ -197,7 +202,7 @@ async def test_a_run_that_falls_silent_is_reported_as_missing(run, design, model
     usual = model.responder
     model.responder = lambda body: "" if body["model"] == "mute" else usual(body)
     model.models.append("mute")
-    report = await run(design(ONE_PAIR, more="models: {plain: mute}"))
+    report = await run(design(ONE_PAIR, more="models: {plain: mute}"), voices={"views": False})
     assert report["comparisons"][0]["differences"] == [None]
     assert "No words in 1 run (1 of “plain”): nobody had a usable reply after turn 0 of 3." in report["notes"]
 
@@ -219,11 +224,15 @@ async def test_a_twin_parts_only_through_its_nudge_even_on_a_server_that_never_r
     calls = count()
     model.responder = lambda body: f"Is a {NOUNS[next(calls)]} enough?"
     twins = ("measure: words", "measure: divergence"), (PLAIN, "{forces.G: 3}"), ONE_PAIR
-    still = await run(design(*twins, more="nudge: 0"), "still")
+    still = await run(design(*twins, more="nudge: 0"), "still", voices={"views": False})
     assert [each["values"]["divergence"] for each in still["runs"]] == [0, 0]
     assert len(model.chats) == 6 and "own way in 0 of 1 runs of “plain”" in still["notes"][0]
 
-    await run(design(*twins, more="nudge: 1\nsettings: {cast.members: [Elowen, Orin]}"), "moved")
+    await run(
+        design(*twins, more="nudge: 1\nsettings: {cast.members: [Elowen, Orin]}"),
+        "moved",
+        voices={"views": False},
+    )
     for result in results("moved"):
         dialogue, twin = result["transcripts"]
         together = result["values"]["turns_together"]

@@ -144,7 +144,7 @@ class Briefing:
         given = [each for each in said if each and (each != asked or len(each.text) > LONG_PASTE)]
         texts = [each.text for each in (*given, dialogue.summary) if each]
         speakers = [*self.services.cast.names, *(each.speaker for each in said if each)]
-        return Sources(texts, speakers, asked.text if asked else "")
+        return Sources(texts, speakers, without_call(asked.text) if asked else "")
 
     def _on_the_question(self, cue: Cue) -> Cue:
         dialogue = self.dialogue
