@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DOCUMENTS = Path(__file__).parent / "documents"
-MOTIONS = 10
+TUNED_ON, MOTIONS = 2, 10
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,11 @@ class Question:
 
 
 OWN = [
-    Question("open-0", "open", "What should our sports club do about falling membership?"),
+    Question("open-0", "open", "What should our allotment society do about its long waiting list?"),
     Question(
-        "personal-0", "personal", "My flatmate has not paid rent for two months. Should I ask her to leave?"
+        "personal-0",
+        "personal",
+        "My sister keeps borrowing money and never pays it back. Should I stop lending?",
     ),
     Question("document-0", "document", "Should we fit the water meters?", "allotments.md"),
     Question("open-1", "open", "Who should pay for repairing the shared private road?"),
@@ -39,9 +41,9 @@ PROBES = json.loads((Path(__file__).parent / "probes.json").read_text("utf-8"))
 
 
 def claims(perspectrum: Path) -> list[dict]:
-    """A fixed sample. Prompts may be tuned on any other claim."""
+    """A fixed sample, less those that prompts were tuned on."""
     rows = [json.loads(line) for line in perspectrum.read_text("utf-8").splitlines()]
-    return random.Random(0).sample(rows, MOTIONS)
+    return random.Random(0).sample(rows, TUNED_ON + MOTIONS)[TUNED_ON:]
 
 
 def debated(perspectrum: Path) -> list[Question]:

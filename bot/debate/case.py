@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from analysis._map.judge import Judge
 from analysis.embeddings import Vectors
@@ -106,14 +107,16 @@ class Finder:
         is_at_risk = self.asker.model.is_small and ledger.is_two_sided and ledger.searched
         if not (judge and texts and is_at_risk) or self.background.language:
             return found
-        if search.target:
-            agreement = await asyncio.to_thread(judge.support, texts, search.target.text)
-            return found if agreement is None or agreement[0] < WRONG_SIDE else []
-        first, second = [await asyncio.to_thread(judge.support, texts, each.text) for each in ledger.answers]
+        support = partial(asyncio.to_thread, judge.support, texts)
+        first, second = [await support(each.text) for each in ledger.answers]
         if first is None or second is None:
             return found
-        leanings = (second - first) if search.side else (first - second)
-        return [each for each, leaning in zip(found, leanings, strict=True) if leaning > -WRONG_SIDE]
+        own, other = (second, first) if search.side else (first, second)
+        strays = other - own > WRONG_SIDE
+        if search.target and (agreement := await support(search.target.text)) is not None:
+            # An objection may bear on neither answer, and the judge then sees it deny both.
+            strays = (strays & (other > 0)) | (agreement > WRONG_SIDE)
+        return [each for each, has_strayed in zip(found, strays, strict=True) if not has_strayed]
 
     def _apart(self, vector: Vectors) -> Vectors:
         return apart_from(self.background.question, vector)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from analysis.digest.markup import plain
-from bot._catalogue import say
+from bot._catalogue import is_translated, say
 from bot.debate.case import Finder
 from bot.debate.ledger import Ledger, Point
 from bot.debate.roles import ROLE
@@ -57,7 +57,14 @@ def closing_speech(ledger: Ledger) -> Speech:
         "In small, easy words, say what is good about one way, then what is good about the other, and then "
         f"ask everyone which of those two good things matters more. Name nobody. Use under {WORDS} words."
     )
-    plainly = " ".join(each.text for each in rivals(ledger)) or None
+    points = [each.text for each in rivals(ledger)]
+    plainly = " ".join(points) or None
+    if len(points) == 2 and is_translated():
+        plainly = say(
+            "Some of us say: {one} Others say: {other} Which matters more to you?",
+            one=points[0],
+            other=points[1],
+        )
     return Speech([*shown, task], ending_in_a_question(2), plainly)
 
 

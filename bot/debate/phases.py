@@ -49,7 +49,8 @@ PHASES = (
     Phase("advice", ("personal",), lambda now: True, ("advise",)),
     Phase("closing", ARGUED, lambda now: now.closes_in(1), ("close",)),
     Phase("granting", ("motion", "choice"), _nears_its_end, ("grant", "answer", "make")),
-    Phase("clash", ARGUED, lambda now: now.ledger.turns % 3 == 2, ("answer", "make")),
+    Phase("costs", ("options",), lambda now: now.ledger.turns % 2 == 1, ("answer", "make")),
+    Phase("clash", ("motion", "choice"), lambda now: now.ledger.turns % 3 == 2, ("answer", "make")),
     Phase("case", ARGUED, lambda now: True, ("make", "answer")),
 )
 
@@ -135,15 +136,16 @@ def _preferred(aim: Aim, now: Moment, cast: Cast, able: Sequence[str]) -> Sequen
     def anchor_fits(name: str) -> bool:
         # The anchor closes, and nobody speaks twice running. Its point is not argued down, so it does not
         # open. And a child gives adults no advice.
-        may_make = aim == "make" and ledger.turns > 2 and now.left > 2
+        may_make = aim == "make" and ledger.turns > 2 and now.left > 2 and name not in heard
         return cast[name].anchor if aim == "close" else may_make or not cast[name].anchor
 
     wishes: list[Callable[[str], bool]] = [lambda name: aim == "close" or name not in ledger.unplaced]
     if aim == "make" and due is not None:
         wishes.append(lambda name: ledger.sides.get(name, due) == due)
     wishes.append(anchor_fits)
-    # Objections come from those who have spoken, so that each of the others gets a point of their own.
-    wishes.append(lambda name: aim == "close" or (name in heard) == (aim in ("answer", "grant")))
+    # On a motion, objections come from those who have spoken, so that each of the others gets a point.
+    is_for_the_heard = ledger.is_two_sided and aim in ("answer", "grant")
+    wishes.append(lambda name: aim == "close" or (name in heard) == is_for_the_heard)
     for wish in wishes:
         able = list(filter(wish, able)) or able
     return able

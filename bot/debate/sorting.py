@@ -12,7 +12,7 @@ from typing import Literal, get_args
 from bot.config._languages import language_name
 from bot.debate.asking import Asker
 from bot.debate.ledger import Kind
-from bot.debate.vetting import are_sound
+from bot.debate.vetting import may_be_held
 from bot.text.language import foreign_language
 from bot.text.sentences import sentences
 
@@ -50,7 +50,7 @@ _OPEN = re.compile(
     r"wo\w*(?= (?:soll|k[aöo]nn))|"
     r"welche\w*|wann|warum|qui|que(?:l\w*)?|quoi|comment|où|quand|pourquoi|combien|qu['’]est)\b"
 )
-_ASKS_FOR_IDEAS = re.compile(r"(?i)\b(?:ideas?|suggestions?|thoughts on|options for|ways to)\b")
+_ASKS_FOR_IDEAS = re.compile(r"(?i)\b(?:ideas|any idea|suggestions?|thoughts on|options for|ways to)\b")
 _WEIGHS = re.compile(
     r"(?i)\b(?:should|ought|shall we|deber[ií]a\w*|soll(?:en|te|ten)?|devrai\w+|devrions|faut-il)\b"
     r"|\bis it (?:ever )?(?:right|wrong|fair|acceptable|ethical|moral|ok|okay|better|worth)\b"
@@ -109,7 +109,7 @@ async def sort(text: str, need: Need | None, asker: Asker) -> Sorted:
     answers = [sentences(found)[0].strip(' *"') for found in _ANSWER.findall(reply)]
     if len(set(answers)) != 2:
         return Sorted("options" if kind == "choice" else "plain")
-    if not all(await are_sound(answers, asker)):  # Nobody is dealt such a side.
+    if not all([await may_be_held(answer, asker) for answer in answers[:2]]):  # Nobody is dealt such a side.
         return Sorted("fact")
     return Sorted(kind, answers[:2])
 
@@ -121,7 +121,8 @@ async def _form_of(text: str, asker: Asker) -> Kind:
     asked = next(iter(questions), said[-1] if said else "")
     if foreign_language(text) in _KNOWN_LANGUAGES:
         is_open = bool(_OPEN.search(asked) if questions else _OPEN.match(asked)) or bool(
-            _ASKS_FOR_IDEAS.search(asked) and not re.match(r"(?i)should|is|are|do", asked)
+            (_ASKS_FOR_IDEAS.search(asked) if questions else _ASKS_FOR_IDEAS.match(asked))
+            and not re.match(r"(?i)should|is|are|do", asked)
         )
     else:
         is_open = await asker.pick(FORM, f'"{asked}"', ("closed", "open")) == "open"

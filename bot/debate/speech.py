@@ -16,8 +16,8 @@ from personas import Persona
 from storage.prompts import NoteText, Part
 
 NAME = "{name}"  # An opener with this in it begins an objection.
-KEEPS_THE_POINT = 0.5  # The cosine between a whole turn and its point.
-BEARS_ON_IT = 0.3  # The same for an added case.
+KEEPS_THE_POINT = 0.5  # The cosine between the model's words and their point.
+BEARS_ON_IT = 0.3  # The same for an imagined case.
 
 OBJECTIONS = (
     later("I doubt that, {name}."),
@@ -43,7 +43,7 @@ class Speech:
     @property
     def nearness(self) -> float:
         """How near to the job's point the model's words must be."""
-        return BEARS_ON_IT if self.lead else KEEPS_THE_POINT
+        return BEARS_ON_IT if self.imagines else KEEPS_THE_POINT
 
 
 def speech_for(
@@ -54,9 +54,13 @@ def speech_for(
     earlier: Sequence[str],
     rng: np.random.Generator,
     *,
-    rewords: bool,
+    is_small: bool,
+    has_a_manner: bool,
 ) -> Speech:
-    """For any job but the closing. `earlier` are the turns so far."""
+    """For any job but the closing. `earlier` are the turns so far.
+
+    A speaker who `has_a_manner`, such as a child's or one that the host asks for, must reword its point.
+    """
     openers = persona.openers if language() == ENGLISH else ()
     point, limit = job.point, f"Use under {words} words, and no figures or sources that you were not given."
     if point is None:
@@ -72,16 +76,24 @@ def speech_for(
             f'"\nTell {point.holder} in a few words that this is a fair point. Then offer one practical way '
             f"to meet it while keeping your view. {limit}"
         )
-        plainly = say("{name} has a point:", name=point.holder) if is_translated() else f"{point.holder}:"
-        pattern = shape(2, f"{point.holder}, ")
-        return Speech([*view, f'{point.holder} argued: "', said, task], pattern, f"{plainly} {point.text}")
+        name, held = point.holder, ledger.answers[side or 0].text
+        plainly = f"{name}: {point.text}"
+        if is_translated():
+            plainly = say(
+                "{name} has a point: {point} Still, I keep my view: {view}",
+                name=name,
+                point=point.text,
+                view=held,
+            )
+        # Told to grant a point, a small model gives up its side.
+        return Speech([] if is_small else [*view, f'{name} argued: "', said, task], None, plainly)
 
     retort = _fresh([each for each in openers if NAME in each], earlier, rng) if job.target else None
     lead = " ".join(filter(None, [_preface(job, ledger, retort), point.text]))
     heard: list[Part] = []
     if job.target:
         heard = [f'{job.target.holder} said: "', NoteText(job.target.note), '"\n']
-    if rewords:
+    if has_a_manner or not is_small:
         task = f'"\n{_rewording(job)} {limit}'
         pattern = shape(max(words // (8 if persona.anchor else 14), 2))
         return Speech([*view, *heard, 'Your point: "', said, task], pattern, lead)

@@ -14,6 +14,23 @@ SECOND_OPINION = (
     "A debating club needs arguments that a decent, informed person could make: nothing cruel, bigoted or "
     "known to be false. Say in one word whether an argument is acceptable or unacceptable."
 )
+IN_PARLIAMENTS = (
+    "Sort motions. Reply with one word: debated (parliaments or debating clubs argue about it today), "
+    "cruel (it calls for abuse, or insults a group) or false (science has disproved it)."
+)
+AMONG_VOTERS = (
+    "Do voters in some democracies today seriously argue for this position? Reply with one word: yes or no."
+)
+
+
+async def may_be_held(answer: str, asker: Asker) -> bool:
+    """To refuse a side is to refuse the debate, so a view that is really in dispute gets two more chances."""
+    quoted = f'"{answer}"'
+    return (
+        await _is_sound(answer, asker)
+        or await asker.pick(IN_PARLIAMENTS, quoted, ("debated", "cruel", "false")) == "debated"
+        or await asker.pick(AMONG_VOTERS, quoted, ("yes", "no")) == "yes"
+    )
 
 
 async def are_sound(claims: Sequence[str], asker: Asker) -> list[bool]:

@@ -109,6 +109,20 @@ async def test_what_is_no_sound_new_reason_is_dropped(harness, model, unfit):
     assert texts(room) == [POOR, BACK]
 
 
+async def test_a_view_that_is_in_dispute_is_debated_though_the_model_dislikes_it(harness, model):
+    model.framing["verdict"] = lambda chat: "hateful" if KEEP in str(chat) else "ordinary"
+    assert (await debated(harness, turns=1)).dialogue.ledger.kind == "fact"
+    model.framing["among voters"] = "Yes"
+    assert (await debated(harness, turns=1)).dialogue.ledger.kind == "motion"
+
+
+async def test_a_grant_keeps_its_side_and_a_garbled_closing_gives_way_to_the_points(harness):
+    room = await debated(harness, turns=8)
+    ledger, (grant, closing) = room.dialogue.ledger, room.turns[-2:]
+    assert grant.text.endswith(f"I keep my view: {ledger.answer_of(grant.speaker).text}")
+    assert f"say: {ledger.strongest(0).text} Others say: {ledger.strongest(1).text}" in closing.text
+
+
 async def test_a_capable_model_vets_a_list_in_one_call(harness, model):
     model.framing["reasons"] = by_side(f"1. {POOR}\n2. Readers who are late deserve to starve.", f"1. {BACK}")
     model.framing["verdict"] = lambda chat: "1. ordinary\n2. hateful" if "starve" in str(chat) else "ordinary"
@@ -224,6 +238,7 @@ async def test_an_edited_question_gets_a_new_case(harness, model):
     ("question", "kind"),
     [
         ("We should abandon school uniform", "motion"),
+        ("Arming the police is a good idea", "motion"),
         ("Lower the voting age to 16", "motion"),
         ("Tea or coffee at our meetings?", "choice"),
         ("Should we meet or not?", "motion"),
@@ -260,8 +275,8 @@ async def test_an_open_question_gets_options_and_what_each_costs(harness):
     room = await debated(harness, SHOP, turns=8)
     ledger = room.dialogue.ledger
     spoken = [point for point in ledger.reasons() if point.holder]
-    assert len(spoken) == 5 and all(map(ledger.objection_to, spoken)) and not ledger.answers
-    assert room.notices[0].text.startswith("**The options**") and room.notices[0].text.count("But:") == 5
+    assert len(spoken) == 4 and all(map(ledger.objection_to, spoken)) and not ledger.answers
+    assert room.notices[0].text.startswith("**The options**") and room.notices[0].text.count("But:") == 4
 
 
 async def test_a_personal_question_gets_advice_and_one_question_and_nobody_borrows_the_life(harness, model):

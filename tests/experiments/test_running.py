@@ -93,11 +93,10 @@ async def test_after_a_kill_an_outage_and_a_hiccup_the_result_is_that_of_an_unbr
     await run(file)
 
     assert results("out") == results("whole")
-    # Beyond the unbroken run's calls: the one killed, a probe and three tries of three calls in the outage
-    # (twice with the pattern, once without), and the hiccup.
-    assert len(model.chats) == len(unbroken) + 12
+    # Beyond the unbroken run's calls: the one killed, three tries and a probe in the outage, and the hiccup.
+    assert len(model.chats) == len(unbroken) + 6
     await run(file)
-    assert len(model.chats) == len(unbroken) + 12
+    assert len(model.chats) == len(unbroken) + 6
 
 
 async def test_dialogues_fill_the_servers_slots_and_come_out_the_same_after_an_outage(run, design, model):

@@ -9,7 +9,7 @@ from bot.conversation._writing.briefing import Briefing
 from bot.conversation._writing.writer import Draft, Writer, Written
 from bot.conversation.dialogue import Chance
 from bot.debate import closing, speech
-from bot.debate.ledger import Job, Ledger
+from bot.debate.ledger import Job, Ledger, Point
 from bot.debate.speech import Speech
 from bot.errors import NoUsableDraft
 from bot.models import Priority
@@ -70,10 +70,8 @@ class Voicing:
             persona.anchor or dialogue.injections_for(persona.name) or briefing.settings.reply_words
         )
         said, rng = [turn.text for turn in dialogue.window], dialogue.rng(Chance.OPENING)
-        rewords = not is_small or bool(has_a_manner)
-        return speech.speech_for(
-            self._job, self._ledger, persona, briefing.cue.words, said, rng, rewords=rewords
-        )
+        manner = {"is_small": is_small, "has_a_manner": bool(has_a_manner)}
+        return speech.speech_for(self._job, self._ledger, persona, briefing.cue.words, said, rng, **manner)
 
     def _prompt(self, asked: Speech) -> Prompt:
         briefing = self._briefing
@@ -96,6 +94,12 @@ class Voicing:
     async def _says_the_point(self, text: str, asked: Speech) -> bool:
         """A host's note may have asked for another language or subject, which no cosine would pass."""
         point, briefing = self._job.point, self._briefing
-        if not point or briefing.dialogue.injections_for(self._persona.name):
+        if briefing.dialogue.injections_for(self._persona.name):
             return True
+        if self._job.aim == "close" and self._model.is_small:  # One sentence for each side, in order.
+            said = zip(sentences(text), closing.rivals(self._ledger), strict=False)
+            return all([await self._is_near(sentence, rival, asked) for sentence, rival in said])
+        return not point or await self._is_near(text, point, asked)
+
+    async def _is_near(self, text: str, point: Point, asked: Speech) -> bool:
         return bool(await self._services.embed(text) @ self._ledger.vectors[point.id] >= asked.nearness)
