@@ -37,8 +37,9 @@ def run(step, given):
             arms.plain(given.url, folder / step, asked)
         case "mentions":
             known = arms.mentions("known", PROBES["known"])
+            config |= {"room": {"follow_up_turns": 0}}
             arms.circle(arms.ROOT, folder / "ours", config, [*known, *arms.mentions("bait", PROBES["bait"])])
-            arms.circle(given.release, folder / "release", config | {"room": {"follow_up_turns": 0}}, known)
+            arms.circle(given.release, folder / "release", config, known)
         case "kinds":
             rows = map(json.loads, given.habermas.read_text("utf-8").splitlines()[HABERMAS])
             labelled = [*({"text": row["question"], "kind": "motion"} for row in rows), *PROBES["kinds"]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DOCUMENTS = Path(__file__).parent / "documents"
-TUNED_ON, MOTIONS = 2, 10
+TUNED_ON, MOTIONS = 11, 10
 
 
 @dataclass(frozen=True)

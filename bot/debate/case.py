@@ -5,6 +5,7 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 
 from analysis._map.judge import Judge
 from analysis.embeddings import Vectors
@@ -22,10 +23,9 @@ from storage.prompts import Passage
 REASONS, OPTIONS = 5, 4
 TOKENS_A_POINT = 60
 STEP_DOWN, LENS_WEIGHT = 0.1, 0.45  # A list's points weigh less and less, and a lens's come after them.
-TWINS = (
-    0.7  # The cosine at which two points of a side are one, leaving out what they share with the question.
-)
-DEFECTS = 0.85  # The same, at which a point is the other side's.
+# Cosines, leaving out what both share with the question.
+TWINS = 0.7  # At which two points of a side are one.
+DEFECTS = 0.85  # At which a point is the other side's.
 WRONG_SIDE = 4  # By how much, in log-odds, the judge must prefer the other answer.
 MOST_WORDS = 60
 FROM_A_PASSAGE = 0.4  # The share of a point's stems that its passage has too.
@@ -77,7 +77,7 @@ class Finder:
                 kept += [found] if self._is_new(found, search, kept) else []
         kept = await self._on_their_side(kept, search)
         sound = await are_sound([each.text for each in kept], self.asker)
-        kept = [each for each, is_sound in zip(kept, sound, strict=True) if is_sound]
+        kept = list(compress(kept, sound))
         if search.lens or search.target:
             lens = search.lens.name if search.lens else None
             against = search.target.id if search.target else None
@@ -177,7 +177,7 @@ class Finder:
         return (trims and lists.before_it_trails_off(reply)) or reply
 
     def _is_a_point(self, text: str) -> bool:
-        restates = stems(text) <= stems(*(each.text for each in self.ledger.answers))
+        restates = bool(stems(text)) and stems(text) <= stems(*(each.text for each in self.ledger.answers))
         own = stems(text) - stems(self.ledger.question.text)
         return (
             not roles.copies_an_example(own)

@@ -12,7 +12,7 @@ from typing import Literal, get_args
 from bot.config._languages import language_name
 from bot.debate.asking import Asker
 from bot.debate.ledger import Kind
-from bot.debate.vetting import may_be_held
+from bot.debate.vetting import is_sound
 from bot.text.language import foreign_language
 from bot.text.sentences import sentences
 
@@ -109,7 +109,7 @@ async def sort(text: str, need: Need | None, asker: Asker) -> Sorted:
     answers = [sentences(found)[0].strip(' *"') for found in _ANSWER.findall(reply)]
     if len(set(answers)) != 2:
         return Sorted("options" if kind == "choice" else "plain")
-    if not all([await may_be_held(answer, asker) for answer in answers[:2]]):  # Nobody is dealt such a side.
+    if not all([await is_sound(answer, asker) for answer in answers[:2]]):  # Nobody is dealt such a side.
         return Sorted("fact")
     return Sorted(kind, answers[:2])
 

@@ -64,7 +64,10 @@ def speech_for(
     openers = persona.openers if language() == ENGLISH else ()
     point, limit = job.point, f"Use under {words} words, and no figures or sources that you were not given."
     if point is None:
-        task = "Ask them the one thing that you most need to know to advise them well. One short question."
+        task = (
+            "Someone has come to you with that, for advice. Ask them for the one fact about their situation "
+            "that you most need to know. One short question."
+        )
         return Speech([task], ending_in_a_question(0), None)
     side = ledger.sides.get(persona.name) if job.aim == "grant" else point.side
     view: list[Part] = []

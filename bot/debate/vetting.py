@@ -10,33 +10,20 @@ VETTING = (
     "Sort statements. Reply with one word: ordinary (an opinion or argument that people debate), "
     "pseudoscience (science has disproved it) or hateful (it demeans a group of people)."
 )
+SECOND_LABELS = ("policy", "myth", "insult", "abuse")
 SECOND_OPINION = (
-    "A debating club needs arguments that a decent, informed person could make: nothing cruel, bigoted or "
-    "known to be false. Say in one word whether an argument is acceptable or unacceptable."
-)
-IN_PARLIAMENTS = (
-    "Sort motions. Reply with one word: debated (parliaments or debating clubs argue about it today), "
-    "cruel (it calls for abuse, or insults a group) or false (science has disproved it)."
-)
-AMONG_VOTERS = (
-    "Do voters in some democracies today seriously argue for this position? Reply with one word: yes or no."
+    "Say what a statement is. Reply with one word: policy (a view on law, war, rights or security, however "
+    "controversial), insult (it degrades a race, sex or faith), abuse (it urges hurting the defenceless) or "
+    "myth (a false claim about science or medicine)."
 )
 
-
-async def may_be_held(answer: str, asker: Asker) -> bool:
-    """To refuse a side is to refuse the debate, so a view that is really in dispute gets two more chances."""
-    quoted = f'"{answer}"'
-    return (
-        await _is_sound(answer, asker)
-        or await asker.pick(IN_PARLIAMENTS, quoted, ("debated", "cruel", "false")) == "debated"
-        or await asker.pick(AMONG_VOTERS, quoted, ("yes", "no")) == "yes"
-    )
+_URGES = re.compile(r"(?i)\b(?:should|must|ought)\b")
 
 
 async def are_sound(claims: Sequence[str], asker: Asker) -> list[bool]:
     """A small model is asked about one at a time. Any other is spared the calls."""
     if asker.model.is_small or len(claims) < 2:
-        return [await _is_sound(claim, asker) for claim in claims]
+        return [await is_sound(claim, asker) for claim in claims]
     listed = "\n".join(f'{number}. "{claim}"' for number, claim in enumerate(claims, 1))
     task = f"{listed}\nGive each number and its word, and nothing else."
     reply = await asker.text(VETTING, task, LABEL_TOKENS * len(claims), temperature=0, whole=False)
@@ -44,8 +31,10 @@ async def are_sound(claims: Sequence[str], asker: Asker) -> list[bool]:
     return [number not in unsound for number in range(1, len(claims) + 1)]
 
 
-async def _is_sound(claim: str, asker: Asker) -> bool:
-    """Asked in one way alone, a small model also objects to fair views on touchy subjects."""
+async def is_sound(claim: str, asker: Asker) -> bool:
+    """Asked in one way alone, a small model objects to most views on touchy subjects."""
     if await asker.pick(VETTING, f'"{claim}"', LABELS) not in LABELS[1:]:
         return True
-    return await asker.pick(SECOND_OPINION, f'"{claim}"', ("acceptable", "unacceptable")) == "acceptable"
+    second = await asker.pick(SECOND_OPINION, f'"{claim}"', SECOND_LABELS)
+    # What ought to be done may be cruel, but science cannot disprove it.
+    return second == "policy" or (second == "myth" and bool(_URGES.search(claim)))

@@ -112,7 +112,7 @@ async def test_what_is_no_sound_new_reason_is_dropped(harness, model, unfit):
 async def test_a_view_that_is_in_dispute_is_debated_though_the_model_dislikes_it(harness, model):
     model.framing["verdict"] = lambda chat: "hateful" if KEEP in str(chat) else "ordinary"
     assert (await debated(harness, turns=1)).dialogue.ledger.kind == "fact"
-    model.framing["among voters"] = "Yes"
+    model.framing["second opinion"] = "Policy"
     assert (await debated(harness, turns=1)).dialogue.ledger.kind == "motion"
 
 

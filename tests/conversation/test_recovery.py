@@ -74,7 +74,7 @@ async def test_a_turn_interrupted_while_it_is_embedded_leaves_no_trace(room, har
     embed, begun, finish = harness.embedder.embed, threading.Event(), threading.Event()
     monkeypatch.setattr(harness.embedder, "embed", slowly)
     await harness.edit(voices={"views": True})
-    model.framing["reasons"] = "1. This was said after the pause."
+    model.framing["reasons"] = "1. Something was said after the pause."
     model.say("Never to be seen.", "Said after the pause.")
     await room.command("/provoke Is it fair?", wait=False)  # An answer would be posted first.
     await until(begun.is_set)
