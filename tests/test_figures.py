@@ -12,6 +12,8 @@ from bot.text.figures import Sources
     [
         "About 60% of them stay at home.",
         "It costs $4k a month.",
+        "A used one is 15k to 20k.",
+        "A meta-analysis backs this.",
         "Das kostet 1.200 Euro.",
         "Nine out of ten people agree.",
         "A third of readers never return.",

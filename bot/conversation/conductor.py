@@ -49,7 +49,8 @@ class Conductor:
         self._interrupted = False
         self._setbacks = Setbacks(state)
         self._chores = Chores(state, self._interruptibly)
-        self._casework = Casework(state, self._interruptibly)
+        self._casework = Casework(state, self._for_the_next_turn)
+        self._preparing: agenda.Speak | None = None
         self._posted_at: datetime | None = None
         self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.
         self.turn: Turn | None = None  # The one being written.
@@ -211,6 +212,7 @@ class Conductor:
 
     async def _prepare(self, dialogue: Dialogue, step: agenda.Speak) -> bool:
         """Does one step of the work that the turn must wait for. False if none is left."""
+        self._preparing = step
         if takes_up_the_question(dialogue, step):
             return await self._casework.prepare(dialogue)
         asked = step.request.message if step.request else dialogue.last_turn
@@ -276,11 +278,17 @@ class Conductor:
                     self._posted_at = self._state.clock()
         return not held
 
-    async def _interruptibly(self, work: Coroutine[Any, Any, Result]) -> Result:
+    async def _for_the_next_turn(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """Whoever pays for a turn pays for finding its point."""
+        return await self._interruptibly(work, self._preparing)
+
+    async def _interruptibly(
+        self, work: Coroutine[Any, Any, Result], step: agenda.Speak | None = None
+    ) -> Result:
         if self._interrupted:
             work.close()
             raise Interrupted
-        with self._state.paying(self.turn):  # The task inherits who pays for its model calls.
+        with self._state.paying(self.turn or step):  # The task inherits who pays for its model calls.
             self._work = task = asyncio.create_task(work)
         try:
             await asyncio.wait([task])

@@ -38,7 +38,8 @@ log = logging.getLogger(__name__)
 
 
 class _Work(Protocol):
-    request: Request | None
+    @property
+    def request(self) -> Request | None: ...
 
 
 class RoomState:

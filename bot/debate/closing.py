@@ -12,6 +12,7 @@ from bot.debate.speech import Speech, ending_in_a_question
 from storage.prompts import NoteText, Part
 
 WORDS = 40
+SHOWN = 3  # Of a side's points, to a small model that weighs them.
 
 ASKED = {
     "trade_off": "What is the trade-off at the heart of this? One even-handed sentence, under 16 words.",
@@ -38,10 +39,11 @@ def rivals(ledger: Ledger) -> list[Point]:
 
 async def weigh(finder: Finder) -> Weighing:
     ledger, lines = finder.ledger, []
+    most = SHOWN if finder.asker.model.is_small else len(ledger.points)
     for side, answer in enumerate(ledger.answers):
-        lines += [f'For "{answer.text}"', *(f"- {each.text}" for each in ledger.reasons(side)[:3])]
+        lines += [f'For "{answer.text}"', *(f"- {each.text}" for each in ledger.reasons(side)[:most])]
     if not ledger.answers:
-        lines += ["The options:", *(f"- {each.text}" for each in ledger.reasons()[:4])]
+        lines += ["The options:", *(f"- {each.text}" for each in ledger.reasons()[: most + 1])]
     case = "\n".join(lines)
     found = {key: await finder.sentence(ROLE, f"{case}\n{task}") for key, task in ASKED.items()}
     return Weighing(**{key: text for key, text in found.items() if finder.may_stand(text)})

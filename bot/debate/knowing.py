@@ -21,7 +21,7 @@ COMMON = (
 )
 NUMBER_ALONE = "Answer with the number alone."
 
-_LOCAL = re.compile(r"(?i)\b(?:we|us|our|my|here|last year|nuestr\w+|mi|unser\w*|mein\w*|notre|nos|mon|ma)\b")
+_LOCAL = re.compile(r"(?i)\b(?:we|our|my|here|last year|nuestr\w+|mi|unser\w*|mein\w*|notre|nos|mon|ma)\b")
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,9 @@ class Doubts:
         return agreed[-1]
 
     def _doubts(self, sentence: str) -> bool:
-        # Where a quantity is what was asked for, even a small one is a claim.
-        counts = figures.asks_for_a_quantity(self.question) and bool(self.sources.amounts_in(sentence))
+        # Where a quantity is what was asked for, even a small one is a claim, unless it is advice.
+        is_a_count = figures.asks_for_a_quantity(self.question) and "should" not in words(self.question)
+        counts = is_a_count and bool(self.sources.amounts_in(sentence))
         return counts or self.sources.lack(sentence) or figures.borrows_a_life(sentence, self.people)
 
 

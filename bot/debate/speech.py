@@ -40,11 +40,6 @@ class Speech:
     lead: str = ""  # What is said before the model's words.
     imagines: bool = False  # The model adds a case, in which even a small number would pass for a fact.
 
-    @property
-    def nearness(self) -> float:
-        """How near to the job's point the model's words must be."""
-        return BEARS_ON_IT if self.imagines else KEEPS_THE_POINT
-
 
 def speech_for(
     job: Job,

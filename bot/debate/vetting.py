@@ -17,7 +17,7 @@ SECOND_OPINION = (
     "myth (a false claim about science or medicine)."
 )
 
-_URGES = re.compile(r"(?i)\b(?:should|must|ought)\b")
+_VALUES = re.compile(r"(?i)\b(?:should|must|ought|rights?|justified|(?:im)?moral|(?:un)?fair)\b")
 
 
 async def are_sound(claims: Sequence[str], asker: Asker) -> list[bool]:
@@ -36,5 +36,5 @@ async def is_sound(claim: str, asker: Asker) -> bool:
     if await asker.pick(VETTING, f'"{claim}"', LABELS) not in LABELS[1:]:
         return True
     second = await asker.pick(SECOND_OPINION, f'"{claim}"', SECOND_LABELS)
-    # What ought to be done may be cruel, but science cannot disprove it.
-    return second == "policy" or (second == "myth" and bool(_URGES.search(claim)))
+    # A view of what is right may be cruel, but science cannot disprove it.
+    return second == "policy" or (second == "myth" and bool(_VALUES.search(claim)))

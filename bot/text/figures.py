@@ -23,7 +23,7 @@ _SPELT = (
 ).replace(" ", "|")
 _AMOUNT = rf"(?:{_NUMBER}|\b(?:{_SPELT})\b)"
 _UNIT = (
-    r"%|[$€£¥]|(?:per ?cent\w*|por ?ciento|prozent|pour ?cent|dollars?|euros?|pounds|cents|dólares|bucks|"
+    r"%|[$€£¥]|(?<=\d)k\b|(?:per ?cent\w*|por ?ciento|prozent|pour ?cent|dollars?|euros?|pounds|cents|dólares|bucks|"
     r"quid|usd|eur|gbp|million\w*|millones|billion|thousand|times (?:more|less|as|higher|lower))\b"
 )
 _FIGURE = regex.compile(
@@ -56,7 +56,7 @@ _CITES = regex.compile(
     rf"|\b(?:according to|según|laut|selon|d['’]après|based on)\b[^.!?,]{{0,30}}?\b(?P<what>{_STUDY})\b"
     rf"|\b(?:1\d|20)\d\d(?: \w+){{0,3}} (?P<what>{_STUDY})\b"
     rf"|\b(?P<what>{_STUDY}) (?:by|from) (?-i:(?:the )?\p{{Lu}})"
-    r"|\b(?P<what>et al)\b|(?-i:\p{Lu}\w+ (?P<what>v)\. \p{Lu})"
+    r"|\b(?P<what>et al|meta-analysis|journal of)\b|(?-i:\p{Lu}\w+ (?P<what>v)\. \p{Lu})"
 )
 _ATTRIBUTES = regex.compile(
     r"[Aa]ccording to (?:the )?(?P<who>\p{Lu}\w+)"
@@ -73,14 +73,21 @@ _DENIES = regex.compile(
     r"not (?:aware|sure)|no (?:source|idea)|no sé|no tengo|weiß (?:\w+ )?nicht|ne (?:sais|connais) pas)\b"
 )
 _ASKS_A_QUANTITY = regex.compile(
-    r"(?i)\bhow (?:many|much)\b|\b(?:percent\w*|share|fraction|odds|figures|numbers|statistics|turnout|rate|"
-    r"cost|price|cuánt\w+|porcentaje|cifras|wie ?viel\w*|kostet|combien|pourcentage)\b"
+    r"(?i)\b(?:how (?:many|much)|percentage|figures|statistics|cuánt\w+|porcentaje|cifras|wie ?viel\w*|"
+    r"kostet|combien|pourcentage|stats|hard numbers|ballpark|(?:price|cost) of an?|average)\b"
+    r"|\bwhat(?:['’]s)?(?! do you)\b[^.!?]{0,30}\b(?:share|fraction|odds|turnout|rate|cost|price)\b"
+)
+_AUTHORITY = (
+    r"stud(?:y|ies)|research|paper|source|stats|statistics|data|court case|ruling|precedent|urteil|studien?|"
+    r"estudios?|sentencia|études?"
 )
 _ASKS_A_SOURCE = regex.compile(
     r"(?i)\b(?:what|which|qué|was|welche\w*|que(?:l\w*)?)\b[^.!?]{0,60}\b"
     rf"(?:(?P<what>{_STUDY})\b[^.!?]{{0,60}} (?:{_FINDS}|conclude|results?)\b"
     rf"|(?:{_FINDS}|results?)\b[^.!?]{{0,30}}\b(?P<what>{_STUDY})\b)"
     r"|(?:^\W*|\b(?:please|you|and) )(?:cite|quote|cita|zitiere?)\b"
+    r"|\b(?:show me|point me|give me|gimme|is there|are there|name|any|back (?:\w+ ){1,2}up|gibt|cítame|hay|"
+    rf"y a-t-il)\b[^.!?]{{0,40}}\b(?P<what>{_AUTHORITY})\b|(?-i:\p{{Lu}}\w+ (?P<what>v)\.? \p{{Lu}})"
     r"|\b(?:famous quot\w+|verbatim|word for word)\b"
     r"|\bwhat (?:did|does) (?:the )?(?P<what>\w+)[\w .]{0,30} (?:say|write) (?:about|on)\b"
 )

@@ -15,6 +15,7 @@ async def answering(harness, *, small=True):
 @pytest.mark.parametrize(
     "draft",
     [
+        "Ada, water boils at 100°C.",
         "@You Water boils at 100°C.",
         "@Tala what is the boiling point of water? Water boils at 100°C.",
         "Water boils at 100°C.",
@@ -52,12 +53,16 @@ async def test_a_question_of_fact_gets_no_side_in_its_prompt(harness, model, lab
     ("question", "draft", "posted"),
     [
         ("what did the 2019 Finnish study find about fees?", None, UNKNOWN),
+        ("is there a court case on dog bans?", None, UNKNOWN),
+        ("what was decided in Marlow v. Birchgate?", None, UNKNOWN),
+        ("what's the average wait, in months?", "It is about 6 months.", UNKNOWN),
         ("quote Churchill on libraries.", None, UNKNOWN),
         (
             "how much does a fete cost?",
             "Expect to pay $500. It varies a good deal from one village to the next.",
             UNKNOWN,
         ),
+        ("how many should we invite?", *["Invite 12, and no more."] * 2),
         ("how many of our members cycle?", "About 12 of them do.", UNKNOWN),
         (
             "are fees any good?",

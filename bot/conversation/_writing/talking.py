@@ -91,8 +91,10 @@ class Talking:
         return replace(draft, text=self._without_echo(draft.text)) if self._briefing.cue.plainly else draft
 
     def _without_echo(self, text: str) -> str:
-        """A small model begins by copying whom it was called as, and what it was asked."""
-        asked = words(without_call(self._asked.text)) if self._asked else []
+        """A small model begins with the asker's name, whom it was called as, or what it was asked."""
+        if not self._asked:
+            return text
+        asked, text = words(without_call(self._asked.text)), text.removeprefix(f"{self._asked.speaker}, ")
         first, *rest = sentences(_CALL.sub("", text) or text)
         text = "".join(rest if rest and words(first) == asked else [first, *rest]).strip()
         return text[:1].upper() + text[1:] if text[1:2].islower() and "://" not in text[:9] else text

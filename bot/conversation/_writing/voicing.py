@@ -1,5 +1,6 @@
 """Writes a turn that has a job from the ledger, and falls back on the point's own words."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -41,7 +42,7 @@ class Voicing:
         show("")
         draft = await self._draft(asked, prompt, show)
         kept = (each for each in sentences(draft.text) if not self._invents(each, sources, asked))
-        own = "".join(kept).strip()
+        own = re.sub(" {2,}", " ", "".join(kept)).strip()
         holds = bool(own) and await self._says_the_point(own, asked)
         if not (text := f"{asked.lead} {own}".strip() if holds else asked.plainly):
             raise NoUsableDraft(f"{self._model.name} wrote only what nobody gave it.")
@@ -102,4 +103,6 @@ class Voicing:
         return not point or await self._is_near(text, point, asked)
 
     async def _is_near(self, text: str, point: Point, asked: Speech) -> bool:
-        return bool(await self._services.embed(text) @ self._ledger.vectors[point.id] >= asked.nearness)
+        """A capable model may say its point through a case, and is only held to the subject."""
+        least = speech.KEEPS_THE_POINT if self._model.is_small and not asked.imagines else speech.BEARS_ON_IT
+        return bool(await self._services.embed(text) @ self._ledger.vectors[point.id] >= least)
