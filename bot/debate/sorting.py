@@ -44,7 +44,7 @@ B: We should serve coffee at our meetings."""
 
 _KNOWN_LANGUAGES = (None, "es", "de", "fr")  # None is English.
 _OPEN = re.compile(
-    r"(?i)(?:^|[,:;] )\W*(?:(?:so|and|but|to|in|for|at|on|by|a|de|en|à|mit|für) )?(?:who(?:m|se)?|what|which|"
+    r"(?i)(?:^|[,:;] )\W*(?:(?:so|and|but|to|in|for|at|on|by|a|de|en|à|mit|für) )?(?:who(?:m|se)?|whats?|which|"
     r"when(?! (?:it|a|the|we|you|they|people)\b)|where|why|how|qué|quién\w*|cuál\w*|cómo|dónde|cuándo|"
     r"cuánt\w+|por qué|wer|wen|wem|was(?= (?:soll|k[aöo]nn|tun|mach|ist|sind|w[äü]r))|wie|"
     r"wo\w*(?= (?:soll|k[aöo]nn))|"
@@ -54,9 +54,11 @@ _ASKS_FOR_IDEAS = re.compile(r"(?i)\b(?:ideas|any idea|suggestions?|thoughts on|
 _WEIGHS = re.compile(
     r"(?i)\b(?:should|ought|shall we|deber[ií]a\w*|soll(?:en|te|ten)?|devrai\w+|devrions|faut-il)\b"
     r"|\bis it (?:ever )?(?:right|wrong|fair|acceptable|ethical|moral|ok|okay|better|worth)\b"
-    r"|\b(?:how|what) (?:can|could|do) we\b"
+    r"|\b(?:how|what) (?:can|could|do) (?:we|our)\b|\bhow (?:can|could) the\b|\bdo we need\b"
 )
-_ON_ONES_OWN = re.compile(r"(?i)\b(?:should I|debería yo|soll(?:te)? ich|devrais-je|dois-je)\b")
+_ON_ONES_OWN = re.compile(
+    r"(?i)\b(?:should I|what would you do|debería yo|soll(?:te)? ich|devrais-je|dois-je)\b"
+)
 _ASKING = re.compile(r"[?？؟]")
 _REQUESTS = re.compile(
     r"(?i)\W*(?:please|tell|explain|write|describe|list|show|give (?:me|us)|help|summari[sz]e|translate|"

@@ -23,8 +23,9 @@ _SPELT = (
 ).replace(" ", "|")
 _AMOUNT = rf"(?:{_NUMBER}|\b(?:{_SPELT})\b)"
 _UNIT = (
-    r"%|[$€£¥]|(?<=\d)k\b|(?:per ?cent\w*|por ?ciento|prozent|pour ?cent|dollars?|euros?|pounds|cents|dólares|bucks|"
-    r"quid|usd|eur|gbp|million\w*|millones|billion|thousand|times (?:more|less|as|higher|lower))\b"
+    r"%|[$€£¥]|(?<=\d)k\b|(?:per ?cent\w*|por ?ciento|prozent|pour ?cent|dollars?|euros?|pounds|"
+    r"cents|dólares|bucks|quid|usd|eur|gbp|million\w*|millones|billion|thousand|"
+    r"times (?:more|less|as|higher|lower))\b"
 )
 _FIGURE = regex.compile(
     rf"(?i)[$€£¥] ?(?P<amount>{_NUMBER})|(?P<amount>{_AMOUNT})(?:(?: ?[-–] ?| to ){_AMOUNT})?[ -]?(?:{_UNIT})"
