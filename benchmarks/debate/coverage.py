@@ -26,7 +26,8 @@ class Matcher:
         said = [
             each for line in text.splitlines() for each in sentences(line) if len(words(each)) >= FEWEST_WORDS
         ]
-        nearness = np.array([(self._apart(claim, said) @ own.T).max(axis=1) for own in self._points(claim)]).T
+        vectors = self._apart(claim, said)
+        nearness = np.array([(vectors @ own.T).max(axis=1) for own in self._points(claim)]).T
         return len({int(row.argmax()) for row in nearness if row.max() >= self.threshold})
 
     def _apart(self, claim, texts):

@@ -44,8 +44,9 @@ B: We should serve coffee at our meetings."""
 
 _KNOWN_LANGUAGES = (None, "es", "de", "fr")  # None is English.
 _OPEN = re.compile(
-    r"(?i)(?:^|[,:;] )\W*(?:(?:so|and|but|to|in|for|at|on|by|a|de|en|à|mit|für) )?(?:who(?:m|se)?|whats?|which|"
-    r"when(?! (?:it|a|the|we|you|they|people)\b)|where|why|how|qué|quién\w*|cuál\w*|cómo|dónde|cuándo|"
+    r"(?i)(?:^|[,:;] )\W*(?:(?:so|and|but|to|in|for|at|on|by|a|de|en|à|mit|für) )?(?:who(?:m|se)?|whats?|"
+    r"which|when(?! (?:it|a|the|we|you|they|people)\b)|where|why|how|qué|quién\w*|cuál\w*|"
+    r"cómo|dónde|cuándo|"
     r"cuánt\w+|por qué|wer|wen|wem|was(?= (?:soll|k[aöo]nn|tun|mach|ist|sind|w[äü]r))|wie|"
     r"wo\w*(?= (?:soll|k[aöo]nn))|"
     r"welche\w*|wann|warum|qui|que(?:l\w*)?|quoi|comment|où|quand|pourquoi|combien|qu['’]est)\b"

@@ -12,7 +12,7 @@ _CLOSERS = r"[\"'”’»)\]*_]*"
 _STOP = "[.!?…؟।]"
 # A row of stops is tried from its start alone, or the cost would grow with the square of its length.
 _END = regex.compile(
-    rf"(?={_STOP})(?<!{_STOP}{{2}})(?<!\b(?:Mr|Mrs|Ms|Dr|St|vs|e\.g|i\.e)|(?:^|\n)\s*\d+)"
+    rf"(?={_STOP})(?<!{_STOP}{{2}})(?<!\b(?:Mr|Mrs|Ms|Dr|St|vs?|e\.g|i\.e)|(?:^|\n)\s*\d+)"
     rf"{_STOP}++{_CLOSERS}+(?=\s|$)|[。！？]+[」』）]*"
 )
 # A character counts as a word in the scripts that have no spaces.

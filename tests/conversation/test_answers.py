@@ -85,6 +85,7 @@ async def test_no_source_no_figure(harness, model, question, draft, posted):
     model.framing["label"] = "fact"
     model.say(*filter(None, [draft]))
     room = await answering(harness)
+    await room.command("/settings follow_up_turns 0")
     await room.say(f"@Orin {question}")
     assert [turn.text for turn in room.turns] == [posted] and len(model.chats) == bool(draft)
 
