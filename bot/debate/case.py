@@ -107,13 +107,13 @@ class Finder:
         is_at_risk = self.asker.model.is_small and ledger.is_two_sided and ledger.searched
         if not (judge and texts and is_at_risk) or self.background.language:
             return found
-        support = partial(asyncio.to_thread, judge.support, texts)
-        first, second = [await support(each.text) for each in ledger.answers]
+        support = partial(judge.support, texts)
+        first, second = [await asyncio.to_thread(support, each.text) for each in ledger.answers]
         if first is None or second is None:
             return found
         own, other = (second, first) if search.side else (first, second)
         strays = other - own > WRONG_SIDE
-        if search.target and (agreement := await support(search.target.text)) is not None:
+        if search.target and (agreement := await asyncio.to_thread(support, search.target.text)) is not None:
             # An objection may bear on neither answer, and the judge then sees it deny both.
             strays = (strays & (other > 0)) | (agreement > WRONG_SIDE)
         return [each for each, has_strayed in zip(found, strays, strict=True) if not has_strayed]
