@@ -198,6 +198,14 @@ async def test_the_ledger_is_shown_by_status_and_outlasts_a_restart(harness, mod
     assert ledger.sides.items() <= room.dialogue.ledger.sides.items()
 
 
+async def test_a_stored_debate_goes_on_when_no_search_can_be_made(harness):
+    await debated(harness, turns=2)
+    await harness.start(voices={"views": False})
+    room = await harness.room()
+    await room.command("/continue 1")
+    assert len(room.turns) == 1 and not room.notices and room.coordinator.failure is None
+
+
 async def test_erasing_the_question_takes_the_ledger_and_its_summary(harness, model):
     model.framing["answers"] = "Yes: Quillon should pay the zorbat.\nNo: Quillon should keep the zorbat."
     model.framing["lens"] = "An unspoken wumpus would be upset by this."

@@ -42,6 +42,10 @@ class Casework:
 
     async def prepare(self, dialogue: Dialogue) -> bool:
         """One step towards a turn that the ledger is to fill."""
+        if ledger := dialogue.ledger:  # After a restart. The forces need them even if no search can be made.
+            for point in ledger.points:
+                if point.id not in ledger.vectors:
+                    ledger.vectors[point.id] = await self._state.embed(point.text)
         if not self._may_work(dialogue):
             return False
         try:
@@ -148,9 +152,6 @@ class Casework:
         if not (now := dialogue.moment):
             return False
         ledger = now.ledger
-        for point in ledger.points:  # After a restart.
-            if point.id not in ledger.vectors:
-                ledger.vectors[point.id] = await state.embed(point.text)
         if not (search := search_due(now, state.cast)):
             return False
         finder = await self._interruptibly(self._finder(dialogue, ledger))
