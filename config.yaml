@@ -72,6 +72,8 @@ room:
   # threads: false
   ## members or hosts: whose command text the bot posts, which AutoMod does not check.
   # reposts: "members"
+  ## Added to Circle's answer to a person in danger: whom to turn to here.
+  # help_contacts:
   ## Least time between the circle's own turns.
   # pace_seconds: 8.0
   ## Quiet after a person writes before the circle joins in.
@@ -179,6 +181,8 @@ reading:
 privacy:
   ## Messages older than this are erased for good. Unset: kept.
   # retention_days:
+  ## The address of your privacy policy, which help and enable show.
+  # policy_url:
   ## A room that is deleted, or that Circle is removed from, is erased after this.
   # removal_days: 7.0
   ## After erasures, a large store is compacted at most this often.
@@ -186,14 +190,19 @@ privacy:
 
 ## The research console: see docs/console.md.
 console:
-  ## Where it listens. Beyond loopback it needs CIRCLE_CONSOLE_TOKEN.
+  ## Where it listens.
   # host: "127.0.0.1"
   ## 0: any free port.
   # port: 8765
-  ## Other names it is reached by, as behind a proxy. They need the token.
+  ## Other names it is reached by, as behind a proxy.
   # hosts: []
   ## What the personas call you there.
   # name: "You"
+
+## Discord: see docs/discord.md.
+discord:
+  ## Ids of servers where others than the bot's owner may enable it, as in [1234567890].
+  # servers: []
 
 ## Matrix: see docs/matrix.md.
 matrix:

@@ -6,8 +6,8 @@ import logging
 import math
 import os
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,15 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
+from analysis.series import spread
+
 Vectors = NDArray[np.floating[Any]]
 
 log = logging.getLogger(__name__)
 
-# A tokenizer must not be used by two threads at once, and embedders of one name share theirs.
-_in_use = threading.Lock()
+_next_in_line, _in_use = threading.Lock(), threading.Lock()
+AT_ONCE = 1200  # Characters, about. The model is let go after so many, so that a long text holds nobody up.
+MOST_PIECES = 8
 # For the model's own markers, and for a word that a cut splits into more tokens.
 _SPARE_TOKENS = 8
 _PROBE = "Seven voices weigh one question."
@@ -42,21 +45,23 @@ class Embedder:
         self.name = name
         self._cache_folder = cache_folder
         self._latest: LRUCache[bytes, Vectors] = LRUCache(remembered)  # By hash, so that no words are kept.
+        self._remembering = threading.Lock()
         self._signature: Vectors | None = None
 
     def load(self) -> None:
-        with _in_use:
+        with _turn():
             _load(self.name)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """A text too long for the model is embedded in pieces, which are averaged by their length."""
+        """A text too long for the model is embedded as the mean of its pieces, or of a sample of them."""
         keys = {text: hashlib.sha256(text.encode(errors="surrogatepass")).digest() for text in texts}
         if not keys:
             return np.empty((0, 0), np.float32)
-        with _in_use:
+        with self._remembering:
             found = {text: self._latest[key] for text, key in keys.items() if key in self._latest}
-            if new := [text for text in keys if text not in found]:
-                found |= zip(new, _encode(new, _load(self.name)), strict=True)
+        if new := [text for text in keys if text not in found]:
+            found |= zip(new, _encode(new, self.name), strict=True)
+            with self._remembering:
                 if self._latest.maxsize:  # Copies, since a row would keep its whole batch alive.
                     self._latest.update((keys[text], found[text].copy()) for text in new)
         return np.array([found[text] for text in texts], dtype=np.float32)
@@ -103,10 +108,34 @@ def quieten_transformers() -> None:
         enable_progress_bars()
 
 
-def _encode(texts: Sequence[str], model: Any) -> Vectors:
-    pieces = [_pieces(text, model) for text in texts]
+@contextmanager
+def _turn() -> Iterator[None]:
+    """A tokenizer must not be used by two threads at once. With one lock, its holder could jump the line."""
+    with _next_in_line:
+        _in_use.acquire()
+    try:
+        yield
+    finally:
+        _in_use.release()
+
+
+def _encode(texts: Sequence[str], name: str) -> Vectors:
+    pieces = []
+    for text in texts:
+        with _turn():
+            pieces.append(_pieces(text, model := _load(name)))
     flat = [piece for own in pieces for piece in own]
-    vectors = model.encode(flat, batch_size=8, normalize_embeddings=True, show_progress_bar=False)
+    waiting = sorted(range(len(flat)), key=lambda row: -len(flat[row]))  # Like lengths pad least.
+    found: dict[int, Vectors] = {}
+    while waiting:
+        count = min(max(AT_ONCE // (len(flat[waiting[0]]) + 1), 1), 16)
+        batch, waiting = waiting[:count], waiting[count:]
+        with _turn():
+            made = model.encode(
+                [flat[row] for row in batch], normalize_embeddings=True, show_progress_bar=False
+            )
+        found.update(zip(batch, made, strict=True))
+    vectors = np.array([found[row] for row in range(len(flat))])
     # The pieces of one text are equally long, so their sum points the same way as that average.
     sums: Vectors = np.add.reduceat(vectors, np.cumsum([0, *map(len, pieces[:-1])]))
     sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
@@ -121,7 +150,8 @@ def _pieces(text: str, model: Any) -> list[str]:
     starts = [start for start, _ in spans["offset_mapping"]]
     count = math.ceil(len(starts) / room)
     cuts = [0, *(starts[len(starts) * piece // count] for piece in range(1, count)), len(text)]
-    return [text[start:end] for start, end in pairwise(cuts)]
+    whole = [text[start:end] for start, end in pairwise(cuts)]
+    return [whole[row] for row in spread(len(whole), MOST_PIECES)]
 
 
 @functools.cache

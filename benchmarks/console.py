@@ -9,7 +9,9 @@ processor time, which other work on the machine disturbs least. Reading the serv
 import argparse
 import asyncio
 import json
+import os
 import random
+import secrets
 import shutil
 import sys
 import tempfile
@@ -27,6 +29,7 @@ from bot.config.loading import assemble_cast
 from storage import RoomRecord, Store
 from storage.records import timestamp
 
+TOKEN = secrets.token_hex(16)
 FEW, TURNS, ROOMS = 10, 22, 5
 TEXTS = Path(__file__).parent / "basins" / "tuning"
 
@@ -79,6 +82,7 @@ async def fill(data_dir, dialogues):
 @asynccontextmanager
 async def served(data_dir):
     command = ["-m", "bot", "--data-dir", data_dir, "console", "--read-only", "--port", "0"]
+    os.environ["CIRCLE_CONSOLE_TOKEN"] = TOKEN
     process = await asyncio.create_subprocess_exec(sys.executable, *command, stderr=asyncio.subprocess.PIPE)
     try:
         await asyncio.wait_for(process.stderr.readuntil(b"The console is at "), 300)
@@ -92,7 +96,7 @@ async def served(data_dir):
 async def opening(browser, server):
     """A measure of the server's and the page's time, from a change of address until the rows are there."""
     page = await browser.new_page()
-    await page.goto(server.url)
+    await page.goto(f"{server.url}/?token={TOKEN}")
     await page.wait_for_selector(".row")
     tools = await page.context.new_cdp_session(page)
     await tools.send("Performance.enable", {"timeDomain": "threadTicks"})
@@ -133,7 +137,9 @@ async def main(dialogues, repeats):
             print(f"Storing {count:,} dialogues…", file=sys.stderr, flush=True)
             await fill(folder / str(count), count)
             servers.append(await stack.enter_async_context(served(folder / str(count))))
-        http = await stack.enter_async_context(aiohttp.ClientSession(raise_for_status=True))
+        http = await stack.enter_async_context(
+            aiohttp.ClientSession(raise_for_status=True, headers={"Authorization": f"Bearer {TOKEN}"})
+        )
 
         print(f"| Median of {repeats} | {FEW} dialogues | {dialogues:,} | Ratio |\n|---|---|---|---|")
         async with async_playwright() as playwright:

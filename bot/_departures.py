@@ -35,14 +35,15 @@ class Departures:
         self._asked_at: dict[str, datetime] = {}
 
     async def check(self) -> None:
-        store = self._store
-        for room in {*(each.id for each in await store.rooms.all()), *await store.sent.threads()}:
+        store, rooms = self._store, await self._store.rooms.all()
+        enabled = {each.id for each in rooms if each.enabled and not each.parent}
+        for room in {*(each.id for each in rooms), *await store.sent.threads()}:
             now, platform = self._circle.clock(), self._circle.platform_of(room)
             asked_at = self._asked_at.get(room)
             if not isinstance(platform, Watchful) or (asked_at and abs(now - asked_at) < ASK_EVERY):
                 continue
             posts = await store.sent.at(room)
-            if posts or await store.people.messages_in(room, 1):
+            if posts or room in enabled or await store.people.messages_in(room, 1):
                 link = await store.messages.any_link(room) or next((each.post.link for each in posts), None)
                 if (gone := await platform.is_gone(room, link)) is None:
                     continue
@@ -76,8 +77,10 @@ class Departures:
         await circle.posts_deleted(room, [each.post.id for each in posts])
         await store.sent.remove(posts)
         if record := await store.rooms.get(room):
-            community = record.community or room
-            if not any(
-                each.enabled for each in await store.rooms.all() if (each.community or each.id) == community
-            ):
-                await store.personas.remove(community)
+            in_use = {each.community or each.id for each in await store.rooms.all() if each.enabled}
+            for community in {room, record.community or room} - in_use:
+                for persona in await circle.casts.of(community):
+                    await circle.persona_changed(community, persona, None)
+            if record.setup.keys() & {"users", "hosts"}:
+                await circle.update_room(record, setup={"users": None, "hosts": None})
+            await store.people.sweeps.sweep_pages()

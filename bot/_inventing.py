@@ -102,7 +102,7 @@ async def from_file(file: SharedFile, data_dir: Path, ensemble: Ensemble) -> Per
     if not isinstance(avatar, _documents.Picture):
         return persona
     path = await asyncio.to_thread(data_dir.absolute) / IMPORTED / "avatars" / f"{secrets.token_hex(8)}.jpg"
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     await asyncio.to_thread(path.write_bytes, avatar.jpeg)
     return persona.model_copy(update={"avatar": path})
 

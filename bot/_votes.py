@@ -30,7 +30,11 @@ class Votes:
         """Go on with whatever votes the room has in the store."""
         room, earlier = coordinator.room, self._held.get(coordinator.room.id)
         if polls := polls_of(room):
-            self._held[room.id] = asyncio.create_task(_hold_all(coordinator, polls, earlier))
+            self._held[room.id] = task = asyncio.create_task(_hold_all(coordinator, polls, earlier))
+            task.add_done_callback(lambda _: self._held.get(room.id) is task and self._held.pop(room.id))
+
+    def is_held_in(self, room: str) -> bool:
+        return room in self._held
 
     async def close(self) -> None:
         for task in self._held.values():
@@ -41,17 +45,19 @@ class Votes:
 async def _hold_all(coordinator: Coordinator, polls: Polls, earlier: asyncio.Task[None] | None) -> None:
     votes = coordinator.studio.store.votes
     if earlier:
-        await earlier
+        await asyncio.wait([earlier])
     with speaking(lambda: coordinator.settings.language):
         async for attempt in retrying((StoreError, RoomUnreachable), Backoff(), coordinator.room.name):
             with attempt:
                 while vote := await votes.unfinished(coordinator.room.id):
                     try:
                         await _Ballot(coordinator, polls, vote).hold()
-                    except RoomUnreachable:
+                    except (RoomUnreachable, StoreError):
                         raise
                     except RoomError as error:  # Such as a poll that a moderator deleted.
                         log.warning("%s: a vote was given up. %s", coordinator.room.name, error)
+                    except Exception:
+                        log.exception("%s: a vote failed.", coordinator.room.name)
                     await votes.finish(vote.dialogue)
 
 

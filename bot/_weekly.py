@@ -9,11 +9,12 @@ from datetime import datetime, timedelta
 
 from bot._catalogue import say
 from bot.circle import Circle
-from bot.commands import COMMANDS, Call, run_command
+from bot.commands import Call
 from bot.commands._schedule import Schedule
+from bot.commands.dialogue import provoke
 from bot.conversation.coordinator import Coordinator
-from bot.errors import RoomError
-from bot.rooms.base import Notice, Person
+from bot.errors import Refusal, RoomError
+from bot.rooms.base import Person
 from storage import StoreError
 
 STILL_TIMELY = timedelta(hours=6)  # After a longer outage or pause, that week is skipped.
@@ -28,7 +29,7 @@ async def ask_due_questions(circle: Circle) -> None:
             try:
                 with coordinator.in_its_language():
                     await _ask_if_due(circle, coordinator)
-            except (RoomError, StoreError) as error:
+            except (Refusal, RoomError, StoreError) as error:
                 log.error("%s: the week's question must wait. %s", room.name, error)
 
 
@@ -38,7 +39,8 @@ async def _ask_if_due(circle: Circle, coordinator: Coordinator) -> None:
     due = schedule.latest(now, coordinator.settings.zone)
     if schedule.paused or not _is_timely(schedule, due, now) or not room.enabled or room.paused:
         return
-    if coordinator.is_busy or not (queue := await store.shared.of_source("queued", room.id)):
+    queue = await store.messages.readable(each.id for each in await store.shared.of_source("queued", room.id))
+    if coordinator.is_busy or not queue or coordinator.allowance.spent():
         return
     joined_in = schedule.dialogue is None or await store.messages.people_joined(schedule.dialogue)
     schedule.quiet_weeks = 0 if joined_in else schedule.quiet_weeks + 1
@@ -55,18 +57,15 @@ async def _ask_if_due(circle: Circle, coordinator: Coordinator) -> None:
             key=f"weekly rests {due}",
         )
     else:
-        question = queue[0]
+        question, before = queue[0], room.setup["schedule"]
         call = Call(circle, coordinator, Person(question.author or "", question.speaker, moderator=True))
-        async with coordinator.outbox.holding_turns():  # The question is shown before its first answer.
-            reply = await run_command(call, COMMANDS["provoke"], {"question": question.text})
-            await store.shared.set_source(question.id, "asked")
-            notice = Notice(say("This week's question. {text}", text=reply.text), key=f"weekly {question.id}")
-            schedule.asked_at = now
-            await coordinator.update_setup(schedule=schedule.model_dump(mode="json"))
-            posts = await coordinator.outbox.notify(notice, for_seconds=STILL_TIMELY.total_seconds() / 60)
-        if reply.repeats and posts:
-            await coordinator.posted(reply.repeats, posts[0])
-        schedule.dialogue = reply.opened
+        schedule.asked_at = now  # First, so that a kill costs the week at worst, and never a question.
+        await coordinator.update_setup(schedule=schedule.model_dump(mode="json"))
+        try:
+            schedule.dialogue = (await provoke(call, question.text, queued=question)).opened
+        except (Refusal, RoomError, StoreError):
+            await coordinator.update_setup(schedule=before)
+            raise
     await coordinator.update_setup(schedule=schedule.model_dump(mode="json"))
 
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any, Protocol, Self, runtime_checkable
 
 from bot._casts import Casts
+from bot._catalogue import later, say
 from bot._votes import Votes
 from bot.config import Config
 from bot.conversation import _inheritance
@@ -19,7 +20,17 @@ from bot.reports import Reports
 from bot.rooms.base import Room, ids_of
 from bot.services import Services
 from bot.tasks import Backoff
-from storage import RoomRecord
+from personas import Persona
+from storage import Message, RoomRecord
+
+LOST_SETTINGS: dict[str | None, str] = {
+    "brief": later(
+        "This room's brief was erased with its author's words. `{prefix}host brief` sets another."
+    ),
+    "queued": later(
+        "A queued question was erased with its author's words. `{prefix}host queue` lists the rest."
+    ),
+}
 
 log = logging.getLogger(__name__)
 
@@ -101,6 +112,17 @@ class Circle:
                 self.councils.take_up(coordinator)
             self.votes.take_up(coordinator)
 
+    def release(self, room: str) -> bool:
+        """Let go of a room in which nothing is under way. Returns whether it was such a one."""
+        coordinator = self._coordinators[room]
+        is_held = self.councils.is_sitting_in(room) or self.votes.is_held_in(room)
+        if is_held or not coordinator.is_at_rest or coordinator.record.setup.get("schedule"):
+            return False
+        del self._coordinators[room]
+        if task := self._running.pop(room, None):
+            task.cancel()
+        return True
+
     @asynccontextmanager
     async def standing_still(self) -> AsyncIterator[list[Coordinator]]:
         """Every room, while none is joining or changing."""
@@ -138,8 +160,10 @@ class Circle:
         if coordinator := self.joined(room.id):
             await coordinator.update_room(**changes)
             return
-        parent = await self.store.rooms.get(room.parent) if room.parent else None
-        await self.store.rooms.save(after := _inheritance.changed(room, parent, changes))
+        async with self.store.transaction():
+            room = await self.store.rooms.get(room.id) or room
+            parent = await self.store.rooms.get(room.parent) if room.parent else None
+            await self.store.rooms.save(after := _inheritance.changed(room, parent, changes))
         await self.room_changed(room, after)
 
     async def room_changed(self, before: RoomRecord, after: RoomRecord) -> None:
@@ -153,26 +177,48 @@ class Circle:
         for thread in await self._threads_of(after.id):
             await self.update_room(thread)
 
-    async def words_changed(self, room: str) -> None:
-        """A thread may have read them."""
+    async def words_changed(self, room: str, lost: Sequence[Message]) -> None:
+        """Other rooms may have read them, or lost something that was made from them."""
+        rooms = {each.room for each in lost}
         for coordinator in list(self._coordinators.values()):
-            if coordinator.record.parent == room and coordinator.dialogue:
+            record = coordinator.record
+            if record.id != room and coordinator.dialogue and {record.id, record.parent} & rooms:
                 await coordinator.reread()
+        for each in lost:
+            home = self.joined(each.room) if each.source in LOST_SETTINGS else None
+            if home and home.record.enabled and not await self.store.messages.get(each.id):
+                with home.in_its_language():
+                    await home.tell(say(LOST_SETTINGS[each.source], prefix=home.room.command_prefix))
 
-    async def persona_changed(self, room: RoomRecord, name: str, now_called: str | None) -> None:
-        """One that was added in this room's server was edited, or with None removed."""
-        for each in await self.store.rooms.all():
-            if (each.community or each.id) != (room.community or room.id):
-                continue
+    async def set_opted_out(self, person: str, opted_out: bool) -> None:
+        """What they wrote before leaves the prompts too, or comes back to them."""
+        for each in ids_of(person):
+            await self.store.people.set_opted_out(each, opted_out)
+            rooms = await self.store.people.messages_by(each)
+            for coordinator in list(self._coordinators.values()):
+                if coordinator.dialogue and {coordinator.record.id, coordinator.record.parent} & rooms.keys():
+                    await coordinator.reread()
+
+    async def persona_changed(self, community: str, before: Persona, after: Persona | None) -> None:
+        """One that was added in chat was edited, or with None is to be removed."""
+        if not after:
+            await self.store.personas.remove(community, before.name)
+        rooms = [each for each in await self.store.rooms.all() if community in (each.community, each.id)]
+        for each in rooms:
             lists = {
-                key: each.setup[key] for key in ("cast", "guests") if name in (each.setup.get(key) or ())
+                key: [name if name != before.name else after and after.name for name in each.setup[key]]
+                for key in ("cast", "guests")
+                if before.name in (each.setup.get(key) or ())
             }
-            renamed = {key: [now_called if n == name else n for n in names] for key, names in lists.items()}
-            if lists and now_called != name:
-                setup = {key: list(filter(None, names)) for key, names in renamed.items()}
-                await self.update_room(each, setup=each.setup | setup)
+            if lists and not (after and after.name == before.name):
+                await self.update_room(
+                    each, setup={key: list(filter(None, each)) for key, each in lists.items()}
+                )
         for coordinator in list(self._coordinators.values()):
             await coordinator.recast(await self.casts.ensemble(coordinator.record))
+        await self.casts.erase_traces(before, [each.id for each in rooms])
+        for coordinator in filter(None, (self.joined(each.id) for each in rooms)):
+            await coordinator.reread()
 
     async def branch(self, coordinator: Coordinator, title: str) -> Coordinator | None:
         """A new thread of the room that is a room of its own, where the platform has such."""
@@ -214,9 +260,9 @@ class Circle:
         if coordinator := self.joined(room):
             await coordinator.erase(messages)
         else:
-            await self.store.people.erase(messages)
+            lost = await self.store.people.erase(messages)
             await self.services.logs.rewrite()
-            await self.words_changed(room)
+            await self.words_changed(room, lost)
 
     async def posts_deleted(self, place: str, posts: Sequence[str]) -> None:
         """For those of our posts that are no stored message. `place` is a room, or a council's thread."""
@@ -236,4 +282,18 @@ class Circle:
             for room, messages in (await self.store.people.messages_by(each)).items():
                 await self.erase(room, messages)
                 count += len(messages)
+            for community, persona in await self.casts.added_by(each):
+                await self._remove_with_its_author(community, persona)
+            async with self.standing_still() as coordinators:
+                named_in = await self.store.people.unname(each)
+                for coordinator in (room for room in coordinators if room.record.id in named_in):
+                    await coordinator.reload()
+        await self.store.people.sweeps.sweep_pages()
         return count
+
+    async def _remove_with_its_author(self, community: str, persona: Persona) -> None:
+        homes = [each for each in self._coordinators.values() if persona in each.cast and each.record.enabled]
+        await self.persona_changed(community, persona, None)
+        for home in (each for each in homes if community in (each.record.community, each.record.id)):
+            with home.in_its_language():
+                await home.tell(say("A persona has left, since whoever added it asked to be forgotten."))

@@ -47,3 +47,7 @@ class RoomUnreachable(RoomError):
 
 class Refusal(CircleError):
     """A chat command cannot be carried out. Shown to the person who gave it."""
+
+
+class InDanger(Refusal):
+    """The words tell of a person in danger. The message is Circle's answer to them."""

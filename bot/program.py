@@ -3,12 +3,10 @@
 import asyncio
 import logging
 import signal
-from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from bot import responsiveness
 from bot.circle import Circle, Platform
@@ -16,7 +14,9 @@ from bot.commands.running import check_command_settings
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.config.secrets import secret
-from bot.errors import CircleError, NoUsableDraft, SetupError
+from bot.danger import classifier
+from bot.data_lock import sole_use
+from bot.errors import CircleError, NoUsableDraft
 from bot.nightly import Nightly
 from bot.reloading import following_edits
 from bot.rooms._keyboard import Keyboard, someone_types
@@ -117,29 +117,12 @@ async def _wait_for_models(circle: Circle) -> None:
 @asynccontextmanager
 async def _open_circle(config: Config, cast: Cast, *, patient: bool = False) -> AsyncIterator[Circle]:
     check_command_settings(config)
-    with _sole_use(config.data_dir):
+    with sole_use(config.data_dir):
         async with (
             open_services(config, cast, patient=patient) as services,
             Circle(services) as circle,
             following_edits(circle),
             Upkeep(circle).scheduled(),
         ):
+            await asyncio.to_thread(classifier.load)
             yield circle
-
-
-@contextmanager
-def _sole_use(data_dir: Path) -> Iterator[None]:
-    """Two running circles on one store would both answer every mention."""
-    try:
-        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        held = FileLock(data_dir / "circle.lock").acquire(timeout=0)
-    except Timeout:
-        raise SetupError(
-            f"Another Circle is running on {data_dir}. Stop it, or give this one another --data-dir."
-        ) from None
-    except OSError as error:
-        raise SetupError(
-            f"Cannot use {data_dir} as the data directory: {error.strerror}. Choose another --data-dir."
-        ) from None
-    with held:
-        yield

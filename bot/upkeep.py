@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 
 from bot._departures import Departures
 from bot.circle import Circle
+from bot.rooms.base import CONSOLE, TERMINAL
 from bot.tasks import Background
 from storage import StoreError
 from storage.erasure.files import delete_older
@@ -46,6 +47,7 @@ class Upkeep:
             await self._expire()
             await self._store.people.forgotten.expire(self._circle.clock())
             await self._departures.check()
+            await self._end_abandoned()
             await self._sweep()
         except Exception as error:  # The next round may find the disk cleared.
             log.error("Erasing will be tried again. %s", error, exc_info=not isinstance(error, StoreError))
@@ -60,13 +62,27 @@ class Upkeep:
         while by_room := await circle.store.people.messages_before(cutoff, BATCH):
             for room, messages in by_room.items():
                 count += len(messages)
-                coordinator = self._circle.joined(room)
-                await (coordinator or circle.store.people).erase(messages)
+                await circle.erase(room, messages)
         await asyncio.to_thread(delete_older, circle.config.data_dir, cutoff)
         await circle.store.sent.remove_older(cutoff)
         self._expired = now, days
         if count:
             log.info("Erased %d messages older than %g days.", count, days)
+
+    async def _end_abandoned(self) -> None:
+        """The terminal and the console have no platform that would come back to end their dialogues."""
+        circle, store = self._circle, self._store
+        for room in filter(None, [await store.rooms.get(each) for each in (TERMINAL, CONSOLE)]):
+            dialogue = await store.dialogues.latest(room.id)
+            if circle.joined(room.id) or room.paused or not dialogue or dialogue.ended_at:
+                continue
+            active_at = datetime.fromisoformat(dialogue.state["active_at"])
+            silence = timedelta(minutes=circle.config.room.with_changes(room.settings).silence_minutes)
+            if circle.clock() - active_at >= silence and not await store.dialogues.requests(dialogue.id):
+                async with store.transaction():
+                    await store.dialogues.end(dialogue.id, active_at)
+                    if circle.config.voices.journals:
+                        await store.notes.ask_for_journals(dialogue.id)
 
     async def _sweep(self) -> None:
         circle, now = self._circle, self._circle.clock()

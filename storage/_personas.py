@@ -1,4 +1,4 @@
-"""The personas that moderators added in chat, as JSON. Each belongs to one server or Matrix room."""
+"""The personas that were added in chat, as JSON. Each belongs to a server, private thread or Matrix room."""
 
 from storage.database import Database
 
@@ -11,10 +11,22 @@ class Personas:
         sql = "SELECT persona FROM personas WHERE community = ? ORDER BY name"
         return [row[0] for row in await self._database.rows(sql, community)]
 
-    async def save(self, community: str, name: str, persona: str) -> None:
-        await self._database.write("REPLACE INTO personas VALUES (?, ?, ?)", community, name, persona)
+    async def added_by(self, author: str) -> list[tuple[str, str]]:
+        """Each with its community."""
+        rows = await self._database.rows("SELECT community, persona FROM personas WHERE author = ?", author)
+        return [(row[0], row[1]) for row in rows]
 
-    async def remove(self, community: str, name: str | None = None) -> None:
-        """Without a name, all of them."""
-        sql = "DELETE FROM personas WHERE community = ? AND coalesce(name = ?, TRUE)"
-        await self._database.write(sql, community, name)
+    async def all(self) -> list[str]:
+        return [row[0] for row in await self._database.rows("SELECT persona FROM personas")]
+
+    async def add(self, community: str, name: str, persona: str, author: str) -> None:
+        await self._database.write(
+            "REPLACE INTO personas VALUES (?, ?, ?, ?)", community, name, persona, author
+        )
+
+    async def change(self, community: str, name: str, new_name: str, persona: str) -> None:
+        sql = "UPDATE personas SET name = ?, persona = ? WHERE community = ? AND name = ?"
+        await self._database.write(sql, new_name, persona, community, name)
+
+    async def remove(self, community: str, name: str) -> None:
+        await self._database.write("DELETE FROM personas WHERE community = ? AND name = ?", community, name)

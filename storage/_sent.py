@@ -1,5 +1,6 @@
 """What the outbox keeps: whom a notice answers, and the ids of posts that are no stored message."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -51,6 +52,16 @@ class Sent:
         for post in posts:
             values = room, thread or room, post.id, post.link, key, timestamp(time)
             await self._database.write("REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?)", *values)
+
+    async def add_sources(self, room: str, key: str, messages: Sequence[int]) -> None:
+        """What the posts under this key were made from."""
+        sql = "INSERT OR IGNORE INTO sent_sources SELECT ?, ?, value FROM json_each(?)"
+        await self._database.write(sql, room, key, json.dumps(messages))
+
+    async def sources_of(self, place: str, post: str) -> list[int]:
+        """None are known once one of them has been edited or erased."""
+        sql = "SELECT message FROM sent JOIN sent_sources USING (room, key) WHERE place = ? AND post = ?"
+        return [row[0] for row in await self._database.rows(sql, place, post)]
 
     async def under(self, room: str, key: str) -> list[SentPost]:
         """Those whose key matches, where * stands for anything."""

@@ -20,8 +20,9 @@ class Shared:
         condition = "source = ? AND source IS NOT NULL AND coalesce(room = ?, TRUE)"
         return await self._select(condition, source, room)
 
-    async def set_source(self, message: int, source: Source) -> None:
-        await self._database.write("UPDATE messages SET source = ? WHERE id = ?", source, message)
+    async def hand_over_posts(self, old: Message, new: Message) -> None:
+        """Editing or deleting them then reaches the new message."""
+        await self._database.write("UPDATE posts SET message = ? WHERE message = ?", new.id, old.id)
 
     async def add_picture(self, message: int, jpeg: bytes) -> None:
         await self._database.insert("pictures", message=message, jpeg=jpeg)

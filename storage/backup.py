@@ -12,7 +12,7 @@ from storage.snapshots import copy_database
 from storage.store import FILE_NAME
 
 # By name, since a data directory may share its folder with anything. The store can make the rest again.
-KEPT = ("personas", "councils", "experiments")
+KEPT = ("personas", "councils", "experiments", "model.yaml")
 SECRET = ("secrets.env", "matrix")
 
 _SQLITE = b"SQLite format 3\0"
@@ -42,7 +42,7 @@ def back_up(data_dir: Path, wanted: Path, now: datetime, *, secrets: bool = Fals
             (draft := Path(scratch, "data")).mkdir(mode=0o700)
             copy_database(data_dir / FILE_NAME, draft / FILE_NAME)
             for name in () if store_alone else (*KEPT, *(SECRET if secrets else ())):
-                _copy(data_dir / name, draft / name)
+                copy_whole(data_dir / name, draft / name)
             for path in draft.rglob("*"):
                 _flush(path)
             (draft / FILE_NAME if store_alone else draft).rename(target)
@@ -53,12 +53,13 @@ def back_up(data_dir: Path, wanted: Path, now: datetime, *, secrets: bool = Fals
     return target
 
 
-def _copy(source: Path, target: Path) -> None:
+def copy_whole(source: Path, target: Path) -> None:
+    """A file or a folder, if it is there."""
     with suppress(FileNotFoundError):  # The circle may delete a file at any time.
         if source.is_dir():
             target.mkdir(mode=0o700)
             for child in source.iterdir():
-                _copy(child, target / child.name)
+                copy_whole(child, target / child.name)
         elif source.is_file() and source.suffix == ".db" and _is_sqlite(source):
             copy_database(source, target)
         elif source.is_file() and not source.name.endswith(_PASSING_SUFFIXES):

@@ -14,6 +14,7 @@ from typing import Any, Self
 import aiosqlite
 
 from storage._folding import folded
+from storage.ownership import own_store
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
 
@@ -63,7 +64,7 @@ class Database:
     async def open(cls, path: Path, migrations: Sequence[Path] = MIGRATIONS) -> AsyncIterator[Self]:
         require_fit_sqlite()
         with _explained(path):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            own_store(path)
             connection = await aiosqlite.connect(path, isolation_level=None)
         try:
             connection.row_factory = sqlite3.Row

@@ -6,6 +6,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from storage.database import Database
+from storage.links import Links, node_of
 from storage.messages import Messages
 from storage.notes import Notes
 from storage.prompts import Dated, Excerpt, Lines, Name, NoteText, Part, Passage, Prompt, Quote
@@ -34,7 +35,8 @@ class Generations:
                 prompt_hash=prompt.hash(),
                 **columns,
             )
-            await self._note_borrowings(message, prompt)
+            shown = [source for part in (*prompt.system, *prompt.user) for source in _sources(part) if source]
+            await Links(self._database).add(message, map(node_of, shown), bound=False)
 
     async def set_distance(self, message: int, distance: float | None) -> None:
         """From the question. For an answer it is known only after the post."""
@@ -73,17 +75,6 @@ class Generations:
             dialogue,
         )
         return int(row[0]), int(row[1])
-
-    async def _note_borrowings(self, message: int, prompt: Prompt) -> None:
-        """What the prompt took from other dialogues, so that erasure can follow it here."""
-        dialogue = await self._database.value("SELECT dialogue FROM messages WHERE id = ?", message)
-        for part in (*prompt.system, *prompt.user):
-            for source in _sources(part):
-                if source and source.dialogue != dialogue:
-                    kind = "note" if isinstance(source, Note) else "message"
-                    await self._database.write(
-                        "REPLACE INTO borrowings VALUES (?, ?, ?)", kind, source.id, message
-                    )
 
     async def _wordings(self, prompt: Prompt) -> dict[str, int]:
         """The id of each piece of our own text in a prompt."""

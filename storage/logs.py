@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from storage.exports import Format, entry, header
+from storage.ownership import own_file, own_folder
 from storage.records import Message
 from storage.store import Store
 
@@ -113,6 +114,7 @@ class _LogFile:
         fresh, newest = self.path.with_suffix(".new"), await self._store.messages.newest_id()
         places: deque[tuple[int, int]] = deque(maxlen=PLACES_KEPT)
         try:
+            own_file(fresh)
             with fresh.open("wb") as file:
                 size = file.write(header(self.format).encode())
                 async for message in self._store.messages.stream():
@@ -128,7 +130,8 @@ class _LogFile:
 
 def _append(path: Path, heading: str, text: str) -> tuple[int, int, int]:
     """The file's size before, where the text starts, and the size after."""
-    path.parent.mkdir(exist_ok=True)
+    own_folder(path.parent)
+    own_file(path)
     with path.open("ab") as file:
         before = file.tell()
         start = before or file.write(heading.encode())

@@ -18,6 +18,7 @@ from storage.sketches import Sketches
 PAGE = 500  # Long reads go page by page, so that they never hold up a live room.
 IS_TURN = "kind IN ('persona', 'human')"
 AMONG = "IN (SELECT value FROM json_each(?))"
+MAY_BE_READ = "coalesce(author, '') NOT IN (SELECT author FROM opt_outs)"
 SKETCHED_ROOMS = 200  # Those that searched last. Each takes 0.3 MB at most.
 
 # Turns' ids, whether a person wrote each, and their vectors.
@@ -40,14 +41,24 @@ class Messages:
     async def among(self, ids: Iterable[int]) -> list[Message]:
         return await self._select(f"id {AMONG} ORDER BY id", json.dumps(list(ids)))
 
+    async def readable(self, ids: Iterable[int | None]) -> list[Message]:
+        """For a prompt, as `turns` and `injections` are: without what people wrote who have opted out."""
+        return await self._select(f"id {AMONG} AND {MAY_BE_READ} ORDER BY id", json.dumps(list(ids)))
+
+    async def read(self, message: int | None) -> Message | None:
+        return next(iter(await self.readable([message])), None) if message else None
+
     async def turns(self, dialogue: int, *, after: int = 0) -> list[Message]:
-        return await self._select(f"dialogue = ? AND id > ? AND {IS_TURN} ORDER BY id", dialogue, after)
+        condition = f"dialogue = ? AND id > ? AND {IS_TURN} AND {MAY_BE_READ} ORDER BY id"
+        return await self._select(condition, dialogue, after)
 
     async def opening(self, dialogue: int) -> Message | None:
         return next(iter(await self._select("dialogue = ? AND turn = 1 ORDER BY id LIMIT 1", dialogue)), None)
 
     async def injections(self, dialogue: int) -> list[Message]:
-        return await self._select("dialogue = ? AND kind = 'injection' ORDER BY id", dialogue)
+        return await self._select(
+            f"dialogue = ? AND kind = 'injection' AND {MAY_BE_READ} ORDER BY id", dialogue
+        )
 
     async def last_persona_turn(self, room: str) -> Message | None:
         found = await self._select(  # Not by time, since the clock may have been set back.
@@ -219,6 +230,13 @@ class Messages:
             for post in posts:
                 sql = "REPLACE INTO posts VALUES (?, ?, ?, ?)"
                 await self._database.write(sql, message.room, post.id, message.id, post.link)
+
+    async def pass_over(self, room: str, post: Post, time: datetime) -> None:
+        """The post counts as erased, and so is never read back."""
+        if not await self.knows(room, post.id):
+            blank = {"kind": "notice", "speaker": "", "text": "", "erased": 1}
+            message = await self._database.insert("messages", room=room, time=timestamp(time), **blank)
+            await self._database.insert("posts", room=room, post=post.id, message=message)
 
     async def posts(self, message: int) -> list[Post]:
         sql = "SELECT post, link FROM posts WHERE message = ? ORDER BY rowid"

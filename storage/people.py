@@ -2,27 +2,22 @@
 
 import asyncio
 import json
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from storage._shared import Shared
 from storage.database import Database
-from storage.erasure._councils import erase_reply
-from storage.erasure._edits import outdates
-from storage.erasure._forgotten import Forgotten
-from storage.erasure.echoes import Echoes, keep_trails
+from storage.erasure import _councils
+from storage.erasure._forgotten import Forgotten, pseudonym
 from storage.erasure.files import Lost, delete_holders
-from storage.erasure.marks import Mark, marks, runs, traces
 from storage.erasure.sweeps import Sweeps
-from storage.ledgers import Ledgers
-from storage.messages import AMONG, PAGE, Messages, message_from
-from storage.records import timestamp
+from storage.erasure.trail import Trail
+from storage.messages import AMONG, PAGE, message_from
+from storage.records import Message, timestamp
 
 
 class People:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._shared = Shared(database)
         self.sweeps = Sweeps(database)
         self.forgotten = Forgotten(database)
 
@@ -31,8 +26,9 @@ class People:
         return await self._by_room("author = ?", author)
 
     async def messages_before(self, cutoff: datetime, limit: int) -> dict[str, list[int]]:
-        """The ids of the oldest messages of any kind that are still held, by room."""
-        return await self._by_room("erased = 0 AND time < ? ORDER BY time LIMIT ?", timestamp(cutoff), limit)
+        """The ids of the oldest messages that are still held, by room. A brief and a queue are settings."""
+        condition = "erased = 0 AND time < ? AND coalesce(source, '') NOT IN ('brief', 'queued')"
+        return await self._by_room(f"{condition} ORDER BY time LIMIT ?", timestamp(cutoff), limit)
 
     async def messages_in(self, room: str, limit: int) -> list[int]:
         """The ids of the oldest messages that are still held of one room."""
@@ -40,27 +36,80 @@ class People:
             room, []
         )
 
-    async def edit(self, message: int, text: str) -> None:
-        summaries = await Ledgers(self._database).summaries_made_from([message])
-        copies = await self._quoting([message, *summaries])
-        await self._change({message: text} | dict.fromkeys([*summaries, *copies]))
+    async def edit(self, message: int, text: str) -> list[Message]:
+        """Returns it as it was, and all that went with its old words."""
+        lost = await self._change({message: text})
         await self.sweeps.sweep_pages()
+        return lost
 
-    async def erase(self, messages: Sequence[int]) -> None:
-        parts = [part.id for part in await self._shared.parts_of(messages)]
-        made = [*parts, *await Ledgers(self._database).summaries_made_from([*messages, *parts])]
-        ordered = sorted({*messages, *made, *await self._quoting([*messages, *made])})
+    async def erase(self, messages: Sequence[int]) -> list[Message]:
+        """Returns them as they were, and all that went with them."""
+        ordered, lost = sorted(messages), []
         for start in range(0, len(ordered), PAGE):  # Other rooms write in between.
-            await self._change(dict.fromkeys(ordered[start : start + PAGE]))
+            lost += await self._change(dict.fromkeys(ordered[start : start + PAGE]))
         await self.sweeps.sweep_pages()
+        return lost
+
+    async def discard(self, setting: Message) -> None:
+        """A brief or a queued question that has served. What was said under it stays."""
+        await self._empty(json.dumps([setting.id]))
+        await self._finish(setting.id)
+
+    async def unname(self, author: str) -> set[str]:
+        """Take a person's id and name out of rooms' roles and state. Returns the rooms that had them."""
+        database, rooms = self._database, []
+        async with database.transaction():
+            for column, place in (("setup", "$"), ("own", "$.setup")):
+                for role in ("users", "hosts"):  # The role stays theirs.
+                    rooms += await database.write(
+                        f"UPDATE rooms SET {column} = json_set(json_remove({column}, ?1), ?2, '?') "
+                        f"WHERE json_type({column}, ?1) NOT NULL RETURNING id",
+                        *(f'{place}.{role}."{each}"' for each in (author, pseudonym(author))),
+                    )
+            rooms += await database.write(
+                "UPDATE dialogues SET state = replace(state, ?1, 'null') "
+                "WHERE instr(state, ?1) RETURNING room",
+                json.dumps(author),
+            )
+            await database.write(
+                "DELETE FROM platform_state WHERE (key LIKE 'inviter %' AND value = ?1) "
+                "OR (key LIKE 'undecryptable %' AND substr(key, -length(?1) - 1) = ' ' || ?1)",
+                author.partition(":")[2],
+            )
+            await self._finish()
+        return {row[0] for row in rooms}
+
+    async def erase_wording(self, rooms: Sequence[str], texts: Sequence[str]) -> None:
+        """A persona's lens, voice and topics, from the stored prompts of the rooms that could cast it."""
+        database, places = self._database, json.dumps(rooms)
+        councils = (
+            f"SELECT councils.id FROM councils JOIN messages ON messages.id = message WHERE room {AMONG}"
+        )
+        async with database.transaction():
+            for text in texts:
+                await database.write(
+                    "UPDATE wordings SET text = replace(text, ?1, '[erased ' || id || ']') "
+                    "WHERE text = ?1 OR instr(text, ': ' || ?1 || char(10))",
+                    text,
+                )
+                await database.write(
+                    "UPDATE council_replies SET system = replace(system, ?, '[erased]') "
+                    f"WHERE council IN ({councils})",
+                    *(text, places),
+                )
+                for table, column, condition in (
+                    ("councils", "seats", f"id IN ({councils})"),
+                    ("dialogues", "state", f"room {AMONG}"),
+                ):
+                    sql = f"UPDATE {table} SET {column} = replace({column}, ?, ?) WHERE {condition}"
+                    await database.write(sql, f" {json.dumps(text)}", ' "[erased]"', places)
+            await self._finish(0)
 
     async def erase_council_replies(self, replies: Sequence[int]) -> None:
         async with self._database.transaction():
-            self._database.delete_spare()
             for reply in replies:
-                await erase_reply(self._database, reply)
-            await self._database.write("REPLACE INTO sweeps_due (place) VALUES ('pages')")
-            await self._revise()
+                await _councils.erase_reply(self._database, reply)
+            await self._finish()
         await self.sweeps.sweep_pages()
 
     async def revision(self) -> int:
@@ -72,24 +121,13 @@ class People:
 
     async def set_opted_out(self, author: str, opted_out: bool) -> None:
         sql = "REPLACE INTO opt_outs VALUES (?)" if opted_out else "DELETE FROM opt_outs WHERE author = ?"
-        await self._database.write(sql, author)
-
-    async def _quoting(self, messages: Sequence[int]) -> list[int]:
-        """Stored copies of Circle's own posts, such as a digest that someone replied to, which quote them."""
-        if not (copies := [each for each in await self._shared.of_source("ours") if each.id not in messages]):
-            return []
-        said = await Messages(self._database).among(messages)
-
-        def find() -> list[int]:
-            telling = [(runs(each.text), marks(each.text)) for each in said]
-            found = ((copy.id, traces(copy.text)) for copy in copies)
-            return [
-                copy
-                for copy, has in found
-                if any(long & has or (all_ and all_ <= has) for long, all_ in telling)
-            ]
-
-        return await asyncio.to_thread(find)
+        async with self._database.transaction():
+            await self._database.write(sql, author)
+            await self._database.write(  # A summary is made again, from what may be read now.
+                "DELETE FROM notes WHERE id IN (SELECT summaries.id FROM summaries "
+                "JOIN messages USING (dialogue) WHERE author = ? AND messages.id <= through)",
+                author,
+            )
 
     async def _by_room(self, condition: str, *values: object) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
@@ -99,37 +137,30 @@ class People:
             found.setdefault(room, []).append(message)
         return found
 
-    async def _change(self, changes: Mapping[int, str | None]) -> None:
+    async def _change(self, changes: Mapping[int, str | None]) -> list[Message]:
         """Give messages a new text, or with None erase them."""
-        database = self._database
+        database, trail = self._database, Trail(self._database, changes)
         async with database.transaction():
-            echoes = Echoes(database, changes)
-            redacted = await echoes.find()
-            changed = json.dumps([*changes, *(turn.message for turn in redacted)])
-            # Files go first: after a crash, nothing would say any more which words to look for.
-            lost = await self._lost(changed)
-            database.delete_spare()
-            await asyncio.to_thread(delete_holders, database.path.parent, lost, echoes.dialogues)
-            erased = [message for message, text in changes.items() if text is None]
-            notes = await self._outdated_notes(changed, lost, changes, echoes.taken_out)
-            await keep_trails(database, notes, erased)
-            for turn in redacted:
-                await database.write(
-                    "UPDATE generations SET raw = ? WHERE message = ?", turn.raw, turn.message
-                )
-            for message, text in [*changes.items(), *((turn.message, turn.text) for turn in redacted)]:
+            await trail.follow()
+            gone = json.dumps(list(trail.gone))
+            lost = await self._lost(json.dumps([*changes, *trail.gone]))
+            # Files go first: after a crash, nothing would say any more which they were.
+            await asyncio.to_thread(delete_holders, database.path.parent, lost)
+            await _councils.erase_context(database, {*changes, *trail.gone}, trail.weights_of)
+            for message, text in changes.items():
                 if text is not None:
                     await database.write("UPDATE messages SET text = ? WHERE id = ?", text, message)
-            await self._empty(json.dumps(erased))
-            await database.write(f"DELETE FROM embeddings WHERE message {AMONG}", changed)
-            await database.write(f"DELETE FROM notes WHERE id {AMONG}", json.dumps(notes))
-            await self.sweeps.ask(min(changes))
-            await self._revise()
+            await self._empty(gone)
+            await database.write("DELETE FROM notes WHERE id IN (SELECT -value FROM json_each(?))", gone)
+            await self._finish(min([*changes, *(each.message.id for each in lost)]))
+        return [each.message for each in lost]
 
-    async def _revise(self) -> None:
-        await self._database.write(
-            "REPLACE INTO platform_state VALUES ('revision', ?)", await self.revision() + 1
-        )
+    async def _finish(self, first_changed: int | None = None) -> None:
+        """Notes what is left to do outside the transaction. The logs are due from `first_changed` on."""
+        database = self._database
+        database.delete_spare()
+        await self.sweeps.ask(first_changed)
+        await database.write("REPLACE INTO platform_state VALUES ('revision', ?)", await self.revision() + 1)
 
     async def _lost(self, ids: str) -> list[Lost]:
         rows = await self._database.rows(
@@ -148,26 +179,3 @@ class People:
         )
         for table in ("generations", "requests", "outbox"):
             await self._database.write(f"DELETE FROM {table} WHERE message {AMONG}", ids)
-
-    async def _outdated_notes(
-        self, ids: str, lost: Sequence[Lost], changes: Mapping[int, str | None], taken_out: Set[Mark]
-    ) -> list[int]:
-        """A note may repeat or reword any message that came before it. Only a small edit spares some.
-
-        A ledger knows its sources, and goes with them. Here its points go with the turns that spoke them.
-        """
-        rows = await self._database.rows(
-            "SELECT DISTINCT notes.id, persona, notes.text FROM messages JOIN notes "
-            f"ON notes.dialogue = messages.dialogue AND through >= messages.id WHERE messages.id {AMONG} "
-            "AND (question IS NULL OR (through = messages.id AND kind = 'persona'))",
-            ids,
-        )
-        edits = [(each.message.text, changes[each.message.id]) for each in lost if each.message.id in changes]
-
-        def outdated() -> list[int]:
-            tests = [outdates(old, new, taken_out) for old, new in edits if new is not None]
-            if len(tests) < len(changes):
-                return [row["id"] for row in rows]
-            return [note for note, persona, text in rows if any(test(text, bool(persona)) for test in tests)]
-
-        return await asyncio.to_thread(outdated)

@@ -18,7 +18,7 @@ Source = Literal[
     "unread",
     "brief",
     "queued",
-    "asked",
+    "asked",  # A queued question that an earlier release asked.
 ]
 
 

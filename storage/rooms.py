@@ -22,6 +22,11 @@ class Rooms:
     async def all(self) -> list[RoomRecord]:
         return [_room(row) for row in await self._database.rows("SELECT * FROM rooms ORDER BY rowid")]
 
+    async def in_use(self) -> list[RoomRecord]:
+        """Those that are enabled, or have had talk."""
+        sql = "SELECT * FROM rooms WHERE enabled OR EXISTS (SELECT 1 FROM dialogues WHERE room = rooms.id)"
+        return [_room(row) for row in await self._database.rows(sql)]
+
     async def threads_of(self, room: str) -> list[RoomRecord]:
         return [_room(row) for row in await self._database.rows("SELECT * FROM rooms WHERE parent = ?", room)]
 

@@ -15,6 +15,7 @@ from storage.database import Database
 from storage.dialogues import Dialogues
 from storage.generations import Generations
 from storage.ledgers import Ledgers
+from storage.links import Links
 from storage.messages import Messages
 from storage.notes import Notes
 from storage.people import People
@@ -33,6 +34,7 @@ class Store:
         self.generations = Generations(database)
         self.notes = Notes(database)
         self.ledgers = Ledgers(database)
+        self.links = Links(database)
         self.people = People(database)
         self.analyses = Analyses(database)
         self.councils = Councils(database)

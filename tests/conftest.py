@@ -14,6 +14,7 @@ from analysis.embeddings import Embedder
 from bot.cli import main
 from bot.config import Config
 from bot.config.loading import assemble_cast
+from bot.danger import classifier
 from bot.services import topics_cache
 from storage import Store
 from tests.fakes.model_server import FakeModelServer
@@ -77,6 +78,20 @@ def clean_slate(monkeypatch, tmp_path):
     yield
     os.environ.clear()
     os.environ.update(saved)
+
+
+@pytest.fixture(autouse=True)
+def nobody_in_danger(request, monkeypatch):
+    """The classifier would double the cost of each message. Tests that are about it ask for `lookout`."""
+    if "lookout" not in request.fixturenames:
+        monkeypatch.setattr(classifier, "load", lambda: None)
+        monkeypatch.setattr(classifier, "score", lambda text: -1)
+
+
+@pytest.fixture
+def lookout(monkeypatch):
+    """The real classifier, with no verdict left from a test that had none."""
+    monkeypatch.setattr("bot.danger.lookout._verdicts", {})
 
 
 @pytest.hookimpl(wrapper=True)

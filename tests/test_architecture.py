@@ -62,7 +62,7 @@ LAYERS = [
     "bot.services",
     "bot.conversation",
     "bot.debate",
-    {"bot.reports", "bot.forces", "bot.models", "bot.limits", "bot.safeguard"},
+    {"bot.danger", "bot.reports", "bot.forces", "bot.models", "bot.limits", "bot.safeguard"},
     {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot._documents", "bot._catalogue", "bot.text"},
     {"analysis", "personas"},
     "storage",

@@ -4,6 +4,7 @@ import pytest
 
 from analysis.digest.markup import units
 from bot.rooms.markdown import plain, split
+from storage.markup import in_plain_sight
 
 
 @pytest.mark.parametrize(
@@ -40,3 +41,8 @@ def test_any_text_fits_and_loses_nothing():
 
 def test_markup_is_escaped():
     assert plain("*a* [b](c) <@1>") == r"\*a\* \[b\](c) \<@1\>"
+
+
+def test_a_spoiler_that_is_split_stays_hidden_in_each_part():
+    parts = split(f"Look: ||{'secret words. ' * 30}|| Done.", 100)
+    assert len(parts) > 3 and "secret" not in " ".join(map(in_plain_sight, parts))

@@ -1,7 +1,7 @@
 """What a digest is made from."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -31,6 +31,7 @@ class Digest:
     past: Past | None = None
     weekly: bool = False
     translations: Mapping[str, str] = field(default_factory=dict)  # Of the note's labels.
+    made_from: Sequence[int] = ()  # The ids of its messages.
 
     def say(self, label: str, **values: object) -> str:
         return self.translations.get(label, label).format(**values)

@@ -1,12 +1,13 @@
 """Markdown that reads the same on Discord, on Matrix and in a terminal."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from urllib.parse import quote as percent_encode
 
 from markdownify import MarkdownConverter
 
 from analysis.digest.quotes import LONGEST, UNPRINTABLE, Quote, shorten
+from storage.markup import pieces
 
 _MARKDOWN = MarkdownConverter(escape_misc=True)
 _MASS_MENTION = re.compile(r"@(?=everyone|here|room)")
@@ -21,6 +22,11 @@ def plain(text: str) -> str:
     """Someone's words on one line, kept from becoming markup, a link or a ping."""
     line = escaped(re.sub(f"[{UNPRINTABLE}]+", " ", text)).replace("://", "\\://")
     return _MASS_MENTION.sub("@\u200b", line)
+
+
+def veiled(text: str, escape: Callable[[str], str] = plain) -> str:
+    """Escaped, with its spoilers still hidden."""
+    return "".join(f"||{escape(words)}||" if hidden else escape(words) for words, hidden in pieces(text))
 
 
 def linked(label: str, link: str | None) -> str:

@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass
 
 from analysis.turns import Injection, Turn
+from storage.markup import openly_meant
 
 LONGEST = 280
 # Control characters, and those that turn the direction of writing, would garble the lines around a quote.
 UNPRINTABLE = "\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069"
 
-# Code, what they quote from others, and spoilers.
-_NOT_TO_QUOTE = re.compile(r"```.*?```|\|\|.*?\|\||^>[^\n]*", re.DOTALL | re.MULTILINE)
 _BREAK = re.compile(f"[{UNPRINTABLE}]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b[DM]r\.)\s+|(?<=[。！？])")
 
@@ -26,7 +25,7 @@ class Quote:
 
 
 def lines(text: str) -> list[str]:
-    return [line.strip() for line in _BREAK.split(_NOT_TO_QUOTE.sub("\n", text)) if line.strip()]
+    return [line.strip() for line in _BREAK.split(openly_meant(text)) if line.strip()]
 
 
 def sentences(text: str) -> list[str]:

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-PARTS = ("rooms", "store", "memory", "flood", "messages", "digest", "embedding")
+PARTS = ("rooms", "store", "memory", "flood", "messages", "digest", "embedding", "paste", "threads")
 
 
 def run(part, arguments):

@@ -10,6 +10,7 @@ import numpy as np
 
 from analysis.embeddings import Embedder
 from benchmarks.basins import corpus
+from bot.danger import classifier
 from bot.models import Finish
 from tests.fakes.model_server import FakeModelServer
 from tests.support.harness import Harness, MemoryRoom
@@ -88,6 +89,8 @@ class CountingRoom(MemoryRoom):
 
 @asynccontextmanager
 async def instant_circle(data_dir, embedder, seconds=0, **sections):
+    if isinstance(embedder, HashingEmbedder):  # The classifier costs as much as an embedding.
+        classifier.score = lambda text: -1
     async with FakeModelServer() as server, Harness(data_dir, server.url, embedder) as harness:
         await harness.start(voices=AS_INSTALLED, **sections)
         harness.services.models.main.backend = InstantBackend(seconds)

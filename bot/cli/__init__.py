@@ -25,6 +25,7 @@ from bot.cli import (
 )
 from bot.cli.logs import print_error
 from bot.cli.options import Options
+from bot.errors import InDanger
 
 app = typer.Typer(
     name="circle",
@@ -90,6 +91,9 @@ def main() -> None:
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except InDanger as answer:
+        print(answer)
+        sys.exit(1)
     except MemoryError:
         print_error(
             "Error: This machine has too little memory for that. Give Circle more, or a smaller file."

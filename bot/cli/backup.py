@@ -1,5 +1,6 @@
-"""`circle backup`."""
+"""`circle backup` and `circle restore`."""
 
+import asyncio
 import logging
 from datetime import UTC, datetime
 from pathlib import Path
@@ -31,10 +32,7 @@ def backup(
         bool, typer.Option("--secrets", help="Include the saved tokens and the Matrix accounts and keys.")
     ] = False,
 ) -> None:
-    """Copy the data directory, and print where to. Safe while Circle runs.
-
-    To restore, stop Circle and put the copy in place of the data directory.
-    """
+    """Copy the data directory, and print where to. Safe while Circle runs."""
     from storage.backup import SECRET, back_up
 
     data_dir = configure(context).data_dir
@@ -42,3 +40,25 @@ def backup(
     if not secrets and (left_out := [name for name in SECRET if (data_dir / name).exists()]):
         log.info("Left out: %s. --secrets includes that.", ", ".join(left_out))
     log.info("Nothing that is erased from now on is erased from this copy. Delete it when it has served.")
+
+
+@app.command()
+def restore(
+    context: typer.Context,
+    place: Annotated[Path, typer.Argument(metavar="BACKUP", help="A folder or FILE.db that `backup` wrote.")],
+) -> None:
+    """Put a backup in place, keeping the opt-outs and erasures made since. Stop Circle first."""
+    from bot.data_lock import sole_use
+    from storage.restoring import restore
+
+    data_dir = configure(context).data_dir
+    with sole_use(data_dir):
+        done = asyncio.run(restore(place.expanduser(), data_dir, datetime.now(UTC)))
+    print(f"Restored {place} into {data_dir}, without {done.erased} messages that were erased since.")
+    if done.trouble or not done.set_aside:
+        log.warning(
+            "No opt-out or erasure since the backup could be carried over. Tell your members its date. %s",
+            done.trouble or "There was no store to take them from.",
+        )
+    if done.set_aside:
+        log.info("What it replaced is in %s, until the next erasure or until you delete it.", done.set_aside)

@@ -14,7 +14,7 @@ Port = Annotated[
 ]
 Host = Annotated[
     str | None,
-    typer.Option(metavar="ADDRESS", help="Where it listens. Beyond loopback it needs CIRCLE_CONSOLE_TOKEN."),
+    typer.Option(metavar="ADDRESS", help="Where it listens. Default: 127.0.0.1."),
 ]
 
 

@@ -17,6 +17,13 @@ app.add_typer(setup, name="setup")
 setup.command()(model)
 
 TRIES = 3
+TERMS = """\
+Discord's developer terms ask this of whoever runs a bot:
+- Publish a privacy policy (docs/privacy-policy.md is a template). Enter its address in the application's
+  settings, and as privacy.policy_url, so that /help shows it.
+- Keep the data directory and its backups on an encrypted disk, and erase what you no longer need.
+- With a hosted model, have the host's written agreement that it only processes the messages for you.
+- Use the messages for the bot's stated function alone, and report a breach to Discord and to members."""
 
 
 @setup.command()
@@ -67,6 +74,7 @@ def discord(context: typer.Context) -> None:
     for persona, own_token in access.persona_tokens(cast).items():
         own = identify(own_token, access.token_variable(persona))
         print(f"Invite {persona}'s own bot too:\n{own.invite_link(access.SPEAKING)}")
+    _say(TERMS)
     _say("Then start Circle with ./run, and type /enable in a channel.")
 
 

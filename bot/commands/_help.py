@@ -48,9 +48,9 @@ def what_it_sees(call: Call) -> str:
         text += say(
             " When it is called, it also reads the message replied to and the {count} before.", count=count
         )
-    return text + (
-        say(" It opens links.") if call.circle.config.reading.links else say(" It opens no links.")
-    )
+    config = call.circle.config
+    text += say(" It opens links.") if config.reading.links else say(" It opens no links.")
+    return text + (say(" Privacy policy: <{url}>", url=url) if (url := config.privacy.policy_url) else "")
 
 
 def _listed(names: Iterable[str], prefix: str) -> str:

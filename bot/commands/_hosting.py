@@ -6,7 +6,7 @@ from bot._catalogue import say
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.base import Interactive
-from bot.rooms.markdown import plain
+from bot.rooms.markdown import plain, shown
 from personas import Persona
 from personas.documents import suggest
 from personas.persona import MAX_CAST, fold
@@ -39,8 +39,11 @@ async def brief(call: Call, text: str | None) -> Reply:
                 )
             )
         is_off = text.casefold() in ("off", "none")
+        old = standing
         standing = None if is_off else await call.coordinator.keep(call.person, text, "brief", call.post)
         await call.update_setup(brief=standing and standing.id)
+        if old and all(each.setup.get("brief") != old.id for each in await call.store.rooms.all()):
+            await call.coordinator.discard(old)
     if not standing:
         return Reply(
             say(
@@ -52,7 +55,7 @@ async def brief(call: Call, text: str | None) -> Reply:
         say(
             "**The brief, from {speaker}:** {text}",
             speaker=plain(standing.speaker),
-            text=plain(standing.text),
+            text=shown(standing.text),
         )
     )
 
@@ -69,7 +72,7 @@ async def roles(call: Call, role: str | None, who: str | None) -> Reply:
         )
         await call.update_setup(**{role: listed})
     setup = (await call.configured()).setup
-    users, hosts = (plain(", ".join(setup.get(each, {}).values())) for each in ("users", "hosts"))
+    users, hosts = (plain(", ".join((setup.get(each) or {}).values())) for each in ("users", "hosts"))
     return Reply(
         "\n".join(
             [

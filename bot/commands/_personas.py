@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from bot import _inventing
+from bot._casts import home_of
 from bot._catalogue import say
 from bot.commands.base import Call, Reply
 from bot.errors import ModelError, Refusal
@@ -22,6 +23,7 @@ MOST_ADDED = 30
 async def add(call: Call, description: str | None) -> Reply:
     if not (description or call.files):
         raise Refusal(say("Describe the persona in one line, or attach a character card or a persona file."))
+    await call.coordinator.require_consent(call.person)
     room = await _with_a_place(call)
     try:
         if call.files:
@@ -46,7 +48,8 @@ async def add(call: Call, description: str | None) -> Reply:
 async def welcome(call: Call, persona: Persona) -> Reply:
     """Store a new persona, and have it join the room."""
     room = await _with_a_place(call)
-    persona = await _save(call, persona)
+    persona = await _vetted(call, persona)
+    await call.store.personas.add(home_of(room), persona.name, persona.model_dump_json(), call.person.id)
     key = "cast" if room.setup.get("cast") else "guests"
     await call.update_setup(**{key: [*(room.setup.get(key) or ()), persona.name]})
     return Reply("\n".join([_shown(call, persona), *await call.coordinator.room.prepare()]))
@@ -58,8 +61,9 @@ async def edit(call: Call, name: str, field: str | None, value: str | None) -> R
 
 
 async def revise(call: Call, before: Persona, changes: dict[str, str]) -> Reply:
-    persona = await _save(call, written(dict(before), changes), before)
-    await call.circle.persona_changed(await call.configured(), before.name, persona.name)
+    persona, home = await _vetted(call, written(dict(before), changes), before), await _home(call, before)
+    await call.store.personas.change(home, before.name, persona.name, persona.model_dump_json())
+    await call.circle.persona_changed(home, before, persona)
     await call.coordinator.room.prepare()
     return Reply(_shown(call, persona))
 
@@ -76,11 +80,8 @@ def written(before: dict[str, Any], changes: dict[str, str]) -> Persona:
 
 
 async def remove(call: Call, name: str) -> Reply:
-    persona, room = await _added(call, name), await call.configured()
-    await call.store.personas.remove(room.community or room.id, persona.name)
-    await call.circle.persona_changed(room, persona.name, None)
-    if persona.avatar:
-        await asyncio.to_thread(persona.avatar.unlink, missing_ok=True)
+    persona = await _added(call, name)
+    await call.circle.persona_changed(await _home(call, persona), persona, None)
     return Reply(say("{name} is removed. What they said is kept.", name=plain(persona.name)))
 
 
@@ -107,15 +108,18 @@ async def _added(call: Call, name: str) -> Persona:
     raise Refusal(say("Only personas that were added in chat can be changed here: {names}", names=names))
 
 
-async def _save(call: Call, persona: Persona, replacing: Persona | None = None) -> Persona:
+async def _home(call: Call, persona: Persona) -> str:
     room = await call.configured()
-    others = [each for each in await call.circle.casts.available(room) if each != replacing]
-    persona = await asyncio.to_thread(_inventing.vetted, persona, others)
-    async with call.store.transaction():
-        if replacing:
-            await call.store.personas.remove(room.community or room.id, replacing.name)
-        await call.store.personas.save(room.community or room.id, persona.name, persona.model_dump_json())
-    return persona
+    return (
+        home_of(room) if persona in await call.circle.casts.of(home_of(room)) else room.community or room.id
+    )
+
+
+async def _vetted(call: Call, persona: Persona, replacing: Persona | None = None) -> Persona:
+    others = [
+        each for each in await call.circle.casts.available(await call.configured()) if each != replacing
+    ]
+    return await asyncio.to_thread(_inventing.vetted, persona, others)
 
 
 def _shown(call: Call, persona: Persona) -> str:

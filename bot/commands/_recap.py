@@ -24,11 +24,10 @@ async def recap(call: Call, since: str | None) -> Reply:
     else:
         last = await call.store.messages.last_time_of(room.room.id, call.person.id)
         start = max(min(last or now, now - USUAL), now - LONGEST)
-    text = await room.studio.reports.recap(room.record, start, now, room.settings.zone)
+    if note := await room.studio.reports.recap(room.record, start, now, room.settings.zone):
+        return Reply.of(note)
     start = start.astimezone(now.tzinfo)
-    return Reply(
-        text or say("The circle has heard nothing here since {time}.", time=f"{start:%Y-%m-%d %H:%M %Z}")
-    )
+    return Reply(say("The circle has heard nothing here since {time}.", time=f"{start:%Y-%m-%d %H:%M %Z}"))
 
 
 def _parsed(since: str, now: datetime) -> datetime:

@@ -4,7 +4,7 @@ from bot._catalogue import say
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.base import Incoming
-from bot.rooms.markdown import plain
+from bot.rooms.markdown import plain, shown
 from storage import Message
 
 
@@ -28,7 +28,7 @@ async def stop(call: Call) -> Reply:
 async def go_round(call: Call, text: str) -> Reply:
     message = await call.coordinator.go_round(call.incoming(text))
     return Reply(
-        say("**{name} asks everyone:** {text}", name=plain(call.person.name), text=plain(text)),
+        say("**{name} asks everyone:** {text}", name=plain(call.person.name), text=shown(text)),
         repeats=message,
     )
 

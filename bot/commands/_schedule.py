@@ -11,6 +11,7 @@ from bot._catalogue import later, say
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.markdown import plain
+from storage.markup import in_plain_sight
 
 MOST_QUEUED = 52
 SHOWN = 90  # Characters of each question.
@@ -51,13 +52,14 @@ async def queue(call: Call, question: str | None) -> Reply:
             raise Refusal(
                 say("There is no such question. `{prefix}host queue` lists them.", prefix=call.prefix)
             )
-        await call.coordinator.erase([queued.pop(int(dropped[1]) - 1).id])
+        await call.coordinator.discard(queued.pop(int(dropped[1]) - 1))
     elif question:
         if len(queued) >= MOST_QUEUED:
             raise Refusal(say("The queue holds {most_queued} questions at most.", most_queued=MOST_QUEUED))
         queued.append(await call.coordinator.keep(call.person, question, "queued", call.post))
     lines = [
-        f"{number}. {plain(' '.join(each.text.split())[:SHOWN])}" for number, each in enumerate(queued, 1)
+        f"{number}. {plain(' '.join(in_plain_sight(each.text).split())[:SHOWN])}"
+        for number, each in enumerate(queued, 1)
     ]
     hint = (
         say("`{prefix}host queue drop 1` takes one out.", prefix=call.prefix)

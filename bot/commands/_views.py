@@ -7,6 +7,7 @@ from bot._catalogue import later, say
 from bot.conversation.dialogue import Dialogue
 from bot.debate.ledger import Ledger, Point
 from storage import Store
+from storage.markup import in_plain_sight
 from storage.prompts import ERASED
 
 LONGEST_QUOTATION = 110  # A debate's points and the rest of `status` must fit in one post.
@@ -44,7 +45,7 @@ async def reasons(why: dict[str, Any], store: Store) -> list[str]:
     lines = []
     if job := why.get("job"):
         note = await store.notes.get(job["target"] or job["point"] or 0)
-        lines += [say(AIMS[job["aim"]], point=note.text if note else ERASED)]
+        lines += [say(AIMS[job["aim"]], point=in_plain_sight(note.text) if note else ERASED)]
     if allies := why.get("allies"):
         lines += [say("Drawn to {names}, on the same side.", names=", ".join(allies))]
     if opponents := why.get("opponents"):
@@ -60,5 +61,5 @@ def _line(ledger: Ledger, point: Point) -> str:
 
 
 def _short(text: str) -> str:
-    line = " ".join(text.split())
+    line = " ".join(in_plain_sight(text).split())
     return line if len(line) <= LONGEST_QUOTATION else f"{line[:LONGEST_QUOTATION].rstrip()}…"

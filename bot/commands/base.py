@@ -1,9 +1,9 @@
 """What a command is, what it is given and what it gives back."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
@@ -53,8 +53,7 @@ class Call:
         return forum if forum and forum.enabled else self.coordinator.record
 
     async def update_setup(self, **changes: Any) -> None:
-        room = await self.configured()
-        await self.circle.update_room(room, setup=room.setup | changes)
+        await self.circle.update_room(await self.configured(), setup=changes)
 
 
 @dataclass(frozen=True)
@@ -62,15 +61,21 @@ class Reply:
     text: str
     attachments: tuple[Attachment, ...] = ()
     refused: bool = False
+    helps: bool = False  # It is Circle's answer to a person in danger, and so no error.
     # Set if the text only repeats the person's stored words, for platforms that do not show a command.
     repeats: Message | None = None
     # The person was refused a moment ago. A platform that need not reply stays silent.
     repeated: bool = False
     opened: int | None = None  # The dialogue that it began.
+    made_from: Sequence[int] = ()  # As of a notice.
+
+    @classmethod
+    def of(cls, notice: Notice) -> Self:
+        return cls(notice.text, notice.attachments, made_from=notice.made_from)
 
     @property
     def notice(self) -> Notice:
-        return Notice(self.text, self.attachments)
+        return Notice(self.text, self.attachments, made_from=self.made_from)
 
 
 @dataclass(frozen=True)

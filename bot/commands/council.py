@@ -2,7 +2,7 @@
 
 from bot._catalogue import say
 from bot.commands.base import Call, Reply
-from bot.rooms.markdown import plain
+from bot.rooms.markdown import plain, shown
 
 
 async def convene(call: Call, task: str) -> Reply:
@@ -10,7 +10,7 @@ async def convene(call: Call, task: str) -> Reply:
     if call.post:
         await call.coordinator.posted(record.task, call.post)
     return Reply(
-        say("**{name} asks the council:** {task}", name=plain(call.person.name), task=plain(task)),
+        say("**{name} asks the council:** {task}", name=plain(call.person.name), task=shown(task)),
         repeats=record.task,
     )
 

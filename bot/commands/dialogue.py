@@ -7,8 +7,10 @@ from bot.commands._steering import steered
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.base import Notice, polls_of, surroundings_of
-from bot.rooms.markdown import plain
+from bot.rooms.markdown import plain, shown
 from personas import Persona
+from storage import Message
+from storage.markup import in_plain_sight
 
 
 async def vote(call: Call, question: str) -> Reply:
@@ -18,28 +20,30 @@ async def vote(call: Call, question: str) -> Reply:
     return await provoke(call, question, with_vote=True)
 
 
-async def provoke(call: Call, question: str, *, with_vote: bool = False) -> Reply:
+async def provoke(
+    call: Call, question: str, *, with_vote: bool = False, queued: Message | None = None
+) -> Reply:
     room, asked, name = call.coordinator, call.incoming(question or ""), plain(call.person.name)
     await room.require_fit(asked.text)
-    thread = None
-    if room.settings.threads and not room.record.parent:
+    thread, branches = None, room.settings.threads and not room.record.parent
+    if branches:
         await room.require_may_provoke(call.person)
         room.allowance.admit(call.person)
-        thread = await call.circle.branch(room, f"{call.person.name}: {asked.text or asked.files[0].name}")
-    if not thread:
-        message = await room.open_debate(asked, with_vote=with_vote)
-        call.circle.votes.take_up(room)
-        return Reply(
-            say("**{name} asks the circle:** {text}", name=name, text=plain(message.text)),
-            repeats=message,
-            opened=message.dialogue,
+        subject = in_plain_sight(asked.text) or "".join(each.name for each in asked.files[:1])
+        thread = await call.circle.branch(room, f"{call.person.name}: {subject}")
+    home = thread or room
+    async with home.outbox.holding_turns():  # The question is shown before its first answer.
+        around = surroundings_of(room.room) if thread else None
+        message = await home.open_debate(
+            asked, around, with_vote=with_vote, queued=queued, is_counted=branches
         )
-    async with thread.outbox.holding_turns():  # The question is shown before its first answer.
-        message = await thread.open_debate(asked, surroundings_of(room.room), with_vote=with_vote)
-        shown = Notice(say("**{name} asks the circle:** {text}", name=name, text=plain(message.text)))
-        posts = await thread.outbox.notify(shown, for_seconds=60)
-        await thread.posted(message, posts[0])
-    call.circle.votes.take_up(thread)
+        text = say("**{name} asks the circle:** {text}", name=name, text=shown(message.text))
+        posts = await home.outbox.notify(Notice(text), for_seconds=60) if thread and not queued else []
+        for post in posts[:1]:
+            await home.posted(message, post)
+    call.circle.votes.take_up(home)
+    if not posts:
+        return Reply(text, repeats=message, opened=message.dialogue)
     return Reply(
         say("{name} has asked the circle something, in a thread: {link}", name=name, link=posts[0].link),
         opened=message.dialogue,
@@ -56,7 +60,7 @@ async def ask(call: Call, persona: Persona, text: str) -> Reply:
             "**{name} asks {persona}:** {text}",
             name=plain(call.person.name),
             persona=plain(persona.name),
-            text=plain(text),
+            text=shown(text),
         ),
         repeats=message,
     )
@@ -70,7 +74,7 @@ async def inject(call: Call, persona: Persona | None, text: str) -> Reply:
             "**{name} steers {steered}:** {text}",
             name=plain(call.person.name),
             steered=plain(", ".join(names)) or say("the circle"),
-            text=plain(text),
+            text=shown(text),
         ),
         repeats=message,
     )
@@ -108,4 +112,4 @@ async def end(call: Call) -> Reply:
     if not (dialogue := await call.coordinator.end()):
         raise Refusal(say("The dialogue has just been ended."))
     report = await call.coordinator.studio.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
-    return Reply(say("The dialogue has ended.\n{text}", text=report.text), report.attachments)
+    return Reply.of(replace(report, text=say("The dialogue has ended.\n{text}", text=report.text)))

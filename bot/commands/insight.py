@@ -7,7 +7,7 @@ from bot.commands import _views
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.rooms.base import Attachment
-from bot.rooms.markdown import plain
+from bot.rooms.markdown import plain, shown
 from personas import Persona
 from storage import DialogueRecord, exports
 
@@ -151,14 +151,14 @@ async def journal(call: Call, persona: Persona) -> Reply:
         return Reply(
             say("{name} has written nothing here yet. Personas reflect when a dialogue ends.", name=name)
         )
-    lines = [f"**{entry.time.astimezone(zone):%Y-%m-%d}** {plain(entry.text)}" for entry in entries]
+    lines = [f"**{entry.time.astimezone(zone):%Y-%m-%d}** {shown(entry.text)}" for entry in entries]
     return Reply("\n".join([say("From {name}'s journal:", name=name), *lines]))
 
 
 async def analyze(call: Call) -> Reply:
     dialogue = await _latest_dialogue(call)
     report = await call.coordinator.studio.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
-    return Reply(report.text, report.attachments)
+    return Reply.of(report)
 
 
 async def digest(call: Call, date: str | None) -> Reply:
@@ -175,7 +175,7 @@ async def digest(call: Call, date: str | None) -> Reply:
     )
     if not report:
         raise Refusal(say("The circle did not talk here on {day}.", day=day))
-    return Reply(report.text, report.attachments)
+    return Reply.of(report)
 
 
 async def export(call: Call, format: exports.Format | None) -> Reply:

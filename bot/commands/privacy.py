@@ -2,17 +2,15 @@
 
 from bot._catalogue import say
 from bot.commands.base import Call, Reply
-from bot.rooms.base import ids_of
 
 
 async def forget(call: Call) -> Reply:
     count = await call.circle.forget(call.person.id, call.time)
     return Reply(
         say(
-            "Erased {count} of your messages from Circle's store and logs, with the summaries and "
-            "saved digests made from them, and your words where personas repeated them. What is posted "
-            "in the room stays there, as do backups and exports that someone has taken. "
-            "`{prefix}optout` stops new ones being stored.",
+            "Erased {count} of your messages from Circle's store and logs, with the replies, summaries and "
+            "saved digests made from them. What is posted in the room stays there, as do backups and "
+            "exports that someone has taken. `{prefix}optout` stops new ones being stored.",
             count=count,
             prefix=call.prefix,
         )
@@ -20,8 +18,7 @@ async def forget(call: Call) -> Reply:
 
 
 async def opt_out(call: Call) -> Reply:
-    for each in ids_of(call.person.id):
-        await call.store.people.set_opted_out(each, True)
+    await call.circle.set_opted_out(call.person.id, True)
     return Reply(
         say(
             "The circle will not store, read or answer what you write. `{prefix}forget` erases what it "
@@ -32,6 +29,5 @@ async def opt_out(call: Call) -> Reply:
 
 
 async def opt_in(call: Call) -> Reply:
-    for each in ids_of(call.person.id):
-        await call.store.people.set_opted_out(each, False)
+    await call.circle.set_opted_out(call.person.id, False)
     return Reply(say("The circle will read and store what you write in a dialogue again."))

@@ -15,7 +15,7 @@ from bot.config.schema import MAX_TURNS
 from bot.conversation import _roles
 from bot.conversation._hearing.allowance import LimitHit
 from bot.conversation._hearing.intake import KEPT_FOR_ROLES
-from bot.errors import Refusal, RoomError, SetupError
+from bot.errors import InDanger, Refusal, RoomError, SetupError
 from bot.rooms.markdown import plain
 from personas import Cast
 from personas.documents import suggest
@@ -96,6 +96,9 @@ async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]
 async def _run(call: Call, command: Command, arguments: Mapping[str, Any]) -> Reply:
     allowance = call.coordinator.allowance
     try:
+        if command.name in WORDED:  # Before every limit.
+            worded = (arguments.get(each.name) for each in command.parameters if each.kind == "text")
+            await call.coordinator.require_safe(call.incoming(" ".join(filter(None, worded))))
         forbidden = not may_use(call, command)
         if forbidden or command.name not in NEVER_LIMITED:
             allowance.admit_message(call.person.id)
@@ -147,6 +150,8 @@ async def _run(call: Call, command: Command, arguments: Mapping[str, Any]) -> Re
         if command.name in COSTLY:
             allowance.admit(call.person, tokens=False)
         return await command.handler(call, **values)
+    except InDanger as answer:
+        return Reply(str(answer), refused=True, helps=True)
     except LimitHit as hit:
         return _over_limit(call, hit)
     except (Refusal, RoomError) as refusal:

@@ -7,13 +7,7 @@ from personas.persona import Phrases
 
 
 class ConsoleSettings(Section):
-    host: str = Field(
-        "127.0.0.1",
-        min_length=1,
-        description="Where it listens. Beyond loopback it needs CIRCLE_CONSOLE_TOKEN.",
-    )
+    host: str = Field("127.0.0.1", min_length=1, description="Where it listens.")
     port: int = Field(8765, ge=0, le=65535, description="0: any free port.")
-    hosts: Phrases = Field(
-        (), description="Other names it is reached by, as behind a proxy. They need the token."
-    )
+    hosts: Phrases = Field((), description="Other names it is reached by, as behind a proxy.")
     name: str = Field("You", min_length=1, max_length=80, description="What the personas call you there.")

@@ -9,6 +9,11 @@ class PrivacySettings(Section):
     retention_days: float | None = Field(
         None, gt=0, le=36_500, description="Messages older than this are erased for good. Unset: kept."
     )
+    policy_url: str | None = Field(
+        None,
+        pattern=r"^https?://\S+$",
+        description="The address of your privacy policy, which help and enable show.",
+    )
     removal_days: float = Field(
         7,
         ge=0,

@@ -179,6 +179,11 @@ class RoomSettings(Section):
         "members",
         description="members or hosts: whose command text the bot posts, which AutoMod does not check.",
     )
+    help_contacts: str | None = Field(
+        None,
+        max_length=500,
+        description="Added to Circle's answer to a person in danger: whom to turn to here.",
+    )
     pace_seconds: float = Field(8, ge=0, le=3600, description="Least time between the circle's own turns.")
     settle_seconds: float = Field(
         4, ge=0, le=600, description="Quiet after a person writes before the circle joins in."
@@ -243,6 +248,12 @@ class CommandSettings(Section):
     open_to_members: Phrases = Field((), description="Moderators' commands that anyone may use: [inject].")
 
 
+class DiscordSettings(Section):
+    servers: tuple[int, ...] = Field(
+        (), description="Ids of servers where others than the bot's owner may enable it, as in [1234567890]."
+    )
+
+
 class MatrixSettings(Section):
     inviters: Phrases = Field(
         (),
@@ -278,6 +289,7 @@ class Config(Traceable):
     console: ConsoleSettings = Field(
         ConsoleSettings(), description="The research console: see docs/console.md."
     )
+    discord: DiscordSettings = Field(DiscordSettings(), description="Discord: see docs/discord.md.")
     matrix: MatrixSettings = Field(MatrixSettings(), description="Matrix: see docs/matrix.md.")
     logs: LogSettings = Field(LogSettings(), description="Files in data_dir/logs, appended as people talk.")
     forces: ForceSettings = Field(ForceSettings(), description="The force model: see docs/forces.md.")

@@ -23,13 +23,10 @@ class _Room(Protocol):
 class Budget:
     def __init__(self, room: _Room) -> None:
         self._room = room
-        # Whose share of the day's tokens pays for the circle's own talk.
-        self.bought_by: str | None = None
-        self.earned_by: str | None = None
 
     @property
     def payer(self) -> str | None:
-        return self.bought_by if self._open.bought else self.earned_by
+        return self._open.bought_by if self._open.bought else self._open.earned_by
 
     async def owe(self, message: Message, personas: Sequence[str | None]) -> None:
         """An answer from each of them. None stands for whoever fits."""
@@ -44,18 +41,18 @@ class Budget:
         """The `answers` that the question asks for count among its turns."""
         exact = self._room.exact_turns
         self._open.bought = max((self._room.settings.provoke_turns if exact is None else exact) - answers, 0)
-        self.bought_by = person.id
+        self._open.bought_by = person.id
 
     def extend(self, person: Person, turns: int | None) -> None:
         dialogue, settings = self._open, self._room.settings
         wanted = dialogue.turns_left + (turns or settings.continue_turns)
         # Asking again and again must not pile up more than asking once.
         for_a_member = max(min(wanted, settings.member_turns), dialogue.bought)
-        dialogue.bought, self.bought_by = wanted if person.moderator else for_a_member, person.id
+        dialogue.bought, dialogue.bought_by = wanted if person.moderator else for_a_member, person.id
 
     def earn(self, person: Person, turns: int) -> None:
         """A message replaces what the one before it earned."""
-        self._open.earned, self.earned_by = turns, person.id
+        self._open.earned, self._open.earned_by = turns, person.id
 
     def spend_turn(self) -> None:
         dialogue = self._open

@@ -22,7 +22,11 @@ def placed(record: RoomRecord, place: Place, *, is_new: bool) -> RoomRecord:
 
 
 def changed(record: RoomRecord, parent: RoomRecord | None, changes: Mapping[str, Any]) -> RoomRecord:
-    """The record with these changes. With none, a thread's is brought into line with its parent's."""
+    """The record with these changes. With none, a thread's is brought into line with its parent's.
+
+    Of `setup`, only the given keys change, so that two who change it at once lose nothing.
+    """
+    changes = {**changes, "setup": record.setup | changes["setup"]} if "setup" in changes else changes
     if not record.parent:
         return replace(record, **changes)
     base, own = _handed_down(record, parent), dict(record.own)

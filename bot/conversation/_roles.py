@@ -2,6 +2,7 @@
 
 from bot.rooms.base import MODERATORS, Person
 from storage import RoomRecord
+from storage.erasure._forgotten import pseudonym
 
 
 def hosts(person: Person, room: RoomRecord) -> bool:
@@ -14,4 +15,4 @@ def may_use(person: Person, room: RoomRecord) -> bool:
 
 
 def _is_among(person: Person, listed: dict[str, str] | None) -> bool:
-    return not {person.id, *person.roles}.isdisjoint(listed or ())
+    return not {person.id, pseudonym(person.id), *person.roles}.isdisjoint(listed or ())

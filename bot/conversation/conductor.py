@@ -66,6 +66,10 @@ class Conductor:
         dialogue = self._state.dialogue
         return bool(dialogue and (dialogue.turns_left or dialogue.requests)) and not self._resting.is_set()
 
+    @property
+    def is_resting(self) -> bool:
+        return self._resting.is_set()
+
     def wake(self) -> None:
         self._resting.clear()
         self._woken.set()

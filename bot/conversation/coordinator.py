@@ -1,8 +1,8 @@
 """A room as platforms and commands see it. They call these methods, and do not reach past them."""
 
 import logging
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -20,9 +20,10 @@ from bot.conversation._needs import Ensemble, Shared, Studio
 from bot.conversation.conductor import Conductor
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
-from bot.errors import Refusal
+from bot.errors import InDanger, Refusal
 from bot.forces import ForceModel
 from bot.rooms.base import Incoming, Person, Quotation, Room, Surroundings
+from bot.rooms.markdown import plain, shown
 from bot.safeguard import Guard
 from personas import Cast, Persona
 from storage import Message, Post, RoomRecord, StoreError
@@ -38,7 +39,7 @@ class Watcher(Protocol):
     """Whoever runs several rooms is told what may concern the others."""
 
     async def room_changed(self, before: RoomRecord, after: RoomRecord) -> None: ...
-    async def words_changed(self, room: str) -> None: ...
+    async def words_changed(self, room: str, lost: Sequence[Message]) -> None: ...
 
 
 class Coordinator:
@@ -92,6 +93,11 @@ class Coordinator:
     def is_busy(self) -> bool:
         return self.conductor.has_turns_to_take and self.state.is_open
 
+    @property
+    def is_at_rest(self) -> bool:
+        """No dialogue is open, and nothing is left to write or post."""
+        return not self.dialogue and self.conductor.is_resting and not self.failure
+
     def require_dialogue(self) -> Dialogue:
         if self.state.dialogue is None or not self.state.is_open:
             raise Refusal(
@@ -120,6 +126,8 @@ class Coordinator:
         with self.in_its_language():
             try:
                 return await self.take(incoming, owed=owed)
+            except InDanger as answer:
+                await self.tell(str(answer), reply_to=incoming.post)
             except TooLong as refusal:
                 log.warning("%s: %s", self.room.name, refusal)
                 await self.tell(str(refusal), reply_to=incoming.post)
@@ -128,8 +136,14 @@ class Coordinator:
         return None
 
     async def take(self, incoming: Incoming, *, owed: Sequence[str | None] | None = None) -> Message | None:
-        """As `hear`, for a caller that tells the person itself: raises LimitHit."""
-        return await self._intake.take(incoming, owed)
+        """As `hear`, for a caller that tells the person itself: raises LimitHit or InDanger."""
+        async with self._hushed_by_danger():
+            return await self._intake.take(incoming, owed)
+
+    async def require_safe(self, incoming: Incoming) -> None:
+        """For the words of a command. Raises InDanger."""
+        async with self._hushed_by_danger():
+            await self._intake.require_safe(incoming)
 
     async def is_asked(self, incoming: Incoming) -> bool:
         return bool(incoming.mentions or incoming.to_circle or await self._intake.addressed_in(incoming.text))
@@ -141,10 +155,14 @@ class Coordinator:
         """Note where a person's words can be seen, so that deleting them there erases them here."""
         await self.state.store.messages.mark_posted(message, [post])
 
-    async def edited(self, post: str, text: str) -> None:
-        """The stored words change. An edit is never answered."""
-        async with self._intake.in_order:
-            await self._amendments.edit(post, text)
+    async def edited(self, post: str, text: str, files: Sequence[str] | None = None) -> None:
+        """The stored words change, and files that it no longer has go. An edit is never answered."""
+        with self.in_its_language():
+            try:
+                async with self._hushed_by_danger(), self._intake.in_order:
+                    await self._amendments.edit(post, text, files)
+            except InDanger as answer:
+                await self.tell(str(answer), reply_to=Post(post))
 
     async def previewed(self, post: str, previews: Sequence[Quotation]) -> None:
         async with self._intake.in_order:
@@ -172,18 +190,25 @@ class Coordinator:
         return await self.open_debate(Incoming(person, question, post))
 
     async def open_debate(
-        self, asked: Incoming, around: Surroundings | None = None, *, with_vote: bool = False
+        self,
+        asked: Incoming,
+        around: Surroundings | None = None,
+        *,
+        with_vote: bool = False,
+        queued: Message | None = None,
+        is_counted: bool = False,
     ) -> Message:
         """As `provoke`, with all that comes with the question.
 
-        `around` is where it was asked, if elsewhere.
+        `around` is where it was asked, if elsewhere. One that was `queued` leaves the queue, and is shown.
         """
         state, intake, person = self.state, self._intake, asked.author
         async with intake.in_order:
             await self.require_may_provoke(person)
             if self.is_busy and not person.moderator:
                 raise Refusal(say("A dialogue is running. Please wait until it rests, or join in."))
-            state.allowance.admit(person)
+            if not is_counted:
+                state.allowance.admit(person)
             await intake.look_over(asked.text)
             addressed = await intake.addressed_in(asked.text)
             gathered = await intake.context.gather(asked, addressed, opens=True, around=around)
@@ -201,6 +226,8 @@ class Coordinator:
                     if with_vote:
                         await state.store.votes.save(Vote(dialogue.id))
                         self.wait_for_people(state.clock() + timedelta(seconds=state.settings.vote_seconds))
+                    if queued:
+                        await self._announce(message, queued)
                     if gathered.apology:
                         await state.queue_notice(gathered.apology, message.id)
                 await self._amendments.withdraw_waiting(
@@ -224,7 +251,8 @@ class Coordinator:
             gathered = await context.gather(replace(asked, files=()), [], opens=True)
             async with state.changing():
                 kept = await context.keep(gathered, None)
-        brief = await state.store.messages.get(self.record.setup.get("brief") or 0)
+                await context.bind_title(gathered)
+        brief = await state.store.messages.read(self.record.setup.get("brief"))
         texts = [part for part in kept.parts if part.source not in ("picture", "unread")]
         return list(dict.fromkeys(filter(None, [brief, *kept.earlier, kept.target, *texts])))
 
@@ -241,6 +269,13 @@ class Coordinator:
             message = await state.store.messages.add(message)
             await state.store.messages.mark_posted(message, [post] if post else [])
         return message
+
+    async def discard(self, setting: Message) -> None:
+        """What `keep` stored has served."""
+        async with self.state.changing():
+            await self.state.store.people.discard(setting)
+        await self.services.logs.rewrite()
+        await self.state.store.people.sweeps.sweep_pages()
 
     async def withdraw(self, turn: Message, *, again_for: Person | None = None) -> None:
         """Erase a persona's turn and delete its posts. With `again_for`, the persona then speaks anew."""
@@ -341,7 +376,7 @@ class Coordinator:
             await self._watcher.room_changed(before, self.record)
 
     async def update_setup(self, **changes: Any) -> None:
-        await self.update_room(setup=self.record.setup | changes)
+        await self.update_room(setup=changes)
 
     async def tell(self, text: str, *, reply_to: Post | None = None, key: str | None = None) -> None:
         """A notice in our own words. It is stored, and waits for a platform that is down."""
@@ -361,6 +396,10 @@ class Coordinator:
 
     async def reread(self) -> None:
         await self._amendments.reread()
+
+    async def reload(self) -> None:
+        """Its rows were changed from outside. Call it while the room is steady."""
+        await self.state.load()
 
     async def run(self) -> None:
         with self.in_its_language():
@@ -413,6 +452,30 @@ class Coordinator:
             position = dialogue.bodies.position.copy()
             position[0, 0] += distance
             dialogue.bodies = replace(dialogue.bodies, position=position)
+
+    @asynccontextmanager
+    async def _hushed_by_danger(self) -> AsyncIterator[None]:
+        """A turn of the circle's own that is still waiting is never posted."""
+        try:
+            yield
+        except InDanger:
+            async with self.state.outbox.holding_turns():
+                await self._amendments.withdraw_waiting(lambda turn: not turn.reply_to, "")
+            raise
+
+    async def _announce(self, question: Message, queued: Message) -> None:
+        """In the transaction that opens its debate, so that there is never one without the other."""
+        store = self.state.store
+        asks = say(
+            "**{name} asks the circle:** {text}", name=plain(question.speaker), text=shown(question.text)
+        )
+        notice = await self.outbox.queue_notice(
+            say("This week's question. {text}", text=asks), question.dialogue
+        )
+        await store.links.bind(notice, [question])
+        await store.links.bind(question, [notice])
+        await store.shared.hand_over_posts(queued, question)
+        await store.people.discard(queued)
 
     async def _silence(self, changes: dict[str, Any], unwanted: Callable[[Message], bool], why: str) -> None:
         async with self.state.outbox.holding_turns():

@@ -17,6 +17,7 @@ from bot.debate.subject import Subject, raised_by
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.forces.engine import REMEMBERED_MESSAGES
 from bot.safeguard import Guard
+from bot.text.spoilers import keep_hidden
 from storage import DialogueRecord, Message, Note, Request
 
 STANDING_INJECTIONS = 3
@@ -42,7 +43,7 @@ def framed_in(state: dict[str, Any]) -> int | None:
 async def subject_of(message_id: int | None, memory: Memory) -> Subject | None:
     """None if the message is gone."""
     messages = memory.store.messages
-    if not (message := await messages.get(message_id) if message_id else None):
+    if not (message := await messages.read(message_id)):
         return None
     stored = await messages.embeddings([message.id], memory.embedder.name)
     return Subject(message, stored[message.id] if stored else await memory.embed(message.text))
@@ -58,6 +59,9 @@ class Dialogue:
     # These two and `requests` are changed by `Budget` alone.
     bought: int = 0  # Turns left from `provoke` and `continue`.
     earned: int = 0  # Turns left from people's messages. One turn uses up one of each.
+    # Whose share of the day's tokens pays for each.
+    bought_by: str | None = None
+    earned_by: str | None = None
     turn_count: int = 0
     opening: Message | None = None
     summary: Note | None = None
@@ -92,6 +96,8 @@ class Dialogue:
             active_at=datetime.fromisoformat(state["active_at"]),
             bought=state["bought"],
             earned=state["earned"],
+            bought_by=state.get("bought_by"),
+            earned_by=state.get("earned_by"),
             turn_count=state["turns"],
             requests=await store.dialogues.requests(record.id),
         )
@@ -101,7 +107,8 @@ class Dialogue:
         if state["space"] == forces.space.fingerprint:
             dialogue.bodies = Bodies.from_json(state["bodies"])
             dialogue.messages = tuple(MessageBody.from_json(each) for each in state["messages"])
-        dialogue.opening = await store.messages.opening(record.id)
+        opening = await store.messages.opening(record.id)
+        dialogue.opening = opening and await store.messages.read(opening.id)
         dialogue.summary = await store.notes.summary(record.id)
         dialogue.window = await store.messages.turns(record.id, after=dialogue.folded)
         ids = [turn.id for turn in dialogue.window]
@@ -109,10 +116,10 @@ class Dialogue:
         dialogue.injections = await store.messages.injections(record.id)
         await dialogue._load_debate(state, services)
         dialogue.rounds, dialogue.closing = state.get("rounds", []), state.get("closing")
-        dialogue.shared = await store.messages.among(state["shared"]) if state.get("shared") else []
+        dialogue.shared = await store.messages.readable(state["shared"]) if state.get("shared") else []
         for turn, brought in state.get("overheard", {}).items():
             dialogue.overheard[int(turn)] = sorted(
-                await store.messages.among(brought), key=lambda m: brought.index(m.id)
+                await store.messages.readable(brought), key=lambda m: brought.index(m.id)
             )
         said = [
             dialogue.opening,
@@ -138,6 +145,8 @@ class Dialogue:
             "active_at": self.active_at.isoformat(),
             "bought": self.bought,
             "earned": self.earned,
+            "bought_by": self.bought_by if self.bought else None,
+            "earned_by": self.earned_by if self.earned else None,
             "turns": self.turn_count,
             "last_move": self.last_move,
             "last_rescue": self.last_rescue,
@@ -237,6 +246,11 @@ class Dialogue:
     def in_context(self, turns: Sequence[Message]) -> list[Message]:
         """Each turn, after the messages that it brought along."""
         return [each for turn in turns for each in (*self.overheard.get(turn.id, ()), turn)]
+
+    def keeping_spoilers(self, text: str) -> str:
+        """A model's words, with those hidden that give away what someone here has hidden."""
+        read = (self.opening, self.question, *self.in_context(self.window), *self.injections)
+        return keep_hidden(text, (each.text for each in read if each))
 
     def injections_for(self, persona: str) -> list[Message]:
         meant = [each for each in self.injections if not each.target or persona in each.targets]

@@ -8,7 +8,7 @@ import asyncio
 import logging
 import secrets
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractContextManager, asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, Protocol
@@ -97,14 +97,6 @@ class RoomState:
     async def embed(self, text: str) -> Vectors:
         return await self.ensemble.embed(text)
 
-    @property
-    def bought_by(self) -> str | None:
-        return self.budget.bought_by
-
-    @property
-    def earned_by(self) -> str | None:
-        return self.budget.earned_by
-
     def clock(self) -> datetime:
         """The time. If the clock was set back, the room's waits are moved with it, so none grows longer."""
         now = self.services.clock()
@@ -156,6 +148,10 @@ class RoomState:
                             await store.ledgers.save(ledger.question.id, ledger.to_json())
             except Exception:
                 await self.load()
+                raise
+            except asyncio.CancelledError:  # The store has rolled back, so memory must too.
+                with suppress(StoreError, ValueError):  # The second, if the store is being closed.
+                    await self.load()
                 raise
             self._saved = self.record
             self.allowance.count_line()

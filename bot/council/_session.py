@@ -22,6 +22,7 @@ from bot.errors import RoomError, RoomUnreachable
 from bot.responsiveness import short_lived
 from bot.rooms.base import Attachment, Editable, Notice, Outlet, Threaded
 from bot.tasks import Backoff
+from bot.text.spoilers import keep_hidden
 from storage import Message, Post, RoomRecord
 from storage.councils import CouncilRecord, CouncilReply
 
@@ -162,7 +163,7 @@ class Session:
                 continue
             said_before = any((each.node, each.text) == (reply.node, reply.text) for each in replies[:done])
             if reply.text and reply.step in POSITIONS and not said_before:
-                await self._post(floor, reply, reply.text)
+                await self._post(floor, reply, keep_hidden(reply.text, [self._record.task.text]))
             await self._councils.mark_posted(reply.id)
         # Once a stage, and not for those that a slow platform has missed: an edit counts against its limits.
         if replies and self._shown != (stage := minutes.stage(replies[-1])):
@@ -197,7 +198,13 @@ class Session:
         asked = await self._coordinator.outbox.post_of(record.task.id)
         await _show(self._coordinator, record, minutes.last_heading(record.report, self._plan))
         self._unsure = bool(self._record.report)
-        await self._notify("answer", self._room, minutes.outcome(record.report), (picture,), asked)
+        await self._notify(
+            "answer",
+            self._room,
+            keep_hidden(minutes.outcome(record.report), [record.task.text]),
+            (picture,),
+            asked,
+        )
         await self._councils.mark_announced(record.id)
 
     async def _notify(
@@ -223,8 +230,11 @@ class Session:
         try:
             # A thread that is a room of its own, as on Discord, has an id.
             thread = getattr(outlet, "id", None)
+            sources = [
+                each.id for each in (self._record.task, *await self._councils.context(self._record.id))
+            ]
             posts = await self._coordinator.outbox.send(
-                self._key(what), attempt, again=self._unsure, thread=thread
+                self._key(what), attempt, sources, again=self._unsure, thread=thread
             )
         except RoomError as error:
             log.error("%s: a post of the council was lost. %s", self._room.name, error)

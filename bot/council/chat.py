@@ -2,8 +2,7 @@
 
 import asyncio
 import logging
-from collections import defaultdict
-from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from bot._catalogue import say
 from bot._retries import retrying
@@ -23,8 +22,6 @@ from storage.councils import CouncilRecord
 RECOVERY_SECONDS = 15
 PAUSE_SECONDS = 0.5  # How often a council in a paused room looks up.
 
-Sent = TypeVar("Sent")
-
 log = logging.getLogger(__name__)
 
 
@@ -33,7 +30,10 @@ class RoomCouncils:
 
     def __init__(self) -> None:
         self._sitting: dict[str, tuple[Coordinator, asyncio.Task[None]]] = {}
-        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def is_sitting_in(self, room: str) -> bool:
+        return room in self._sitting
 
     def take_up(self, coordinator: Coordinator) -> None:
         """Go on with whatever council the room has in the store."""
@@ -48,7 +48,7 @@ class RoomCouncils:
     ) -> CouncilRecord:
         """`asked` is the command as a message, for what it replies to and comes after."""
         studio, room = coordinator.studio, coordinator.room
-        async with self._locks[room.id]:
+        async with self._locks.setdefault(room.id, asyncio.Lock()):
             await coordinator.require_consent(person)
             if await self._find(coordinator):
                 raise Refusal(
@@ -90,7 +90,7 @@ class RoomCouncils:
         home, record = found
         if not (person.moderator or person.id == record.task.author):
             raise Refusal(say("Only whoever convened this council, or a moderator, may cancel it."))
-        async with self._locks[home.room.id]:
+        async with self._locks.setdefault(home.room.id, asyncio.Lock()):
             await self.stop(home.room.id)
             await _cancelled(home, record)
 
@@ -98,7 +98,7 @@ class RoomCouncils:
         """A member's post takes its reply along. A council that is sitting goes on without those words."""
         if (reply := reply_under(sent.key)) is None:
             return
-        async with self._locks[sent.room]:
+        async with self._locks.setdefault(sent.room, asyncio.Lock()):
             held = self._sitting.get(sent.room)
             await self.stop(sent.room)
             try:

@@ -10,6 +10,7 @@ from bot.council.seating import Seat, Seats
 from bot.council.tree import ROOT, Plan, Tree, place
 from bot.rooms.markdown import plain
 from storage.councils import CouncilRecord, CouncilReply, Step
+from storage.markup import in_plain_sight
 
 STEPS: dict[Step, str] = {
     "answer": "the specialists answer",
@@ -22,7 +23,7 @@ STEPS: dict[Step, str] = {
 
 
 def title(record: CouncilRecord) -> str:
-    return f"Council: {' '.join(record.task.text.split())}"
+    return f"Council: {' '.join(in_plain_sight(record.task.text).split())}"
 
 
 def opening(record: CouncilRecord, settings: CouncilSettings, seats: Seats, prefix: str) -> str:

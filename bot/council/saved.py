@@ -28,7 +28,7 @@ def folder_name(started: datetime, settings: CouncilSettings, model: str) -> str
 
 def make_folder(folder: Path) -> Path:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise SetupError(
             f"Cannot make the folder {folder}: {error.strerror}. Choose another --out."

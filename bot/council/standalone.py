@@ -18,6 +18,8 @@ from bot.council import saved, sitting
 from bot.council.clerk import check_fit
 from bot.council.result import Result, count
 from bot.council.tree import Plan
+from bot.danger.lookout import help_for
+from bot.errors import InDanger
 from bot.rooms.base import TERMINAL, YOU
 from bot.services import Services, open_services
 from personas import Cast, ModelChoice
@@ -47,7 +49,7 @@ def convene(
 
     An unfinished council with the same task and settings is taken up where it stopped, unless `fresh`.
     Wrong settings raise SetupError, and a model that cannot be had at the start ModelError. One that fails
-    later raises nothing: see the result's `stop_reason`.
+    later raises nothing: see the result's `stop_reason`. A task that tells of danger raises InDanger.
     """
     return asyncio.run(
         convene_async(task, config=config, model=model, out=out, fresh=fresh, on_reply=on_reply, **settings)
@@ -71,6 +73,8 @@ async def convene_async(
     config, cast = _tuned(config, assemble_cast(config.cast), model)
     settings = sitting.settings_for(config, **changes)
     task = sitting.checked_task(task, settings, cast)
+    if answer := await help_for(task, config.room):
+        raise InDanger(answer)
     Plan.of(settings)  # A budget that covers no round is refused before any model is loaded.
     given = saved.make_folder(Path(out)) if out else None
     async with (

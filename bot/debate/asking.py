@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
 
 from bot.models import Model, Priority
 from bot.models.reasoning import without_reasoning
 from bot.models.replies import chosen, unwrapped
 from bot.text.sentences import whole_sentences
 from personas import Sampling
-from storage.prompts import Prompt
+from storage.prompts import render
 
 LABEL_TOKENS = 8
 
@@ -34,12 +36,19 @@ class Asker:
         temperature: float = 0.3,
         pattern: str | None = None,
         pictures: Sequence[bytes] = (),
+        before: Sequence[str] = (),
         enough: Callable[[str], bool] | None = None,
         whole: bool = True,
     ) -> str:
-        """`enough` may stop the reply. If it is to be `whole`, a sentence that was cut off is dropped."""
-        system, user = Prompt([role], [task]).render()
-        chat = [system, {**user, "images": list(pictures)} if pictures else user]
+        """`before` are earlier tasks and their replies, in turn. `enough` may stop the reply.
+
+        If it is to be `whole`, a sentence that was cut off is dropped.
+        """
+        turns = zip(cycle(("user", "assistant")), (*before, task))
+        chat: list[dict[str, Any]] = [
+            {"role": speaker, "content": render([text])} for speaker, text in (("system", role), *turns)
+        ]
+        chat[1] |= {"images": list(pictures)} if pictures else {}
         sampling = Sampling(temperature, 0.9, tokens, self.seed, pattern)
         completion = await self.model.complete(chat, sampling, self.priority, enough)
         text = without_reasoning(unwrapped(completion.text)) or ""

@@ -11,16 +11,16 @@ from analysis._map.judge import Judge
 from analysis.embeddings import Vectors
 from bot.debate import lists, roles
 from bot.debate.asking import Asker
-from bot.debate.ledger import Ledger
+from bot.debate.ledger import Ledger, Point
 from bot.debate.searches import Search
 from bot.debate.subject import apart_from, stems
 from bot.debate.vetting import are_sound
 from bot.text.figures import Sources
 from bot.text.sentences import words
-from personas import Persona
+from storage import Message
 from storage.prompts import Passage
 
-REASONS, OPTIONS = 5, 4
+REASONS, ADVICE = 5, 4
 TOKENS_A_POINT = 60
 STEP_DOWN, LENS_WEIGHT = 0.1, 0.45  # A list's points weigh less and less, and a lens's come after them.
 # Cosines, leaving out what both share with the question.
@@ -29,6 +29,8 @@ DEFECTS = 0.85  # At which a point is the other side's.
 WRONG_SIDE = 4  # By how much, in log-odds, the judge must prefer the other answer.
 MOST_WORDS = 60
 FROM_A_PASSAGE = 0.4  # The share of a point's stems that its passage has too.
+
+_PROPOSES = re.compile(r"(?i)\b(?:should|must|ought)\b")
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Background:
     text: str
     question: Vectors
     sources: Sources
-    made_from: Sequence[int] = ()  # Messages, besides the question.
+    made_from: Sequence[Message] = ()  # Besides the question.
     passages: Sequence[Passage] = ()
     pictures: Sequence[bytes] = ()
     language: str | None = None  # By name, unless it is English.
@@ -122,59 +124,89 @@ class Finder:
         return apart_from(self.background.question, vector)
 
     async def _drafts(self, search: Search) -> list[str]:
-        view = (
-            self.ledger.answers[search.side].text if self.ledger.answers and search.side in (0, 1) else None
-        )
         if search.target:
-            claim = search.target.text
-            task = (
-                f"Your side: {view}\nClaim: {claim}\nRebuttal:" if view else f"Proposal: {claim}\nDrawback:"
-            )
-            return [await self.sentence(roles.REBUTTING if view else roles.COSTING, task)]
+            return [await self._objection(search.target, search.side)]
+        if search.lens and self.asker.model.is_small and not self.ledger.answers:
+            return []  # Asked for one more option, it names the lens and proposes nothing.
+        role, tasks = self._listing()
+        # The other side and the lenses go on from the lists so far. Asked afresh, a small model gives the
+        # same reasons for both sides.
+        before: list[str] = []
+        for side, task in list(tasks.items())[: (search.side or 0) + bool(search.lens)]:
+            listed = (f"{row}. {each.text}" for row, each in enumerate(self.ledger.reasons(side), 1))
+            before += [task, "\n".join(listed) or "None."]
         if search.lens:
-            return [await self.sentence(roles.ROLE, self._missed(search.lens, search.side, view))]
-        count = REASONS if view else OPTIONS
-        drawn = ", drawn from the text above" if self.background.passages else ""
-        if view:
-            role, task = roles.ARGUING, f'Your view: "{view}"\nList {count} reasons why you are right{drawn}.'
-        elif self.ledger.kind == "personal":
-            role, task = roles.ADVISING, f'List {count} pieces of advice, speaking to them as "you".'
-        else:
-            role, task = roles.PROPOSING, f"List {count} answers{drawn}."
-        # Without its name, an option is often no more than "Use it for that".
-        return lists.items(await self._ask(role, task, count), named=role == roles.PROPOSING)[:count]
+            angle, kind = (
+                search.lens.looks_for or search.lens.lens,
+                "reason" if self.ledger.answers else "answer",
+            )
+            task = f"Give one more such {kind}, on a new matter: {angle}. One sentence, under 20 words."
+            return self._items(await self._ask(role, task, before=before, enough=lists.has_one))[:1]
+        count = ADVICE if self.ledger.kind == "personal" else REASONS
+        return self._items(await self._ask(role, tasks[search.side], count, before=before))[:count]
 
-    def _missed(self, persona: Persona, side: int | None, view: str | None) -> str:
-        listed = "\n".join(f"- {each.text}" for each in self.ledger.reasons(side))
-        angle, length = persona.looks_for or persona.lens, "One sentence, under 20 words."
-        if view:
-            task = f"Give one new reason why you are right, to do with {angle}."
-            return f'You argue that "{view}"\nYou have already said:\n{listed}\n{task} {length}'
-        task = f"Suggest one quite different answer, with its main benefit. Think of {angle}."
-        return f"Answers so far:\n{listed}\n{task} {length}"
+    def _items(self, reply: str) -> list[str]:
+        """Without its name, an option is often no more than "Use it for that"."""
+        return lists.items(reply, named=self.ledger.kind == "options")
 
-    async def sentence(self, role: str, task: str) -> str:
-        is_small = self.asker.model.is_small
-        reply = await self._ask(role, task, 1, roles.ONE_SENTENCE if is_small else None, trims=is_small)
+    def _listing(self) -> tuple[str, dict[int | None, str]]:
+        """The role, and what is asked for each side."""
+        ledger, drawn = self.ledger, ", drawn from the text above" if self.background.passages else ""
+        if ledger.kind == "personal":
+            return roles.ADVISING, {None: f'List {ADVICE} pieces of advice, speaking to them as "you".'}
+        if not ledger.answers:
+            return roles.PROPOSING, {None: f"List {REASONS} answers{drawn}."}
+        own, other = (each.text for each in ledger.answers)
+        why = f'"{other}" is better' if ledger.kind == "choice" else "that view is wrong"
+        return roles.ARGUING, {
+            0: f'Your view: "{own}"\nList {REASONS} reasons why you are right{drawn}.',
+            1: f"Now take the other side. List {REASONS} reasons why {why}{drawn}: what the first view would "
+            "cost, lose or overlook. Give the list alone.",
+        }
+
+    async def _objection(self, target: Point, side: int | None) -> str:
+        if not self.ledger.answers:
+            return await self.sentence(roles.COSTING, f"Proposal: {target.text}\nDrawback:")
+        view = self.ledger.answers[side or 0].text
+        task = f'Your view: "{view}"\nYour opponent says: "{target.text}"\nAnswer that, and keep your view.'
+        start = (
+            roles.OF_A_PROPOSAL[target.side]
+            if _PROPOSES.search(self.ledger.answers[0].text)
+            else roles.DOUBTING
+        )
+        return await self.sentence(roles.REBUTTING, task, "" if self.background.language else start)
+
+    async def sentence(self, role: str, task: str, first_words: str = "") -> str:
+        """Only a small model is held to the `first_words`."""
+        pattern = roles.one_sentence(first_words) if self.asker.model.is_small else None
+        reply = await self._ask(role, task, pattern=pattern)
         return lists.single(reply, [each.text for each in self.ledger.answers])
 
     async def _ask(
-        self, role: str, task: str, points: int, pattern: str | None = None, *, trims: bool = False
+        self,
+        role: str,
+        task: str,
+        points: int = 1,
+        *,
+        pattern: str | None = None,
+        before: Sequence[str] = (),
+        enough: Callable[[str], bool] | None = None,
     ) -> str:
-        given = self.background
+        given, chat = self.background, [*before, task]
         if given.passages:  # With one role, a server reads a document once. And no example is taken for it.
-            role, task = roles.ROLE, f"{role.splitlines()[0].removeprefix(roles.ROLE)}\n{task}"
-        language = f"\nWrite in {given.language}." if given.language else ""
-        reply = await self.asker.text(
+            role, chat[0] = roles.ROLE, f"{role.splitlines()[0].removeprefix(roles.ROLE)}\n{chat[0]}"
+        chat[0] = given.text + chat[0]
+        chat[::2] = [f"{each}\nWrite in {given.language}." if given.language else each for each in chat[::2]]
+        return await self.asker.text(
             role,
-            f"{given.text}{task}{language}",
+            chat[-1],
             TOKENS_A_POINT * points * (2 if given.language else 1),
             pattern=pattern,
             pictures=given.pictures,
-            enough=(lambda so_far: bool(lists.before_it_trails_off(so_far))) if trims else None,
+            before=chat[:-1],
+            enough=enough,
             whole=False,
         )
-        return (trims and lists.before_it_trails_off(reply)) or reply
 
     def _is_a_point(self, text: str) -> bool:
         restates = bool(stems(text)) and stems(text) <= stems(*(each.text for each in self.ledger.answers))

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from analysis.digest.markup import plain
-from bot._catalogue import is_translated, say
+from analysis.digest.markup import plain, veiled
+from bot._catalogue import ENGLISH, is_translated, language, say
 from bot.debate.case import Finder
 from bot.debate.ledger import Ledger, Point
-from bot.debate.roles import ROLE
+from bot.debate.roles import RETELLING, ROLE
 from bot.debate.speech import Speech, ending_in_a_question
 from storage.prompts import NoteText, Part
 
@@ -49,7 +49,7 @@ async def weigh(finder: Finder) -> Weighing:
     return Weighing(**{key: text for key, text in found.items() if finder.may_stand(text)})
 
 
-def closing_speech(ledger: Ledger) -> Speech:
+def closing_speech(ledger: Ledger, *, is_small: bool) -> Speech:
     """It names nobody, so it cannot give anyone the wrong view."""
     shown: list[Part] = []
     for way, point in zip(("One way", "The other way"), rivals(ledger), strict=False):
@@ -67,13 +67,21 @@ def closing_speech(ledger: Ledger) -> Speech:
             one=points[0],
             other=points[1],
         )
-    return Speech([*shown, task], ending_in_a_question(2), plainly)
+    if is_small:
+        claims: list[Part] = [
+            part for point in rivals(ledger) for part in ("Claim: ", NoteText(point.note), "\n")
+        ]
+        starts = (
+            ("Some of us say", "Others say", "Which matters more,") if language() == ENGLISH else ("",) * 3
+        )
+        return Speech(claims, ending_in_a_question(*starts), plainly, role=RETELLING)
+    return Speech([*shown, task], None, plainly)
 
 
 def summary(ledger: Ledger, weighing: Weighing, documents: Mapping[int, str]) -> str:
     """The whole case, in Markdown. `documents` has their names, by id."""
     lines = [
-        f"**{label}:** {plain(text)}"
+        f"**{label}:** {veiled(text)}"
         for label, text in (
             (say("The trade-off"), weighing.trade_off),
             (say("What would settle it"), weighing.test),
@@ -89,7 +97,7 @@ def case_in_words(ledger: Ledger, documents: Mapping[int, str]) -> Iterator[str]
     for side in (0, 1) if ledger.is_two_sided else (None,):
         strongest = None if side is None else ledger.strongest(side)
         points = sorted(ledger.reasons(side), key=lambda each: (each is not strongest, not each.holder))
-        heading = say("The options") if side is None else plain(ledger.answers[side].text)
+        heading = say("The options") if side is None else veiled(ledger.answers[side].text)
         yield "\n".join(
             [f"**{heading}**", *(_line(ledger, each, each is strongest, documents) for each in points)]
         )
@@ -103,8 +111,8 @@ def _line(ledger: Ledger, point: Point, is_strongest: bool, documents: Mapping[i
         say("granted by {name}", name=plain(point.granted_by)) if point.granted_by else "",
         say("from {name}", name=plain(source)) if source else "",
     ]
-    line = f"- {plain(point.text)}" + (f" ({', '.join(filter(None, marks))})" if any(marks) else "")
+    line = f"- {veiled(point.text)}" + (f" ({', '.join(filter(None, marks))})" if any(marks) else "")
     if objection:
         holder = f" ({plain(objection.holder)})" if objection.holder else ""
-        line += f"\n  - {say('But:')} {plain(objection.text)}{holder}"
+        line += f"\n  - {say('But:')} {veiled(objection.text)}{holder}"
     return line

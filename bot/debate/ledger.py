@@ -87,9 +87,8 @@ class Ledger:
         return "answered" if objection and objection.holder else "said" if point.holder else "unsaid"
 
     def strongest(self, side: int | None) -> Point | None:
-        """Of those that were spoken. One that stands unanswered comes before one that was answered."""
-        said = [each for each in self.reasons(side) if each.holder]
-        return min(said, key=lambda each: self.state_of(each) == "answered", default=None)
+        """Of those that were spoken, as the model ranked them."""
+        return next((each for each in self.reasons(side) if each.holder), None)
 
     def answer_of(self, persona: str) -> Note | None:
         return self.answers[self.sides[persona]] if self.is_two_sided and persona in self.sides else None

@@ -9,6 +9,7 @@ from bot.text.sentences import sentences, whole_sentences, words
 FEWEST_WORDS = 5
 
 _MARK = re.compile(r"^\s*(?:[-•#]+|\*(?= )|\W*\d+[.):])\s*")
+_HEADING = re.compile(r'^[^:]{0,30} view: ".*"\W*$')  # As in: The opposing view: "We should stay."
 _KEYWORD = re.compile(r"^(?:[^.!?:：]{1,60}[:：]\s*)+")
 # Where a small model, having given its reason, trails off: ", fostering a sense of community".
 _TRAILS_OFF = re.compile(
@@ -28,12 +29,12 @@ def first_sentence(text: str) -> str:
 
 def items(reply: str, *, named: bool) -> list[str]:
     """The sentence of each. Its keyword may stand before it, or on a line of its own."""
-    lines = [line for line in reply.splitlines() if line.strip()]
+    lines = [line for line in reply.splitlines() if line.strip() and not _HEADING.search(line)]
     marked = [row for row, line in enumerate(lines) if _MARK.match(line) or line.lstrip().startswith("**")]
     found = []
     for line in lines[marked[0] if marked else 0 :]:
         item = _MARK.sub("", line.replace("*", "")).strip()
-        text = first_sentence(_KEYWORD.sub("", item))
+        text = _trimmed(first_sentence(_KEYWORD.sub("", item)))
         name = _KEYWORD.match(item) if named or _LEANS_ON_ITS_KEYWORD.match(text) else None
         if len(words(text)) >= FEWEST_WORDS:
             found.append(f"{name[0] if name else ''}{text[:1].upper()}{text[1:]}")
@@ -42,7 +43,7 @@ def items(reply: str, *, named: bool) -> list[str]:
 
 def single(reply: str, answers: Sequence[str]) -> str:
     """The one point of a reply, without what only leads up to it."""
-    text = first_sentence(_KEYWORD.sub("", reply.replace("*", "").lstrip("- ")))
+    text = _trimmed(first_sentence(_KEYWORD.sub("", reply.replace("*", "").lstrip("- "))))
     said, because, reason = text.partition(" because ")
     if because and stems(said) and any(stems(said) <= stems(answer) for answer in answers):
         text = reason
@@ -55,5 +56,10 @@ def name_of(option: str) -> set[str]:
     return stems(found[0]) if (found := _KEYWORD.match(option)) else set()
 
 
-def before_it_trails_off(so_far: str) -> str | None:
-    return f"{found[1]}." if (found := _TRAILS_OFF.match(so_far)) else None
+def has_one(so_far: str) -> bool:
+    """Whether a list that is still being written has its first point."""
+    return bool(items(so_far.rpartition("\n")[0], named=False))
+
+
+def _trimmed(sentence: str) -> str:
+    return f"{found[1]}." if (found := _TRAILS_OFF.match(sentence)) else sentence

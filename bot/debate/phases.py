@@ -118,8 +118,8 @@ def _jobs(aim: Aim, ledger: Ledger, name: str) -> Iterator[Job]:
                 if (own := ledger.objection_to(target)) in unsaid and target.holder not in (None, name):
                     yield Job(aim, own, target)
         case "grant" if side is not None:
-            point = ledger.strongest(1 - side)
-            yield from [Job(aim, point)] if point and ledger.state_of(point) == "said" else []
+            standing = [each for each in ledger.reasons(1 - side) if ledger.state_of(each) == "said"]
+            yield from (Job(aim, each) for each in standing[:1])
 
 
 def _words(job: Job, ledger: Ledger) -> list[str]:

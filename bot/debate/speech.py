@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bot._catalogue import ENGLISH, is_translated, language, later, say
+from bot.debate import roles
 from bot.debate.ledger import Job, Ledger
 from personas import Persona
 from storage.prompts import NoteText, Part
@@ -38,6 +39,7 @@ class Speech:
     pattern: str | None  # For a small model, which would otherwise run long.
     plainly: str | None  # What is said if no draft passes. None: the job has no plainer words.
     lead: str = ""  # What is said before the model's words.
+    role: str | None = None  # For a small model, in place of the persona's voice.
     imagines: bool = False  # The model adds a case, in which even a small number would pass for a fact.
 
 
@@ -54,7 +56,7 @@ def speech_for(
 ) -> Speech:
     """For any job but the closing. `earlier` are the turns so far.
 
-    A speaker who `has_a_manner`, such as a child's or one that the host asks for, must reword its point.
+    A speaker who `has_a_manner`, which the host asked for, must reword its point.
     """
     openers = persona.openers if language() == ENGLISH else ()
     point, limit = job.point, f"Use under {words} words, and no figures or sources that you were not given."
@@ -63,7 +65,7 @@ def speech_for(
             "Someone has come to you with that, for advice. Ask them for the one fact about their situation "
             "that you most need to know. One short question."
         )
-        return Speech([task], ending_in_a_question(0), None)
+        return Speech([task], ending_in_a_question(""), None)
     side = ledger.sides.get(persona.name) if job.aim == "grant" else point.side
     view: list[Part] = []
     if ledger.is_two_sided and side is not None:
@@ -91,7 +93,9 @@ def speech_for(
     heard: list[Part] = []
     if job.target:
         heard = [f'{job.target.holder} said: "', NoteText(job.target.note), '"\n']
-    if has_a_manner or not is_small:
+    if is_small and persona.anchor and not (has_a_manner or job.target):
+        return Speech(["Claim: ", said, "\nIn small words:"], shape(2), lead, role=roles.SIMPLIFYING)
+    if has_a_manner or persona.anchor or not is_small:
         task = f'"\n{_rewording(job)} {limit}'
         pattern = shape(max(words // (8 if persona.anchor else 14), 2))
         return Speech([*view, *heard, 'Your point: "', said, task], pattern, lead)
@@ -102,11 +106,9 @@ def speech_for(
         task = '"\nAdd one short, kind sentence on how exactly to go about it. Speak to them as "you".'
         return Speech(['You just advised: "', said, task], shape(1), lead, lead)
     opener = _fresh([each for each in openers if NAME not in each], earlier, rng)
-    task = (
-        '"\nAdd one short sentence that drives this home with an imagined, everyday case. '
-        "Use under 20 words, and no figures or names."
+    return Speech(
+        ["Claim: ", said, "\nCase:"], shape(1, opener), lead, lead, roles.ILLUSTRATING, imagines=True
     )
-    return Speech([*view, 'You just said: "', said, task], shape(1, opener), lead, lead, imagines=True)
 
 
 def _fresh(phrases: Sequence[str], earlier: Sequence[str], rng: np.random.Generator) -> str | None:
@@ -148,9 +150,10 @@ def _preface(job: Job, ledger: Ledger, retort: str | None) -> str:
     return say(leads[earlier % len(leads)], name=target.holder) if is_translated() else f"{target.holder} –"
 
 
-def ending_in_a_question(sentences: int) -> str:
-    """A pattern for so many sentences and then the question. Allowed a colon, a model copies our labels."""
-    return f"^{_SENTENCE.replace('[^', '[^:') * sentences}{_LETTER}+[?？]$"
+def ending_in_a_question(*starts: str) -> str:
+    """A pattern for sentences that begin so, the last a question. With a colon, a model copies labels."""
+    *said, asked = (f"{each} " if each else "" for each in starts)
+    return f"^{''.join(each + _SENTENCE.replace('[^', '[^:') for each in said)}{asked}{_LETTER}+[?？]$"
 
 
 def shape(most: int, first_words: str | None = None) -> str:

@@ -8,7 +8,7 @@ import asyncio
 from collections import deque
 from dataclasses import dataclass
 
-from analysis.embeddings import Embedder, Vectors
+from analysis.embeddings import AT_ONCE, Embedder, Vectors
 
 MOST_TEXTS = 16
 
@@ -23,9 +23,14 @@ class _Job:
 class Batches:
     def __init__(self) -> None:
         self._jobs: deque[_Job] = deque()
+        self._long = asyncio.Lock()
         self._worker: asyncio.Task[None] | None = None
 
     async def embed(self, embedder: Embedder, text: str) -> Vectors:
+        if len(text) > AT_ONCE:  # It takes turns with the batches, a piece at a time.
+            async with self._long:
+                vector: Vectors = (await asyncio.to_thread(embedder.embed, [text]))[0]
+            return vector
         job = _Job(embedder, text, asyncio.get_running_loop().create_future())
         self._jobs.append(job)
         if self._worker is None or self._worker.done():

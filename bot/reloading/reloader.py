@@ -110,9 +110,8 @@ class Reloader:
                 self._background.start(_retire(services.models, services.config.model.deadline_seconds))
             if recast:
                 services.cast, services.addressing = cast, addressing
-                services.reports = reports_for(
-                    services.config, services.store, cast, services.embedder, services.models
-                )
+            if recast or remodelled:
+                services.reports = reports_for(config, services.store, cast, services.embedder, models)
             if config.logs != services.config.logs:
                 services.logs = live_logs(config, services.store)
             services.config, services.forces, services.models = config, forces, models

@@ -23,6 +23,7 @@ from bot.reports.vectors import vectors_of
 from personas import Cast
 from storage import Message, RoomRecord, Store
 from storage.analyses import Span
+from storage.markup import in_plain_sight, masked
 from storage.redaction import redact
 
 DAY = timedelta(days=1)
@@ -107,6 +108,10 @@ class Editions:
             colours={persona.name: persona.colour for persona in self._cast},
             orbits={name: np.array(points) for name, points in orbits.items()},
             tokens=tokens if any(tokens) else None,
+            made_from=[
+                *(turn for each in told for turn, _ in each.places),
+                *(quote.source for each in told for quote in each.story.quotes()),
+            ],
         )
 
     async def _past(self, room: RoomRecord, first: date, weekly: bool, zone: ZoneInfo) -> Past:
@@ -197,13 +202,13 @@ async def _on_record(store: Store, opening: Message | None) -> tuple[Case | None
     for turn, job in (await store.analyses.jobs(record.question.dialogue or 0, record.question.id)).items():
         point, target = notes.get(job["point"]), notes.get(job["target"])
         jobs[turn] = Job(job["aim"], point.text if point else "", target.through if target else None)
-    answers = tuple(redact(notes[each].text) for each in record.entries["answers"])
+    answers = tuple(in_plain_sight(redact(notes[each].text)) for each in record.entries["answers"])
     return Case(record.entries["kind"], answers), jobs
 
 
 def as_turn(message: Message, link: str | None = None) -> Turn:
-    """Without secrets, whose pieces could pass for topics."""
-    return Turn(message.speaker, redact(message.text), message.kind == "persona", link, message.id)
+    """Without secrets and spoilers, whose pieces could pass for topics."""
+    return Turn(message.speaker, masked(redact(message.text)), message.kind == "persona", link, message.id)
 
 
 def _midnight(day: date, zone: ZoneInfo) -> datetime:

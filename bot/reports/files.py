@@ -19,7 +19,7 @@ def write_files(folder: Path, name: str, notice: Notice, data: dict[str, Any], t
     name = next(each for n in count(1) if (each := safe if n == 1 else f"{safe}-{n}").casefold() not in taken)
     taken.add(name.casefold())
     chart, report = notice.attachments
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / f"{name}.md").write_bytes(report.content)
     (folder / f"{name}.png").write_bytes(chart.content)
     (folder / f"{name}.json").write_text(redact(json.dumps(data, indent=1)), encoding="utf-8")

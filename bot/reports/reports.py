@@ -60,12 +60,12 @@ class Reports:
         made = await self._checked(lambda: self.editions.of_dialogue(dialogue_id, zone), name)
         return made[0] if made else Notice(say("This dialogue is too short to analyse: it has no turns."))
 
-    async def recap(self, room: RoomRecord, since: datetime, now: datetime, zone: ZoneInfo) -> str | None:
+    async def recap(self, room: RoomRecord, since: datetime, now: datetime, zone: ZoneInfo) -> Notice | None:
         """The note alone. None if the room was quiet."""
         made = await self._checked(
             lambda: self.editions.of_span(room, since, now + timedelta(seconds=1), zone), None
         )
-        return made[0].text if made else None
+        return made[0] if made else None
 
     async def live(self, dialogue_id: int) -> str:
         messages = await self._store.analyses.recent_turns(dialogue_id, WINDOW)
@@ -89,7 +89,7 @@ class Reports:
                     with short_lived():
                         notice = await asyncio.to_thread(notice_of, digest, name)
             if await self.editions.is_true_to_the_store(digest):
-                return notice, digest
+                return replace(notice, made_from=digest.made_from), digest
         raise CircleError("Quoted messages kept changing while the digest was made. Try again in a moment.")
 
 

@@ -12,6 +12,7 @@ from storage import Message, Post
 
 CIRCLE = "Circle"  # The speaker of notices.
 AVATAR = Path(__file__).parent / "circle.png"
+TITLE = "title"  # Stands for the post of a thread's title.
 MODERATORS = "moderators"  # A role. It lets a moderator's messages past a room's list of users.
 
 
@@ -23,7 +24,7 @@ class Person:
     roles: tuple[str, ...] = ()  # As `Interactive.roles_in` names them.
 
 
-TERMINAL = "terminal"
+TERMINAL, CONSOLE = "terminal", "console"
 YOU = Person("terminal:you", "You", moderator=True)  # Whoever is at the terminal.
 AT_THE_CONSOLE = "console:you"
 
@@ -63,6 +64,7 @@ class Incoming:
     to_people: bool = False  # It mentions, or replies to, another person.
     files: tuple[SharedFile, ...] = ()
     quotations: tuple[Quotation, ...] = ()
+    origin: "Incoming | None" = None  # What it forwards, or the post that a title was made from.
     # For messages that are read back:
     ours: bool = False  # Circle posted it.
     room: str | None = None  # Where it was written, if that may be another room.
@@ -83,6 +85,7 @@ class Notice:
     attachments: tuple[Attachment, ...] = ()
     reply_to: Post | None = None
     key: str | None = None  # Names this notice, so that a platform can drop a repeat.
+    made_from: Sequence[int] = ()  # The messages that it may quote. Without any, it is never read back.
 
 
 class Outlet(Protocol):

@@ -2,7 +2,8 @@
 
 import re
 
-from analysis.digest.markup import escaped, units
+from analysis.digest.markup import escaped, units, veiled
+from storage.markup import pieces
 
 _FENCE = re.compile(r"```([\w+#.-]{0,20}(?=\n))?")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -14,13 +15,18 @@ def plain(text: str) -> str:
     return escaped(text)
 
 
+def shown(text: str) -> str:
+    """The same, but what they hid stays hidden."""
+    return veiled(text, escaped)
+
+
 def printable(text: str) -> str:
     """A model's text must not be able to move a terminal's cursor or retitle its window."""
     return _CONTROL_CHARACTERS.sub("", text)
 
 
 def split(text: str, limit: int) -> list[str]:
-    """Parts of at most `limit` units, cut at the best break. A code block is closed and opened again."""
+    """Parts of at most `limit` units, cut at the best break. Code and spoilers are closed and reopened."""
     parts = []
     text = text.strip()
     while units(text) > limit:
@@ -30,10 +36,20 @@ def split(text: str, limit: int) -> list[str]:
         if len(fences) % 2:
             parts.append(part.removesuffix("\n") + "\n```")
             text = f"{fences[-1][0]}\n{text}"
+        elif "||" in part and _is_in_a_spoiler(part + text[: limit * 4], len(part)):
+            parts.append(f"{part}||")
+            text = f"||{text}"
         else:
             parts.append(part.rstrip())
             text = text.lstrip()
     return [part for part in (*parts, text) if part.strip()]
+
+
+def _is_in_a_spoiler(text: str, place: int) -> bool:
+    for words, hidden in pieces(text):
+        if (place := place - len(words) - 4 * hidden) <= 0:
+            return hidden and -len(words) - 2 < place < -2
+    return False
 
 
 def _best_break(text: str, limit: int) -> int:

@@ -135,7 +135,9 @@ class TerminalChat:
         if provocation is not None or files:
             call = replace(chat._call, files=tuple(map(_shared, files)))
             reply = await run_command(call, COMMANDS["provoke"], {"question": provocation})
-            if reply.refused:
+            if reply.helps:
+                await coordinator.outbox.notify(reply.notice)
+            elif reply.refused:
                 raise Refusal(reply.text)
         circle.start(coordinator)
         return chat
@@ -215,7 +217,7 @@ def _speech(label: str, style: str, text: str) -> Text:
 
 def _save(path: Path, content: bytes) -> Path:
     try:
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
         path.write_bytes(content)
     except OSError as error:
         raise RoomError(f"Cannot save {path}: {error.strerror}.") from None

@@ -11,8 +11,13 @@ SAMPLE = 400
 
 def foreign_language(text: str) -> str | None:
     """Its code, unless it is English or cannot be told. The first call takes about a second."""
+    return None if (language := language_code_of(text)) == "en" else language
+
+
+def language_code_of(text: str) -> str | None:
+    """None if it cannot be told."""
     language, chance = _identifier().classify(text[:SAMPLE])
-    return str(language) if language not in ENGLISH and chance >= SURE else None
+    return None if chance < SURE else "en" if language in ENGLISH else str(language)
 
 
 def is_foreign(text: str) -> bool:

@@ -1,1 +1,1 @@
-"""Follows erased words to where they have spread: personas' turns, saved files and the store's own pages."""
+"""Follows erased words along their links: to turns, notes, councils, saved files and the store's pages."""

@@ -19,12 +19,12 @@ class Forgotten:
     async def add(self, author: str, until: datetime, now: datetime) -> None:
         """`until` is the time of the request by the platform's clock, as its messages' times are."""
         sql = "REPLACE INTO forgotten VALUES (?, ?, ?)"
-        await self._database.write(sql, _hash(author), timestamp(until), timestamp(now))
+        await self._database.write(sql, pseudonym(author), timestamp(until), timestamp(now))
 
     async def covers(self, author: str, written: datetime, now: datetime) -> bool:
         # One that was made in the future comes from before the clock was set back, and would cover new words.
         sql = "SELECT 1 FROM forgotten WHERE author_hash = ? AND until >= ? AND made <= ?"
-        return bool(await self._database.row(sql, _hash(author), timestamp(written), timestamp(now)))
+        return bool(await self._database.row(sql, pseudonym(author), timestamp(written), timestamp(now)))
 
     async def expire(self, now: datetime) -> None:
         stale, span = (
@@ -35,5 +35,5 @@ class Forgotten:
             await self._database.write(f"DELETE {stale}", *span)
 
 
-def _hash(author: str) -> str:
+def pseudonym(author: str) -> str:
     return hashlib.sha256(author.encode()).hexdigest()[:32]

@@ -1,23 +1,23 @@
-"""Deletes the digests, exports, council reports and rotated logs that hold erased words.
+"""Deletes the digests, exports, council reports and rotated logs that were made from erased messages.
 
-They cannot be mended in place, since a chart is a picture. `circle digest` makes a digest again.
+A file's name says what it was made from. It cannot be mended in place, since a chart is a picture.
 """
 
 import json
 import logging
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from storage.erasure.marks import marks, traces, words
 from storage.records import Message
 
 DIGESTS, ATTACHMENTS, COUNCILS, LOGS = "digests", "files", "councils", "logs"
 CLOCK_SKEW = timedelta(minutes=5)  # A message's time is the platform's, and a file's is this machine's.
-QUOTED_WORDS = range(3, 9)  # A file of unknown origin goes if it has a message's first words.
+REPLACED = "replaced-"  # How the folder begins in which `restore` leaves what it replaced.
 
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?:-\d+)?$")
 _OF_DIALOGUE = re.compile(r"dialogue-(\d+)\b")
@@ -34,14 +34,12 @@ class Lost:
     until: datetime  # When its dialogue was last active: a later day's digest quotes the opening.
 
 
-def delete_holders(data_dir: Path, lost: Sequence[Lost], dialogues: Collection[int]) -> None:
+def delete_holders(data_dir: Path, lost: Sequence[Lost]) -> None:
     for group in _groups(data_dir):
-        if number := _OF_DIALOGUE.match(group[0].stem):
-            holds = int(number[1]) in dialogues
-        else:
-            holds = _holds(group[0], group[0].relative_to(data_dir).parts[0], "\n".join(_texts(group)), lost)
-        if holds:
+        if _is_made_from(group, group[0].relative_to(data_dir).parts[0], lost):
             _delete(group)
+    for folder in data_dir.glob(f"{REPLACED}[0-9]*"):
+        shutil.rmtree(folder, ignore_errors=True)
     if lost:
         # They may be compressed, and so go unread. The live log is then written anew from the whole store.
         earliest = (min(each.message.time for each in lost) - CLOCK_SKEW).timestamp()
@@ -81,48 +79,35 @@ def _texts(group: Iterable[Path]) -> Iterator[str]:
                 yield path.read_text(encoding="utf-8", errors="replace")
 
 
-def _holds(path: Path, folder: str, text: str, lost: Sequence[Lost]) -> bool:
+def _is_made_from(group: Sequence[Path], folder: str, lost: Sequence[Lost]) -> bool:
+    path = group[0]
     if folder == COUNCILS:
-        return _is_of_a_lost_council(path, text, lost)
-    if day := _date_in(path.stem):
-        # A day either way, since the date is that of the room's time zone. A name does not always say "week".
-        first = day - timedelta(days=1 if folder == DIGESTS and "week-to" not in path.stem else 7)
-        room = json.loads(found[1]) if (found := _ROOM.search(text)) else None
-        covered = [
-            each.message.text
-            for each in lost
-            if room in (None, each.message.room)
-            and each.message.time.date() <= day + timedelta(days=1)
-            and each.until.date() >= first
-        ]
-        if covered and not traces(_unescaped(text)).isdisjoint(set().union(*map(marks, covered))):
-            return True
-        return _quotes(text, covered, fewest=1)
-    return _quotes(text, [each.message.text for each in lost], fewest=QUOTED_WORDS[0])
+        return _is_of_a_lost_council(path, "\n".join(_texts(group)), lost)
+    if number := _OF_DIALOGUE.match(path.stem):
+        return any(each.message.dialogue == int(number[1]) for each in lost)
+    if not (day := _date_in(path.stem)):
+        return False
+    # A day either way, since the date is that of the room's time zone. A name does not always say "week".
+    first = day - timedelta(days=1 if folder == DIGESTS and "week-to" not in path.stem else 7)
+    rooms = {
+        each.message.room
+        for each in lost
+        if each.message.time.date() <= day + timedelta(days=1) and each.until.date() >= first
+    }
+    if folder == ATTACHMENTS:
+        return "terminal" in rooms
+    named = _ROOM.search("\n".join(_texts(group))) if rooms else None
+    return json.loads(named[1]) in rooms if named else bool(rooms)
 
 
 def _is_of_a_lost_council(path: Path, text: str, lost: Sequence[Lost]) -> bool:
     """A report cannot be made again, so it must not go with another's task that merely sounds like it."""
     began = _OF_COUNCIL.match(path.parent.name)
-    tasks = [
-        task.text
+    return any(
+        f'task": {json.dumps(task.text, ensure_ascii=False)}' in text
         for task in (each.message for each in lost)
         if task.kind == "notice" and task.author and (not began or began[0] == f"{task.time:%Y%m%d_%H%M%S}")
-    ]
-    if 'task": "' in text:
-        return any(f'task": {json.dumps(task, ensure_ascii=False)}' in text for task in tasks)
-    return _quotes(text, tasks, fewest=QUOTED_WORDS[0])
-
-
-def _quotes(text: str, messages: Sequence[str], fewest: int) -> bool:
-    starts = [start for each in messages if len(start := words(each)[: QUOTED_WORDS[-1]]) >= fewest]
-    whole = f" {' '.join(words(_unescaped(text)))} " if starts else ""
-    return any(f" {' '.join(start)} " in whole for start in starts)
-
-
-def _unescaped(text: str) -> str:
-    """JSON writes line ends, and letters outside ASCII, as escapes."""
-    return re.sub(r"\\u([0-9a-f]{4})|\\[nrt]", lambda escape: chr(int(escape[1] or "20", 16)), text)
+    )
 
 
 def _date_in(name: str) -> date | None:

@@ -18,11 +18,13 @@ class Sweeps:
         self._database = database
         self.first_changed = 0  # The earliest message that the logs have wrong. 0: unknown, as after a crash.
 
-    async def ask(self, first_changed: int) -> None:
-        self.first_changed = (
-            min(first_changed, self.first_changed) if await self.due("logs") else first_changed
-        )
-        await self._database.write("REPLACE INTO sweeps_due (place) VALUES ('logs'), ('pages')")
+    async def ask(self, first_changed: int | None) -> None:
+        """With None, the logs are right as they are."""
+        if first_changed is not None:
+            earlier = self.first_changed if await self.due("logs") else first_changed
+            self.first_changed = min(first_changed, earlier)
+            await self._database.write("REPLACE INTO sweeps_due (place) VALUES ('logs')")
+        await self._database.write("REPLACE INTO sweeps_due (place) VALUES ('pages')")
 
     async def due(self, place: Place) -> int | None:
         """A number for `done`. A later erasure changes it, and so is never struck off by an earlier sweep."""

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from storage.importing.lines import Broken, Line, field, storable
+from storage.markup import from_matrix
 from storage.records import Kind
 
 Entries = Sequence[tuple[int, Any]]  # Each message, with its line.
@@ -137,14 +138,18 @@ def read_element(export: dict[str, Any], entries: Entries) -> Iterator[Line]:
 
 def _said_on_matrix(event: Any) -> str | None:
     """With its edit, which the server may have attached, and without the words that it replies to."""
-    body = field(event, "content", "m.new_content", "body") or field(event, "content", "body")
+    content: tuple[str, ...] = ("content", "m.new_content")
+    content = content if field(event, *content, "body") else ("content",)
+    body = field(event, *content, "body")
     if field(event, "content", "msgtype") not in _MATRIX_KINDS:
         return body if field(event, "content", "filename") not in (None, body) else None  # A caption.
     edit = ("unsigned", "m.relations", "m.replace")
-    if body and field(event, *edit, "sender") == field(event, "sender"):
-        body = field(event, *edit, "content", "m.new_content", "body") or body
-    is_reply = field(event, "content", "m.relates_to", "m.in_reply_to")
-    return _REPLY_FALLBACK.sub("", body) if body and is_reply else body
+    newer = (*edit, "content", "m.new_content")
+    if body and field(event, *edit, "sender") == field(event, "sender") and field(event, *newer, "body"):
+        content, body = newer, field(event, *newer, "body")
+    if body and field(event, "content", "m.relates_to", "m.in_reply_to"):
+        body = _REPLY_FALLBACK.sub("", body)
+    return body and from_matrix(body, field(event, *content, "formatted_body"))
 
 
 def _name_in(user: str, is_ours: bool) -> str:

@@ -214,12 +214,12 @@ async def test_words_erased_while_the_digest_is_made_are_not_quoted(
 
 
 async def test_markup_in_what_people_wrote_stays_text(say, reports):
-    words = "@everyone **b** _i_ `c` ~~s~~ [x](https://e.org) <@1> <b>h</b> &amp; \\ $x^$ \x1b[31m"
+    words = "@everyone **b** _i_ `c` ~s~ [x](https://e.org) <@1> <b>h</b> &amp; \\ $x^$ \x1b[31m"
     await say(NOON, ([Turn("Robin", words)], walk(1, dimensions=768)))
     notice = await reports.digest(replace(ROOM, name="$a_$ *b*"), DAY, DAY, ZONE)
     for markdown in (notice.text, report_of(notice)):
         quotation = re.search("“(.*)”", rendered(markdown))[1]
-        assert "<" not in quotation and "**b** _i_ `c` ~~s~~ [x](https://e.org) &lt;@1&gt;" in quotation
+        assert "<" not in quotation and "**b** _i_ `c` ~s~ [x](https://e.org) &lt;@1&gt;" in quotation
         assert "@everyone" not in markdown and "\x1b" not in markdown and "$a_$ *b*" in rendered(markdown)
 
 

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import shutil
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
@@ -9,12 +10,15 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from bot.rooms.web import ConsolePlatform
+from bot.rooms.web.guard import _cookie_for, _pass_for
 from storage import Message, RoomRecord
 from tests.support.harness import until
 
 NOON = datetime(2026, 3, 3, 12, tzinfo=UTC)
 PATIENCE_MS = 60_000
 QUIET = {"follow_up_turns": 0, "reaction_turns": 0}
+USUAL_TOKEN = "the-usual-console-token"
+SIGNED_IN = {"Authorization": f"Bearer {USUAL_TOKEN}"}
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -26,7 +30,7 @@ class Client:
 
     async def __aenter__(self):
         self._stack = AsyncExitStack()
-        self.http = await self._stack.enter_async_context(aiohttp.ClientSession())
+        self.http = await self._stack.enter_async_context(aiohttp.ClientSession(headers=SIGNED_IN))
         return self
 
     async def __aexit__(self, *_):
@@ -106,6 +110,7 @@ class Console(Client):
         return await self.attach()
 
     async def attach(self):
+        os.environ.setdefault("CIRCLE_CONSOLE_TOKEN", USUAL_TOKEN)
         platform = ConsolePlatform(self.harness.config.console, port=self._port)
         running = self.harness.run(platform)
         self.url = await until(lambda: running.result() if running.done() else platform.url)
@@ -150,6 +155,8 @@ async def page(console):
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
         context = await browser.new_context(reduced_motion="reduce", viewport={"width": 1300, "height": 800})
+        signed_in = {"name": _cookie_for(USUAL_TOKEN), "value": _pass_for(USUAL_TOKEN)}
+        await context.add_cookies([signed_in | {"domain": "127.0.0.1", "path": "/"}])
         page = await context.new_page()
         page.set_default_timeout(PATIENCE_MS)
         faults, urls = [], []

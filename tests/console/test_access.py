@@ -8,6 +8,7 @@ import socket
 
 import pytest
 from filelock import FileLock
+from playwright.async_api import expect
 from typer.testing import CliRunner
 
 from bot.cli import app
@@ -16,7 +17,7 @@ from bot.errors import SetupError
 from bot.rooms.web import ConsolePlatform
 from bot.rooms.web.routes import ROUTES
 from bot.services import force_model
-from tests.console.conftest import Client, store_dialogue
+from tests.console.conftest import Client, said, store_dialogue, write
 from tests.discord.conftest import Server
 from tests.fakes.discord import FakeDiscord
 from tests.support.harness import until
@@ -53,15 +54,24 @@ async def test_a_foreign_host_or_origin_is_refused(console, harness):
     assert await harness.stored() == []
 
 
-@pytest.mark.parametrize("token", ["", "short"])
-@pytest.mark.parametrize(
-    "settings",
-    [{"host": "0.0.0.0"}, {"host": "::"}, {"host": "0"}, {"host": "a.example"}, {"hosts": ["a.example"]}],
-)
-def test_any_other_address_is_refused_without_a_token(settings, token):
-    os.environ["CIRCLE_CONSOLE_TOKEN"] = token
-    with pytest.raises(SetupError, match="Set CIRCLE_CONSOLE_TOKEN"):
-        ConsolePlatform(ConsoleSettings(**settings))
+def test_a_short_token_is_refused():
+    os.environ["CIRCLE_CONSOLE_TOKEN"] = "short"
+    with pytest.raises(SetupError, match="Change CIRCLE_CONSOLE_TOKEN"):
+        ConsolePlatform(ConsoleSettings())
+
+
+async def test_with_no_token_set_it_makes_one_and_its_link_signs_in(console, page, capsys):
+    os.environ["CIRCLE_CONSOLE_TOKEN"] = ""
+    await console.start()
+    assert await status(console) == 401
+    await page.goto(re.search(r"signs you in: (\S+)", capsys.readouterr().err)[1])
+    await write(page, "@Orin my zorbat")
+    await expect(said(page).first).to_have_text("@Orin my zorbat")
+    assert "token" not in page.url
+    await page.goto(f"{console.url}/#/dialogues")
+    await expect(page.locator(".row")).to_contain_text("my zorbat")
+    await console.start()  # With another token, so that the page would miss an erasure.
+    await expect(page.get_by_text("my zorbat")).to_have_count(0)
 
 
 async def test_with_a_token_every_route_needs_it(console, caplog):
@@ -112,6 +122,8 @@ async def test_beside_a_running_circle_it_only_watches_and_stops_on_sigterm(harn
             log = (await process.stderr.readuntil(b"The console is at ")).decode()
             async with Client() as client:
                 client.url = (await process.stderr.readline()).decode().strip("/\n")
+                token = (await process.stderr.readline()).decode().strip().rpartition("=")[2]
+                client.http.headers["Authorization"] = f"Bearer {token}"
                 assert "only watches" in log and (await client.get("/api/circle"))["room"] is None
                 assert "read-only" in (await client.send("Hello?", status=409))["error"]
                 page = await client.watch("test:main")

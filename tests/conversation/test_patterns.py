@@ -25,7 +25,7 @@ def test_the_shape_of_a_turn_knows_no_language(text, fits):
 
 
 def test_a_closing_ends_in_a_question():
-    pattern = ending_in_a_question(2)
+    pattern = ending_in_a_question("Tea", "", "")
     assert re.fullmatch(pattern, "Tea is warm. Juice is sweet. Which: warm or sweet?")
     assert not re.fullmatch(pattern, "Tea is warm. Juice is sweet. I like both.")
 

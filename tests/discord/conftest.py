@@ -42,7 +42,7 @@ class Server:
         os.environ[f"DISCORD_TOKEN_{persona.upper()}"] = bot.token
         return bot
 
-    async def command(self, name, by=None, channel=None, **options):
+    async def command(self, name, /, by=None, channel=None, **options):
         interaction = self.fake.run_command(by or self.mod, channel or self.channel, name, **options)
         await self.fake.until(
             lambda: [m for m in interaction.messages if not m.loading and not m.deleted], 60

@@ -165,7 +165,7 @@ async def test_edits_and_deletions_reach_the_store_and_are_not_answered(quiet, f
         return [m.text for m in await quiet.harness.stored("human")] == ["@Orin changed", "done"]
 
     await fake.until(settled)
-    assert [m.speaker for m in await quiet.harness.stored("persona")] == ["Luma", "Luma"]
+    assert not await quiet.harness.stored("persona") and quiet.speakers() == ["Luma", "Luma"]
 
 
 async def test_without_manage_roles_enable_says_what_works_instead(server, fake):

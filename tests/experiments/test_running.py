@@ -208,7 +208,7 @@ async def test_a_run_that_falls_silent_is_reported_as_missing(run, design, model
 
 async def test_missing_models_are_named_and_not_downloaded(run, model):
     model.pullable = {"llama3"}
-    file = DesignFile.find("model-diversity").changed(pairs=1, turns=3)
+    file = DesignFile.find("model-diversity").changed(pairs=1, turns=8)
     with pytest.raises(SetupError, match=r"lacks llama3, mistral, .* It has: scripted:latest.* --models"):
         await run(file)
     assert model.models == ["scripted:latest"] and not Path("out").exists()

@@ -84,7 +84,7 @@ async def test_a_real_model_keeps_to_the_form_of_a_turn(cast, real):
 
 @pytest.mark.parametrize("real", ["ollama", "embedded"], indirect=True)
 async def test_a_real_model_keeps_to_the_shape_of_a_debate(cast, real):
-    pattern = speech.ending_in_a_question(1)
+    pattern = speech.ending_in_a_question("", "")
     asked = [{"role": "user", "content": "What is the capital of France?"}]
     async with opened(cast, **real) as model:
         reply = await model.complete(asked, Sampling(0.1, 0.9, 90, 1, pattern), Priority.TALK)

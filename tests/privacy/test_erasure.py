@@ -18,7 +18,7 @@ from storage import Generation, Message, Note, RoomRecord, Store
 from storage.database import MIGRATIONS, Database
 from storage.erasure import sweeps
 from storage.erasure.files import delete_older
-from storage.erasure.marks import marks, without
+from storage.erasure.particulars import particulars, repeats
 from storage.exports import export
 from storage.logs import FILES, LiveLogs
 from storage.prompts import Lines, NoteText, Prompt
@@ -77,9 +77,7 @@ async def test_the_words_are_nowhere_afterwards(harness, model, how):
     assert holders(data, *WORDS, *([] if how == "edit" else [ZED.name, ZED.id])) == set()
     assert not list(data.glob("digests/*"))
     assert holders(data, "marzipan") >= {"logs/full.log", "logs/chat.log", "logs/turns.csv"}
-    assert (await harness.stored("persona"))[-1].text.startswith(
-        "Sweet things travel well, like that [erased]."
-    )
+    assert await harness.stored("persona") == []
 
 
 class Talk:
@@ -99,14 +97,20 @@ class Talk:
         message = Message("r", self.dialogue, "human", name, text, self.time, author=name)
         return await self.store.messages.add(message)
 
-    async def persona(self, text, *prompt, raw=None):
-        turn = await self.store.messages.add(Message("r", self.dialogue, "persona", "Orin", text, self.time))
+    async def persona(self, text, *prompt, raw=None, answering=None):
+        """Unless it is given a prompt, it was shown the dialogue so far."""
+        prompt = prompt or [Lines(await self.store.messages.turns(self.dialogue), 400)]
+        turn = Message(
+            "r", self.dialogue, "persona", "Orin", text, self.time, reply_to=answering and answering.id
+        )
+        turn = await self.store.messages.add(turn)
         generation = Generation(raw or text, "ollama", "m", {}, 1, 1, 0, 1, {}, {})
         await self.store.generations.add(turn.id, generation, Prompt(["Rules."], prompt))
         return turn
 
     async def text(self, message):
-        return (await self.store.messages.get(message.id)).text
+        found = await self.store.messages.get(message.id)
+        return found and found.text
 
 
 @pytest.fixture
@@ -114,26 +118,24 @@ async def talk(store):
     return await Talk(store).begin()
 
 
-async def test_only_what_the_person_brought_in_leaves_a_personas_turn(talk, store):
+async def test_a_turn_goes_whole_if_it_answered_or_repeats_what_only_they_brought_in(talk, store):
     await talk.person("Tell me about rivers.", "Ben")
-    asked = await talk.person("Orin, rivers remind me of Lisbon, and of my divorce.")
-    first = await talk.persona(
-        "Rivers outlast a divorce, Ada.", raw="Orin: Lisbon! Rivers outlast a divorce, Ada."
-    )
+    asked = await talk.person("Orin, rivers remind me of Lisbon, and of my harpsichord.")
+    answer = await talk.persona("They do that.", answering=asked)
+    in_its_raw_reply = await talk.persona("Well.", raw="A harpsichord! Well.")
+    on_rivers = await talk.persona("Rivers flow.")
+    unshown = await talk.persona("I like a harpsichord.", "Say something.")
     own = await talk.person("I love Lisbon.", "Ben")
-    second = await talk.persona("Lisbon has trams.")
+    on_lisbon = await talk.persona("Lisbon has trams.")
     await store.people.erase([asked.id])
-    assert [await talk.text(each) for each in (first, own, second)] == [
-        "Rivers outlast a [erased].",
-        "I love Lisbon.",
-        "Lisbon has trams.",
-    ]
-    assert (await store.generations.get(first.id)).raw == "Orin: [erased]! Rivers outlast a [erased]."
+    kept = [on_rivers, unshown, own, on_lisbon]
+    assert [await talk.text(each) for each in (answer, in_its_raw_reply)] == [None, None]
+    assert [await talk.text(each) for each in kept] == [each.text for each in kept]
 
 
 async def test_mending_a_typo_costs_the_answers_nothing(talk, store):
     asked = await talk.person("Do rivres deserve legal standing?")
-    answer = await talk.persona("Rivers deserve standing, Ada.")
+    answer = await talk.persona("Rivers deserve standing, Ada.", answering=asked)
     await store.people.edit(asked.id, "Do rivers deserve legal standing?")
     assert await talk.text(answer) == answer.text
 
@@ -148,7 +150,7 @@ async def test_recalled_words_are_followed_from_dialogue_to_dialogue(talk, store
     unrelated = await talk.persona("Have a biscuit.")
     await store.people.erase([told.id])
     texts = [await talk.text(each) for each in (recalled, again, unrelated)]
-    assert texts == ["It was [erased].", "I said [erased].", "Have a biscuit."]
+    assert texts == [None, None, "Have a biscuit."]
 
 
 @pytest.mark.parametrize("first", ["a typo", "another's message", "the echo", "the next echo"])
@@ -176,7 +178,7 @@ async def test_a_short_name_goes_too(talk, store, name):
     asked = await talk.person("Is it so?", name)
     answer = await talk.persona("It is, Jo. Is it not?")
     await store.people.erase([asked.id])
-    assert await talk.text(answer) == "It is, [erased]. Is it not?"
+    assert await talk.text(answer) is None
 
 
 async def test_a_council_takes_its_own_folder_and_no_other(talk, store, tmp_path):
@@ -212,22 +214,22 @@ async def test_rotated_logs_go_unless_they_are_older_than_the_words(talk, store,
 
 
 @pytest.mark.parametrize(
-    ("said", "repeated", "left"),
+    ("said", "repeated", "is_repeated"),
     [
-        ("call 555-0142 or ada_king@example.org", "Try 555 0142, ada_king@example.org!", "Try [erased]!"),
-        ("I do not want to be here", "You said: I do not want to be here.", "You said: [erased]."),
-        ("Я живу в Твери", "ТВЕРИ? Хорошо.", "[erased]? Хорошо."),
-        ("私は田中です", "ああ、田中さん", "ああ、[erased]さん"),
-        ("김민수", "네, 김민수는 누구죠?", "네, [erased]는 누구죠?"),
-        ("முருகன்", "ஓ முருகன்!", "ஓ [erased]!"),
-        ("what is it?", "It is what it is.", "It is what it is."),
+        ("call 555-0142 or ada_king@example.org", "Try 555 0142!", True),
+        ("I do not want to be here", "You said: I do not want to be here.", True),
+        ("Я живу в Твери", "ТВЕРИ? Хорошо.", True),
+        ("私は田中です", "ああ、田中さん", True),
+        ("김민수", "네, 김민수는 누구죠?", True),
+        ("முருகன்", "ஓ முருகன்!", True),
+        ("what is it?", "It is what it is.", False),
     ],
 )
-def test_what_counts_as_repeating(said, repeated, left):
-    assert without(repeated, marks(said)) == left
+def test_what_counts_as_repeating(said, repeated, is_repeated):
+    assert repeats(repeated, particulars(said)) == is_repeated
 
 
-async def test_saved_files_go_if_they_hold_the_words_and_stay_if_not(talk, store, tmp_path):
+async def test_saved_files_go_if_they_were_made_from_the_words_and_stay_if_not(talk, store, tmp_path):
     data = tmp_path / "data"
     said = await talk.person("Où est le trésor caché?")
     task = await store.messages.add(Message("r", None, "notice", "Ada", "Plan my wedding", NOW, author="Ada"))
@@ -235,9 +237,8 @@ async def test_saved_files_go_if_they_hold_the_words_and_stay_if_not(talk, store
         "digests/r-2026-03-10.json": '{\n "room": "r",\n "topic": "tr\\u00e9sor"}',
         "digests/r-2026-03-10.png": "",
         "digests/r-week-to-2026-03-15.md": "trésor",
-        "digests/renamed.md": "> Où est le **trésor** caché?",
         "files/dialogue-1.png": "",
-        "councils/one/report.md": "Plan my wedding",
+        "councils/one/mca_report.json": '{"task": "Plan my wedding"}',
         "councils/one/tree.png": "",
     }
     kept = {

@@ -48,33 +48,37 @@ async def test_everyday_words_stay_in_an_answer_to_someone_else(talk, store, for
 
 
 @pytest.mark.parametrize(
-    ("name", "forgotten", "answer", "left"),
+    ("name", "forgotten", "answer"),
     [
-        (
-            "Zed",
-            "Ich habe Angst vor dem Zahnarzt Quirin.",
-            "Der Zahnarzt ist Quirin.",
-            "Der [erased] ist [erased].",
-        ),
-        ("Zed", "Yesterday I met John in London.", "So John is in London.", "So [erased] is in [erased]."),
-        ("Will", "why?", "It will pass, Will.", "It will pass, [erased]."),
-        ("Zed", "I have cancer and am pregnant", "Cancer, and pregnant too.", "[erased], and [erased] too."),
-        ("Zed", "no quiero estar en esta casa", "Dijo: no quiero estar en esta casa.", "Dijo: [erased]."),
+        ("Zed", "Ich habe Angst vor dem Zahnarzt Quirin.", "Der Zahnarzt ist Quirin."),
+        ("Zed", "Yesterday I met John in London.", "So John is in London."),
+        ("Will", "why?", "It will pass, Will."),
+        ("Zed", "I have cancer and am pregnant", "Cancer, and pregnant too."),
+        ("Zed", "no quiero estar en esta casa", "Dijo: no quiero estar en esta casa."),
     ],
 )
-async def test_rare_words_names_and_runs_go_from_it_all_the_same(talk, store, name, forgotten, answer, left):
+async def test_one_that_repeats_rare_words_a_name_or_a_run_goes(talk, store, name, forgotten, answer):
     said = await talk.person(forgotten, name)
     await talk.person("?", "Ben")
     turn = await talk.persona(answer)
     await store.people.erase([said.id])
-    assert await talk.text(turn) == left
+    assert await talk.text(turn) is None
 
 
-async def test_one_ordinary_word_goes_from_the_answer_to_it(talk, store):
-    said = await talk.person("I have cancer")
-    turn = await talk.persona("Cancer is hard.")
+async def test_a_person_called_you_takes_no_turn_that_says_you(talk, store):
+    said = await talk.person("why?", "You")
+    turn = await talk.persona("You may be right. You never know.", answering=await talk.person("?", "Ben"))
     await store.people.erase([said.id])
-    assert await talk.text(turn) == "[erased] is hard."
+    assert await talk.text(turn) == turn.text
+
+
+async def test_a_long_licence_takes_no_answer_that_merely_shares_its_subject(talk, store):
+    clause = "This written contract protects you: the owner grants a licence, and accepts no liability. "
+    said = await talk.person(clause * 40)
+    asked = await talk.person("Do I need something on paper?", "Ben")
+    turn = await talk.persona("A written contract protects both: ask the owner for one.", answering=asked)
+    await store.people.erase([said.id])
+    assert await talk.text(turn) == turn.text
 
 
 async def test_words_go_though_a_voice_has_them_too_and_personas_names_stay(harness, model, talk, store):
@@ -82,26 +86,27 @@ async def test_words_go_though_a_voice_has_them_too_and_personas_names_stay(harn
     said = await talk.person("I stole a xylophone.")
     turn = await talk.persona("A xylophone!")
     await store.people.erase([said.id])
-    assert await talk.text(turn) == "A [erased]!"
+    assert await talk.text(turn) is None
 
     room = await harness.room(exact_turns=1)
-    model.say("Ask Nyra.")
+    model.say("Perhaps she is.", "Better ask Nyra.")
     await room.say("@Orin is Nyra right?")
+    await room.say("@Orin who knows?", BEN)
     await room.command("forget", ADA)
-    assert (await harness.stored("persona"))[-1].text == "Ask Nyra."
+    assert (await harness.stored("persona"))[-1].text == "Better ask Nyra."
 
 
 @pytest.mark.parametrize(
     ("edited", "left"),
     [
-        ("Is the zoo on Tuesday not a bad idea?", {"plain", "repeats", "summary"}),
-        ("Is teh zoo on Tuesday not a bad idea? I wonder.", {"plain", "repeats", "summary"}),
-        ("Is teh zoo on Friday not a bad idea?", {"plain", "summary"}),
-        ("Is teh zoo on Tuesday a bad idea?", {"plain", "repeats"}),
-        ("never mind", set()),
+        ("Is the zoo on Tuesday not a bad idea?", {"plain", "repeats"}),
+        ("Is teh zoo on Friday not a bad idea?", {"plain"}),
+        ("never mind", {"plain"}),
     ],
 )
-async def test_an_edit_takes_only_the_notes_that_it_touches(talk, store, edited, left):
+async def test_an_edit_takes_the_summary_and_only_the_journals_that_repeat_what_it_removed(
+    talk, store, edited, left
+):
     said = await talk.person("Is teh zoo on Tuesday not a bad idea?")
     notes = {
         name: await store.notes.add(Note(talk.dialogue, said.id, text, NOW, persona))

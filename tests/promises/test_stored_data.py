@@ -66,6 +66,7 @@ async def test_a_releases_data_folder_and_config_open_whole(release, model, cast
     assert [(await circle("export", "--format", each)).out.splitlines() for each in FORMATS] == [
         each.splitlines() for each in exported
     ]
+    before.pop("borrowings", None), columns.pop("borrowings", None)  # Its rows are now among the links.
     after, _ = rows(columns)
     assert [table for table in before if not before[table] <= after[table]] == []
 

@@ -60,9 +60,11 @@ async def circle(*arguments, input="", **options):
 
 if __name__ == "__main__":
     from bot.cli import main
+    from bot.danger import classifier
     from tests.support.network import refuse_outside_connections
 
     refuse_outside_connections()
+    classifier.load, classifier.score = lambda: None, lambda text: -1  # As `nobody_in_danger` has it.
     if addresses := os.environ.get("FAKE_DISCORD"):
         import yarl
         from discord.gateway import DiscordWebSocket

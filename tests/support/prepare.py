@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from analysis._map.judge import Judge
 from analysis.embeddings import Embedder
 from bot.config import Config
+from bot.danger import classifier
 from bot.models.embedded import _weights
 from tests.support import ollama
 
@@ -15,6 +16,7 @@ if __name__ == "__main__":
             pool.submit(_weights.gguf_file, ollama.SMOLLM2[ollama.TEST_MODEL], lambda: False),
         ]
         Embedder(Config().embedding.model).load()
+        classifier.untuned()
         Judge(Config().embedding.sides).support(["Yes."], "Yes.")
     for download in downloads:
         download.result()

@@ -11,12 +11,13 @@ from datetime import timedelta
 
 from bot._catalogue import say
 from bot.conversation._hearing import sharing
-from bot.conversation._hearing.sharing import Part
+from bot.conversation._hearing.sharing import Part, post_of
 from bot.conversation.state import RoomState
+from bot.danger.lookout import tells_of_danger
 from bot.errors import Refusal, RoomError
-from bot.rooms.base import Incoming, Surroundings, surroundings_of
+from bot.rooms.base import TITLE, Incoming, Surroundings, surroundings_of
 from bot.safeguard import Guard
-from storage import Message, RoomRecord
+from storage import Message, Post, RoomRecord
 from storage.erasure._forgotten import KEPT_FOR
 
 OLDEST = KEPT_FOR - timedelta(days=1)  # So that nothing written before a `forget` is read after it.
@@ -75,7 +76,7 @@ class Context:
         state = self._state
         around = (around or surroundings_of(state.room)) if state.settings.context_messages else None
         sees = self._can_see(readers or [None])
-        parts = await sharing.parts_of(incoming, state.config, sees=sees, follow_links=readers is not None)
+        parts = await self._parts_of(incoming, sees, follow_links=readers is not None)
         gathered = Gathered(parts=parts)
         if post := incoming.reply_to:
             gathered.target = await self._target(post, around if readers is not None else None, sees)
@@ -97,17 +98,51 @@ class Context:
         earlier = [each for seen in gathered.earlier if (each := await self._keep(seen, dialogue))]
         target = await self._keep(gathered.target, dialogue) if gathered.target else None
         carriers = [each.id for each in (*earlier[-WITH_FILES:], target) if each]
-        return Kept(earlier, target, await self._store.shared.parts_of(carriers) if carriers else [])
+        parts = await self._store.shared.parts_of(carriers) if carriers else []
+        return Kept(
+            earlier, target, await self._store.messages.readable(each.id for each in parts) if parts else []
+        )
 
-    async def keep_parts(self, carrier: Message, parts: Sequence[Part]) -> list[Message]:
-        kept = []
+    async def keep_parts(
+        self, carrier: Message, parts: Sequence[Part], origin: Incoming | None = None
+    ) -> list[Message]:
+        """What is forwarded stays its first author's, and goes with their message too."""
+        kept, author = [], origin.author.id if origin and not origin.ours else carrier.author
         for part in parts:
             message = Message(carrier.room, carrier.dialogue, "notice", part.name, part.text, carrier.time)
-            message = replace(message, author=carrier.author, reply_to=carrier.id, source=part.source)
-            kept.append(await self._store.messages.add(message))
+            message = replace(message, author=author, reply_to=carrier.id, source=part.source)
+            kept.append(message := await self._store.messages.add(message))
+            await self._store.messages.mark_posted(
+                message, [post_of(carrier.id, part.taken_from)] if part.taken_from else []
+            )
+            await self._bind(message, origin)
             if part.picture:
-                await self._store.shared.add_picture(kept[-1].id, part.picture)
+                await self._store.shared.add_picture(message.id, part.picture)
         return kept
+
+    async def bind_title(self, gathered: Gathered) -> None:
+        """Last of all, since the opening post may be the very message that brought the title along."""
+        for said in (seen.message for seen in gathered.earlier):
+            if isinstance(said, Incoming) and said.post == Post(TITLE):
+                title = await self._store.messages.by_post(self._state.room.id, TITLE)
+                await self._bind(title, said.origin) if title else None
+
+    async def _bind(self, made: Message, origin: Incoming | None) -> None:
+        if origin:
+            await self._store.links.add(made.id, await self._stored_sources(origin), bound=True)
+
+    async def _stored_sources(self, said: Incoming) -> list[int]:
+        """The post's own message, or else those that a post of ours was made from."""
+        if not said.post:
+            return []
+        stored = await self._store.messages.by_post(room := self._room_of(said), said.post.id)
+        return [stored.id] if stored else await self._store.sent.sources_of(room, said.post.id)
+
+    async def _parts_of(self, incoming: Incoming, sees: bool, *, follow_links: bool) -> list[Part]:
+        if incoming.origin and not await self._may_be_repeated(incoming.origin):
+            told = say("The forwarded message was not read. {why}", why=say("Circle cannot see it."))
+            return [Part("unread", "message", "a forwarded message", why_unread=told)]
+        return await sharing.parts_of(incoming, self._state.config, sees=sees, follow_links=follow_links)
 
     async def _target(self, post: str, around: Surroundings | None, sees: bool) -> Seen | None:
         if stored := await self._store.messages.by_post(self._state.room.id, post):
@@ -134,7 +169,7 @@ class Context:
         backdrop = [
             await self._seen(each, sees)
             for each in await around.backdrop()
-            if each.post not in shown - {None}
+            if each.post not in {*shown, incoming.post} - {None}
         ]
         return [*filter(None, backdrop), *reversed(found)]
 
@@ -144,15 +179,15 @@ class Context:
         post = incoming.post
         if post and (stored := await self._store.messages.by_post(self._room_of(incoming), post.id)):
             return await self._stored(stored)
-        if not await self._may_read(incoming):
+        said = "\n".join(
+            [incoming.text, *(each.text for each in incoming.quotations if each.source == "forward")]
+        )
+        if not await self._may_read(incoming) or (not incoming.ours and await tells_of_danger(said)):
             return None
         await Guard(self._state.cast).read_ahead([incoming.text])
-        if not with_files or incoming.ours:
+        if not with_files or incoming.ours or incoming.post == Post(TITLE):
             return Seen(incoming)
-        return Seen(
-            incoming,
-            await sharing.parts_of(incoming, self._state.config, sees=sees, follow_links=follow_links),
-        )
+        return Seen(incoming, await self._parts_of(incoming, sees, follow_links=follow_links))
 
     async def _is_owed_an_answer(self, incoming: Incoming) -> bool:
         """A question that was missed will be caught up on, but not if it is stored as context first."""
@@ -163,20 +198,29 @@ class Context:
         return bool(asks and post and not await self._store.messages.knows(state.room.id, post.id))
 
     async def _stored(self, message: Message) -> Seen | None:
-        opted_out = message.author and await self._store.people.has_opted_out(message.author)
-        return None if opted_out else Seen(message)
+        return Seen(message) if await self._store.messages.read(message.id) else None
 
     async def _may_read(self, incoming: Incoming) -> bool:
+        """Of a message that is not stored."""
+        post, has_words = incoming.post, incoming.text.strip() or incoming.files or incoming.quotations
+        if not has_words or (post and await self._store.messages.knows(self._room_of(incoming), post.id)):
+            return False
+        origin = incoming.origin if post and post.id == TITLE else None
+        return await self._may_be_repeated(incoming) and (not origin or await self._may_be_repeated(origin))
+
+    async def _may_be_repeated(self, said: Incoming) -> bool:
         """Not what was erased, has expired, or is by someone who opted out or has since been forgotten."""
-        state, people, author = self._state, self._store.people, incoming.author.id
+        state, store, author = self._state, self._store, said.author.id
+        if sources := await self._stored_sources(said):
+            return len(await store.messages.readable(sources)) == len(sources)
         now, days = state.clock(), state.config.privacy.retention_days
-        written = incoming.time or now
+        written = said.time or now
         return not (
-            not (incoming.text.strip() or incoming.files or incoming.quotations)
-            or (incoming.post and await self._store.messages.knows(self._room_of(incoming), incoming.post.id))
+            said.ours  # Nothing says whose words are in it.
+            or (said.post and await store.messages.knows(self._room_of(said), said.post.id))
             or (days and written < now - timedelta(days=days))
-            or await people.has_opted_out(author)
-            or await people.forgotten.covers(author, written, now)
+            or await store.people.has_opted_out(author)
+            or await store.people.forgotten.covers(author, written, now)
         )
 
     async def _keep(self, seen: Seen, dialogue: int | None) -> Message | None:
@@ -205,8 +249,9 @@ class Context:
             source="ours" if incoming.ours else "chat",
         )
         message = await messages.add(message)
+        await self._bind(message, incoming if incoming.ours else None)
         await messages.mark_posted(message, [incoming.post] if incoming.post else [])
-        await self.keep_parts(message, seen.parts)
+        await self.keep_parts(message, seen.parts, incoming.origin)
         return message
 
     def _room_of(self, incoming: Incoming) -> str:

@@ -16,6 +16,8 @@ from bot.conversation._hearing.context import Context, Gathered, words_of
 from bot.conversation._hearing.listening import Meant, meant_for
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
+from bot.danger.lookout import help_for
+from bot.errors import InDanger
 from bot.rooms.base import Incoming
 from bot.safeguard import Guard
 from storage import Kind, Message, Post
@@ -49,7 +51,10 @@ class Intake:
             if incoming.post and await state.store.messages.knows(state.room.id, incoming.post.id):
                 return None
             addressed = await self._addressed(incoming) if owed is None else owed
-            if not await self._is_heard(incoming, for_circle=bool(addressed) or state.room.direct):
+            for_circle = bool(addressed) or state.room.direct
+            if for_circle or state.is_open:  # Before every limit.
+                await self.require_safe(incoming)
+            if not await self._is_heard(incoming, for_circle=for_circle):
                 return None
             # Before the reading and embedding, the dear part: a flood must not hold up those behind it.
             if owed is None:
@@ -66,6 +71,22 @@ class Intake:
                 reply_to=incoming.post,
             )
         return stored
+
+    async def require_safe(self, incoming: Incoming) -> None:
+        """Raises InDanger, having stopped the circle's own talk. Only the post's id is kept."""
+        state, forwarded = (
+            self._state,
+            [each.text for each in incoming.quotations if each.source == "forward"],
+        )
+        answer = await help_for("\n".join([incoming.text, *forwarded]), state.settings)
+        if not answer or await state.store.people.has_opted_out(incoming.author.id):
+            return
+        async with state.outbox.holding_turns(), state.changing():
+            state.budget.stop_talk()
+            self._interrupt()
+            if incoming.post:
+                await state.store.messages.pass_over(state.room.id, incoming.post, state.clock())
+        raise InDanger(answer)
 
     async def addressed_in(self, text: str) -> list[str]:
         find, text = self._state.addressing.find, text[:LONGEST_MESSAGE]
@@ -96,11 +117,11 @@ class Intake:
         details |= {"author": incoming.author.id, "reply_to": kept.target and kept.target.id}
         message = Message(state.room.id, dialogue.id, kind, name, words_of(incoming), time, **details)
         message = await state.add(dialogue, message, embedding)
-        dialogue.bring(
-            message, kept.earlier, [*kept.parts, *await self.context.keep_parts(message, gathered.parts)]
-        )
+        parts = await self.context.keep_parts(message, gathered.parts, incoming.origin)
+        dialogue.bring(message, kept.earlier, [*kept.parts, *parts])
         if incoming.post:
             await state.store.messages.mark_posted(message, [incoming.post])
+        await self.context.bind_title(gathered)
         return message
 
     @property

@@ -1,7 +1,8 @@
 """Reads what comes with a message: files, links, forwards, previews and polls."""
 
 import asyncio
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, replace
 
 from bot import _documents
 from bot._catalogue import say
@@ -9,6 +10,7 @@ from bot._documents import Document, Picture, Reason, Unreadable
 from bot.config import Config
 from bot.errors import RoomError
 from bot.rooms.base import Incoming, SharedFile
+from storage import Post
 from storage.records import Source
 
 MOST_READ = 3  # Files and links of one message.
@@ -24,6 +26,12 @@ class Part:
     text: str
     picture: bytes | None = None
     why_unread: str | None = None  # For the member.
+    taken_from: str | None = None  # A file's name or a link, so that an edit which removes it is noticed.
+
+
+def post_of(carrier: int, taken_from: str) -> Post:
+    """Stands for a file or a link among its message's posts."""
+    return Post(f"part {carrier} {hashlib.sha256(taken_from.encode(errors='replace')).hexdigest()[:16]}")
 
 
 def _unread(shared: SharedFile | str, why: str) -> Part:
@@ -41,15 +49,13 @@ async def parts_of(incoming: Incoming, config: Config, *, sees: bool, follow_lin
     links = _documents.links_in(incoming.text) if follow_links else []
     links = [each for each in links if not each.startswith(_INTO_THE_CHAT)]
     wanted: list[SharedFile | str] = [*incoming.files, *links]
-    parts += await asyncio.gather(*(_read(each, config, sees) for each in wanted[:MOST_READ]))
-    if len(wanted) > MOST_READ:
-        parts.append(
-            _unread(
-                wanted[MOST_READ],
-                say("Only the first {most_read} files and links are read.", most_read=MOST_READ),
-            )
-        )
-    return parts
+    read = await asyncio.gather(*(_read(each, config, sees) for each in wanted[:MOST_READ]))
+    too_many = say("Only the first {most_read} files and links are read.", most_read=MOST_READ)
+    read += [_unread(each, too_many) for each in wanted[MOST_READ : MOST_READ + 1]]
+    return parts + [
+        replace(part, taken_from=shared if isinstance(shared, str) else shared.name)
+        for part, shared in zip(read, wanted, strict=False)
+    ]
 
 
 async def _read(shared: SharedFile | str, config: Config, sees: bool) -> Part:

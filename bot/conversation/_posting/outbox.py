@@ -147,12 +147,13 @@ class Outbox:
         def attempt(again: bool) -> Awaitable[Sequence[Post] | None]:
             return self._room.notify(replace(notice, key=key), again=again)
 
-        return await self.send(key, attempt, again=again, for_seconds=for_seconds)
+        return await self.send(key, attempt, notice.made_from, again=again, for_seconds=for_seconds)
 
     async def send(
         self,
         key: str,
         attempt: _Attempt,
+        made_from: Sequence[int] = (),
         *,
         again: bool = False,
         for_seconds: float = math.inf,
@@ -165,6 +166,8 @@ class Outbox:
                 posts = await attempt(again or trial.retry_state.attempt_number > 1) or []
         try:
             await self._store.sent.add(self._room.id, thread, key, posts, self._records.clock())
+            if posts and made_from:
+                await self._store.sent.add_sources(self._room.id, key, made_from)
         except StoreError as error:  # It is posted, and must not be posted again.
             log.warning("%s: the id of a post was not kept. %s", self._room.name, error)
         return posts

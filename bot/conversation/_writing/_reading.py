@@ -67,7 +67,7 @@ async def read_for(
     def may_read(text: str) -> bool:
         return guard.may_read(persona, text) if persona else not guard.sexualises(text)
 
-    target = await studio.store.messages.get(about.reply_to) if about and about.reply_to else None
+    target = await studio.store.messages.read(about.reply_to) if about else None
     meant = {each.id for each in (about, target) if each}
     shared = sorted(dialogue.shared, key=lambda each: each.reply_to in meant)  # What is meant comes last.
     texts = [each for each in shared if each.source not in ("picture", "unread")]

@@ -113,7 +113,7 @@ class Briefing:
         services, dialogue, cue = self.services, self.dialogue, self._on_the_question(self.cue)
         about = cue.answering or dialogue.question
         self.language = await language_of(about, self.settings)
-        brief = await services.store.messages.get(self._brief) if self._brief else None
+        brief = await services.store.messages.read(self._brief)
         self.cue = replace(
             cue if bare else await self._remembered(cue),
             # A host's note may ask for another language, and then it has the last word.

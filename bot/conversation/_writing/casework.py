@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 from bot._catalogue import speaking
 from bot.conversation._hearing.addressing import without_call
@@ -80,6 +80,7 @@ class Casework:
         except ModelError as error:
             log.warning("The closing goes without its trade-off. %s", error)
             weighing = closing.Weighing()
+        weighing = closing.Weighing(*map(dialogue.keeping_spoilers, astuple(weighing)))
         language = await language_of(ledger.question, self._state.settings)
         with speaking(lambda: language):
             return closing.summary(ledger, weighing, {each.id: each.speaker for each in dialogue.shared})
@@ -158,11 +159,12 @@ class Casework:
         found = await self._interruptibly(finder.find(search))
         async with state.changing():
             if state.dialogue is dialogue and dialogue.ledger is ledger:
-                await state.store.ledgers.add_sources(ledger.question.id, finder.background.made_from)
-                await self._enter(ledger, search, found)
+                await self._enter(ledger, search, found, finder.background)
         return True
 
-    async def _enter(self, ledger: Ledger, search: Search, found: Sequence[Found]) -> None:
+    async def _enter(self, ledger: Ledger, search: Search, found: Sequence[Found], given: Background) -> None:
+        links = self._state.store.links
+        shown: list[Message | Note] = [*given.made_from, *(each.note for each in ledger.points)]
         ledger.searched.append(search.key)
         for each in found:
             side = (
@@ -171,6 +173,9 @@ class Casework:
                 else each.side
             )
             note = await self._note(ledger, each.text, side)
+            await links.show(note, shown)
+            documents = (part for part in given.made_from if each.passage and part.id == each.passage[0])
+            await links.bind(note, [search.target.note if search.target else None, *documents])
             ledger.points.append(Point(note, side, each.weight, each.lens, each.against, each.passage))
             ledger.vectors[note.id] = each.vector
         if not ledger.points:  # The model gives no usable case.
@@ -178,6 +183,7 @@ class Casework:
 
     async def _note(self, ledger: Ledger, text: str, side: int) -> Note:
         question, state = ledger.question, self._state
+        text = state.dialogue.keeping_spoilers(text) if state.dialogue else text
         note = Note(question.dialogue or 0, question.id, text, state.clock(), side=side, question=question.id)
         return await state.store.notes.add(note)
 
@@ -198,7 +204,7 @@ class Casework:
         assert dialogue.framed, "Only a question that was framed has a ledger."
         state, question = self._state, ledger.question
         reading = await read_for(None, state, dialogue, question)
-        brief = await state.store.messages.get(state.record.setup.get("brief") or 0)
+        brief = await state.store.messages.read(state.record.setup.get("brief"))
         earlier = [
             each for each in dialogue.overheard.get(question.id, ()) if not guard.sexualises(each.text)
         ]
@@ -218,7 +224,7 @@ class Casework:
             render(parts),
             dialogue.framed.vector,
             Sources([each.text for each in used], state.cast.names, question.text),
-            [each.id for each in used],
+            used,
             reading.passages,
             reading.pictures,
             name_of(await language_of(question, state.settings)),

@@ -128,7 +128,7 @@ class Chores:
             rng = dialogue.rng(Chance.JOURNAL, studio.cast.names.index(persona.name))
             try:
                 draft = await self._interruptibly(writer.write(prompt, checker, Priority.CHORE, rng))
-                text = " ".join(draft.text.split())
+                text = dialogue.keeping_spoilers(" ".join(draft.text.split()))
                 entry = Note(dialogue.id, dialogue.last_turn.id, text, studio.clock(), persona.name)
             except NoUsableDraft as error:
                 log.info("%s's journal stays as it is. %s", persona.name, error)

@@ -54,12 +54,12 @@ def shared_prompt(cast: Cast, dialogue: Dialogue | None, tokens: int) -> Prompt:
     return _fitted(cast, dialogue, dialogue.in_context(dialogue.window), lambda limit: [], tokens)
 
 
-def bare_prompt(dialogue: Dialogue, cue: Cue) -> Prompt:
+def bare_prompt(dialogue: Dialogue, cue: Cue, role: str | None) -> Prompt:
     """A small model's job, and no transcript. Shown the talk, it copies it, and changes sides."""
     asked: list[Part] = ['The question: "', Quote(cue.question, QUESTION_LINE), '"\n'] if cue.question else []
     task = [*cue.task, f" Write in {cue.language}."] if cue.language else cue.task
     orders = [Order(part) if isinstance(part, str) else part for part in task]
-    return Prompt([cue.persona.voice], [*hosts_notes(dialogue, cue, LONGEST_NOTE), *asked, *orders])
+    return Prompt([role or cue.persona.voice], [*hosts_notes(dialogue, cue, LONGEST_NOTE), *asked, *orders])
 
 
 def summary_prompt(cast: Cast, dialogue: Dialogue, turns: Sequence[Message], tokens: int) -> Prompt:

@@ -57,7 +57,7 @@ async def recall(
     wanted = _Wanted(question)
     ids = {*near.tolist(), *await messages.holding(question.room, SEARCHED_TURNS, list(wanted.stems))}
     # "Biscotti" means nothing alone. It answers the line before it.
-    found = await messages.among(
+    found = await messages.readable(
         sorted({each + step for each in ids for step in range(FOLLOWING + 1)} - shown)
     )
     turns = [each for each in found if each.room == question.room and each.is_turn and each.id < question.id]

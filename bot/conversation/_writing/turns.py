@@ -18,7 +18,7 @@ from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
 from bot.debate.ledger import Ledger
 from bot.debate.subject import STRAYED
-from storage import Generation, Message
+from storage import Generation, Message, Note
 
 TOPICS_REMEMBERED = 40
 SAID_BEFORE = 0.8  # At this cosine to an answer, a follow-up only says it again.
@@ -70,7 +70,7 @@ class Turn:
             dialogue=dialogue.id,
             kind="persona",
             speaker=self.persona.name,
-            text=written.draft.text,
+            text=dialogue.keeping_spoilers(written.draft.text),
             time=self._services.clock(),
             reply_to=self.request.message.id if self.request else None,
             topic_interest=own["topic_interest"],
@@ -78,6 +78,7 @@ class Turn:
         )
         message = await state.add(dialogue, message, written.embedding)
         await store.generations.add(message.id, self._generation(written), written.prompt)
+        await store.links.bind(message, self._answers())
         await state.outbox.queue(message)
         if self.request:
             await state.budget.settle(self.request)
@@ -102,7 +103,16 @@ class Turn:
             ledger.unplaced.append(turn.speaker)
         if summary:
             notice = await state.outbox.queue_notice(summary, self.dialogue.id)
-            await ledgers.add_summary(ledger.question.id, notice.id)
+            await state.store.links.bind(notice, [ledger.question, *(each.note for each in ledger.points)])
+            await state.store.links.show(
+                notice, self.dialogue.in_context([ledger.question]) + self.dialogue.shared
+            )
+
+    def _answers(self) -> list[Message | Note | None]:
+        """What it is a reply to, and so is erased with."""
+        if job := self.choice.job:
+            return [self.dialogue.question, *(each.note for each in (job.point, job.target) if each)]
+        return [self.answering or self.dialogue.question]
 
     def _generation(self, written: Written) -> Generation:
         draft, model, bodies = (

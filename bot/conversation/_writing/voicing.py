@@ -18,7 +18,7 @@ from bot.text import figures
 from bot.text.sentences import sentences, words
 from storage.prompts import Prompt
 
-COOLING = 0.7  # At its full temperature, a small model loses the thread of an argument.
+COOLING = 0.5  # At its full temperature, a small model loses the thread of an argument.
 ATTEMPTS = 2  # There are plainer words to fall back on.
 
 
@@ -65,11 +65,9 @@ class Voicing:
     def _speech(self) -> Speech:
         briefing, persona, is_small = self._briefing, self._persona, self._model.is_small
         if self._job.aim == "close":
-            return closing.closing_speech(self._ledger)
+            return closing.closing_speech(self._ledger, is_small=is_small)
         dialogue = briefing.dialogue
-        has_a_manner = (
-            persona.anchor or dialogue.injections_for(persona.name) or briefing.settings.reply_words
-        )
+        has_a_manner = dialogue.injections_for(persona.name) or briefing.settings.reply_words
         said, rng = [turn.text for turn in dialogue.window], dialogue.rng(Chance.OPENING)
         manner = {"is_small": is_small, "has_a_manner": bool(has_a_manner)}
         return speech.speech_for(self._job, self._ledger, persona, briefing.cue.words, said, rng, **manner)
@@ -81,9 +79,9 @@ class Voicing:
                 self._writer.prompt_tokens, task=[*speech.overview(self._ledger), *asked.task]
             )
         # A side's own words say what the question was.
-        question = None if self._ledger.is_two_sided else briefing.cue.question
+        question = None if self._ledger.is_two_sided or asked.role else briefing.cue.question
         cue = replace(briefing.cue, task=asked.task, question=question)
-        return prompts.bare_prompt(briefing.dialogue, cue)
+        return prompts.bare_prompt(briefing.dialogue, cue, asked.role)
 
     def _invents(self, sentence: str, sources: figures.Sources, asked: Speech) -> bool:
         people = [turn.text for turn in self._briefing.dialogue.window if turn.kind == "human"]

@@ -6,12 +6,16 @@ from dataclasses import replace
 
 import discord
 
-from bot.rooms.base import Incoming, Person
+from bot.rooms.base import TITLE, Incoming, Person
 from bot.rooms.discord import access, threads, translate
 from bot.rooms.discord.room import DiscordRoom, room_id
 from storage import Post
 
 _SAID = (discord.MessageType.default, discord.MessageType.reply, discord.MessageType.chat_input_command)
+
+
+def title_of(name: str) -> str:
+    return f"The title here: {name}"
 
 
 class ChannelHistory:
@@ -38,15 +42,16 @@ class ChannelHistory:
         # Our title repeats a person's words. Stored under our name, they would outlast a `forget`.
         if threads.is_ours(thread):
             return await self._task_of_the_council()
-        owner = Person(translate.person_id(thread.owner_id), "Thread")
-        found = [
-            Incoming(owner, f"The title here: {thread.name}", Post(f"title {thread.name}"), thread.created_at)
-        ]
         # The opening post has the thread's id. Under a text channel it lies in the parent.
         home = thread.parent if isinstance(thread.parent, discord.TextChannel) else thread
+        owner, opening = Person(translate.person_id(thread.owner_id), "Thread"), None
         with access.explained(self._room.channel), suppress(discord.NotFound, discord.Forbidden):
-            found.append(await self._read(await home.fetch_message(thread.id)))
-        return found
+            opening = await self._read(await home.fetch_message(thread.id))
+        if not opening and home is thread:  # A forum's post, deleted.
+            return []
+        origin = opening or Incoming(owner, "", Post(str(thread.id)), room=room_id(home.id))
+        title = Incoming(owner, title_of(thread.name), Post(TITLE), thread.created_at, origin=origin)
+        return [title, *filter(None, [opening])]
 
     async def _task_of_the_council(self) -> list[Incoming]:
         """As it is stored in the channel above."""
@@ -63,10 +68,6 @@ class ChannelHistory:
         if message.author.bot:  # Its embeds are its words.
             text = "\n".join(filter(None, [incoming.text, *(each.text for each in incoming.quotations)]))
             incoming = replace(incoming, text=text, quotations=())
-        ours = (
-            message.author.id == self._room.channel.guild.me.id
-            or identities.webhooks.by_id(message.webhook_id)
-            or identities.persona_of_user(message.author.id)
-        )
+        ours = translate.is_ours(message, identities)
         post = Post(str(message.id), message.jump_url)
-        return replace(incoming, post=post, ours=bool(ours), room=room_id(message.channel.id))
+        return replace(incoming, post=post, ours=ours, room=room_id(message.channel.id))

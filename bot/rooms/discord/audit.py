@@ -5,17 +5,20 @@ It goes from the newest stored message back to the oldest, a few pages at a time
 
 import discord
 
+from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
-from bot.rooms.discord import access, translate
-from bot.rooms.discord.identities import Identities
-from bot.rooms.discord.room import DiscordRoom
+from bot.rooms.base import TITLE
+from bot.rooms.discord import _contents, access, translate
+from bot.rooms.discord._surroundings import title_of
+from bot.rooms.discord.room import DiscordRoom, room_id
 
 PAGE = 100  # The most that Discord gives.
 _AFTER_EVERY_ID = "a"
 
 
 class Audit:
-    def __init__(self, room: DiscordRoom, coordinator: Coordinator, identities: Identities) -> None:
+    def __init__(self, room: DiscordRoom, circle: Circle, coordinator: Coordinator) -> None:
+        self._circle = circle
         self._room = room
         self._coordinator = coordinator
         self._before: str | None = None  # What is older than this post is still to be compared.
@@ -24,9 +27,38 @@ class Audit:
         self._before = _AFTER_EVERY_ID
 
     async def go_on(self, pages: int) -> None:
+        if self._before == _AFTER_EVERY_ID:
+            await self._compare_opening()
         for _ in range(pages):
             if self._before:
                 self._before = await self._compare(self._before)
+
+    async def amend(self, message: discord.Message) -> None:
+        text = await translate.text_of(message, self._room, self._room.identities)
+        files = [each.name for each in _contents.files_of(message, None)]
+        await self._coordinator.edited(str(message.id), text, files)
+
+    async def _compare_opening(self) -> None:
+        """A thread's title, and its opening post. That lies in the parent, which may have no reader."""
+        thread, store = self._room.channel, self._circle.store
+        if not isinstance(thread, discord.Thread):
+            return
+        await self._coordinator.edited(TITLE, title_of(thread.name))
+        stored = await store.messages.by_post(room_id(thread.parent_id), str(thread.id))
+        if not (stored and isinstance(thread.parent, discord.TextChannel)):
+            return
+        try:
+            now = await thread.parent.fetch_message(thread.id)
+        except discord.NotFound:
+            await self._circle.erase(stored.room, [stored.id])
+        except discord.Forbidden:
+            return
+        else:
+            is_stale = now.edited_at and stored.text != await translate.text_of(
+                now, self._room, self._room.identities
+            )
+            if is_stale and not self._circle.joined(stored.room):
+                await self._circle.erase(stored.room, [stored.id])
 
     async def _compare(self, before: str) -> str | None:
         """Returns where to go on."""
@@ -44,5 +76,5 @@ class Audit:
         await self._coordinator.deleted([str(post) for post in covered if post not in shown])
         for post in covered:
             if (now := shown.get(post)) and now.edited_at and translate.may_be_a_persons(now):
-                await self._coordinator.edited(str(post), await translate.text_of(now, room, room.identities))
+                await self.amend(now)
         return str(covered[-1])

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import aiohttp
 import discord
 
+from bot.rooms.base import AVATAR, CIRCLE
 from bot.rooms.discord._members import Members
 from bot.rooms.discord.access import SPEAKING, Channel, lacking
 from bot.rooms.discord.webhooks import Webhooks
@@ -22,7 +23,7 @@ class Identities:
         accounts: Mapping[str, discord.Client],
         session: aiohttp.ClientSession | None = None,
     ) -> None:
-        self.cast = cast
+        self.cast = self._configured = cast
         self.webhooks = Webhooks(store, session)
         self.store = store
         self.session = session
@@ -32,7 +33,7 @@ class Identities:
         self._making_roles = asyncio.Lock()
 
     def recast(self, cast: Cast) -> None:
-        self.cast = cast
+        self.cast = self._configured = cast
         self._roles.clear()
         self.webhooks.choose_again()
 
@@ -69,7 +70,7 @@ class Identities:
         """Make what is missing and reuse the rest. Returns what an admin should know."""
         hooked = [persona for persona in self.cast if not self.account(persona, channel)]
         for persona in hooked:
-            await self.webhooks.of(persona, channel)
+            await self.webhook_of(persona, channel)
         advice = [
             f"{persona.name}'s own bot cannot speak here, so a webhook stands in. "
             "`circle setup discord` shows its invite link."
@@ -77,7 +78,8 @@ class Identities:
             if persona.name in self._accounts
         ]
         async with self._making_roles:
-            roleless = [p.name for p in hooked if not await self._has_role(p, channel.guild)]
+            public = [each for each in hooked if not self._is_private(each, channel)]
+            roleless = [p.name for p in public if not await self._has_role(p, channel.guild)]
         if roleless:
             advice.append(
                 f"{', '.join(roleless)} will not show in the @ menu. Give Circle the Manage Roles "
@@ -85,6 +87,16 @@ class Identities:
                 f"Typing `@{roleless[0]}`, replying and `/ask` work all the same."
             )
         return advice
+
+    async def webhook_of(self, persona: Persona, channel: Channel) -> discord.Webhook:
+        """A webhook belongs to the channel above a thread, where its name and picture can be seen."""
+        stand_in = persona.model_copy(update={"name": CIRCLE, "avatar": AVATAR})
+        return await self.webhooks.of(stand_in if self._is_private(persona, channel) else persona, channel)
+
+    def _is_private(self, persona: Persona, channel: Channel) -> bool:
+        """It may have been added in this private thread."""
+        is_private = isinstance(channel, discord.Thread) and channel.is_private()
+        return is_private and not self._configured.find(persona.name)
 
     async def _has_role(self, persona: Persona, guild: discord.Guild) -> bool:
         known = await self._known_roles(guild)

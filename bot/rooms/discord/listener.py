@@ -10,11 +10,12 @@ import discord
 
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
+from bot.rooms.base import TITLE
 from bot.rooms.catching_up import STILL_RECENT as STILL_RECENT
 from bot.rooms.catching_up import cursor_key
 from bot.rooms.discord import access, threads, translate
 from bot.rooms.discord._polls import ChannelPolls
-from bot.rooms.discord._surroundings import ChannelHistory
+from bot.rooms.discord._surroundings import ChannelHistory, title_of
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.reader import Reader, enabled_key
@@ -24,6 +25,7 @@ from storage import Message, Post, RoomRecord, StoreError
 
 SWEEP_SECONDS = 300
 DORMANT_AFTER = timedelta(days=7)
+RELEASED_AFTER = 2 * STILL_RECENT
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ class Listener:
         self.identities = identities
         self._rooms: dict[int, DiscordRoom] = {}
         self._readers: dict[int, Reader] = {}
+        self._reading: dict[int, asyncio.Task[None]] = {}
         self._missing: set[str] = set()
         self._background = Background()
         for name in dir(self):
@@ -53,8 +56,23 @@ class Listener:
                     if self._client.is_ready() and self._is_in_sight(channel):
                         reader.add(reader.sweep)
                 await asyncio.sleep(pause)
+                await self.release_quiet_threads()
                 if self._client.is_ready():
-                    await self._join_enabled_rooms()
+                    await self._join_enabled_rooms(threads_too=False)
+
+    async def release_quiet_threads(self) -> None:
+        """A server has ever more threads. Each comes back with its next event."""
+        for channel, reader in list(self._readers.items()):
+            is_quiet = abs(self._circle.clock() - reader.wanted_at) > RELEASED_AFTER
+            if (
+                is_quiet
+                and reader.is_idle
+                and reader.coordinator.record.parent
+                and self._circle.release(reader.room.id)
+            ):
+                del self._readers[channel]
+                self._reading.pop(channel).cancel()
+        self._rooms = {channel: room for channel, room in self._rooms.items() if self._circle.joined(room.id)}
 
     def room(self, channel: Channel) -> DiscordRoom:
         if channel.id not in self._rooms:
@@ -116,7 +134,7 @@ class Listener:
 
     async def on_ready(self) -> None:
         log.info("Connected to Discord as %s.", self._client.user)
-        await self._join_enabled_rooms()
+        await self._join_enabled_rooms(threads_too=True)
         if not self._client.guilds:
             link = discord.utils.oauth_url(self._client.application_id or 0, permissions=access.INVITED)
             log.warning("The bot is in no server yet. Invite it: %s", link)
@@ -141,6 +159,11 @@ class Listener:
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         await self._deleted(event.channel_id, event.message_ids)
 
+    async def on_raw_thread_update(self, event: discord.RawThreadUpdateEvent) -> None:
+        is_stored = await self._store.messages.by_post(room_id(event.thread_id), TITLE)
+        if is_stored and (reader := await self._known(event.thread_id)):
+            reader.add(partial(reader.coordinator.edited, TITLE, title_of(event.data["name"])))
+
     async def on_raw_typing(self, event: discord.RawTypingEvent) -> None:
         coordinator = self._circle.joined(room_id(event.channel_id))
         if coordinator and not (event.user and event.user.bot):
@@ -153,12 +176,14 @@ class Listener:
         else:  # It may be a council's thread.
             await self._circle.posts_deleted(room_id(channel), posts)
 
-    async def _join_enabled_rooms(self) -> None:
+    async def _join_enabled_rooms(self, *, threads_too: bool) -> None:
         """What fails here is tried again at the next sweep."""
         try:
             for record in await self._store.rooms.all():
                 platform, _, channel = record.id.partition(":")
                 if not (record.enabled and platform == "discord") or int(channel) in self._readers:
+                    continue
+                if record.parent and not (threads_too or record.setup.get("schedule")):
                     continue
                 seen = self._client.get_channel(int(channel))
                 # A forum has no chat of its own.
@@ -186,6 +211,7 @@ class Listener:
     async def _known(self, channel: int) -> Reader | None:
         """Edits and deletions count in a room that has been disabled since, too."""
         if reader := self._readers.get(channel):
+            reader.wanted_at = self._circle.clock()
             return reader
         is_ours = await self._store.rooms.get(room_id(channel)) or await self._is_under_an_enabled_room(
             channel
@@ -206,7 +232,8 @@ class Listener:
             coordinator = await self._circle.join(room, start=False)
             reader = Reader(room, self._circle, coordinator, self.identities, self._background)
             if self._readers.setdefault(channel, reader) is reader:
-                self._background.start(reader.run())
+                self._reading[channel] = self._background.start(reader.run())
+        self._readers[channel].wanted_at = self._circle.clock()
         return self._readers[channel]
 
     def _is_in_sight(self, channel_id: int) -> bool:

@@ -50,7 +50,7 @@ class Reader:
         self._identities = identities
         self._background = background
         self._bookmark = Bookmark(coordinator)
-        self._audit = Audit(room, coordinator, identities)
+        self._audit = Audit(room, circle, coordinator)
         self._council_audit = CouncilAudit(room, circle)
         self._proxies = Proxies()
         self._jobs: asyncio.Queue[Job] = asyncio.Queue(MOST_WAITING)
@@ -58,6 +58,12 @@ class Reader:
         # An event may never come. So history is read on from where it was last read, not from the cursor.
         self._read_through = 0
         self._handled: set[int] = set()
+        self._is_working = True
+        self.wanted_at = circle.clock()  # When an event or a command last came for it.
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._is_working and self._jobs.empty()
 
     def add(self, job: Job) -> None:
         if self._jobs.full():
@@ -84,7 +90,9 @@ class Reader:
         # Only now may the personas speak: a question may have been edited or deleted since.
         self._circle.start(self.coordinator)
         while True:
+            self._is_working = False
             job = await self._jobs.get()
+            self._is_working = True
             await self._circle.services.limits.turnstile.passed()  # A new session wakes every room at once.
             await self._see_through(job)
 
@@ -144,8 +152,7 @@ class Reader:
     async def edited(self, message: discord.Message) -> None:
         """Discord also calls it an edit when it adds a link's preview."""
         if message.edited_at:
-            text = await translate.text_of(message, self.room, self.room.identities)
-            await self.coordinator.edited(str(message.id), text)
+            await self._audit.amend(message)
         if previews := _contents.previews_of(message.embeds):
             await self.coordinator.previewed(str(message.id), previews)
 

@@ -99,8 +99,8 @@ class DiscordRoom:
     @property
     def name(self) -> str:
         channel = self.channel
-        # The name is stored, and a title of ours repeats a person's words, which `forget` must reach.
-        if isinstance(channel, discord.Thread) and threads.is_ours(channel):
+        # The name is stored, and a thread's title is a person's words, which erasing must reach.
+        if isinstance(channel, discord.Thread):
             return f"#{channel.parent or 'channel'}, thread {channel.id % 10_000:04}"
         return f"#{channel.name}"
 
@@ -176,7 +176,7 @@ class DiscordRoom:
             for post in posts:
                 with suppress(discord.NotFound):
                     if persona and not account:
-                        webhook = await self._identities.webhooks.of(persona, self.channel)
+                        webhook = await self._identities.webhook_of(persona, self.channel)
                         await webhook.delete_message(int(post.id), **self._thread())
                     else:
                         place = (account or self._client).get_partial_messageable(self.channel.id)
@@ -296,7 +296,7 @@ class DiscordRoom:
     async def _say_by_webhook(
         self, persona: Persona, text: str, extras: dict[str, Any], *, may_replace: bool = True
     ) -> int:
-        webhook = await self._identities.webhooks.of(persona, self.channel)
+        webhook = await self._identities.webhook_of(persona, self.channel)
         try:
             sent: discord.Message = await webhook.send(
                 text, username=persona.name, wait=True, **self._thread(), **extras

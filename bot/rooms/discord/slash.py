@@ -13,7 +13,7 @@ from bot.commands import COMMANDS, Call, Command, Parameter, Reply, is_restricte
 from bot.commands.table import GROUPS
 from bot.config.schema import MAX_TURNS
 from bot.errors import RoomError
-from bot.rooms.discord import _buttons, _contents, _response, access, translate
+from bot.rooms.discord import _buttons, _contents, _response, access, servers, translate
 from bot.rooms.discord._response import TOKEN_SECONDS, Response
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.listener import Listener
@@ -147,8 +147,12 @@ class SlashCommands:
         await self._working.passed()
         room = self._listener.room(channel)
         try:
-            call = replace(await self._call(interaction, room, command, arguments), target=target)
-            reply = await run_command(call, command, arguments)
+            asked_in = self._circle, self.tree.client, channel.guild, interaction.user.id
+            if command.name in servers.ALWAYS_ALLOWED or await servers.admits(*asked_in):
+                call = replace(await self._call(interaction, room, command, arguments), target=target)
+                reply = await run_command(call, command, arguments)
+            else:
+                reply = Reply(servers.STRANGER.format(server=channel.guild.id), refused=True)
         except StoreError as error:
             log.error("/%s failed: %s", command.name, error)
             reply = Reply("That did not work. Whoever runs Circle can see why in its log.", refused=True)
@@ -156,7 +160,7 @@ class SlashCommands:
         response = Response(interaction, channel, reply, command.private, self._listener.identities.session)
         try:
             await self._circle.outbox_of(room).send(
-                f"reply {interaction.id}", response.send, for_seconds=TOKEN_SECONDS
+                f"reply {interaction.id}", response.send, reply.made_from, for_seconds=TOKEN_SECONDS
             )
         except RoomError as error:
             log.error("The reply to /%s was lost. %s", command.name, error)

@@ -1,14 +1,16 @@
 """Turns Discord's messages and people into ours."""
 
 import re
+from contextlib import suppress
 
 import discord
 
 from bot.conversation._hearing.addressing import spoken
 from bot.rooms.base import CIRCLE, MODERATORS, Incoming, Person
-from bot.rooms.discord import _contents
+from bot.rooms.discord import _contents, access
 from bot.rooms.discord.identities import Identities
-from bot.rooms.discord.room import DiscordRoom, post_of, role_id
+from bot.rooms.discord.room import DiscordRoom, post_of, role_id, room_id
+from storage import Post
 
 _MENTION = re.compile(r"<(@&|@!?|#)(\d{1,20})>")
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
@@ -94,7 +96,31 @@ async def incoming_of(message: discord.Message, room: DiscordRoom, identities: I
         to_people=any(not user.bot and user.id != message.author.id for user in others),
         files=_contents.files_of(message, identities.session),
         quotations=_contents.quotations_of(message),
+        origin=await _forwarded_in(message, room) if message.message_snapshots else None,
     )
+
+
+def is_ours(message: discord.Message, identities: Identities) -> bool:
+    return bool(
+        (message.guild and message.author.id == message.guild.me.id)
+        or identities.webhooks.by_id(message.webhook_id)
+        or identities.persona_of_user(message.author.id)
+    )
+
+
+async def _forwarded_in(message: discord.Message, room: DiscordRoom) -> Incoming | None:
+    """Who wrote it, and where, since a forward does not say. None if it is from a server out of sight."""
+    if not ((reference := message.reference) and reference.message_id):
+        return None
+    post, place = Post(str(reference.message_id)), room_id(reference.channel_id)
+    with suppress(*access.SEND_ERRORS):
+        if home := await room.find_thread(place):
+            first = await home.channel.fetch_message(reference.message_id)
+            ours = is_ours(first, room.identities)
+            return Incoming(person_of(first.author), "", post, first.created_at, ours=ours, room=place)
+    # It may be by a member who has opted out. Like a post of ours, it is read only if the store knows it.
+    is_from_here = reference.guild_id == room.channel.guild.id
+    return Incoming(person_of(message.author), "", post, ours=True, room=place) if is_from_here else None
 
 
 async def _persona_of(mention: re.Match[str], guild: discord.Guild, identities: Identities) -> str | None:

@@ -11,12 +11,15 @@ from nio.crypto import encrypt_attachment
 
 from bot.rooms.base import Attachment
 from bot.rooms.matrix.client import Client, Json
+from storage.markup import in_plain_sight, with_spoilers
 
 # An encrypted event holds about 48,000 bytes, and JSON may spend six on one character.
 PART_LIMIT = 4000
 CONTENT_LIMIT_BYTES = 45_000
 # Personas write as people do. This proposed mark (MSC3955) keeps two circles from answering each other.
 AUTOMATED = "org.matrix.msc1767.automated"
+# Unicode keeps these two for a program's own use. They carry a spoiler through the renderer.
+_SPOILER_TAGS = {0xFDD0: "<span data-mx-spoiler>", 0xFDD1: "</span>"}
 _PNG = b"\x89PNG\r\n\x1a\n"
 
 
@@ -34,10 +37,16 @@ def text(markdown: str, kind: str) -> Json:
     """Without `m.mentions`, a name or `@room` in the text would notify people."""
     body = markdown.encode(errors="replace").decode()
     plain = {"msgtype": kind, "body": body, "m.mentions": {}, AUTOMATED: True}
-    html = _markdown.render(body).strip()
+    marked = with_spoilers(body.translate(dict.fromkeys(_SPOILER_TAGS)), lambda words: f"\ufdd0{words}\ufdd1")
+    html = _markdown.render(marked).strip().translate(_SPOILER_TAGS)
     if html.count("<p>") == 1 and html.startswith("<p>") and html.endswith("</p>"):
         html = html[len("<p>") : -len("</p>")]
-    formatted = plain | {"format": "org.matrix.custom.html", "formatted_body": html}
+    # A notification shows the plain body.
+    formatted = plain | {
+        "body": in_plain_sight(body),
+        "format": "org.matrix.custom.html",
+        "formatted_body": html,
+    }
     return formatted if html and len(json.dumps(formatted)) <= CONTENT_LIMIT_BYTES else plain
 
 

@@ -26,7 +26,7 @@ KEY_PATIENCE_SECONDS = 5
 COMMAND_PATIENCE_SECONDS = 5
 NEVER_TOO_LATE = ("forget", "optout", "optin")
 
-_COMMAND = re.compile(rf"(?:@{CIRCLE}:?\s+)?!(?P<line>(?P<name>[^\W\d]+)(?:\s+(?P<rest>.*))?)", re.DOTALL)
+_COMMAND = re.compile(rf"(?:@{CIRCLE}:?\s+)?!(?P<line>[^\W\d]+(?:\s.*)?)", re.DOTALL)
 
 log = logging.getLogger(__name__)
 
@@ -177,7 +177,7 @@ class Listener:
             if said.kind != "injection":
                 return
             reply = Reply(say("Noted. It steers from the next turn on."))
-        notice = Notice(reply.text, reply.attachments, self.room.post_of(event.id), key=event.id)
+        notice = replace(reply.notice, reply_to=self.room.post_of(event.id), key=event.id)
         await asyncio.wait([self._background.start(self._notify(notice))], timeout=patience)
 
     async def _edit(self, event: Event, original: str) -> None:
@@ -188,8 +188,8 @@ class Listener:
             return
         text = translate.text_of(changed, self.room)
         if command := _COMMAND.fullmatch(text):  # What is stored of a command is the words after it.
-            text = command["rest"] or ""
-            if text and command["name"].casefold() == "ask":
+            name, text = split_name(command["line"])
+            if text and name.casefold() == "ask":
                 text = f"@{text.removeprefix('@')}"
         await self.coordinator.edited(original, text)
         await self.coordinator.posted(stored, self.room.post_of(event.id))  # An edit can be redacted too.

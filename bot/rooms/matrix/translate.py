@@ -13,6 +13,7 @@ from bot.rooms.matrix.client import Json
 from bot.rooms.matrix.content import AUTOMATED
 from bot.rooms.matrix.events import Event, field
 from bot.rooms.matrix.room import MatrixRoom
+from storage.markup import from_matrix
 
 _USER_LINK = r"https://matrix\.to/#/(?P<user>(?:@|%40)[^\s\"'?)<>]{1,300})[^\s\"')<>]{0,300}"
 _PILL = re.compile(
@@ -42,7 +43,8 @@ def text_of(content: Json, room: MatrixRoom) -> str:
     is_caption = kind in _contents.WITH_A_FILE and content.get("filename", body) != body
     if content.get(AUTOMATED) or not (kind in ("m.text", "m.emote") or is_caption):
         return ""
-    body = _QUOTED_REPLY.sub("", body.encode(errors="replace").decode())
+    body = from_matrix(_QUOTED_REPLY.sub("", body), field(content, "formatted_body", kind=str))
+    body = body.encode(errors="replace").decode()
     body = _LINK_OR_ID.sub(lambda link: _mention(unquote(link["user"] or link["id"]), room), body)
     # In the plain body a pill is only its label. The HTML says whom it means.
     for user, label in _pills(content):

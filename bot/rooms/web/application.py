@@ -1,6 +1,7 @@
 """The aiohttp application: the guard, the page's files and the routes."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 from aiohttp import web
@@ -43,6 +44,11 @@ def build_application(desk: Desk, guard: Guard) -> web.Application:
     @web.middleware
     async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
         guard.check_source(request)
+        if request.path == "/" and "token" in request.query:  # The link that signs in.
+            onward = web.Response(status=303, headers={"Location": "/"})
+            with suppress(Problem):  # With an old link, the page asks for the token.
+                guard.admit(request.query["token"], request, onward)
+            return onward
         if request.match_info.route.resource not in public:
             guard.check_token(request)
         return await handler(request)

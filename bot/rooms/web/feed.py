@@ -127,6 +127,8 @@ class Feed:
         opening = await store.messages.opening(dialogue.id) if dialogue else None
         sitting = await store.councils.unannounced(room.id, in_chat=True)
         brief = await store.messages.get(room.setup.get("brief") or 0)
+        # With a seat, this is the one circle that runs on the store.
+        is_run = not (seat := self._desk.seat) or bool(seat.circle.joined(room.id))
         return {
             "room": room.id,
             "brief": brief.text if brief else None,
@@ -136,8 +138,8 @@ class Feed:
             "dialogue": dialogue.id if dialogue else None,
             "opening": opening.text if opening else None,
             "open": is_open,
-            "turns_left": max(saved.get("bought", 0), saved.get("earned", 0)),
-            "answers_owed": len(await store.dialogues.requests(dialogue.id)) if dialogue else 0,
+            "turns_left": max(saved.get("bought", 0), saved.get("earned", 0)) if is_run else 0,
+            "answers_owed": len(await store.dialogues.requests(dialogue.id)) if dialogue and is_run else 0,
             "council": sitting[0].id if sitting else None,
         }
 

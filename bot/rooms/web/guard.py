@@ -1,12 +1,14 @@
 """Who may use the console.
 
 Any web page can make a browser send requests to loopback, and can point a name of its own at it. So the
-Host must be one of ours and the Origin the same as the Host, whether or not there is a token.
+Host must be one of ours and the Origin the same as the Host. Anyone with an account on
+the machine can reach loopback too, so there is always a token.
 """
 
 import hmac
 import ipaddress
 import re
+import secrets
 import socket
 from collections.abc import Sequence
 
@@ -25,20 +27,17 @@ _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?", re.ASCII)
 class Guard:
     def __init__(self, host: str, other_names: Sequence[str], token: str | None) -> None:
         names = {host.lower(), *map(_configured_name, other_names)}
-        exposed = sorted(name for name in names if not _is_loopback(name))
-        if (exposed or token) and len(token or "") < SHORTEST_TOKEN:
-            subject = (
-                f"A console at {exposed[0]} can be reached by others, so it" if exposed else "The console"
-            )
+        if token and len(token) < SHORTEST_TOKEN:
             raise SetupError(
-                f"{subject} needs a token of {SHORTEST_TOKEN} characters or more. Set {TOKEN_VARIABLE} in "
-                "the environment or in .env; `openssl rand -hex 16` makes one."
+                f"The console needs a token of {SHORTEST_TOKEN} characters or more. "
+                f"Change {TOKEN_VARIABLE}, or unset it to have one made."
             )
         if not _is_loopback(host.lower()):
             machine = socket.gethostname().lower()
             names |= {machine, f"{machine}.local"}
         self._names = names
-        self._token = token
+        self.token = token or secrets.token_hex(24)
+        self.made_its_token = not token
 
     def check_source(self, request: web.Request) -> None:
         host = request.headers.get("Host", "").lower()
@@ -57,20 +56,18 @@ class Guard:
 
     def check_token(self, request: web.Request) -> None:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        if self._token and not (
-            (scheme.lower() == "bearer" and _same(given.strip(), self._token))
-            or _same(request.cookies.get(_cookie_for(self._token), ""), _pass_for(self._token))
+        if not (
+            (scheme.lower() == "bearer" and _same(given.strip(), self.token))
+            or _same(request.cookies.get(_cookie_for(self.token), ""), _pass_for(self.token))
         ):
             raise Problem(401, "This console needs its token.")
 
     def admit(self, token: str, request: web.Request, response: web.StreamResponse) -> None:
         """Trade the token for a cookie, since neither an event stream nor an image can send a header."""
-        if not self._token:
-            return
-        if not _same(token.strip(), self._token):
+        if not _same(token.strip(), self.token):
             raise Problem(401, "That is not this console's token.")
         secure = request.headers.get("Origin", "").startswith("https:")
-        name, value = _cookie_for(self._token), _pass_for(self._token)
+        name, value = _cookie_for(self.token), _pass_for(self.token)
         response.set_cookie(name, value, httponly=True, samesite="Strict", secure=secure)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import logging
 import socket
+import sys
 
 from aiohttp import web
 
@@ -62,6 +63,12 @@ class ConsolePlatform:
             address = "localhost" if address in ("0.0.0.0", "::") else address
             self.url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
             log.info("The console is at %s/", self.url)
+            if self._guard.made_its_token:  # Not through the log, which conceals tokens.
+                print(
+                    f"This link signs you in: {self.url}/?token={self._guard.token}",
+                    file=sys.stderr,
+                    flush=True,
+                )
             await asyncio.Event().wait()
         finally:
             self.url = self._socket = None

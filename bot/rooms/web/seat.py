@@ -11,7 +11,7 @@ from bot.circle import Circle
 from bot.commands import COMMANDS, Call, Reply, run_typed
 from bot.commands.running import split_name
 from bot.conversation.coordinator import Coordinator
-from bot.errors import Refusal
+from bot.errors import InDanger, Refusal
 from bot.rooms.base import Incoming, Person, SharedFile
 from bot.rooms.web.room import AUTHOR, ConsoleRoom
 from bot.tasks import Background
@@ -78,10 +78,13 @@ class Seat:
             raise Refusal("The circle is off here. `/enable` switches it on.")
         else:
             await coordinator.require_consent(self.person)
-            await coordinator.take(said)  # One over a limit is refused.
+            try:
+                await coordinator.take(said)  # One over a limit is refused.
+            except InDanger as answer:
+                await coordinator.tell(str(answer))
 
     async def _show(self, reply: Reply, post: Post) -> None:
-        if reply.refused:
+        if reply.refused and not reply.helps:
             raise Refusal(reply.text)
         if not reply.repeats:
             await self.coordinator.outbox.notify(reply.notice)

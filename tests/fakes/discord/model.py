@@ -52,6 +52,7 @@ class Bot(User):
     message_content: bool = True
     # guild id, or None for global -> list of command payloads
     commands: dict = field(default_factory=dict, repr=False)
+    public: bool = False  # Anyone may add it to a server.
 
 
 @dataclass(eq=False)

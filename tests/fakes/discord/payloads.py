@@ -36,7 +36,7 @@ def application(bot, owner):
         "description": "",
         "icon": None,
         "bot": user(bot),
-        "bot_public": False,
+        "bot_public": bot.public,
         "bot_require_code_grant": False,
         "owner": user(owner),
         "verify_key": "0" * 64,

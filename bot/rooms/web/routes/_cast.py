@@ -54,6 +54,7 @@ async def trial(request: web.Request) -> web.Response:
     if not 0 < len(question := given["question"].strip()) <= LONGEST_QUESTION:
         raise Problem(400, f"Ask a question of 1 to {LONGEST_QUESTION:,} characters.")
     call, origin = await _editing(request, given["from"])
+    await call.coordinator.require_safe(call.incoming(question))
     draft = _personas.written(dict(origin or {}), _changes(given))
     others = [
         each

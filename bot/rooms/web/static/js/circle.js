@@ -6,7 +6,7 @@ import { anyOf, h, marked } from "./dom.js";
 const LOOK_MS = 1500;
 
 export const circle = { room: null, rooms: [], cast: [], others: [], commands: [] };
-/** "change" when any of that has changed, and "erasure" when stored words were edited or erased. */
+/** "change" when any of that has changed, "erasure" when stored words have, "locked" when the token has. */
 export const changes = new EventTarget();
 let revision = null;
 
@@ -23,10 +23,17 @@ export async function refresh() {
 
 /** It asks, since a stream on every page would use up the six connections that a browser allows a host. */
 export function keepFresh() {
-  const look = async () => revision === null || document.hidden || refresh().catch(() => {});
+  const look = async () => revision === null || document.hidden || refresh().catch(noteLockOut);
   const again = () => look().then(() => setTimeout(again, LOOK_MS));
   document.addEventListener("visibilitychange", look);
   again();
+}
+
+/** It would learn of no erasure from here on, so the page must stop showing what it has. */
+function noteLockOut(error) {
+  if (error.status !== 401) return;
+  revision = null;
+  changes.dispatchEvent(new Event("locked"));
 }
 
 export const persona = (name) => [...circle.cast, ...circle.others].find((each) => each.name === name);

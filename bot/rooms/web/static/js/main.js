@@ -95,6 +95,7 @@ changes.addEventListener("erasure", () => {
   if (page.hasAttribute("aria-busy")) show();
   else if (!page.querySelector("[data-current]")) show({ again: true });
 });
+changes.addEventListener("locked", () => show());
 ignoreRepeats();
 keepFresh();
 show();

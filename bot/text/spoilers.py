@@ -1,0 +1,34 @@
+"""A model repeats a spoiler in the open. This hides the sentences in which it does."""
+
+from collections.abc import Iterable
+
+from bot.text.sentences import sentences, words
+from storage.markup import in_plain_sight, pieces
+
+STEM, SHORTEST = 5, 4
+
+
+def keep_hidden(text: str, read: Iterable[str]) -> str:
+    """`read` is what the writer was given. A word counts if it stands there in spoilers alone."""
+    given = [piece for each in read for piece in (pieces(each) if "||" in each else [(each, False)])]
+    if not (secret := _stems(said for said, hidden in given if hidden)):
+        return text
+    secret -= _stems(said for said, hidden in given if not hidden)
+    if not secret & _stems([in_plain_sight(text)]):
+        return text
+
+    def hide(sentence: str) -> str:
+        said = sentence.strip()
+        return sentence.replace(said, f"||{said}||") if secret & _stems([said]) else sentence
+
+    # The model's own spoilers stay, and could not lie inside one of ours.
+    return "".join(
+        f"||{said}||" if hidden else "".join(map(hide, sentences(said))) or said
+        for said, hidden in pieces(text)
+    )
+
+
+def _stems(texts: Iterable[str]) -> set[str]:
+    return {
+        word[:STEM] for text in texts for word in words(text) if len(word) >= SHORTEST or not word.isascii()
+    }
