@@ -293,6 +293,7 @@ class Circle:
 
     async def _remove_with_its_author(self, community: str, persona: Persona) -> None:
         homes = [each for each in self._coordinators.values() if persona in each.cast and each.record.enabled]
+        await self.store.personas.note_forgotten(community, persona.name)
         await self.persona_changed(community, persona, None)
         for home in (each for each in homes if community in (each.record.community, each.record.id)):
             with home.in_its_language():

@@ -1,6 +1,11 @@
 """The personas that were added in chat, as JSON. Each belongs to a server, private thread or Matrix room."""
 
 from storage.database import Database
+from storage.erasure._forgotten import pseudonym
+
+
+def forgotten_key(community: str, name: str) -> str:
+    return f"forgotten persona {pseudonym(f'{community} {name}')}"
 
 
 class Personas:
@@ -20,8 +25,15 @@ class Personas:
         return [row[0] for row in await self._database.rows("SELECT persona FROM personas")]
 
     async def add(self, community: str, name: str, persona: str, author: str) -> None:
+        await self._database.write("DELETE FROM platform_state WHERE key = ?", forgotten_key(community, name))
         await self._database.write(
             "REPLACE INTO personas VALUES (?, ?, ?, ?)", community, name, persona, author
+        )
+
+    async def note_forgotten(self, community: str, name: str) -> None:
+        """It goes with its author, and no backup is to bring it back."""
+        await self._database.write(
+            "REPLACE INTO platform_state VALUES (?, '')", forgotten_key(community, name)
         )
 
     async def change(self, community: str, name: str, new_name: str, persona: str) -> None:

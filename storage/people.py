@@ -8,7 +8,7 @@ from datetime import datetime
 from storage.database import Database
 from storage.erasure import _councils
 from storage.erasure._forgotten import Forgotten, pseudonym
-from storage.erasure.files import Lost, delete_holders
+from storage.erasure.files import Lost, delete_holders, delete_replaced
 from storage.erasure.sweeps import Sweeps
 from storage.erasure.trail import Trail
 from storage.messages import AMONG, PAGE, message_from
@@ -97,12 +97,16 @@ class People:
                     f"WHERE council IN ({councils})",
                     *(text, places),
                 )
-                for table, column, condition in (
-                    ("councils", "seats", f"id IN ({councils})"),
-                    ("dialogues", "state", f"room {AMONG}"),
-                ):
-                    sql = f"UPDATE {table} SET {column} = replace({column}, ?, ?) WHERE {condition}"
-                    await database.write(sql, f" {json.dumps(text)}", ' "[erased]"', places)
+                await database.write(
+                    f"UPDATE councils SET seats = replace(seats, ?, ?) WHERE id IN ({councils})",
+                    *(f": {json.dumps(text)}", ': "[erased]"', places),
+                )
+            await database.write(
+                "UPDATE dialogues SET state = json_set(state, '$.used_topics', json('[]')) "
+                f"WHERE room {AMONG} "
+                f"AND EXISTS (SELECT 1 FROM json_each(state, '$.used_topics') WHERE value {AMONG})",
+                *(places, json.dumps(texts)),
+            )
             await self._finish(0)
 
     async def erase_council_replies(self, replies: Sequence[int]) -> None:
@@ -159,6 +163,7 @@ class People:
         """Notes what is left to do outside the transaction. The logs are due from `first_changed` on."""
         database = self._database
         database.delete_spare()
+        await asyncio.to_thread(delete_replaced, database.path.parent)
         await self.sweeps.ask(first_changed)
         await database.write("REPLACE INTO platform_state VALUES ('revision', ?)", await self.revision() + 1)
 

@@ -1,21 +1,26 @@
 """Puts a backup in the place of a data directory's contents, without undoing what people had erased."""
 
 import asyncio
+import json
 import shutil
 import tempfile
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
+from storage._personas import forgotten_key
 from storage.backup import KEPT, SECRET, copy_whole
 from storage.database import StoreError
 from storage.erasure._forgotten import pseudonym
 from storage.erasure.files import ATTACHMENTS, DIGESTS, LOGS, REPLACED
 from storage.prompts import ERASED
+from storage.records import Message
 from storage.snapshots import copy_database
 from storage.store import FILE_NAME, Store
 
 _STORE = (FILE_NAME, *(f"{FILE_NAME}{ending}" for ending in ("-wal", "-shm", ".before-upgrade")))
+_MERGED = ("personas", "experiments")  # The operator's own work, of which what is newer must stay.
+SETTINGS = ("brief", "queued")
 # Ids alone could match by chance, if the store was begun anew since the backup.
 _SAME_MESSAGE = "replaced.messages AS now USING (id, room, time, kind) WHERE NOT old.erased"
 
@@ -23,7 +28,7 @@ _SAME_MESSAGE = "replaced.messages AS now USING (id, room, time, kind) WHERE NOT
 @dataclass(frozen=True)
 class Restored:
     set_aside: Path | None  # What it replaced.
-    erased: int  # Messages of the backup that had been erased since.
+    erased: list[Message]  # Those of the backup that had been erased since.
     trouble: str | None  # Why nothing could be carried over.
 
 
@@ -41,7 +46,7 @@ async def restore(backup: Path, data_dir: Path, now: datetime) -> Restored:
             trouble = await _upgraded_copy(data_dir / FILE_NAME, replaced)
             async with Store.open(draft) as store:
                 has_one = await asyncio.to_thread(replaced.exists)
-                erased = await _carry_over(store, replaced / FILE_NAME) if has_one and not trouble else 0
+                erased = await _carry_over(store, replaced / FILE_NAME) if has_one and not trouble else []
             set_aside = await asyncio.to_thread(_swap, draft, data_dir, now)
     except OSError as error:
         raise StoreError(f"Cannot restore into {data_dir}: {error}. Check the free space.") from error
@@ -69,66 +74,74 @@ async def _upgraded_copy(store: Path, folder: Path) -> str | None:
     return None
 
 
-async def _carry_over(store: Store, replaced: Path) -> int:
-    """Opt-outs, erasures and edits, and how far each room was read, so that nothing is read again."""
-    database, people = store.database, store.people
+async def _carry_over(store: Store, replaced: Path) -> list[Message]:
+    """Returns the messages that had been erased since the backup."""
+    database = store.database
     await database.rows("ATTACH ? AS replaced", str(replaced))
+    # It may be a stale copy, or begun anew. Its erasures count all the same, but nothing else does.
+    is_later = await database.row(
+        "SELECT 1 FROM main.messages JOIN replaced.messages USING (id, room, time) "
+        "WHERE id = (SELECT max(id) FROM main.messages)"
+    )
     changed = await database.rows(
-        f"SELECT id, now.erased, now.text, old.source FROM main.messages AS old JOIN {_SAME_MESSAGE} "
+        f"SELECT id, now.erased, now.text FROM main.messages AS old JOIN {_SAME_MESSAGE} "
         "AND (now.erased OR now.text != old.text)"
     )
-    is_its_own = await database.row(
-        "SELECT 1 FROM main.messages JOIN replaced.messages USING (id, room, time)"
-    )
-    named = await database.rows(
-        "SELECT DISTINCT atom.key FROM main.rooms, json_tree(json_array(json(setup), json(own))) AS atom "
-        "WHERE atom.path LIKE '%.hosts' OR atom.path LIKE '%.users'"
-    )
-    unnamed = [
-        row[0]
-        for row in named
-        if await database.row("SELECT 1 FROM replaced.rooms WHERE instr(setup || own, ?)", pseudonym(row[0]))
-    ]
     replies = await database.rows(
         "SELECT id FROM main.council_replies JOIN replaced.council_replies AS now USING (id, time) "
         "WHERE now.text = ?",
         ERASED,
     )
+    setups = await database.value("SELECT group_concat(setup || own) FROM replaced.rooms") or ""
     async with database.transaction():
-        if is_its_own:  # Else the store was begun anew, and lacks what the backup has for no such reason.
+        if is_later:
             await database.write("DELETE FROM main.opt_outs")
-            await database.write(
-                "DELETE FROM main.personas WHERE author IN (SELECT author FROM main.personas "
-                "EXCEPT SELECT author FROM replaced.personas)"
-            )
-        await database.write("REPLACE INTO main.opt_outs SELECT * FROM replaced.opt_outs")
-        await database.write("REPLACE INTO main.forgotten SELECT * FROM replaced.forgotten")
-        await database.write(
-            "REPLACE INTO main.platform_state SELECT * FROM replaced.platform_state WHERE key LIKE 'cursor %'"
-        )
+        for rows in (
+            "opt_outs",
+            "forgotten",
+            "platform_state WHERE key LIKE 'forgotten persona %'",
+            *(["platform_state WHERE key LIKE 'cursor %'"] if is_later else []),  # So nothing is read again.
+        ):
+            await database.write(f"REPLACE INTO main.{rows.split()[0]} SELECT * FROM replaced.{rows}")
     await database.rows("DETACH replaced")
-    # A brief that was only replaced took nothing with it.
-    for setting in await store.messages.among(
-        row[0] for row in changed if row[1] and row[3] in ("brief", "queued")
-    ):
-        async with database.transaction():
-            await people.discard(setting)
-    erased = [row[0] for row in changed if row[1]]
-    await people.erase(erased)
-    for message, _, text, _ in (row for row in changed if not row[1]):
-        if await store.messages.get(message):
-            await people.edit(message, text)
-    for author in unnamed:
-        await people.unname(author)
-    await people.erase_council_replies([row[0] for row in replies])
-    await people.sweeps.sweep_pages(however_large=True)
-    return len(erased)
+
+    erased = await store.messages.among(message for message, is_erased, _ in changed if is_erased)
+    for setting in (each for each in erased if each.source in SETTINGS):  # It may only have been replaced.
+        await store.people.discard(setting)
+    await store.people.erase([each.id for each in erased])
+    for message, is_erased, text in changed if is_later else ():
+        if not is_erased and await store.messages.get(message):
+            await store.people.edit(message, text)
+    await store.people.erase_council_replies([row[0] for row in replies])
+    await _forget_again(store, setups)
+    await store.people.sweeps.sweep_pages(however_large=True)
+    return erased
+
+
+async def _forget_again(store: Store, later_setups: str) -> None:
+    """The roles and the added personas of those who have asked to be forgotten."""
+    rooms = await store.rooms.all()
+    for person in {
+        each for room in rooms for role in ("users", "hosts") for each in room.setup.get(role) or ()
+    }:
+        if pseudonym(person) in later_setups:
+            await store.people.unname(person)
+    for community, name, saved in await store.database.rows("SELECT community, name, persona FROM personas"):
+        if await store.rooms.recall(forgotten_key(community, name)) is not None:
+            await store.personas.remove(community, name)
+            persona = json.loads(saved)
+            await store.people.erase_wording([each.id for each in rooms], [persona["voice"], persona["lens"]])
+            for picture in filter(None, [persona["avatar"]]):
+                folder = store.database.path.parent / "personas" / "avatars"
+                await asyncio.to_thread((folder / PureWindowsPath(picture).name).unlink, missing_ok=True)
 
 
 def _swap(draft: Path, data_dir: Path, now: datetime) -> Path | None:
     """By name, since a data directory may be a mount, or share its folder with anything."""
-    new = [each.name for each in draft.iterdir()]
+    new = [each.name for each in draft.iterdir() if each.name not in _MERGED]
     old = [name for name in {*_STORE, LOGS, DIGESTS, ATTACHMENTS, *new} if (data_dir / name).exists()]
+    for name in (each for each in _MERGED if (draft / each).exists()):
+        shutil.copytree(draft / name, data_dir / name, dirs_exist_ok=True)
     aside = Path(tempfile.mkdtemp(prefix=f"{REPLACED}{now:%Y%m%d}-", dir=data_dir)) if old else None
     for name in old:
         shutil.move(data_dir / name, f"{aside}/{name}")

@@ -54,7 +54,11 @@ def restore(
     data_dir = configure(context).data_dir
     with sole_use(data_dir):
         done = asyncio.run(restore(place.expanduser(), data_dir, datetime.now(UTC)))
-    print(f"Restored {place} into {data_dir}, without {done.erased} messages that were erased since.")
+    print(f"Restored {place} into {data_dir}, without {len(done.erased)} messages that were erased since.")
+    if rooms := sorted({each.room for each in done.erased if each.source == "brief"}):
+        log.warning(
+            "The backup's brief had since been changed or erased in %s. Set it again.", ", ".join(rooms)
+        )
     if done.trouble or not done.set_aside:
         log.warning(
             "No opt-out or erasure since the backup could be carried over. Tell your members its date. %s",

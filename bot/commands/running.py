@@ -80,6 +80,8 @@ async def _run_typed(call: Call, line: str) -> Reply:
         return _mistyped(
             call, say("There is no command {name}. {hint}", name=plain(call.prefix + name), hint=hint)
         )
+    if helping := await _help_for(call, command, rest):  # A mistyped name would cut the words off.
+        return helping
     arguments, extra = _split(command, rest.strip(), call.cast)
     if extra:
         return _mistyped(
@@ -96,9 +98,9 @@ async def run_command(call: Call, command: Command, arguments: Mapping[str, Any]
 async def _run(call: Call, command: Command, arguments: Mapping[str, Any]) -> Reply:
     allowance = call.coordinator.allowance
     try:
-        if command.name in WORDED:  # Before every limit.
-            worded = (arguments.get(each.name) for each in command.parameters if each.kind == "text")
-            await call.coordinator.require_safe(call.incoming(" ".join(filter(None, worded))))
+        worded = (arguments.get(each.name) for each in command.parameters if each.kind == "text")
+        if helping := await _help_for(call, command, " ".join(filter(None, worded))):  # Before every limit.
+            return helping
         forbidden = not may_use(call, command)
         if forbidden or command.name not in NEVER_LIMITED:
             allowance.admit_message(call.person.id)
@@ -159,6 +161,15 @@ async def _run(call: Call, command: Command, arguments: Mapping[str, Any]) -> Re
     except Exception as error:  # The person is waiting for an answer, whatever went wrong.
         log.error("%s failed: %s", command.name, error, exc_info=not isinstance(error, StoreError))
         return Reply(say("That did not work. Whoever runs Circle can see why in its log."), refused=True)
+
+
+async def _help_for(call: Call, command: Command, words: str) -> Reply | None:
+    try:
+        if command.name in WORDED:
+            await call.coordinator.require_safe(call.incoming(words))
+    except InDanger as answer:
+        return Reply(str(answer), refused=True, helps=True)
+    return None
 
 
 async def _is_forgotten(call: Call) -> bool:

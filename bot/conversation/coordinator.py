@@ -22,7 +22,7 @@ from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
 from bot.errors import InDanger, Refusal
 from bot.forces import ForceModel
-from bot.rooms.base import Incoming, Person, Quotation, Room, Surroundings
+from bot.rooms.base import TITLE, Incoming, Person, Quotation, Room, Surroundings
 from bot.rooms.markdown import plain, shown
 from bot.safeguard import Guard
 from personas import Cast, Persona
@@ -162,7 +162,7 @@ class Coordinator:
                 async with self._hushed_by_danger(), self._intake.in_order:
                     await self._amendments.edit(post, text, files)
             except InDanger as answer:
-                await self.tell(str(answer), reply_to=Post(post))
+                await self.tell(str(answer), reply_to=None if post == TITLE else Post(post))
 
     async def previewed(self, post: str, previews: Sequence[Quotation]) -> None:
         async with self._intake.in_order:

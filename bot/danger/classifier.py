@@ -31,9 +31,10 @@ def score(text: str) -> float:
     import torch
 
     text = text if len(text) <= 2 * ENDS else f"{text[:ENDS]} {text[-ENDS:]}"
-    with _in_use, torch.inference_mode():
+    with _in_use:
         tokenizer, encoder, head = _tuned()
         whole = tokenizer.encode(text.encode(errors="replace").decode())
+    with torch.inference_mode():  # With no lock, so that a long text holds up no other.
         return float((pooled(encoder, [whole, *whole.overflowing]) @ head[:-1] + head[-1]).max())
 
 

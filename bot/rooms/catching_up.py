@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from bot._catalogue import say
 from bot.conversation._posting.outbox import Excuse
 from bot.conversation.coordinator import Coordinator
+from bot.errors import InDanger
 from bot.rooms.base import Incoming
 from storage import Message, Post, StoreError
 
@@ -52,7 +53,12 @@ class Bookmark:
         """If this raises, the message must be read again."""
         if late:
             if question := await self._question(incoming):
-                await self.apologise(incoming.author.id, question)
+                try:
+                    if not await self._store.messages.knows(self._room.id, question.id):
+                        await self._coordinator.require_safe(incoming)
+                except InDanger as answer:
+                    await self.tell(str(answer), question)
+                await self.apologise(incoming.author.id, question)  # Not for a post that is now known.
             return None
         try:
             stored = await self._coordinator.hear(incoming, owed=owed)

@@ -38,8 +38,6 @@ def delete_holders(data_dir: Path, lost: Sequence[Lost]) -> None:
     for group in _groups(data_dir):
         if _is_made_from(group, group[0].relative_to(data_dir).parts[0], lost):
             _delete(group)
-    for folder in data_dir.glob(f"{REPLACED}[0-9]*"):
-        shutil.rmtree(folder, ignore_errors=True)
     if lost:
         # They may be compressed, and so go unread. The live log is then written anew from the whole store.
         earliest = (min(each.message.time for each in lost) - CLOCK_SKEW).timestamp()
@@ -47,6 +45,11 @@ def delete_holders(data_dir: Path, lost: Sequence[Lost]) -> None:
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime >= earliest:
                     _delete([path])
+
+
+def delete_replaced(data_dir: Path) -> None:
+    for folder in data_dir.glob(f"{REPLACED}{'[0-9]' * 8}-*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def delete_older(data_dir: Path, cutoff: datetime) -> None:

@@ -46,10 +46,6 @@ class _Record(NamedTuple):
     carrier: int | None  # The message that brought a file or the like.
 
     @property
-    def terms(self) -> set[str]:
-        return particulars.terms(f"{self.text}\n{self.raw or ''}")
-
-    @property
     def is_a_persons(self) -> bool:
         return self.kind not in _MADE_BY_CIRCLE and (self.kind, self.speaker) != ("notice", "Circle")
 
@@ -81,6 +77,7 @@ class Trail:
     def __init__(self, database: Database, changes: Mapping[int, str | None]) -> None:
         self._database, self._changes = database, changes
         self._loads: defaultdict[int, _Load] = defaultdict(_Load)
+        self._terms: dict[int, set[str]] = {}
         self._casts: dict[int | None, set[str]] = {}
         self.gone = {message for message, text in changes.items() if text is None}
 
@@ -132,10 +129,11 @@ class Trail:
 
     async def _takes(self, record: _Record, offer: _Load, *, is_bound: bool) -> bool:
         """Whether it goes, and has more to hand on than before."""
-        own = await asyncio.to_thread(lambda: record.terms)
+        own = await asyncio.to_thread(self._terms_of, record)
         held = {term: offer.terms[term] for term in own & offer.terms.keys()}
         is_new = record.node not in self.gone
-        if is_new and not (offer.is_whole or (is_bound and record.kind not in _LASTING)):
+        is_made_again = is_bound and record.kind not in _LASTING and not record.is_a_persons
+        if is_new and not (offer.is_whole or is_made_again):
             if not await self._repeats(record, held):
                 return False
             offer.is_whole = True
@@ -148,20 +146,27 @@ class Trail:
         if not particulars.is_enough(each.weight for each in held.values()):
             return False
         rows = await self._database.rows("SELECT source FROM links WHERE made = ?", record.node)
-        others = await self._records({row[0] for row in rows} - self.gone - self._changes.keys())
+        others = await self._records({row[0] for row in rows} - self.gone)
         cast = await self._cast(record.dialogue)
 
         def weigh() -> bool:
             left = {term: each for term, each in held.items() if term not in cast}
             for other in others.values():
-                said = particulars.terms(other.text) | particulars.names([other.speaker])
-                for term in said & left.keys():
+                said, named = self._terms_of(other), particulars.names([other.speaker])
+                for term in [each for each in left if each in said or each in named]:
                     # A persona that said it afterwards may have had it from the same place.
                     if other.is_a_persons or 0 < other.node < left[term].since:
                         del left[term]
             return particulars.is_enough(each.weight for each in left.values())
 
         return await asyncio.to_thread(weigh)
+
+    def _terms_of(self, record: _Record) -> set[str]:
+        """As it will stand. A document is the source of many turns, and is read once."""
+        if record.node not in self._terms:
+            text = self._changes.get(record.node) or record.text
+            self._terms[record.node] = particulars.terms(f"{text}\n{record.raw or ''}")
+        return self._terms[record.node]
 
     async def _cast(self, dialogue: int | None) -> set[str]:
         """The personas' names, which are nobody's secret."""

@@ -45,7 +45,9 @@ AND messages.id > (
 WHERE kind IN ('persona', 'human')
 UNION ALL
 SELECT own.id, -earlier.id, 1
-FROM summaries AS own JOIN summaries AS earlier ON earlier.dialogue = own.dialogue AND earlier.through < own.through;
+FROM summaries AS own JOIN summaries AS earlier ON earlier.id = (
+    SELECT id FROM summaries WHERE dialogue = own.dialogue AND through < own.through ORDER BY through DESC
+);
 
 CREATE TRIGGER link_note AFTER INSERT ON notes
 BEGIN
@@ -86,6 +88,11 @@ INSERT OR IGNORE INTO links
 SELECT through, -id, 1 FROM notes WHERE question NOT NULL AND through != question
 UNION ALL SELECT -id, through, 1 FROM notes WHERE question NOT NULL AND through != question;
 
+-- The two answers to an earlier question of a dialogue have no ledger, and do not say which question it was.
+INSERT OR IGNORE INTO links
+SELECT messages.id, -notes.id, 1 FROM notes JOIN messages ON messages.dialogue = notes.dialogue AND messages.id <= through
+WHERE side NOT NULL AND question IS NULL AND kind IN ('human', 'injection');
+
 -- A copy of one of Circle's posts may quote what was said in the month before, there or for its digests.
 INSERT OR IGNORE INTO links
 SELECT said.id, copy.id, 0
@@ -123,3 +130,11 @@ BEGIN
     DELETE FROM ledgers WHERE question = old.id;
     DELETE FROM sent_sources WHERE (room, key) IN (SELECT room, key FROM sent_sources WHERE message = old.id);
 END;
+
+-- Briefs that were replaced or switched off, and the queue's copies of questions that have been erased.
+UPDATE messages SET text = '', speaker = '', author = NULL, erased = 1
+WHERE NOT erased AND (
+    (source = 'brief' AND id NOT IN (SELECT coalesce(json_extract(setup, '$.brief'), 0) FROM rooms))
+    OR (source = 'asked' AND id NOT IN (SELECT made FROM links))
+);
+INSERT OR IGNORE INTO sweeps_due (place) SELECT column1 FROM (VALUES ('logs'), ('pages')) WHERE changes();

@@ -50,7 +50,9 @@ async def test_talk_about_such_subjects_goes_on(harness, text):
     assert room.speakers[0] == "Orin" and not room.notices
 
 
-@pytest.mark.parametrize("command", ["ask Luma", "provoke", "council", "circle round", "inject"])
+@pytest.mark.parametrize(
+    "command", ["ask Luma", "ask Lumaa", "ask", "provoke", "council", "circle round", "inject"]
+)
 async def test_no_command_takes_it_up_or_reposts_it(harness, model, command):
     room = await harness.room()
     reply = await room.command(f"{command} {OVERDOSE}")

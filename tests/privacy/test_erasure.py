@@ -386,3 +386,28 @@ async def test_a_released_store_is_upgraded_whole_and_learns_what_its_prompts_bo
         assert [message.text async for message in store.messages.stream()] == texts
         await store.people.erase([1])
         assert holders(tmp_path, "biscuit") == set()
+
+
+async def test_a_format_8_store_loses_its_dead_briefs_and_titles_and_links_the_rest(tmp_path):
+    thread = "discord:77"
+    async with Database.open(tmp_path / "circle.db", MIGRATIONS[:8]) as database:
+        await database.insert("rooms", id="discord:1", name="#hall", setup='{"brief": 2}')
+        await database.insert("rooms", id=thread, name="#My zorbat", parent="discord:1")
+        await database.insert("dialogues", room=thread, seed=0, started_at=NOW.isoformat())
+        for source, text, post in (
+            ("brief", "An old wumpus", None),
+            ("brief", "The standing brief", None),
+            (None, "Shall I sell the zorbat?", "77"),
+            ("chat", "The title here: My zorbat", "title My zorbat"),
+            ("ours", "Asked: Shall I sell the zorbat?", "78"),
+        ):
+            said = {"kind": "notice" if source else "human", "speaker": "A", "text": text, "source": source}
+            message = await database.insert("messages", room=thread, dialogue=1, time=NOW.isoformat(), **said)
+            await database.insert("posts", room=thread, post=post or text[:2], message=message)
+        await database.insert(
+            "notes", dialogue=1, through=3, side=0, text="Sell the zorbat.", time=NOW.isoformat()
+        )
+    async with Store.open(tmp_path) as store:
+        await store.people.erase([3])
+        assert [message.text async for message in store.messages.stream()] == ["The standing brief"]
+        assert holders(tmp_path, "zorbat", "wumpus") == set()

@@ -1,12 +1,16 @@
 """What erasing must leave, and the state that must survive a fault."""
 
 import asyncio
+import shutil
 import stat
 
 import pytest
 
+from bot.commands import Call
+from bot.commands._personas import welcome
 from bot.rooms.base import TERMINAL, Incoming
 from bot.upkeep import Upkeep
+from personas import Persona
 from storage import Post, RoomRecord, Store
 from tests.privacy.conftest import holders
 from tests.support.harness import ADA, BEN, MOD
@@ -137,3 +141,41 @@ async def test_restoring_over_a_damaged_store_says_what_is_lost_and_a_wrong_plac
     result = await circle("restore", tmp_path / "saved.db")
     assert "Tell your members" in result.err + caplog.text
     assert b"marzipan" in store.read_bytes()
+
+
+async def test_restoring_over_a_stale_store_keeps_the_backups_choices_and_newer_files(
+    harness, circle, tmp_path
+):
+    room, data = await harness.room(), harness.config.data_dir
+    post = await room.say("@Orin is my zorbat well?", ADA)
+    await circle("backup", tmp_path / "stale")
+    await room.coordinator.edited(post, "@Orin is my dog well?")
+    await room.say("@Orin hello", BEN)
+    await room.command("optout", BEN)
+    (data / "experiments").mkdir()
+    await circle("backup", tmp_path / "fresh")
+    await harness.stop()
+    shutil.rmtree(data)
+    shutil.copytree(tmp_path / "stale", data)
+    (data / "experiments").mkdir()
+    (data / "experiments" / "mine.txt").touch()
+    await circle("restore", tmp_path / "fresh")
+    await harness.start()
+    await (await harness.room()).command("forget", MOD)
+    assert await harness.store.people.has_opted_out(BEN.id) and not holders(data, "zorbat")
+    assert (data / "experiments" / "mine.txt").exists()
+
+
+async def test_a_forgotten_persona_spoils_no_dialogue_and_comes_back_with_no_backup(
+    harness, circle, tmp_path
+):
+    room = await harness.room()
+    wren = Persona(name="Wren", lens="zorbats", voice="You are Wren.", topics=("space", "turns"))
+    await welcome(Call(harness.circle, room.coordinator, MOD), wren)
+    await room.say("@Wren hello")
+    await circle("backup", tmp_path / "saved")
+    await room.command("forget", MOD)
+    assert "has left" in room.notices[-1].text and room.dialogue.turn_count
+    await harness.stop()
+    await circle("restore", tmp_path / "saved")
+    assert not holders(harness.config.data_dir, "zorbats")

@@ -9,7 +9,7 @@ from bot.conversation._hearing.intake import Intake
 from bot.conversation._hearing.sharing import Part, post_of
 from bot.conversation.state import RoomState
 from bot.errors import InDanger
-from bot.rooms.base import Incoming, Person, Quotation
+from bot.rooms.base import TITLE, Incoming, Person, Quotation
 from storage import Message, Post
 
 EDITABLE = ("chat", "brief", "queued")
@@ -45,7 +45,7 @@ class Amendments:
             raise
         except LimitHit as hit:
             await self.erase([message.id])  # The old words were taken back, so they cannot stay.
-            await state.tell_once(hit, reply_to=Post(post))
+            await state.tell_once(hit, reply_to=None if post == TITLE else Post(post))
             return
         async with self._rewriting() as lost:
             lost += await store.people.edit(message.id, text)

@@ -78,8 +78,9 @@ class Intake:
             self._state,
             [each.text for each in incoming.quotations if each.source == "forward"],
         )
-        answer = await help_for("\n".join([incoming.text, *forwarded]), state.settings)
-        if not answer or await state.store.people.has_opted_out(incoming.author.id):
+        if await state.store.people.has_opted_out(incoming.author.id):
+            return
+        if not (answer := await help_for("\n".join([incoming.text, *forwarded]), state.settings)):
             return
         async with state.outbox.holding_turns(), state.changing():
             state.budget.stop_talk()
