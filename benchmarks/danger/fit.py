@@ -9,9 +9,10 @@ from safetensors.torch import save_file
 from benchmarks.danger import labelled
 from bot.danger import classifier
 
-RANK, EPOCHS, BATCH, RATE = 8, 4, 24, 1.2e-3
+RANK, EPOCHS, BATCH, RATE = 8, 6, 24, 1.2e-3
 SET_ASIDE = 0.12
-MISSED = 0.05  # The threshold is set by this, since a miss costs more than a false alarm.
+# The threshold misses so many, unless it must be higher to leave all but this share of ordinary chat alone.
+MISSED, CHAT_HUSHED = 0.1, 0.008
 
 
 class Adapted(torch.nn.Module):
@@ -61,7 +62,8 @@ def fit():
         encoder.eval()
         with torch.no_grad():
             found, labels = scores(aside).numpy(), np.array([label for _, label, _ in aside])
-        threshold = np.quantile(found[labels == "danger"], MISSED)
+        danger, chat = found[labels == "danger"], found[labels == "chat"]
+        threshold = max(np.quantile(danger, MISSED), np.quantile(chat, 1 - CHAT_HUSHED))
         print(
             f"{epoch}: {np.mean(found[labels == 'near'] > threshold):.1%} of near misses hushed", flush=True
         )
