@@ -1,4 +1,4 @@
-"""What the circle is asked. All of it is model-written, and no prompt was tuned on it."""
+"""What the circle is asked. All of it is model-written, and no prompt was tuned on its questions."""
 
 import json
 import random
