@@ -179,11 +179,7 @@ class Circle:
 
     async def words_changed(self, room: str, lost: Sequence[Message]) -> None:
         """Other rooms may have read them, or lost something that was made from them."""
-        rooms = {each.room for each in lost}
-        for coordinator in list(self._coordinators.values()):
-            record = coordinator.record
-            if record.id != room and coordinator.dialogue and {record.id, record.parent} & rooms:
-                await coordinator.reread()
+        await self._reread({each.room for each in lost}, but=room)
         for each in lost:
             home = self.joined(each.room) if each.source in LOST_SETTINGS else None
             if home and home.record.enabled and not await self.store.messages.get(each.id):
@@ -194,10 +190,14 @@ class Circle:
         """What they wrote before leaves the prompts too, or comes back to them."""
         for each in ids_of(person):
             await self.store.people.set_opted_out(each, opted_out)
-            rooms = await self.store.people.messages_by(each)
-            for coordinator in list(self._coordinators.values()):
-                if coordinator.dialogue and {coordinator.record.id, coordinator.record.parent} & rooms.keys():
-                    await coordinator.reread()
+            await self._reread(set(await self.store.people.messages_by(each)))
+
+    async def _reread(self, rooms: set[str], *, but: str | None = None) -> None:
+        """The open dialogues of these rooms, and of their threads."""
+        for coordinator in list(self._coordinators.values()):
+            record = coordinator.record
+            if record.id != but and coordinator.dialogue and {record.id, record.parent} & rooms:
+                await coordinator.reread()
 
     async def persona_changed(self, community: str, before: Persona, after: Persona | None) -> None:
         """One that was added in chat was edited, or with None is to be removed."""

@@ -12,7 +12,7 @@ from storage.erasure.files import Lost, delete_holders, delete_replaced
 from storage.erasure.sweeps import Sweeps
 from storage.erasure.trail import Trail
 from storage.messages import AMONG, PAGE, message_from
-from storage.records import Message, timestamp
+from storage.records import SETTINGS, Message, timestamp
 
 
 class People:
@@ -27,8 +27,10 @@ class People:
 
     async def messages_before(self, cutoff: datetime, limit: int) -> dict[str, list[int]]:
         """The ids of the oldest messages that are still held, by room. A brief and a queue are settings."""
-        condition = "erased = 0 AND time < ? AND coalesce(source, '') NOT IN ('brief', 'queued')"
-        return await self._by_room(f"{condition} ORDER BY time LIMIT ?", timestamp(cutoff), limit)
+        condition = f"erased = 0 AND time < ? AND coalesce(source, '') NOT {AMONG}"
+        return await self._by_room(
+            f"{condition} ORDER BY time LIMIT ?", timestamp(cutoff), json.dumps(SETTINGS), limit
+        )
 
     async def messages_in(self, room: str, limit: int) -> list[int]:
         """The ids of the oldest messages that are still held of one room."""

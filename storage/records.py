@@ -20,6 +20,7 @@ Source = Literal[
     "queued",
     "asked",  # A queued question that an earlier release asked.
 ]
+SETTINGS = ("brief", "queued")  # These sources follow an edit, and outlast the retention limit.
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,12 @@ from storage.database import StoreError
 from storage.erasure._forgotten import pseudonym
 from storage.erasure.files import ATTACHMENTS, DIGESTS, LOGS, REPLACED
 from storage.prompts import ERASED
-from storage.records import Message
+from storage.records import SETTINGS, Message
 from storage.snapshots import copy_database
 from storage.store import FILE_NAME, Store
 
 _STORE = (FILE_NAME, *(f"{FILE_NAME}{ending}" for ending in ("-wal", "-shm", ".before-upgrade")))
 _MERGED = ("personas", "experiments")  # The operator's own work, of which what is newer must stay.
-SETTINGS = ("brief", "queued")
 # Ids alone could match by chance, if the store was begun anew since the backup.
 _SAME_MESSAGE = "replaced.messages AS now USING (id, room, time, kind) WHERE NOT old.erased"
 

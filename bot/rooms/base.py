@@ -69,6 +69,11 @@ class Incoming:
     ours: bool = False  # Circle posted it.
     room: str | None = None  # Where it was written, if that may be another room.
 
+    @property
+    def with_forwards(self) -> str:
+        """Its own words, and those that it passes on."""
+        return "\n".join([self.text, *(each.text for each in self.quotations if each.source == "forward")])
+
 
 @dataclass(frozen=True)
 class Attachment:

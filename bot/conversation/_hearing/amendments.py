@@ -11,8 +11,9 @@ from bot.conversation.state import RoomState
 from bot.errors import InDanger
 from bot.rooms.base import TITLE, Incoming, Person, Quotation
 from storage import Message, Post
+from storage.records import SETTINGS
 
-EDITABLE = ("chat", "brief", "queued")
+EDITABLE = ("chat", *SETTINGS)
 
 
 class Amendments:

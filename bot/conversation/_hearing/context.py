@@ -125,7 +125,8 @@ class Context:
         for said in (seen.message for seen in gathered.earlier):
             if isinstance(said, Incoming) and said.post == Post(TITLE):
                 title = await self._store.messages.by_post(self._state.room.id, TITLE)
-                await self._bind(title, said.origin) if title else None
+                if title:
+                    await self._bind(title, said.origin)
 
     async def _bind(self, made: Message, origin: Incoming | None) -> None:
         if origin:
@@ -179,10 +180,9 @@ class Context:
         post = incoming.post
         if post and (stored := await self._store.messages.by_post(self._room_of(incoming), post.id)):
             return await self._stored(stored)
-        said = "\n".join(
-            [incoming.text, *(each.text for each in incoming.quotations if each.source == "forward")]
-        )
-        if not await self._may_read(incoming) or (not incoming.ours and await tells_of_danger(said)):
+        if not await self._may_read(incoming):
+            return None
+        if not incoming.ours and await tells_of_danger(incoming.with_forwards):
             return None
         await Guard(self._state.cast).read_ahead([incoming.text])
         if not with_files or incoming.ours or incoming.post == Post(TITLE):

@@ -74,13 +74,10 @@ class Intake:
 
     async def require_safe(self, incoming: Incoming) -> None:
         """Raises InDanger, having stopped the circle's own talk. Only the post's id is kept."""
-        state, forwarded = (
-            self._state,
-            [each.text for each in incoming.quotations if each.source == "forward"],
-        )
+        state = self._state
         if await state.store.people.has_opted_out(incoming.author.id):
             return
-        if not (answer := await help_for("\n".join([incoming.text, *forwarded]), state.settings)):
+        if not (answer := await help_for(incoming.with_forwards, state.settings)):
             return
         async with state.outbox.holding_turns(), state.changing():
             state.budget.stop_talk()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from bot.circle import Circle
 from bot.errors import Refusal
-from bot.rooms.base import AT_THE_CONSOLE, CIRCLE, Attachment, Notice
+from bot.rooms.base import AT_THE_CONSOLE, CIRCLE, CONSOLE, Attachment, Notice
 from bot.rooms.web import markup
 from bot.rooms.web._quotations import with_links
 from personas import Persona
@@ -33,7 +33,7 @@ class Aside:
 
 
 class ConsoleRoom:
-    id = "console"
+    id = CONSOLE
     name = "console"
     command_prefix = "/"
     direct = True
