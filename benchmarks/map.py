@@ -20,11 +20,11 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
 
-from analysis._map import decisions as deciding
-from analysis._map import threads
-from analysis._map.judge import DEFAULT_JUDGE
 from analysis.digest.story import tell
 from analysis.embeddings import Embedder
+from analysis.map import decisions as deciding
+from analysis.map import threads
+from analysis.map.judge import DEFAULT_JUDGE
 from analysis.talk import read_talk
 from analysis.turns import Turn
 from benchmarks.analysis_cache import MPNET, RememberingEmbedder

@@ -25,7 +25,7 @@ from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.rooms.matrix.saved import Folder
 from tests.fakes.model_server import FakeModelServer
-from tests.matrix.member import Member
+from tests.rooms.matrix.member import Member
 from tests.support.synapse import NO_RATE_LIMITS, Synapse
 
 QUESTIONS = Path(__file__).parent / "questions" / "tuning.tsv"

@@ -7,15 +7,15 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import datetime
 from typing import Any, Protocol, Self, runtime_checkable
 
-from bot._casts import Casts
-from bot._catalogue import later, say
-from bot._votes import Votes
+from bot.cast.ensembles import Casts
 from bot.config import Config
-from bot.conversation import _inheritance
-from bot.conversation._posting.outbox import Outbox
-from bot.conversation._writing.chores import warm_up
+from bot.conversation import inheritance
 from bot.conversation.coordinator import Coordinator
+from bot.conversation.outbox import Outbox
+from bot.conversation.write.chores import warm_up
 from bot.council.chat import RoomCouncils
+from bot.decisions.votes import Votes
+from bot.locale import later, say
 from bot.reports import Reports
 from bot.rooms.base import Room, ids_of
 from bot.services import Services
@@ -163,7 +163,7 @@ class Circle:
         async with self.store.transaction():
             room = await self.store.rooms.get(room.id) or room
             parent = await self.store.rooms.get(room.parent) if room.parent else None
-            await self.store.rooms.save(after := _inheritance.changed(room, parent, changes))
+            await self.store.rooms.save(after := inheritance.changed(room, parent, changes))
         await self.room_changed(room, after)
 
     async def room_changed(self, before: RoomRecord, after: RoomRecord) -> None:

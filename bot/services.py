@@ -1,6 +1,6 @@
-"""What all rooms share. Only what starts a circle takes this whole: see bot/conversation/_needs.py.
+"""What all rooms share. Only what starts a circle takes this whole: see bot/conversation/needs.py.
 
-An edit to the config or a persona replaces `config`, `cast` and what is made from them (see bot/reloading),
+An edit to the config or a persona replaces `config`, `cast` and what is made from them,
 all in one step. So read them from here when they are needed, and keep no copy.
 """
 
@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
-from analysis._map.judge import Judge
 from analysis.embeddings import Embedder, Vectors
+from analysis.map.judge import Judge
 from bot.config import Config
-from bot.conversation._hearing.addressing import Addressing
-from bot.conversation._needs import Ensemble
+from bot.conversation.needs import Ensemble
+from bot.conversation.receive.addressing import Addressing
 from bot.errors import ModelUnavailable
 from bot.forces import ForceModel, build_space
 from bot.limits import Limits

@@ -15,7 +15,7 @@ from personas.typed_yaml import MAX_DEPTH as MAX_DEPTH
 from personas.typed_yaml import MAX_VALUES as MAX_VALUES
 from personas.typed_yaml import KeyPath as KeyPath
 from personas.typed_yaml import Mistake, Reader
-from storage._encoding import WESTERN, encoding_of
+from storage.encoding import WESTERN, encoding_of
 
 MAX_BYTES = 1_000_000
 MOST_PROBLEMS_SHOWN = 20

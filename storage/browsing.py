@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from storage._folding import folded
 from storage.database import Database
+from storage.folding import folded
 from storage.messages import AMONG, IS_TURN, Messages, message_from
 from storage.records import Message, Note, timestamp
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 import aiosqlite
 
-from storage._folding import folded
+from storage.folding import folded
 from storage.ownership import own_store
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from storage.database import Database
-from storage.erasure import _councils
-from storage.erasure._forgotten import Forgotten, pseudonym
+from storage.erasure.councils import erase_context, erase_reply
 from storage.erasure.files import Lost, delete_holders, delete_replaced
+from storage.erasure.forgotten import Forgotten, pseudonym
 from storage.erasure.sweeps import Sweeps
 from storage.erasure.trail import Trail
 from storage.messages import AMONG, PAGE, message_from
@@ -114,7 +114,7 @@ class People:
     async def erase_council_replies(self, replies: Sequence[int]) -> None:
         async with self._database.transaction():
             for reply in replies:
-                await _councils.erase_reply(self._database, reply)
+                await erase_reply(self._database, reply)
             await self._finish()
         await self.sweeps.sweep_pages()
 
@@ -152,7 +152,7 @@ class People:
             lost = await self._lost(json.dumps([*changes, *trail.gone]))
             # Files go first: after a crash, nothing would say any more which they were.
             await asyncio.to_thread(delete_holders, database.path.parent, lost)
-            await _councils.erase_context(database, {*changes, *trail.gone}, trail.weights_of)
+            await erase_context(database, {*changes, *trail.gone}, trail.weights_of)
             for message, text in changes.items():
                 if text is not None:
                     await database.write("UPDATE messages SET text = ? WHERE id = ?", text, message)

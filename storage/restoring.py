@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
-from storage._personas import forgotten_key
+from storage.added_personas import forgotten_key
 from storage.backup import KEPT, SECRET, copy_whole
 from storage.database import StoreError
-from storage.erasure._forgotten import pseudonym
 from storage.erasure.files import ATTACHMENTS, DIGESTS, LOGS, REPLACED
+from storage.erasure.forgotten import pseudonym
 from storage.prompts import ERASED
 from storage.records import SETTINGS, Message
 from storage.snapshots import copy_database

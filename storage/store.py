@@ -5,10 +5,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Self
 
-from storage._personas import Personas
-from storage._sent import Sent
-from storage._shared import Shared
-from storage._votes import Votes
+from storage.added_personas import Personas
 from storage.analyses import Analyses
 from storage.councils import Councils
 from storage.database import Database
@@ -20,6 +17,9 @@ from storage.messages import Messages
 from storage.notes import Notes
 from storage.people import People
 from storage.rooms import Rooms
+from storage.sent import Sent
+from storage.shared import Shared
+from storage.votes import Votes
 
 FILE_NAME = "circle.db"
 

@@ -45,25 +45,17 @@ def test_a_module_is_imported_only_where_it_belongs(module, home):
 # From the top down. A part may import those below it, and none beside it in a set.
 LAYERS = [
     "bot.cli",
-    {"bot.doctor.examination", "bot.rooms.web"},
-    {"bot.program", "bot.experiments"},
-    {
-        "bot.rooms.discord",
-        "bot.rooms.matrix",
-        "bot.rooms.terminal",
-        "bot.reloading",
-        "bot.nightly",
-        "bot.upkeep",
-    },
-    "bot._weekly",
-    {"bot.commands", "bot.rooms.catching_up", "bot._departures"},
-    {"bot.circle", "bot._inventing"},
-    {"bot.council", "bot._casts", "bot._card_sheets", "bot._votes"},
+    {"bot.doctor.examination", "bot.console"},
+    {"bot.app.program", "bot.experiments"},
+    {"bot.rooms.discord", "bot.rooms.matrix", "bot.rooms.terminal", "bot.app.reloading", "bot.jobs"},
+    {"bot.commands", "bot.rooms.catching_up"},
+    {"bot.circle", "bot.cast.inventing"},
+    {"bot.council", "bot.cast.ensembles", "bot.cast.card_sheets", "bot.decisions"},
     "bot.services",
     "bot.conversation",
     "bot.debate",
     {"bot.danger", "bot.reports", "bot.forces", "bot.models", "bot.limits", "bot.safeguard"},
-    {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot._documents", "bot._catalogue", "bot.text"},
+    {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot.documents", "bot.locale", "bot.text"},
     {"analysis", "personas"},
     "storage",
 ]
@@ -90,14 +82,6 @@ def test_each_part_imports_only_those_below_it(graph):
     assert graph.find_illegal_dependencies_for_layers(LAYERS[::-1])
 
 
-def test_only_the_existing_library_pages_read_councils_and_experiments_from_a_room():
-    readers = importers_of("bot.experiments") | importers_of("bot.council.result")
-    assert {path.removeprefix("bot/rooms/") for path in readers if path.startswith("bot/rooms/")} == {
-        "web/routes/councils.py",
-        "web/routes/experiments.py",
-    }
-
-
 def test_nothing_reaches_past_the_coordinator():
     reaching = [
         f"{name}:{node.lineno}"
@@ -116,7 +100,7 @@ def test_only_the_budget_changes_what_the_circle_may_still_say():
         owned = isinstance(target, ast.Attribute) and target.attr in ("bought", "earned", "requests")
         return owned and (called or isinstance(target.ctx, ast.Store))
 
-    assert {name for name, node in sources() if changes(node)} == {"bot/conversation/_budget.py"}
+    assert {name for name, node in sources() if changes(node)} == {"bot/conversation/budget.py"}
 
 
 def test_a_room_is_posted_to_by_the_outbox_alone():
@@ -131,7 +115,7 @@ def test_a_room_is_posted_to_by_the_outbox_alone():
         and node.func.attr in ("notify", "post")
         and not ast.unparse(node.func.value).endswith(("outbox", "outbox_of(place)", "routes"))
     }
-    assert senders == {"bot/conversation/_posting/outbox.py", "bot/council/_session.py"}
+    assert senders == {"bot/conversation/outbox.py", "bot/council/session.py"}
 
 
 def test_the_suite_refuses_to_leave_the_machine():

@@ -52,14 +52,14 @@ KNOWN = {
 }
 # Where each must be shown to be mended: a fault of both platforms needs a test on both.
 PLACES = {
-    "cards": {35, 36, 37},
+    "cast": {35, 36, 37},
     "config": {31},
     "conversation": {*range(1, 11), *range(12, 19), 20},
-    "discord": {19, 20, 21, 26, 27, 28, 30, 31, 32, 33, 40},
-    "matrix": {18, 21, 22, 23, 24, 25, 34},
+    "rooms/discord": {19, 20, 21, 26, 27, 28, 30, 31, 32, 33, 40},
+    "rooms/matrix": {18, 21, 22, 23, 24, 25, 34},
     "models": {11},
-    "test_markdown.py": {28, 29},
-    "test_nightly.py": {38, 39},
+    "rooms/test_markdown.py": {28, 29},
+    "jobs": {38, 39},
 }
 TESTS = Path(__file__).parent
 
@@ -95,7 +95,8 @@ def covered(source):
 def test_every_known_fault_has_a_test_in_its_place_and_every_mark_is_a_known_fault():
     found = defaultdict(set)
     for path in TESTS.rglob("test_*.py"):
-        found[path.relative_to(TESTS).parts[0]] |= covered(path.read_text("utf-8"))
+        place = next((each for each in PLACES if path.is_relative_to(TESTS / each)), None)
+        found[place] |= covered(path.read_text("utf-8"))
     assert [(place, KNOWN[n]) for place, numbers in PLACES.items() for n in numbers - found[place]] == []
     assert set().union(*found.values()) == set().union(*PLACES.values()) == KNOWN.keys()
 

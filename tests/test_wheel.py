@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cards.samples import png, text_chunk, v2
+from tests.cast.samples import png, text_chunk, v2
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("analysis", "bot", "personas", "storage")

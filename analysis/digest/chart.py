@@ -18,9 +18,9 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from scipy.interpolate import make_interp_spline
 
-from analysis.digest._fonts import families
-from analysis.digest._mapping import side_name
 from analysis.digest.contents import Digest
+from analysis.digest.fonts import families
+from analysis.digest.mapping import side_name
 from analysis.digest.quotes import shorten
 from analysis.series import Floats
 from analysis.talk import WINDOW

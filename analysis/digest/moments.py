@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from analysis._map import threads
 from analysis.dialogue import Analysis
 from analysis.digest.quotes import Quote, opening_words, quote, sentences
+from analysis.map import threads
 from analysis.series import Floats, shifts
 from analysis.talk import Talk
 from analysis.topics import Topics, content_words

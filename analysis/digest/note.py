@@ -2,8 +2,8 @@
 
 from analysis.basins.names import MEANINGS
 from analysis.digest import sentences
-from analysis.digest._mapping import Mapping, side_name
 from analysis.digest.contents import Digest
+from analysis.digest.mapping import Mapping, side_name
 from analysis.digest.markup import linked, plain, quoted, units
 from analysis.digest.quotes import shorten
 from analysis.digest.story import Story

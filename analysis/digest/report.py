@@ -6,8 +6,8 @@ from analysis.basins.scorer import Window
 from analysis.basins.timeline import Basins
 from analysis.dialogue import METHOD, NOT_ENGLISH, TOO_SHORT, Analysis
 from analysis.digest import sentences
-from analysis.digest._mapping import Mapping
 from analysis.digest.contents import Digest
+from analysis.digest.mapping import Mapping
 from analysis.digest.markup import counted, linked, listed, plain, quoted
 from analysis.digest.quotes import LONGEST
 from analysis.digest.story import Story

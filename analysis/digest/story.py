@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from analysis._map import Map, draw_map
-from analysis._map.judge import Judge
-from analysis._map.sides import Motion
 from analysis.dialogue import Analysis, analyze_talk
 from analysis.digest import moments
 from analysis.digest.moments import Disagreement, Steering, Turning
 from analysis.digest.quotes import Quote, lines, quote
+from analysis.map import Map, draw_map
+from analysis.map.judge import Judge
+from analysis.map.sides import Motion
 from analysis.series import Floats, Indices, spread
 from analysis.talk import Talk, read_talk
 from analysis.topics import Topics

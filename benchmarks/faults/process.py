@@ -15,7 +15,7 @@ IMPORTED = [
     "analysis.digest.chart",
     "benchmarks.faults.process",
     "bot.cli",
-    "bot.program",
+    "bot.app.program",
     "bot.rooms.discord",
     "bot.rooms.matrix.platform",
     "sentence_transformers",

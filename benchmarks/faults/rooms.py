@@ -4,7 +4,7 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from tests.matrix.conftest import answered
+from tests.rooms.matrix.conftest import answered
 
 CAST = ("Luma", "Orin", "Tala")
 

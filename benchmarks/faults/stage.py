@@ -12,9 +12,9 @@ from benchmarks.faults.rooms import CAST, DiscordChannel, MatrixRoom
 from storage import Message, RoomRecord, Store
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.model_server import NOUNS, FakeModelServer, Reply
-from tests.matrix.conftest import Home
-from tests.matrix.member import eventually
-from tests.matrix.proxy import Proxy
+from tests.rooms.matrix.conftest import Home
+from tests.rooms.matrix.member import eventually
+from tests.rooms.matrix.proxy import Proxy
 from tests.support.synapse import NO_RATE_LIMITS, QUICK, Synapse
 
 EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"

@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.embeddings import Embedder
 from benchmarks.basins import corpus
-from bot.conversation._writing.recall import MOST_RECALLED, RELATED
+from bot.conversation.write.recall import MOST_RECALLED, RELATED
 from bot.models.batches import Batches
 from storage.sketches import Sketches
 

@@ -12,7 +12,7 @@ from discord.http import Route
 from benchmarks.load import community
 from benchmarks.load.memory import resident_megabytes
 from benchmarks.load.stalls import Stalls
-from bot import program
+from bot.app import program
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.rooms.discord import DiscordPlatform

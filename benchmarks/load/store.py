@@ -8,7 +8,7 @@ import numpy as np
 from analysis.embeddings import Embedder
 from benchmarks.load.filling import NAMES, fill
 from benchmarks.load.stand_ins import Prose, enter, instant_circle
-from bot.conversation._writing.recall import SEARCHED_TURNS
+from bot.conversation.write.recall import SEARCHED_TURNS
 
 STARTS, MENTIONS = 5, 8
 ASKING = "test:asking"

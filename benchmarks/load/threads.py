@@ -4,8 +4,8 @@ import gc
 import tracemalloc
 
 from benchmarks.load.stand_ins import HashingEmbedder, instant_circle
-from tests.discord.conftest import Server
 from tests.fakes.discord import FakeDiscord
+from tests.rooms.discord.conftest import Server
 
 THREADS, AT_ONCE = 5000, 250
 OURS = [tracemalloc.Filter(True, f"*/{package}/*") for package in ("bot", "storage", "analysis")]

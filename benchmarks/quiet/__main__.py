@@ -16,9 +16,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from benchmarks.analysis_cache import MPNET, RememberingEmbedder
-from bot.conversation._hearing import listening
-from bot.conversation._hearing.listening import Meant
-from bot.conversation._hearing.people import PeopleWatch
+from bot.conversation.receive import listening
+from bot.conversation.receive.listening import Meant
+from bot.conversation.receive.people import PeopleWatch
 from storage import Message
 
 HERE = Path(__file__).parent

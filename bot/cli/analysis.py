@@ -40,8 +40,8 @@ def digest(
 ) -> None:
     """Make a day's digest as Markdown, PNG and JSON. Dates are those of the room's time zone."""
     from analysis.embeddings import Embedder
-    from bot._catalogue import speaking
     from bot.config.loading import assemble_cast
+    from bot.locale import speaking
     from bot.reports.files import write_files
     from bot.services import reports_for
     from storage import Store

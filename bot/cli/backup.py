@@ -48,7 +48,7 @@ def restore(
     place: Annotated[Path, typer.Argument(metavar="BACKUP", help="A folder or FILE.db that `backup` wrote.")],
 ) -> None:
     """Put a backup in place, keeping the opt-outs and erasures made since. Stop Circle first."""
-    from bot.data_lock import sole_use
+    from bot.app.data_lock import sole_use
     from storage.restoring import restore
 
     data_dir = configure(context).data_dir

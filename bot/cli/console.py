@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from bot import stopping
+from bot.app import stopping
 from bot.cli.options import configure
 
 app = typer.Typer()
@@ -33,6 +33,6 @@ def console(
     """
     config = configure(context)
     stopping.listen()
-    from bot.rooms.web.program import run_console
+    from bot.console.program import run_console
 
     stopping.run(run_console(config, host, port, read_only=read_only))

@@ -46,8 +46,8 @@ def import_persona(
     ] = False,
 ) -> None:
     """Add a character card (JSON, YAML, PNG, WebP or CHARX) to the cast of this data directory."""
-    from bot._card_sheets import sheet_from_a_server
-    from bot.casting import import_card
+    from bot.cast.card_sheets import sheet_from_a_server
+    from bot.cast.importing import import_card
 
     warnings: list[str] = []
     config = configure(context)

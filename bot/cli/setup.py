@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from bot.cli._setup_model import model
 from bot.cli.options import configure
+from bot.cli.setup_model import model
 from bot.errors import SetupError
 
 app = typer.Typer()

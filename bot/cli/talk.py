@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot import stopping
+from bot.app import stopping
 from bot.cli.console import Host, Port
 from bot.cli.options import Seed, configure
 from bot.errors import SetupError
 
 if TYPE_CHECKING:
     from bot.config import Config
-    from bot.rooms._keyboard import Keyboard
+    from bot.rooms.keyboard import Keyboard
 
 app = typer.Typer()
 
@@ -36,8 +36,8 @@ def run(
     if not console:
         _start(lambda program, keyboard: program.run(config, keyboard=keyboard), chats=_is_alone(config))
         return
-    from bot import program
-    from bot.rooms.web import ConsolePlatform
+    from bot.app import program
+    from bot.console import ConsolePlatform
 
     stopping.run(program.run(config, beside=[ConsolePlatform(config.console, host, port)]))
 
@@ -78,14 +78,14 @@ def _is_alone(config: "Config") -> bool:
 def _start(
     job: Callable[[ModuleType, "Keyboard | None"], Coroutine[Any, Any, None]], *, chats: bool = True
 ) -> None:
-    """Importing `bot.program` alone takes seconds, so a person gets the prompt first."""
-    from bot.rooms._keyboard import Keyboard, someone_types
+    """Importing `bot.app.program` alone takes seconds, so a person gets the prompt first."""
+    from bot.rooms.keyboard import Keyboard, someone_types
 
     async def prompt_first() -> None:
         async def load() -> None:
-            await job(await asyncio.to_thread(import_module, "bot.program"), keyboard)
+            await job(await asyncio.to_thread(import_module, "bot.app.program"), keyboard)
 
         keyboard = Keyboard()
         await keyboard.beside(load())
 
-    stopping.run(prompt_first() if chats and someone_types() else job(import_module("bot.program"), None))
+    stopping.run(prompt_first() if chats and someone_types() else job(import_module("bot.app.program"), None))

@@ -1,7 +1,7 @@
 """Commands that convene and stop a council."""
 
-from bot._catalogue import say
 from bot.commands.base import Call, Reply
+from bot.locale import say
 from bot.rooms.markdown import plain, shown
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from bot._catalogue import say
-from bot.commands._steering import steered
 from bot.commands.base import Call, Reply
+from bot.commands.steering import steered
 from bot.errors import Refusal
+from bot.locale import say
 from bot.rooms.base import Notice, polls_of, surroundings_of
 from bot.rooms.markdown import plain, shown
 from personas import Persona

@@ -2,10 +2,10 @@
 
 import datetime
 
-from bot._catalogue import later, say
-from bot.commands import _views
+from bot.commands import views
 from bot.commands.base import Call, Reply
 from bot.errors import Refusal
+from bot.locale import later, say
 from bot.rooms.base import Attachment
 from bot.rooms.markdown import plain, shown
 from personas import Persona
@@ -73,7 +73,7 @@ async def why(call: Call) -> Reply:
             if steer
             else []
         ),
-        *map(plain, await _views.reasons(reasons, store)),
+        *map(plain, await views.reasons(reasons, store)),
         say("Strongest pulls: {pulls}.", pulls=pulls or "none"),
         say(
             "Subject: {subject} ({place:+.2f}). Mood: {mood} ({tone:+.2f}).",
@@ -111,7 +111,7 @@ async def status(call: Call) -> Reply:
             ),
             say("Tokens used: {read:,} read, {written:,} written.", read=read, written=written),
             await studio.reports.live(dialogue.id),
-            *_views.views(dialogue),
+            *views.views(dialogue),
         ]
     else:
         lines.append(say("No dialogue is open."))

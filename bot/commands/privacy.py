@@ -1,7 +1,7 @@
 """Commands with which people control what is kept of them. They hold for every room."""
 
-from bot._catalogue import say
 from bot.commands.base import Call, Reply
+from bot.locale import say
 
 
 async def forget(call: Call) -> Reply:

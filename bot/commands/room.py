@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from bot._catalogue import say
-from bot.commands._help import what_it_sees
 from bot.commands.base import Call, Reply
+from bot.commands.help import what_it_sees
 from bot.config import RoomSettings
 from bot.errors import Refusal
+from bot.locale import say
 from bot.rooms.base import place_of
 from bot.rooms.markdown import plain
 from personas import Persona

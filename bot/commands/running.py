@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bot._catalogue import say
-from bot.commands._steering import begins_with_a_name, steered
 from bot.commands.base import Call, Command, Parameter, Reply
+from bot.commands.steering import begins_with_a_name, steered
 from bot.commands.table import COMMANDS, GROUPS, may_use
 from bot.config import Config
 from bot.config.schema import MAX_TURNS
-from bot.conversation import _roles
-from bot.conversation._hearing.allowance import LimitHit
-from bot.conversation._hearing.intake import KEPT_FOR_ROLES
+from bot.conversation import roles
+from bot.conversation.receive.allowance import LimitHit
+from bot.conversation.receive.intake import KEPT_FOR_ROLES
 from bot.errors import InDanger, Refusal, RoomError, SetupError
+from bot.locale import say
 from bot.rooms.markdown import plain
 from personas import Cast
 from personas.documents import suggest
@@ -110,7 +110,7 @@ async def _run(call: Call, command: Command, arguments: Mapping[str, Any]) -> Re
             raise Refusal(
                 say("`{prefix}{name}` is for this room's moderators.", prefix=call.prefix, name=command.name)
             )
-        if command.name != "help" and _roles.hosts(call.person, call.coordinator.record):
+        if command.name != "help" and roles.hosts(call.person, call.coordinator.record):
             call = replace(
                 call, person=replace(call.person, moderator=True)
             )  # A host is not held to a member's limits.

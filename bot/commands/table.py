@@ -4,24 +4,24 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import get_args
 
-from bot._catalogue import later, say
 from bot.commands import (
-    _help,
-    _hosting,
-    _personas,
-    _recap,
-    _replies,
-    _schedule,
     council,
     dialogue,
+    help,
+    hosting,
     insight,
+    personas,
     privacy,
+    recap,
+    replies,
     room,
+    schedule,
 )
 from bot.commands.base import Call, Command, Parameter, Reply
 from bot.config import RoomSettings
-from bot.conversation import _roles
+from bot.conversation import roles
 from bot.errors import Refusal
+from bot.locale import later, say
 from bot.rooms.markdown import plain
 from personas.documents import suggest
 from storage.exports import Format
@@ -41,13 +41,13 @@ GROUPS = {
 def may_use(call: Call, command: Command) -> bool:
     room = call.coordinator.record
     if command.moderators and command.name not in call.circle.config.commands.open_to_members:
-        return _roles.hosts(call.person, room) if command.hosts else call.person.moderator
-    return command.name in OPEN_TO_ALL or _roles.may_use(call.person, room)
+        return roles.hosts(call.person, room) if command.hosts else call.person.moderator
+    return command.name in OPEN_TO_ALL or roles.may_use(call.person, room)
 
 
 async def show_help(call: Call, name: str | None = None) -> Reply:
     if not name:
-        return Reply(_help.help_text(call, COMMANDS.values(), partial(may_use, call), say(ABOUT)))
+        return Reply(help.help_text(call, COMMANDS.values(), partial(may_use, call), say(ABOUT)))
     wanted = f"{name.casefold().lstrip('/!')} "
     if not (found := [each for each in COMMANDS.values() if f"{each.name} ".startswith(wanted)]):
         raise Refusal(
@@ -142,7 +142,7 @@ COMMANDS = {
         Command(
             "recap",
             later("What you missed, decisions first"),
-            _recap.recap,
+            recap.recap,
             (Parameter("since", "3h, 2 days, yesterday, Monday", "text", False),),
             private=True,
         ),
@@ -206,46 +206,44 @@ COMMANDS = {
         Command(
             "circle round",
             later("One line from everyone"),
-            _replies.go_round,
+            replies.go_round,
             (Parameter("text", "What you ask"),),
             reposts=True,
         ),
+        Command("circle redo", later("Have the last reply to you written again"), replies.redo, private=True),
         Command(
-            "circle redo", later("Have the last reply to you written again"), _replies.redo, private=True
+            "circle withdraw", later("Have the last reply to you taken down"), replies.withdraw, private=True
         ),
-        Command(
-            "circle withdraw", later("Have the last reply to you taken down"), _replies.withdraw, private=True
-        ),
-        Command("circle stop", later("Stop the debate that you asked for"), _replies.stop),
-        Command("circle about", later("Ask the circle about the message that you reply to"), _replies.about),
+        Command("circle stop", later("Stop the debate that you asked for"), replies.stop),
+        Command("circle about", later("Ask the circle about the message that you reply to"), replies.about),
         _hosts(
             "cast",
             later("Show or choose who takes part"),
-            _hosting.cast,
+            hosting.cast,
             Parameter("names", "Their names, or default", "text", False),
         ),
         _hosts(
             "brief",
             later("Show or set what every persona is told"),
-            _hosting.brief,
+            hosting.brief,
             Parameter("text", "The brief, or off", "text", False),
         ),
         _hosts(
             "queue",
             later("Show or add to the weekly questions"),
-            _schedule.queue,
+            schedule.queue,
             Parameter("question", "A question, or drop 1", "text", False),
         ),
         _hosts(
             "schedule",
             later("Show or set when one is asked"),
-            _schedule.schedule,
+            schedule.schedule,
             Parameter("when", "Thursday 19:00, or off", "text", False),
         ),
         Command(
             "host roles",
             later("Show or set who may use the circle, and who hosts it"),
-            _hosting.roles,
+            hosting.roles,
             (
                 Parameter("role", "Which", "word", False, ("users", "hosts")),
                 Parameter("who", "Roles and people, or default", "text", False),
@@ -256,7 +254,7 @@ COMMANDS = {
         Command(
             "persona add",
             later("Add a persona, from one line or from a card or persona file"),
-            _personas.add,
+            personas.add,
             (
                 Parameter("description", "A retired judge who loves precedent", "text", False),
                 Parameter("file", "A character card or a persona file", "file", False),
@@ -267,10 +265,10 @@ COMMANDS = {
         Command(
             "persona edit",
             later("Show or correct a persona that was added here"),
-            _personas.edit,
+            personas.edit,
             (
                 _NAME,
-                Parameter("field", "What to change", "word", False, _personas.FIELDS),
+                Parameter("field", "What to change", "word", False, personas.FIELDS),
                 Parameter("value", "Its new value", "text", False),
             ),
             moderators=True,
@@ -279,7 +277,7 @@ COMMANDS = {
         Command(
             "persona remove",
             later("Remove a persona that was added here"),
-            _personas.remove,
+            personas.remove,
             (Parameter("name", "Which persona"),),
             moderators=True,
             private=True,

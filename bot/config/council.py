@@ -4,10 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 
-from bot.config.fields import Lower
 from bot.errors import SetupError
 from personas.documents import Section, explain
-from personas.persona import Phrases
+from personas.persona import Lower, Phrases
 
 MOST_MEMBERS = 150
 LONGEST_PERSPECTIVE = 200

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bot.config._chosen import read_chosen_model
+from bot.config.chosen import read_chosen_model
 from bot.config.origin import Origin
 from bot.config.schema import CastSettings, Config
 from bot.errors import SetupError

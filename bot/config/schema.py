@@ -9,16 +9,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from bot.config._languages import language_code
-from bot.config._reading import ReadingSettings
 from bot.config.console import ConsoleSettings
 from bot.config.council import CouncilSettings
-from bot.config.fields import Lower
+from bot.config.languages import language_code
 from bot.config.limits import LimitSettings
 from bot.config.origin import Traceable
 from bot.config.privacy import PrivacySettings
+from bot.config.reading import ReadingSettings
 from personas.documents import Section, suggest
-from personas.persona import BackendName, Mass, ModelChoice, Phrases, ServerUrl, Signed
+from personas.persona import BackendName, Lower, Mass, ModelChoice, Phrases, ServerUrl, Signed
 
 MAX_TURNS = 1000
 

@@ -12,19 +12,19 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from bot._catalogue import say
-from bot.conversation._choosing import agenda
-from bot.conversation._choosing.choice import takes_up_the_question
-from bot.conversation._choosing.jobs import Offers
-from bot.conversation._writing.casework import Casework
-from bot.conversation._writing.chores import Chores
-from bot.conversation._writing.turns import Turn
-from bot.conversation._writing.writer import Written
+from bot.conversation.choose import agenda
+from bot.conversation.choose.choice import takes_up_the_question
+from bot.conversation.choose.jobs import Offers
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.setbacks import Setbacks
 from bot.conversation.state import RoomState
+from bot.conversation.write.casework import Casework
+from bot.conversation.write.chores import Chores
+from bot.conversation.write.turns import Turn
+from bot.conversation.write.writer import Written
 from bot.debate import phases
 from bot.errors import ModelError, RoomError, RoomUnreachable
+from bot.locale import say
 from bot.tasks import Backoff
 from storage import Request, StoreError
 

@@ -8,27 +8,27 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Protocol
 
-from bot._catalogue import later, say, speaking
 from bot.config import RoomSettings
-from bot.conversation._choosing.regrouping import regroup
-from bot.conversation._hearing.addressing import Addressing
-from bot.conversation._hearing.allowance import LimitHit
-from bot.conversation._hearing.amendments import Amendments
-from bot.conversation._hearing.context import question_about
-from bot.conversation._hearing.intake import Intake, TooLong
-from bot.conversation._needs import Ensemble, Shared, Studio
+from bot.conversation.choose.regrouping import regroup
 from bot.conversation.conductor import Conductor
 from bot.conversation.dialogue import Dialogue
+from bot.conversation.needs import Ensemble, Shared, Studio
+from bot.conversation.receive.addressing import Addressing
+from bot.conversation.receive.allowance import LimitHit
+from bot.conversation.receive.amendments import Amendments
+from bot.conversation.receive.context import question_about
+from bot.conversation.receive.intake import Intake, TooLong
 from bot.conversation.state import RoomState
 from bot.errors import InDanger, Refusal
 from bot.forces import ForceModel
+from bot.locale import later, say, speaking
 from bot.rooms.base import TITLE, Incoming, Person, Quotation, Room, Surroundings
 from bot.rooms.markdown import plain, shown
 from bot.safeguard import Guard
 from personas import Cast, Persona
 from storage import Message, Post, RoomRecord, StoreError
-from storage._votes import Vote
 from storage.records import Source
+from storage.votes import Vote
 
 _ENDED = later("The dialogue ended before this was answered. Please ask again.")
 

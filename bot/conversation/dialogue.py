@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from analysis.embeddings import Vectors
-from bot.conversation._needs import Memory, Studio
+from bot.conversation.needs import Memory, Studio
 from bot.debate.ledger import Ledger
 from bot.debate.phases import Moment
 from bot.debate.sorting import Need

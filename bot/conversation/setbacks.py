@@ -4,12 +4,12 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bot._catalogue import later, say
-from bot.conversation._posting.outbox import Excuse
-from bot.conversation._writing.turns import Turn
 from bot.conversation.dialogue import Dialogue
+from bot.conversation.outbox import Excuse
 from bot.conversation.state import RoomState
+from bot.conversation.write.turns import Turn
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, PromptRefused, RoomError
+from bot.locale import later, say
 from bot.models.meter import BudgetSpent
 from storage import Message, Request, StoreError
 

@@ -14,19 +14,19 @@ from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from analysis.embeddings import Embedder, Vectors
-from bot._catalogue import say
 from bot.config import Config
-from bot.conversation import _inheritance
-from bot.conversation._budget import Budget
-from bot.conversation._hearing.addressing import Addressing
-from bot.conversation._hearing.allowance import Allowance, LimitHit
-from bot.conversation._hearing.names import Names
-from bot.conversation._hearing.people import PeopleWatch
-from bot.conversation._needs import Ensemble, Shared
-from bot.conversation._posting.outbox import Outbox
+from bot.conversation import inheritance
+from bot.conversation.budget import Budget
 from bot.conversation.dialogue import Dialogue, subject_of
+from bot.conversation.needs import Ensemble, Shared
+from bot.conversation.outbox import Outbox
+from bot.conversation.receive.addressing import Addressing
+from bot.conversation.receive.allowance import Allowance, LimitHit
+from bot.conversation.receive.names import Names
+from bot.conversation.receive.people import PeopleWatch
 from bot.errors import RoomError, RoomUnreachable
 from bot.forces import ForceModel
+from bot.locale import say
 from bot.models import Models
 from bot.models.meter import BudgetSpent
 from bot.reports import Reports
@@ -110,14 +110,14 @@ class RoomState:
     async def load_record(self) -> None:
         saved = await self.store.rooms.get(self.room.id)
         record = replace(saved or self.record, name=self.room.name)
-        self.record = _inheritance.placed(record, place_of(self.room), is_new=saved is None)
+        self.record = inheritance.placed(record, place_of(self.room), is_new=saved is None)
         self.record = await self.changed()
         self.settings = self.config.room.with_changes(self.record.settings)
 
     async def changed(self, **changes: Any) -> RoomRecord:
         """The record as it would be after these changes."""
         parent = await self.store.rooms.get(self.record.parent) if self.record.parent else None
-        return _inheritance.changed(self.record, parent, changes)
+        return inheritance.changed(self.record, parent, changes)
 
     async def load(self) -> None:
         store = self.store

@@ -4,20 +4,20 @@ import asyncio
 import logging
 from weakref import WeakValueDictionary
 
-from bot._catalogue import say
-from bot._retries import retrying
 from bot.conversation.coordinator import Coordinator
 from bot.council import minutes, sitting
-from bot.council._session import Session, Stopped, reply_under, show_stopped
 from bot.council.clerk import Erased, check_fit
+from bot.council.session import Session, Stopped, reply_under, show_stopped
 from bot.council.tree import Plan
 from bot.errors import Refusal, SetupError
+from bot.locale import say
+from bot.retries import retrying
 from bot.rooms.base import Incoming, Person
 from bot.rooms.markdown import plain
 from bot.tasks import Backoff
 from storage import Store, StoreError
-from storage._sent import SentPost
 from storage.councils import CouncilRecord
+from storage.sent import SentPost
 
 RECOVERY_SECONDS = 15
 PAUSE_SECONDS = 0.5  # How often a council in a paused room looks up.

@@ -17,11 +17,11 @@ from tenacity import (
 )
 
 from bot.config.council import CouncilSettings
-from bot.conversation._needs import Ensemble, Studio
-from bot.conversation._writing._passages import LENGTH, choose
-from bot.conversation._writing.drafts import Checked, DraftChecker
-from bot.conversation._writing.writer import Draft, Writer
+from bot.conversation.needs import Ensemble, Studio
 from bot.conversation.tokens import estimate_tokens
+from bot.conversation.write.drafts import Checked, DraftChecker
+from bot.conversation.write.passages import LENGTH, choose
+from bot.conversation.write.writer import Draft, Writer
 from bot.council import prompts
 from bot.council.prompts import Brief
 from bot.council.replies import shortened

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from bot._catalogue import say
 from bot.config.council import CouncilSettings
 from bot.council.phases import Json
 from bot.council.result import answer_in, count, dissent_of, ending_of, failures_of, first_answers_of
 from bot.council.seating import Seat, Seats
 from bot.council.tree import ROOT, Plan, Tree, place
+from bot.locale import say
 from bot.rooms.markdown import plain
 from storage.councils import CouncilRecord, CouncilReply, Step
 from storage.markup import in_plain_sight

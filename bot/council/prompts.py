@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.config.council import CouncilSettings, Pressure
-from bot.conversation._writing.prompts import size
-from bot.council._questions import Kind, question_in
+from bot.conversation.write.prompts import size
+from bot.council.questions import Kind, question_in
 from bot.council.seating import Seat
 from bot.council.tree import Role
 from storage.councils import Step

@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.config.council import CouncilSettings
 from bot.council import phases
-from bot.council._count import count_first_answers
+from bot.council.count import count_first_answers
 from bot.council.deliberation import Outcome, Record
 from bot.council.phases import Json
 from bot.council.replies import split_dissent

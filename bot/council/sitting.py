@@ -8,7 +8,7 @@ from typing import Any
 from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.config.council import CouncilSettings
-from bot.conversation._needs import Ensemble, Studio
+from bot.conversation.needs import Ensemble, Studio
 from bot.council import report
 from bot.council.clerk import Clerk, seed_of
 from bot.council.deliberation import Deliberation

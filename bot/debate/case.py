@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
 
-from analysis._map.judge import Judge
 from analysis.embeddings import Vectors
+from analysis.map.judge import Judge
 from bot.debate import lists, roles
 from bot.debate.asking import Asker
 from bot.debate.ledger import Ledger, Point

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from analysis.digest.markup import plain, veiled
-from bot._catalogue import ENGLISH, is_translated, language, say
 from bot.debate.case import Finder
 from bot.debate.ledger import Ledger, Point
 from bot.debate.roles import RETELLING, ROLE
 from bot.debate.speech import Speech, ending_in_a_question
+from bot.locale import ENGLISH, is_translated, language, say
 from storage.prompts import NoteText, Part
 
 WORDS = 40

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot._catalogue import is_translated, language, say
-from bot.config._languages import language_name
+from bot.config.languages import language_name
 from bot.debate.asking import Asker
+from bot.locale import is_translated, language, say
 from bot.text import figures
 from bot.text.figures import Sources
 from bot.text.sentences import sentences, words

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from bot.config._languages import language_name
+from bot.config.languages import language_name
 from bot.debate.asking import Asker
 from bot.debate.ledger import Kind
 from bot.debate.vetting import is_sound

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bot._catalogue import ENGLISH, is_translated, language, later, say
 from bot.debate import roles
 from bot.debate.ledger import Job, Ledger
+from bot.locale import ENGLISH, is_translated, language, later, say
 from personas import Persona
 from storage.prompts import NoteText, Part
 

@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from bot.config import Config
-from bot.doctor._trial import try_model
 from bot.doctor.findings import Finding, failure, fine, warning
+from bot.doctor.trial import try_model
 from bot.errors import CircleError
 from bot.models import Models, embedded
 from bot.models.base import Backend
-from bot.models.embedded._catalogue import KNOWN
+from bot.models.embedded.catalogue import KNOWN
 from bot.models.ollama import OllamaBackend
 from bot.models.pool import Assignment, cloud_warning
 from personas import Cast

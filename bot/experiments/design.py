@@ -7,12 +7,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
-from bot.config.fields import Lower
 from bot.config.schema import MAX_TURNS
 from bot.errors import SetupError
 from bot.experiments.measures import MEASURES, Kind, measurable
 from personas.documents import Document, Section, parse, read_text, suggest
-from personas.persona import Phrases
+from personas.persona import Lower, Phrases
 
 BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "designs").glob("*.yaml"))}
 MAX_PAIRS = 1000

@@ -17,8 +17,8 @@ from bot.errors import SetupError
 from bot.experiments.conditions import SECTIONS
 from bot.experiments.design import DesignFile
 from bot.models import Models
-from bot.models._proxies import transport_to
 from bot.models.base import Backend, without_password
+from bot.models.proxies import transport_to
 
 Protocol = dict[str, Any]
 

@@ -15,7 +15,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from bot.conversation._needs import Ensemble
+from bot.conversation.needs import Ensemble
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable
 from bot.models import Completion, Model, Priority
 from bot.models.base import Chat, Finish

@@ -14,10 +14,10 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColum
 
 from bot.config import ModelSettings
 from bot.errors import ModelError, ModelUnavailable, ModelUnreachable
-from bot.models._dialect import merged
-from bot.models._proxies import UNREACHABLE, by_way_of, host_of, no_proxies, transport_to
-from bot.models._refusals import Complaint
 from bot.models.base import THOUGHT, Chat, Finish, reply_schema, without_password
+from bot.models.dialect import merged
+from bot.models.proxies import UNREACHABLE, by_way_of, host_of, no_proxies, transport_to
+from bot.models.refusals import Complaint
 from personas import Sampling
 
 # Importing it makes a client that we never use, which would fail on a proxy of a kind that it does not know.

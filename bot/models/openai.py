@@ -16,11 +16,11 @@ import openai
 from bot.config import ModelSettings
 from bot.config.secrets import secret
 from bot.errors import ModelError, ModelUnavailable, ModelUnreachable
-from bot.models._chunks import Chunks
-from bot.models._dialect import Dialect
-from bot.models._proxies import UNREACHABLE, by_way_of, host_of, transport_to
-from bot.models._refusals import Complaint, KeyRefused
 from bot.models.base import Chat, Finish, reply_schema, without_password
+from bot.models.chunks import Chunks
+from bot.models.dialect import Dialect
+from bot.models.proxies import UNREACHABLE, by_way_of, host_of, transport_to
+from bot.models.refusals import Complaint, KeyRefused
 from personas import Sampling
 
 _NAMES_SHOWN = 20

@@ -10,15 +10,15 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from babel.dates import format_date
 
-from analysis._map.judge import DEFAULT_JUDGE, Judge
 from analysis.dialogue import METHOD
 from analysis.digest.contents import Digest, Past
 from analysis.digest.story import Story, tell
 from analysis.digest.tally import tally
 from analysis.embeddings import Embedder
+from analysis.map.judge import DEFAULT_JUDGE, Judge
 from analysis.series import spread
 from analysis.turns import Case, Injection, Job, Turn
-from bot._catalogue import ENGLISH, language
+from bot.locale import ENGLISH, language
 from bot.reports.vectors import vectors_of
 from personas import Cast
 from storage import Message, RoomRecord, Store

@@ -6,19 +6,19 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from analysis._map.judge import DEFAULT_JUDGE, Judge
 from analysis.digest.contents import Digest
 from analysis.digest.note import write_note
 from analysis.digest.report import write_report
 from analysis.digest.status import write_status
 from analysis.embeddings import Embedder
+from analysis.map.judge import DEFAULT_JUDGE, Judge
 from analysis.talk import WINDOW
-from bot._catalogue import language, say
+from bot.app.responsiveness import short_lived
 from bot.errors import CircleError
-from bot.reports._translation import Ask, labels_in
+from bot.locale import language, say
 from bot.reports.editions import Editions, as_turn
+from bot.reports.translation import Ask, labels_in
 from bot.reports.vectors import vectors_of
-from bot.responsiveness import short_lived
 from bot.rooms.base import Attachment, Notice
 from personas import Cast
 from storage import RoomRecord, Store

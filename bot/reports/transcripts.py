@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from analysis._map.judge import DEFAULT_JUDGE, Judge
 from analysis.digest.contents import Digest
 from analysis.digest.story import tell
 from analysis.digest.tally import tally
 from analysis.embeddings import Embedder, Vectors
+from analysis.map.judge import DEFAULT_JUDGE, Judge
 from analysis.turns import Injection, Turn
 from personas import Cast
 from storage.importing import Line

@@ -8,10 +8,10 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from bot._catalogue import say
-from bot.conversation._posting.outbox import Excuse
 from bot.conversation.coordinator import Coordinator
+from bot.conversation.outbox import Excuse
 from bot.errors import InDanger
+from bot.locale import say
 from bot.rooms.base import Incoming
 from storage import Message, Post, StoreError
 

@@ -22,8 +22,8 @@ from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
 from bot.config import Config
 from bot.errors import Refusal, RoomError
-from bot.rooms._keyboard import GREY, Keyboard
 from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, SharedFile
+from bot.rooms.keyboard import GREY, Keyboard
 from bot.rooms.markdown import printable as printable
 from personas import Persona
 from storage import Message, Post

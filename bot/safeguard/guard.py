@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 import regex
 
-from bot._catalogue import say
-from bot.safeguard._verdicts import LONG, remembered
+from bot.locale import say
 from bot.safeguard.children import AGE, YOUNG, is_child
 from bot.safeguard.spelling import plain, readings
+from bot.safeguard.verdicts import LONG, remembered
 from bot.safeguard.wording import is_an_advance, is_sexual, without_subjects
 from personas import Persona
 from storage import Message, Note

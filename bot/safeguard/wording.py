@@ -7,8 +7,8 @@ Unlike `re`, `regex` lets other threads run while it searches.
 
 import regex
 
-from bot.safeguard._verdicts import remembered
 from bot.safeguard.spelling import plain, readings
+from bot.safeguard.verdicts import remembered
 
 
 def _any_of(patterns: str) -> regex.Pattern[str]:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import chain
 
 from personas.cards import interests
-from personas.cards._describing import described, describes, each_labelled, introductions, spoken
 from personas.cards.card import Card
 from personas.cards.containers import Warn
+from personas.cards.describing import described, describes, each_labelled, introductions, spoken
 from personas.cards.prose import by_line, filled, printable, sentences, shortened
 from personas.cards.voice import Passage, fitted
 from personas.documents import DocumentError

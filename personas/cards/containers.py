@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from personas.cards._exif import user_comment
+from personas.cards.exif import user_comment
 from personas.documents import MAX_BYTES, DocumentError, decode, parse
 
 MAX_FILE_BYTES = 64_000_000

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from personas.cards._labels import Kind, kind_of
+from personas.cards.labels import Kind, kind_of
 from personas.cards.prose import shortened
 from personas.cards.voice import LOOKS
 

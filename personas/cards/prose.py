@@ -5,8 +5,8 @@ import random
 import re
 import unicodedata
 
-from personas.cards._labels import kind_of
 from personas.cards.containers import Warn
+from personas.cards.labels import kind_of
 
 MAX_NESTING = 8
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from storage.importing import platforms
-from storage.importing._mase import agent_called, with_question
-from storage.importing._tavern import is_tavern, read_tavern
 from storage.importing.lines import Broken, Line, as_kind, number, optional, storable
+from storage.importing.mase import agent_called, with_question
+from storage.importing.tavern import is_tavern, read_tavern
 from storage.records import Kind
 
 _SPACE = re.compile(r"[\s\ufeff]*")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from storage.importing._discord_csv import discord_turns
+from storage.importing.discord_csv import discord_turns
 from storage.importing.lines import Broken, Line, as_kind, number, optional, storable
 
 _COLUMNS = {

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import pytest
 
-from analysis._map.judge import DEFAULT_JUDGE
-from analysis._map.sides import claim_in
 from analysis.basins.scorer import Window
 from analysis.basins.timeline import timeline
-from analysis.digest import _fonts
+from analysis.digest import fonts
 from analysis.digest.contents import Digest
 from analysis.digest.note import write_note
 from analysis.digest.story import tell
 from analysis.digest.tally import tally
+from analysis.map.judge import DEFAULT_JUDGE
+from analysis.map.sides import claim_in
 from analysis.turns import Turn
 from bot.errors import ModelUnavailable
-from bot.reports._translation import labels_in
+from bot.reports.translation import labels_in
 
 FINES = [
     ("Ada", "Should we abolish library fines?"),
@@ -119,7 +119,7 @@ def test_the_chart_has_letters_for_other_scripts():
 
     text = "読書会 독서 पुस्तक หนังสือ كتاب ספר книга"
     figure = Figure()
-    figure.text(0, 0, text, family=_fonts.families(text))
+    figure.text(0, 0, text, family=fonts.families(text))
     with warnings.catch_warnings(record=True) as missing:
         warnings.simplefilter("always")
         figure.draw_without_rendering()

@@ -8,7 +8,7 @@ import pytest
 from storage.importing import TranscriptError, read_transcript
 from storage.importing.times import read_times
 from tests.analysis.test_importing import NINE, bring, file
-from tests.cards.samples import zipped
+from tests.cast.samples import zipped
 
 OURS = {"org.matrix.msc1767.automated": True}
 

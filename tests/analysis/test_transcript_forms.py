@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from storage.importing import TranscriptError, read_transcript
-from tests.cards.samples import zipped
+from tests.cast.samples import zipped
 
 TURN = '{"speaker": "Ada", "text": "Hello"}\n'
 

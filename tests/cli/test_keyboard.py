@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import Progress
 from tqdm import tqdm
 
-from bot.rooms._keyboard import LOADING, Keyboard
+from bot.rooms.keyboard import LOADING, Keyboard
 from tests.support.harness import until
 
 

@@ -9,8 +9,8 @@ import aiohttp
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from bot.rooms.web import ConsolePlatform
-from bot.rooms.web.guard import _cookie_for, _pass_for
+from bot.console import ConsolePlatform
+from bot.console.guard import _cookie_for, _pass_for
 from storage import Message, RoomRecord
 from tests.support.harness import until
 

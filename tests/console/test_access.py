@@ -13,13 +13,13 @@ from typer.testing import CliRunner
 
 from bot.cli import app
 from bot.config.console import ConsoleSettings
+from bot.console import ConsolePlatform
+from bot.console.routes import ROUTES
 from bot.errors import SetupError
-from bot.rooms.web import ConsolePlatform
-from bot.rooms.web.routes import ROUTES
 from bot.services import force_model
 from tests.console.conftest import Client, said, store_dialogue, write
-from tests.discord.conftest import Server
 from tests.fakes.discord import FakeDiscord
+from tests.rooms.discord.conftest import Server
 from tests.support.harness import until
 from tests.support.launcher import launch
 

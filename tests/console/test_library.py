@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from bot.rooms.web import markup
-from bot.rooms.web._quotations import with_links
-from bot.rooms.web.routes import ROUTES
-from bot.rooms.web.wire import excerpt
+from bot.console import markup
+from bot.console.quotations import with_links
+from bot.console.routes import ROUTES
+from bot.console.wire import excerpt
 from storage import Message, Note, RoomRecord, browsing
 from storage.browsing import Browsing, terms_of
 from tests.console.conftest import NOON, store_dialogue

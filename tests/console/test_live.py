@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from analysis.dialogue import analyze
+from bot.console import feed
 from bot.reports.editions import as_turn
 from bot.reports.vectors import vectors_of
-from bot.rooms.web import feed
 from storage import Message
 from tests.console.conftest import NOON, QUIET
 from tests.fakes.model_server import Reply

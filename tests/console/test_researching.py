@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from playwright.async_api import expect
 
 from analysis.digest import chart
+from bot.console import ConsolePlatform
 from bot.experiments.design import DesignFile
 from bot.experiments.runner import run_experiment
 from bot.reports.editions import Editions
-from bot.rooms.web import ConsolePlatform
 from storage import Message, Note
 from tests.console.conftest import NOON, QUIET, said, store_dialogue, write
 from tests.support.harness import BEN, USERS_VOICES, until

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.commands._steering import steered
+from bot.commands.steering import steered
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot._weekly import ask_due_questions
+from bot.jobs.weekly import ask_due_questions
 from bot.rooms.base import Person
 
 ADA, BEN = Person("test:ada", "Ada"), Person("test:ben", "Ben")

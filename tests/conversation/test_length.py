@@ -1,6 +1,6 @@
 import pytest
 
-from bot.conversation._writing._length import DEPTH_WORDS, words_asked_for
+from bot.conversation.write.length import DEPTH_WORDS, words_asked_for
 
 
 @pytest.mark.parametrize(

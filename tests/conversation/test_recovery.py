@@ -5,10 +5,9 @@ import threading
 
 import pytest
 
-from bot.conversation import conductor
-from bot.conversation._posting import outbox
+from bot.conversation import conductor, outbox
 from bot.errors import RoomUnreachable
-from bot.nightly import Nightly
+from bot.jobs.nightly import Nightly
 from storage import Message, StoreError
 from tests.fakes.model_server import Reply
 from tests.support.harness import until

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from bot.conversation._writing._cue import MOVES
-from bot.conversation._writing.quality import Standard, reading_grade
+from bot.conversation.write.cue import MOVES
+from bot.conversation.write.quality import Standard, reading_grade
 
 VARIED = [
     "Rents rise when landlords own the whole street.",

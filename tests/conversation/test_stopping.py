@@ -4,8 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.conversation import conductor
-from bot.conversation._posting import outbox
+from bot.conversation import conductor, outbox
 from bot.errors import RoomUnreachable
 from bot.rooms.base import Notice
 from tests.support.harness import ADA, BEN, until

@@ -56,7 +56,7 @@ class Voices:
 @pytest.fixture
 def voices(model, monkeypatch):
     monkeypatch.setattr("bot.council.clerk.RETRY_SECONDS", 0)
-    monkeypatch.setattr("bot.conversation._writing.writer.RETRY_SECONDS", 0)
+    monkeypatch.setattr("bot.conversation.write.writer.RETRY_SECONDS", 0)
     return Voices(model)
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.council._count import count_first_answers
-from bot.council._questions import question_in
+from bot.council.count import count_first_answers
+from bot.council.questions import question_in
 from bot.council.result import first_answers_of
 from bot.council.seating import Seat
 from bot.council.similarity import Similarity

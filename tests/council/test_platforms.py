@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 
-from bot.upkeep import Upkeep
-from tests.contract.conftest import discord, matrix, terminal
+from bot.jobs.upkeep import Upkeep
 from tests.council.conftest import TASK
 from tests.fakes.discord import Permission
 from tests.fakes.model_server import Reply
-from tests.matrix.conftest import answered
 from tests.privacy.conftest import holders
+from tests.rooms.contract.conftest import discord, matrix, terminal
+from tests.rooms.matrix.conftest import answered
 from tests.support.harness import until
 
 __all__ = ["discord", "matrix", "terminal"]

@@ -11,7 +11,7 @@ from PIL import Image
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from bot._documents import Unreadable
+from bot.documents import Unreadable
 
 FIRST = (
     "Members of the café pay €5 a month, and in return they may use the reading room on any weekday, "

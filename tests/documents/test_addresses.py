@@ -4,7 +4,7 @@ from ipaddress import ip_address
 
 import pytest
 
-from bot._documents import is_public
+from bot.documents import is_public
 
 PUBLIC = "93.184.216.34 2606:2800:220:1::1 ::ffff:93.184.216.34"
 NOT_PUBLIC = """

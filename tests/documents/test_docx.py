@@ -1,7 +1,7 @@
 import docx
 
-from bot._documents import Document, read_file
-from bot._documents._docx import MAX_UNZIPPED_BYTES
+from bot.documents import Document, read_file
+from bot.documents.docx import MAX_UNZIPPED_BYTES
 from tests.documents.samples import FIRST, refusal, saved, word, zipped
 
 

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from bot._documents import Document, read_file
+from bot.documents import Document, read_file
 from tests.documents.samples import FIRST, SECOND, pdf, picture, refusal
 
 

@@ -3,7 +3,7 @@ from io import BytesIO
 import pytest
 from PIL import ExifTags, Image
 
-from bot._documents import read_file
+from bot.documents import read_file
 from tests.documents.samples import picture, refusal, saved
 
 RED = pytest.approx((255, 0, 0), abs=8)

@@ -8,7 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bot._documents import _child, _files, read_file
+from bot.documents import read_file
+from bot.documents.child import MEMORY_BYTES
 from tests.documents.samples import page, pdf, picture, refusal, word
 
 
@@ -38,7 +39,7 @@ def python(code, given=b""):
 
 
 async def test_a_slow_child_is_killed(children, monkeypatch):
-    monkeypatch.setattr(_files, "PARSE_SECONDS", 0.05)
+    monkeypatch.setattr("bot.documents.files.PARSE_SECONDS", 0.05)
     assert await refusal(reading()) == "too slow"
     assert not children.get_nowait().is_running()
 
@@ -92,20 +93,20 @@ if sys.platform == "linux":
         task = reading()
         child = await children.get()
         child.resume()
-        while child.rlimit(psutil.RLIMIT_AS) != (_child.MEMORY_BYTES, _child.MEMORY_BYTES):
+        while child.rlimit(psutil.RLIMIT_AS) != (MEMORY_BYTES, MEMORY_BYTES):
             assert not task.done()
             await asyncio.sleep(0)
         await task
 
 
 def test_importing_the_package_loads_no_library():
-    loaded = set(python("import sys, bot._documents; print(*sys.modules)").decode().split())
+    loaded = set(python("import sys, bot.documents; print(*sys.modules)").decode().split())
     assert loaded.isdisjoint({"aiohttp", "PIL", "pypdf", "docx", "trafilatura", "lxml", "storage"})
 
 
 def test_parsing_loads_neither_torch_nor_the_rest_of_the_bot():
     code = (
-        "import sys; from bot._documents._child import parse\n"
+        "import sys; from bot.documents.child import parse\n"
         "for line in sys.stdin: parse(bytes.fromhex(line), None)\n"
         "print(*sys.modules)"
     )

@@ -7,7 +7,7 @@ from io import BytesIO
 
 import pytest
 
-from bot._documents import MAX_CHARACTERS, MAX_FILE_BYTES, Document, read_file
+from bot.documents import MAX_CHARACTERS, MAX_FILE_BYTES, Document, read_file
 from tests.documents.samples import FIRST, SECOND, page, pdf, refusal, zipped
 
 TEXT = f"# Rules\n\n{FIRST}\n\n- one\n  - “two”"

@@ -8,7 +8,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from bot._documents import MAX_FILE_BYTES, Document, Picture, _web, download, read_link
+from bot.documents import MAX_FILE_BYTES, Document, Picture, download, read_link
+from bot.documents.web import MAX_REDIRECTS
 from tests.documents.samples import FIRST, SECOND, page, pdf, picture, refusal
 
 
@@ -111,7 +112,7 @@ async def test_an_oddly_spelled_address_is_not_dialled(site, private):
 
 async def test_a_few_redirects_are_followed(site):
     url = site.serve()
-    for _ in range(_web.MAX_REDIRECTS):
+    for _ in range(MAX_REDIRECTS):
         url = site.redirect(url)
     assert await site.read(url) == Document("Words.")
     assert await refusal(site.read(site.redirect(url))) == "unreachable"
@@ -151,7 +152,7 @@ async def test_a_failing_server_is_unreachable(site):
 
 
 async def test_a_page_that_never_ends_is_too_slow(site, monkeypatch):
-    monkeypatch.setattr(_web, "FETCH_SECONDS", 0.05)
+    monkeypatch.setattr("bot.documents.web.FETCH_SECONDS", 0.05)
     assert await refusal(site.read(site.unfinished(b"Wor"))) == "too slow"
 
 

@@ -268,7 +268,7 @@ async def test_a_council_is_measured_and_an_outage_is_no_part_of_its_result(run,
 async def test_a_member_whom_the_server_always_fails_does_not_hold_up_the_experiment(
     run, design, model, monkeypatch
 ):
-    monkeypatch.setattr("bot.conversation._writing.writer.RETRY_SECONDS", 0)
+    monkeypatch.setattr("bot.conversation.write.writer.RETRY_SECONDS", 0)
     usual = model.responder
     model.responder = lambda body: Reply(status=500) if "angle: creative" in str(body) else usual(body)
     more = "settings: {council: {children: 2, max_rounds: 1, members: perspectives}}"

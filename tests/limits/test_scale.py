@@ -10,7 +10,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from benchmarks.load.filling import fill
-from bot import responsiveness
+from bot.app import responsiveness
 from bot.models.batches import MOST_TEXTS, Batches
 from bot.turnstile import AT_ONCE, Turnstile
 from storage import Message, RoomRecord, Store

@@ -12,7 +12,7 @@ from aiohttp import web
 from bot.config import ModelSettings
 from bot.errors import ModelUnavailable
 from bot.models import Models, Priority, embedded
-from bot.models.embedded import _catalogue, _transformer, _weights
+from bot.models.embedded import catalogue, transformer, weights
 from personas import Sampling
 from tests.models.test_backends import CHAT, opened
 from tests.support.ollama import SMOLLM2, TEST_MODEL, download
@@ -23,7 +23,7 @@ FRANCE = [{"role": "user", "content": "What is the capital of France? Answer in 
 
 @pytest.fixture
 def gguf_file():
-    return _weights.gguf_file(SMALLEST, lambda: False)
+    return weights.gguf_file(SMALLEST, lambda: False)
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ async def hub(monkeypatch, tmp_path):
     monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", address)
     template = address + "/{repo_id}/resolve/{revision}/{filename}"
     monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
-    monkeypatch.setattr(_weights, "_cache", lambda: tmp_path / "models")
+    monkeypatch.setattr(weights, "_cache", lambda: tmp_path / "models")
     yield fetched
     await runner.cleanup()
 
@@ -67,17 +67,17 @@ async def hub(monkeypatch, tmp_path):
 )
 async def test_a_hub_name_is_fetched_once_with_its_size_shown(hub, capsys, name, files):
     for _ in range(2):
-        found = await asyncio.to_thread(_weights.gguf_file, name, lambda: False)
-    assert hub == files and found.name == files[0] and _weights.fetched() == [name]
+        found = await asyncio.to_thread(weights.gguf_file, name, lambda: False)
+    assert hub == files and found.name == files[0] and weights.fetched() == [name]
     assert "/3.00M" in capsys.readouterr().err
 
 
 async def test_a_download_that_is_stopped_leaves_no_model_and_a_wrong_name_lists_the_files(hub):
     with pytest.raises(InterruptedError):
-        await asyncio.to_thread(_weights.gguf_file, "owner/m", lambda: True)
-    assert _weights.fetched() == []
+        await asyncio.to_thread(weights.gguf_file, "owner/m", lambda: True)
+    assert weights.fetched() == []
     with pytest.raises(FileNotFoundError, match=r"no 'Q2_K', but m-Q8_0\.gguf"):
-        await asyncio.to_thread(_weights.gguf_file, "owner/m:Q2_K", lambda: False)
+        await asyncio.to_thread(weights.gguf_file, "owner/m:Q2_K", lambda: False)
 
 
 @pytest.mark.parametrize("name", ["mine/own.gguf", "mine"])
@@ -100,13 +100,13 @@ async def test_a_file_that_is_no_model_is_named(cast, name, cause):
 
 
 async def test_a_folder_of_safetensors_still_runs_and_reads_only_what_is_new(cast, monkeypatch):
-    read, reads = _transformer.Transformer._read, []
+    read, reads = transformer.Transformer._read, []
 
     def counted(self, tokens):
         reads.append((len(tokens), threading.current_thread()))
         return read(self, tokens)
 
-    monkeypatch.setattr(_transformer.Transformer, "_read", counted)
+    monkeypatch.setattr(transformer.Transformer, "_read", counted)
     async with opened(cast, backend="embedded", name=str(download(TEST_MODEL))) as model:
         for ending in ("Orin?", "Luma?"):
             reads.clear()
@@ -123,7 +123,7 @@ async def test_a_machine_gets_the_best_model_that_fits_and_is_told_of_a_smaller(
     async def fetch_nothing(self, name):
         return 4096
 
-    monkeypatch.setattr(_catalogue, "free_memory", lambda: free)
+    monkeypatch.setattr(catalogue, "free_memory", lambda: free)
     monkeypatch.setattr(embedded.EmbeddedBackend, "prepare", fetch_nothing)
     with caplog.at_level(logging.WARNING):
         async with Models.open(ModelSettings(backend="embedded"), cast) as models:

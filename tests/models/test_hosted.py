@@ -11,8 +11,8 @@ import pytest
 from bot.config import load_config
 from bot.errors import ModelError, ModelUnavailable, NoUsableDraft, PromptRefused
 from bot.models import Priority, base
-from bot.models._refusals import Complaint
 from bot.models.pool import kind_of
+from bot.models.refusals import Complaint
 from personas import DocumentError, Sampling
 from tests.fakes.model_server import Reply
 from tests.models.test_backends import CHAT, opened

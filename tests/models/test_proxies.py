@@ -10,9 +10,9 @@ import pytest
 
 from bot.config import ModelSettings
 from bot.errors import ModelUnavailable
-from bot.models._dialect import Dialect
-from bot.models._proxies import by_way_of, is_near
+from bot.models.dialect import Dialect
 from bot.models.openai import OpenAIBackend
+from bot.models.proxies import by_way_of, is_near
 from tests.models.test_backends import opened
 from tests.models.test_hosted import TURN, ask
 from tests.support.ollama import free_port

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from bot.cli import _model_guide
+from bot.cli import model_guide
 from bot.config import load_config
 from tests.fakes.model_server import Reply
 from tests.privacy import conftest
@@ -23,8 +23,8 @@ def setup(circle, monkeypatch):
 
 
 async def test_from_nothing_to_a_hosted_model(setup, circle, model, tmp_path, monkeypatch):
-    monkeypatch.setitem(_model_guide.PLACES["Google Gemini"], "url", f"{model.url}/v1beta/openai")
-    monkeypatch.setattr(_model_guide, "is_near", lambda url: False)
+    monkeypatch.setitem(model_guide.PLACES["Google Gemini"], "url", f"{model.url}/v1beta/openai")
+    monkeypatch.setattr(model_guide, "is_near", lambda url: False)
     os.environ.pop("GEMINI_API_KEY", None)
     model.models, model.api_key = ["models/flash", "models/pro"], "the-right-key"
     model.say("Hello, all.")

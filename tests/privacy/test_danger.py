@@ -3,8 +3,8 @@
 import pytest
 
 from bot.danger.answer import ANSWERS
-from tests.discord.conftest import fake, quiet, server  # noqa: F401
 from tests.privacy.conftest import holders
+from tests.rooms.discord.conftest import fake, quiet, server  # noqa: F401
 from tests.support.harness import ADA, BEN, MOD, until
 
 pytestmark = pytest.mark.usefixtures("lookout")

@@ -1,4 +1,4 @@
-"""`circle doctor`, against the scripted model server and the Discord fake. For Synapse, see tests/matrix."""
+"""`circle doctor`, against the scripted model server and the Discord fake."""
 
 import os
 import re
@@ -10,9 +10,9 @@ import pytest
 from bot.rooms.discord import checkup
 from storage import RoomRecord, Store
 from storage.database import MIGRATIONS, Database
-from tests.discord import conftest as discord
 from tests.fakes.discord import INVITE, Permission
 from tests.fakes.model_server import Reply
+from tests.rooms.discord import conftest as discord
 from tests.support.ollama import SMOLLM2, TEST_MODEL
 
 fake, server = discord.fake, discord.server
@@ -107,7 +107,7 @@ async def test_an_embedded_model_is_tried_only_once_it_is_ready(circle, tmp_path
     (tmp_path / "config.yaml").write_text(f"model: {{backend: embedded, name: {name}}}")
     assert "answered in" in (await circle("setup", "model")).out
     assert "answered in" in (await circle("doctor")).lines("ok")
-    monkeypatch.setattr("bot.models.embedded._weights._cache", lambda: tmp_path / "cache")
+    monkeypatch.setattr("bot.models.embedded.weights._cache", lambda: tmp_path / "cache")
     assert name in (await circle("doctor")).lines("warn") and not (tmp_path / "cache").exists()
 
 

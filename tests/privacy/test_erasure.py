@@ -12,8 +12,8 @@ import pytest
 
 from bot.config.council import CouncilSettings
 from bot.council import saved
+from bot.jobs.upkeep import Upkeep
 from bot.reports.files import write_files
-from bot.upkeep import Upkeep
 from storage import Generation, Message, Note, RoomRecord, Store
 from storage.database import MIGRATIONS, Database
 from storage.erasure import sweeps

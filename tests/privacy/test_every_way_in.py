@@ -6,10 +6,10 @@ import random
 import pytest
 from PIL import Image
 
-from bot._weekly import ask_due_questions
-from bot.upkeep import Upkeep
-from tests.discord.conftest import Server, fake  # noqa: F401
+from bot.jobs.upkeep import Upkeep
+from bot.jobs.weekly import ask_due_questions
 from tests.privacy.conftest import holders
+from tests.rooms.discord.conftest import Server, fake  # noqa: F401
 from tests.support.harness import until
 
 # The tables that the planted word must reach, and those that can hold nobody's words. A new table has to be

@@ -7,9 +7,9 @@ import stat
 import pytest
 
 from bot.commands import Call
-from bot.commands._personas import welcome
+from bot.commands.personas import welcome
+from bot.jobs.upkeep import Upkeep
 from bot.rooms.base import TERMINAL, Incoming
-from bot.upkeep import Upkeep
 from personas import Persona
 from storage import Post, RoomRecord, Store
 from tests.privacy.conftest import holders

@@ -1,11 +1,13 @@
 """Prints what people and programs can name outside Python: flags, chat commands, routes and settings."""
 
+from importlib import import_module
+from importlib.util import find_spec
+
 import typer
 
 from bot.cli import app
 from bot.commands.table import COMMANDS
 from bot.config import Config
-from bot.rooms.web.routes import ROUTES
 
 
 def flags(command, path):
@@ -24,5 +26,7 @@ def settings(values, path):
 if __name__ == "__main__":
     print(*flags(typer.main.get_command(app), "circle"), sep="\n")
     print(*(f"/{name}" for name in COMMANDS), sep="\n")
-    print(*(f"{route.method} {route.path}" for route in ROUTES), sep="\n")
+    console = "bot.console" if find_spec("bot.console") else "bot.rooms.web"  # Where the releases have it.
+    routes = import_module(f"{console}.routes").ROUTES
+    print(*(f"{route.method} {route.path}" for route in routes), sep="\n")
     print(*settings(Config().model_dump(), "config "), sep="\n")

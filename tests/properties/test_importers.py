@@ -21,7 +21,7 @@ from personas.cards import VOICE_BYTES, adapt, read_card, save_persona
 from storage.importing import TranscriptError, read_transcript
 from storage.importing.lines import Broken
 from storage.importing.times import read_times
-from tests.cards import samples
+from tests.cast import samples
 from tests.properties.strategies import damaged, json_values, made_of
 
 FILE = Path("file")

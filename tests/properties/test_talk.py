@@ -6,8 +6,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from analysis.digest.markup import units
-from bot.conversation._hearing.addressing import Addressing
-from bot.conversation._writing.drafts import DraftChecker
+from bot.conversation.receive.addressing import Addressing
+from bot.conversation.write.drafts import DraftChecker
 from bot.rooms.markdown import split
 from personas import Cast, Persona
 from tests.properties.strategies import made_of

@@ -8,11 +8,11 @@ import time
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
+from bot.app.reloading import Reloader
 from bot.circle import Circle
 from bot.commands import Call, run_typed
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.reloading import Reloader
 from bot.rooms.base import Incoming, Person
 from bot.services import open_services
 from storage import Post

@@ -12,10 +12,10 @@ from concurrent.futures import ThreadPoolExecutor
 from bot.config import ModelSettings
 from bot.errors import ModelError, ModelUnavailable
 from bot.models.base import Chat, Finish
-from bot.models.embedded import _weights
-from bot.models.embedded._catalogue import DEFAULT_MODEL, default_model, shortfall
-from bot.models.embedded._llama_cpp import PROMPT_SLICE, TOP_K, LlamaCpp
-from bot.models.embedded._transformer import Transformer
+from bot.models.embedded import weights
+from bot.models.embedded.catalogue import DEFAULT_MODEL, default_model, shortfall
+from bot.models.embedded.llama_cpp import PROMPT_SLICE, TOP_K, LlamaCpp
+from bot.models.embedded.transformer import Transformer
 from personas import Sampling
 
 __all__ = ["DEFAULT_MODEL", "PROMPT_SLICE", "TOP_K", "EmbeddedBackend", "default_model", "log", "shortfall"]
@@ -35,7 +35,7 @@ class EmbeddedBackend:
         self._closing = threading.Event()
 
     async def installed(self) -> list[str]:
-        return sorted({*self._loaded, *_weights.fetched()})
+        return sorted({*self._loaded, *weights.fetched()})
 
     async def prepare(self, model: str) -> int:
         try:
@@ -81,5 +81,5 @@ class EmbeddedBackend:
         self._loaded.clear()
 
     def _load(self, model: str) -> LlamaCpp | Transformer:
-        file = _weights.gguf_file(model, self._closing.is_set)
+        file = weights.gguf_file(model, self._closing.is_set)
         return LlamaCpp(file, model, self._context_tokens) if file else Transformer(model)

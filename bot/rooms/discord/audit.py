@@ -8,9 +8,9 @@ import discord
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.rooms.base import TITLE
-from bot.rooms.discord import _contents, access, translate
-from bot.rooms.discord._surroundings import title_of
+from bot.rooms.discord import access, attachments, translate
 from bot.rooms.discord.room import DiscordRoom, room_id
+from bot.rooms.discord.surroundings import title_of
 
 PAGE = 100  # The most that Discord gives.
 _AFTER_EVERY_ID = "a"
@@ -35,7 +35,7 @@ class Audit:
 
     async def amend(self, message: discord.Message) -> None:
         text = await translate.text_of(message, self._room, self._room.identities)
-        files = [each.name for each in _contents.files_of(message, None)]
+        files = [each.name for each in attachments.files_of(message, None)]
         await self._coordinator.edited(str(message.id), text, files)
 
     async def _compare_opening(self) -> None:

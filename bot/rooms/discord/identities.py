@@ -8,8 +8,8 @@ import aiohttp
 import discord
 
 from bot.rooms.base import AVATAR, CIRCLE
-from bot.rooms.discord._members import Members
 from bot.rooms.discord.access import SPEAKING, Channel, lacking
+from bot.rooms.discord.members import Members
 from bot.rooms.discord.webhooks import Webhooks
 from personas import Cast, Persona
 from storage import Store

@@ -14,12 +14,12 @@ from bot.rooms.base import TITLE
 from bot.rooms.catching_up import STILL_RECENT as STILL_RECENT
 from bot.rooms.catching_up import cursor_key
 from bot.rooms.discord import access, threads, translate
-from bot.rooms.discord._polls import ChannelPolls
-from bot.rooms.discord._surroundings import ChannelHistory, title_of
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
+from bot.rooms.discord.polls import ChannelPolls
 from bot.rooms.discord.reader import Reader, enabled_key
 from bot.rooms.discord.room import DiscordRoom, room_id
+from bot.rooms.discord.surroundings import ChannelHistory, title_of
 from bot.tasks import Background
 from storage import Message, Post, RoomRecord, StoreError
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import discord
 
-from bot._retries import retrying
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.errors import SetupError
+from bot.retries import retrying
 from bot.rooms.base import AVATAR, Room
 from bot.rooms.discord import access
 from bot.rooms.discord.client import SHARDS, Client, ShardedClient, sharding

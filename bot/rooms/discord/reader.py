@@ -7,14 +7,14 @@ from contextlib import suppress
 
 import discord
 
-from bot._retries import retrying
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.errors import RoomError, RoomUnreachable
+from bot.retries import retrying
 from bot.rooms.catching_up import STILL_RECENT, Bookmark
-from bot.rooms.discord import _contents, access, translate
-from bot.rooms.discord._council_audit import CouncilAudit
+from bot.rooms.discord import access, attachments, translate
 from bot.rooms.discord.audit import Audit
+from bot.rooms.discord.council_audit import CouncilAudit
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.proxies import Original, Proxies
 from bot.rooms.discord.room import DiscordRoom
@@ -153,7 +153,7 @@ class Reader:
         """Discord also calls it an edit when it adds a link's preview."""
         if message.edited_at:
             await self._audit.amend(message)
-        if previews := _contents.previews_of(message.embeds):
+        if previews := attachments.previews_of(message.embeds):
             await self.coordinator.previewed(str(message.id), previews)
 
     async def deleted(self, posts: Sequence[str]) -> None:

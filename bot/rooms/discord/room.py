@@ -13,10 +13,10 @@ from typing import Any, TypeVar
 
 import discord
 
-from bot._retries import retrying
 from bot.errors import Refusal, RoomError, RoomUnreachable
+from bot.retries import retrying
 from bot.rooms.base import Attachment, Notice, Place, Polls, Surroundings
-from bot.rooms.discord import _buttons, access, threads
+from bot.rooms.discord import access, buttons, threads
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.sent import Sent, link_line
@@ -166,7 +166,7 @@ class DiscordRoom:
     async def post_closing(
         self, persona: Persona, message: Message, *, again: bool = False
     ) -> Sequence[Post]:
-        return await self._post(persona, message, None, again, {"view": _buttons.under_a_closing()})
+        return await self._post(persona, message, None, again, {"view": buttons.under_a_closing()})
 
     async def withdraw(self, speaker: str, posts: Sequence[Post]) -> None:
         persona = self.identities.cast.find(speaker)

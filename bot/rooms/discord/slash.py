@@ -13,18 +13,17 @@ from bot.commands import COMMANDS, Call, Command, Parameter, Reply, is_restricte
 from bot.commands.table import GROUPS
 from bot.config.schema import MAX_TURNS
 from bot.errors import RoomError
-from bot.rooms.discord import _buttons, _contents, _response, access, servers, translate
-from bot.rooms.discord._response import TOKEN_SECONDS, Response
+from bot.rooms.discord import access, attachments, buttons, servers, translate
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.listener import Listener
 from bot.rooms.discord.reader import enabled_key
+from bot.rooms.discord.response import TOKEN_SECONDS, Response
 from bot.rooms.discord.room import DiscordRoom, room_id
 from bot.turnstile import Turnstile
 from personas.persona import fold
 from storage import StoreError
 
 MODERATOR = discord.Permissions(manage_messages=True)
-ATTACHING = _response.ATTACHING
 LONGEST_TEXT = 1500
 ACKNOWLEDGED_AT_ONCE = 20
 _ALREADY_ACKNOWLEDGED = 40060
@@ -78,7 +77,7 @@ class SlashCommands:
         return restricted
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        if (name := _buttons.command_of(interaction)) and interaction.message:
+        if (name := buttons.command_of(interaction)) and interaction.message:
             await self._handle(interaction, COMMANDS[name], {}, target=str(interaction.message.id))
 
     def _build(self, command: Command) -> app_commands.Command[Any, ..., None]:
@@ -183,7 +182,8 @@ class SlashCommands:
             )
         person = translate.person_of(interaction.user, moderator=interaction.permissions >= MODERATOR)
         files = (
-            _contents.file_of(each, room.identities.session) for each in filter(None, [arguments.get("file")])
+            attachments.file_of(each, room.identities.session)
+            for each in filter(None, [arguments.get("file")])
         )
         return Call(self._circle, coordinator, person, time=interaction.created_at, files=tuple(files))
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import discord
 
-from bot.conversation._hearing.addressing import spoken
+from bot.conversation.receive.addressing import spoken
 from bot.rooms.base import CIRCLE, MODERATORS, Incoming, Person
-from bot.rooms.discord import _contents, access
+from bot.rooms.discord import access, attachments
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.room import DiscordRoom, post_of, role_id, room_id
 from storage import Post
@@ -94,8 +94,8 @@ async def incoming_of(message: discord.Message, room: DiscordRoom, identities: I
         to_circle=bool(target and target.author.id == guild.me.id)
         or any(_is_circle(mention, guild) for mention in _MENTION.finditer(spoken(message.content))),
         to_people=any(not user.bot and user.id != message.author.id for user in others),
-        files=_contents.files_of(message, identities.session),
-        quotations=_contents.quotations_of(message),
+        files=attachments.files_of(message, identities.session),
+        quotations=attachments.quotations_of(message),
         origin=await _forwarded_in(message, room) if message.message_snapshots else None,
     )
 

@@ -11,9 +11,9 @@ from urllib.parse import quote
 import aiohttp
 import nio
 
-from bot import _documents
-from bot._retries import retrying
+from bot import documents
 from bot.errors import RoomError, RoomUnreachable
+from bot.retries import retrying
 from bot.tasks import Backoff
 
 REQUEST_SECONDS = 90
@@ -89,7 +89,7 @@ class Client(nio.AsyncClient):
         """Streamed, so that it can stop at the limit of size. Raises Unreadable too."""
         try:
             async with await super().send("GET", path, None, self._headers("*/*")) as response:
-                return await _documents.download(response)
+                return await documents.download(response)
         except (aiohttp.ClientError, OSError) as error:
             raise Unreachable(f"The homeserver cannot be reached ({type(error).__name__}).") from None
 

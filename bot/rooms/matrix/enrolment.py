@@ -16,10 +16,10 @@ from contextlib import suppress
 from bot.config.secrets import secret
 from bot.errors import SetupError
 from bot.rooms.base import CIRCLE
-from bot.rooms.matrix import _tokens
-from bot.rooms.matrix._tokens import ACCESS_TOKEN
+from bot.rooms.matrix import tokens
 from bot.rooms.matrix.client import Client, Json, Refused, Revoked, api
 from bot.rooms.matrix.saved import Folder, Login, Saved
+from bot.rooms.matrix.tokens import ACCESS_TOKEN
 
 SHARED_SECRET = "MATRIX_SHARED_SECRET"
 REGISTRATION_TOKEN = "MATRIX_REGISTRATION_TOKEN"
@@ -43,7 +43,7 @@ def user_name(name: str) -> str:
 
 
 def password_variable(persona: str) -> str:
-    return _tokens.variable(PASSWORD, persona)
+    return tokens.variable(PASSWORD, persona)
 
 
 def _is_named(user: str, name: str) -> bool:
@@ -69,8 +69,8 @@ class Enrolment:
     async def sign_in(self, persona: str) -> Login:
         async with self._one_by_one, Client(self._saved.homeserver) as client:
             login = self._saved.logins.get(persona)
-            if (token := _tokens.given_for(persona)) and not (login and login.token == token):
-                return self._adopt(persona, await _tokens.look_up(client, self._folder, persona, token))
+            if (token := tokens.given_for(persona)) and not (login and login.token == token):
+                return self._adopt(persona, await tokens.look_up(client, self._folder, persona, token))
             if login and login.token:
                 return await self._renew(client, persona, login)
             if login:  # Set-up was stopped while it registered, which may have got through.
@@ -86,7 +86,7 @@ class Enrolment:
         """Set-up renames the account and may replace its identity, so a misplaced token is refused."""
         accounts = {name: login for name, login in self._saved.logins.items() if login.token}
         before = accounts.pop(persona, None)
-        said = f"{_tokens.variable(ACCESS_TOKEN, persona)} belongs to {given.user}"
+        said = f"{tokens.variable(ACCESS_TOKEN, persona)} belongs to {given.user}"
         if any(_is_named(given.user, name) for name in self._people):
             raise SetupError(
                 f"{said}, who is to be invited. {persona or CIRCLE} needs an account of its own."
@@ -145,7 +145,7 @@ class Enrolment:
                 del self._saved.logins[persona]
                 self._folder.write(self._saved)
                 if refusal.code not in ("M_USER_IN_USE", "M_EXCLUSIVE"):
-                    if await _tokens.has_an_account_service(client):
+                    if await tokens.has_an_account_service(client):
                         raise _must_be_made(persona, login.user) from None
                     raise _cannot_register(persona, login.user, refusal) from None
                 log.info("The name %s is taken.", login.user)
@@ -200,7 +200,7 @@ async def _register_as_a_user(client: Client, login: Login) -> Json:
 
 
 def _ways_in(persona: str) -> str:
-    token = _tokens.variable(ACCESS_TOKEN, persona)
+    token = tokens.variable(ACCESS_TOKEN, persona)
     return (
         f"Put its password in {password_variable(persona)}, or an access token for a new device in {token}."
     )
@@ -231,7 +231,7 @@ def _cannot_register(persona: str, user: str, refusal: Refused) -> SetupError:
         advice = (
             f"Set {SHARED_SECRET} to the registration_shared_secret in Synapse's homeserver.yaml, or "
             f"{REGISTRATION_TOKEN} to a token from its admin, or make the accounts and set {PASSWORD}, "
-            f"or {_tokens.variable(ACCESS_TOKEN, persona)} and the like."
+            f"or {tokens.variable(ACCESS_TOKEN, persona)} and the like."
         )
     reason = f"{refusal} " if refusal.code else ""
     return SetupError(f"Cannot register {user}. {reason}{advice}")
@@ -242,8 +242,8 @@ def _must_be_made(persona: str, user: str) -> SetupError:
         f"Cannot register {user}: this homeserver uses the Matrix Authentication Service. Make an account "
         f"for {CIRCLE} and each persona, on its sign-up page or with `mas-cli manage register-user`. "
         f"Then put the password in {PASSWORD} or {password_variable(persona)}, with any other name in "
-        f"'matrix.accounts'; or put a token from {_tokens.ISSUE} in "
-        f"{_tokens.variable(ACCESS_TOKEN, persona)}. Do the same for the others."
+        f"'matrix.accounts'; or put a token from {tokens.ISSUE} in "
+        f"{tokens.variable(ACCESS_TOKEN, persona)}. Do the same for the others."
     )
 
 

@@ -5,16 +5,16 @@ import logging
 import re
 from dataclasses import replace
 
-from bot._catalogue import say
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, Reply, run_typed
 from bot.commands.running import WORDED as WORDED
 from bot.commands.running import split_name
 from bot.conversation.coordinator import Coordinator
 from bot.errors import RoomError
+from bot.locale import say
 from bot.rooms.base import CIRCLE, MODERATORS, Notice, Person
 from bot.rooms.catching_up import Bookmark, cursor_key
-from bot.rooms.matrix import _contents, _reactions, translate
+from bot.rooms.matrix import attachments, reactions, translate
 from bot.rooms.matrix.content import AUTOMATED
 from bot.rooms.matrix.decryption import Decryption, Undecryptable, session_of
 from bot.rooms.matrix.events import Event, field
@@ -78,7 +78,7 @@ class Listener:
             await self._decrypt(event, late)
         elif event.type == "m.room.message" and event.replaces:
             await self._edit(event, event.replaces)
-        elif event.type in ("m.room.message", *_contents.POLL_STARTS):
+        elif event.type in ("m.room.message", *attachments.POLL_STARTS):
             await self._message(event, late)
         elif event.type == "m.reaction" and not late and self.coordinator.record.enabled:
             await self._reaction(event)
@@ -102,15 +102,15 @@ class Listener:
 
     async def _reaction(self, event: Event) -> None:
         """People use these emoji for other things too, so each counts only where it has a meaning."""
-        if not (given := _reactions.command_of(event)):
+        if not (given := reactions.command_of(event)):
             return
         name, target = given
         turn, dialogue = await self._store.messages.by_post(self.room.id, target), self.coordinator.dialogue
-        if name in _reactions.ON_ANYTHING.values() or (
+        if name in reactions.ON_ANYTHING.values() or (
             turn
             and turn.kind == "persona"
             and (
-                name in _reactions.ON_A_TURN.values()
+                name in reactions.ON_A_TURN.values()
                 or name != "why"
                 or (dialogue and dialogue.closing == turn.id)
             )
@@ -136,7 +136,7 @@ class Listener:
             post,
             event.time(self.circle.clock()),
             target,
-            _contents.files_of(event.content, self.room.identities.main),
+            attachments.files_of(event.content, self.room.identities.main),
         )
         repeatable = name in (*WORDED, *NEVER_TOO_LATE)
         if not repeatable and await self._store.rooms.recall(begun) == event.id:

@@ -14,11 +14,11 @@ from urllib.parse import quote, unquote
 
 from cachetools import LRUCache
 
-from bot.conversation._hearing.addressing import Addressing
+from bot.conversation.receive.addressing import Addressing
 from bot.errors import Refusal, RoomError
 from bot.rooms.base import Attachment, Notice, Polls, Surroundings
 from bot.rooms.markdown import plain, split
-from bot.rooms.matrix import _reactions, content, members
+from bot.rooms.matrix import content, members, reactions
 from bot.rooms.matrix.account import SENDING_PATIENCE_SECONDS, Account
 from bot.rooms.matrix.client import Json, Refused, api, persevere
 from bot.rooms.matrix.events import Event
@@ -244,8 +244,8 @@ class MatrixRoom:
     async def _offer_reactions(self, event: str) -> None:
         """One tap on any of them then gives its command."""
         with suppress(RoomError):
-            for key in _reactions.UNDER_A_CLOSING:
-                compose = partial(_compose, self._main, _reactions.reaction(event, key), {})
+            for key in reactions.UNDER_A_CLOSING:
+                compose = partial(_compose, self._main, reactions.reaction(event, key), {})
                 await self._main.say(self.address, _transaction(f"{event} {key}"), compose, "m.reaction")
 
     async def _type(self, account: Account, done: asyncio.Event) -> None:

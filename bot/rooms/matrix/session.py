@@ -12,15 +12,15 @@ import nio
 from bot.circle import Circle
 from bot.errors import RoomError
 from bot.rooms.matrix import translate
-from bot.rooms.matrix._polls import RoomPolls
-from bot.rooms.matrix._surroundings import RoomHistory
 from bot.rooms.matrix.account import Account
 from bot.rooms.matrix.client import Unreachable, api, persevere
 from bot.rooms.matrix.decryption import Decryption, opened
 from bot.rooms.matrix.identities import Identities
 from bot.rooms.matrix.listener import Listener
+from bot.rooms.matrix.polls import RoomPolls
 from bot.rooms.matrix.reader import Reader
 from bot.rooms.matrix.room import MatrixRoom, room_id
+from bot.rooms.matrix.surroundings import RoomHistory
 from bot.tasks import Background, until_one_ends
 
 LONG_POLL_SECONDS = 30

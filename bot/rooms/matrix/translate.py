@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from urllib.parse import unquote
 
-from bot.conversation._hearing.addressing import spoken
+from bot.conversation.receive.addressing import spoken
 from bot.rooms.base import CIRCLE, Incoming, Person
-from bot.rooms.matrix import _contents
+from bot.rooms.matrix import attachments
 from bot.rooms.matrix.client import Json
 from bot.rooms.matrix.content import AUTOMATED
 from bot.rooms.matrix.events import Event, field
@@ -40,7 +40,7 @@ def person_of(user: str, room: MatrixRoom, *, moderator: bool = False) -> Person
 def text_of(content: Json, room: MatrixRoom) -> str:
     """What a person wrote, with each mention as `@Name`. Empty for a bot's message or a bare file."""
     kind, body = content.get("msgtype"), field(content, "body", kind=str)
-    is_caption = kind in _contents.WITH_A_FILE and content.get("filename", body) != body
+    is_caption = kind in attachments.WITH_A_FILE and content.get("filename", body) != body
     if content.get(AUTOMATED) or not (kind in ("m.text", "m.emote") or is_caption):
         return ""
     body = from_matrix(_QUOTED_REPLY.sub("", body), field(content, "formatted_body", kind=str))
@@ -55,7 +55,7 @@ def text_of(content: Json, room: MatrixRoom) -> str:
 
 def said_in(event: Event, text: str, room: MatrixRoom, now: datetime) -> Incoming:
     """Without whom it addresses."""
-    files = _contents.files_of(event.content, room.identities.main)
+    files = attachments.files_of(event.content, room.identities.main)
     author, post = person_of(event.sender, room), room.post_of(event.id)
     return Incoming(
         author,
@@ -64,7 +64,7 @@ def said_in(event: Event, text: str, room: MatrixRoom, now: datetime) -> Incomin
         event.time(now),
         event.reply_to,
         files=files,
-        quotations=_contents.quotations_of(event),
+        quotations=attachments.quotations_of(event),
     )
 
 

@@ -1,0 +1,118 @@
+"""A dialogue's map in words. Each line is a quotation or a count, and links to the message behind it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from analysis.digest.contents import Digest
+from analysis.digest.markup import linked, plain, quoted
+from analysis.digest.quotes import Quote, shorten
+from analysis.digest.story import Story
+from analysis.map.points import Point
+
+SIDES = {1: "In favour", -1: "Against"}
+ANSWERS = ("yes", "no", "unsure")
+
+
+def side_name(digest: Digest, story: Story, side: int, most: int = 80) -> str:
+    """A choice between two things has no side in favour."""
+    answers = story.map.answers
+    return shorten(answers[side < 0], most).rstrip(".") if answers else digest.say(SIDES[side])
+
+
+@dataclass(frozen=True)
+class Mapping:
+    digest: Digest
+    most: int  # The longest quotation.
+    entries: int  # In a list.
+
+    def decisions(self, stories: Sequence[Story]) -> str:
+        """They are the last thing to be left out."""
+        found = [each for story in stories for each in story.map.decisions]
+        return self._list(
+            "Decided", [self._said(each, max(self.most, 120)) for each in found], 2 * self.entries + 2
+        )
+
+    def open_questions(self, stories: Sequence[Story]) -> str:
+        return self._list(
+            "Left open", [self._said(each) for story in stories for each in story.open_questions]
+        )
+
+    def story(self, story: Story) -> Iterator[str]:
+        drawn, say = story.map, self.digest.say
+        is_the_circles = 2 * story.shares[None] <= story.turns
+        if story.opening and (
+            drawn.is_debate or is_the_circles or not any(each.clear for each in drawn.points)
+        ):
+            verb = (
+                "Carried over" if story.continued else "Asked" if "?" in story.opening.text else "Opened with"
+            )
+            yield f"**{linked(say(verb), story.opening.link)}:** {quoted(story.opening, self.most)}"
+        if not drawn.is_debate:
+            yield self._list(
+                "Views" if is_the_circles else "Talked about",
+                self._points(drawn.points, None),
+                self.entries + 2 * is_the_circles,
+            )
+        for side in SIDES:
+            if points := self._points(drawn.points, side):
+                holders = [linked(_name(s.persona), s.quote.link) for s in drawn.stands if s.side == side]
+                about = "; ".join(
+                    filter(
+                        None, [self.turns(drawn.sides.count(side)), ", ".join(holders[: self.entries + 3])]
+                    )
+                )
+                yield "\n".join(
+                    [
+                        f"**{plain(side_name(self.digest, story, side))}** ({about})",
+                        *(f"- {each}" for each in points[: max(self.entries, 1)]),
+                    ]
+                )
+        moves = [f"{self._said(each.quote)} → {say(SIDES[each.side])}" for each in drawn.stands if each.moved]
+        yield self._list("Changed sides", moves)
+        yield self._list("Granted", [self._said(each) for each in drawn.granted])
+        yield self.vote(story)
+
+    def vote(self, story: Story) -> str:
+        say = self.digest.say
+        return "\n".join(
+            f"**{say(label)}:** "
+            + ", ".join(f"{say(answer)} {n}" for answer, n in zip(ANSWERS, totals, strict=True))
+            for label, totals in zip(("Vote before", "Vote after"), story.votes, strict=False)
+            if any(totals)
+        )
+
+    def turns(self, count: int) -> str:
+        return (
+            self.digest.say("1 turn") if count == 1 else self.digest.say("{count} turns", count=f"{count:,}")
+        )
+
+    def _points(self, points: Sequence[Point], side: int | None) -> list[str]:
+        """A side with no clear point is shown by its best."""
+        own = [each for each in points if each.side == side and each.quote.text]
+        return [
+            self._point(each) for each in [each for each in own if each.clear] or (own[:1] if side else [])
+        ]
+
+    def _point(self, point: Point) -> str:
+        count = f", {self.turns(len(point.turns))}" if len(point.turns) > 1 else ""
+        outcome = f" → {self._said(point.outcome)}" if point.outcome else ""
+        return f"{quoted(point.quote, self.most)} ({self._who(point.quote)}{count}){outcome}"
+
+    def _said(self, quote: Quote, most: int | None = None) -> str:
+        return f"{quoted(quote, most or self.most)} ({self._who(quote)})"
+
+    def _who(self, quote: Quote) -> str:
+        return linked(_name(quote.persona) if quote.persona else self.digest.say("a member"), quote.link)
+
+    def _list(self, label: str, lines: Sequence[str], entries: int | None = None) -> str:
+        heading, shown = (
+            f"**{self.digest.say(label)}:**",
+            lines[: self.entries if entries is None else entries],
+        )
+        if len(shown) == 1:
+            return f"{heading} {shown[0]}"
+        return "\n".join([heading, *(f"- {each}" for each in shown)]) if shown else ""
+
+
+def _name(persona: str) -> str:
+    return plain(shorten(persona, 32))

@@ -1,0 +1,104 @@
+"""Makes each room's ensemble from its choice of personas and its language."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Hashable, Sequence
+from pathlib import PureWindowsPath
+
+from cachetools import LRUCache
+
+from analysis.embeddings import Embedder, EmbeddingError
+from bot.config.loading import IMPORTED
+from bot.conversation.needs import Ensemble
+from bot.services import Services, embedder_for, ensemble_of
+from personas import Cast, Persona
+from personas.persona import MAX_CAST, fold
+from storage import RoomRecord
+
+log = logging.getLogger(__name__)
+
+
+def home_of(room: RoomRecord) -> str:
+    """Where a persona that is added here belongs: to the server, unless this is a private thread."""
+    return room.id if room.own.get("private") else room.community or room.id
+
+
+def _words_of(persona: Persona) -> set[str]:
+    return {persona.voice, persona.lens, *persona.topics}
+
+
+class Casts:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._made: LRUCache[Hashable, Ensemble] = LRUCache(256)  # Threads share their parent's.
+        self._embedders: dict[str, Embedder] = {}
+
+    async def of(self, community: str) -> list[Persona]:
+        return list(map(self._read, await self._services.store.personas.of(community)))
+
+    async def added_by(self, author: str) -> list[tuple[str, Persona]]:
+        return [
+            (home, self._read(saved)) for home, saved in await self._services.store.personas.added_by(author)
+        ]
+
+    async def added(self, room: RoomRecord) -> list[Persona]:
+        """In chat, for this room to cast. If the config has since taken a name, its persona wins."""
+        homes = dict.fromkeys([room.community or room.id, home_of(room)])
+        found = {fold(each.name): each for home in homes for each in await self.of(home)}
+        return [each for each in found.values() if not any(map(self._services.cast.find, each.names))]
+
+    async def erase_traces(self, old: Persona, rooms: Sequence[str]) -> None:
+        """Of one that was removed or edited: its picture, and its words in stored prompts."""
+        store = self._services.store
+        others = [*self._services.cast, *map(self._read, await store.personas.all())]
+        if old.avatar and all(each.avatar != old.avatar for each in others):
+            await asyncio.to_thread(old.avatar.unlink, missing_ok=True)
+        in_use = {text for each in others for text in _words_of(each)}
+        await store.people.erase_wording(rooms, sorted(_words_of(old) - in_use))
+        await self._services.logs.rewrite()
+        await store.people.sweeps.sweep_pages()
+
+    def _read(self, saved: str) -> Persona:
+        """Its picture is in this data directory, wherever that was when it was added."""
+        fields = json.loads(saved)
+        if picture := fields.get("avatar"):
+            path = (
+                self._services.config.data_dir.absolute()
+                / IMPORTED
+                / "avatars"
+                / PureWindowsPath(picture).name
+            )
+            fields["avatar"] = path if path.is_file() else None
+        return Persona.model_validate(fields)
+
+    async def available(self, room: RoomRecord) -> list[Persona]:
+        return [*self._services.cast, *await self.added(room)]
+
+    async def ensemble(self, room: RoomRecord) -> Ensemble | None:
+        """None if the config's will do."""
+        services, chosen, guests = self._services, room.setup.get("cast"), room.setup.get("guests")
+        model = services.config.embedding.model_for(services.config.room.with_changes(room.settings).language)
+        usual = model == services.config.embedding.model
+        if usual and not (chosen or guests):
+            return None
+        wanted = set(map(fold, chosen or [*services.cast.names, *(guests or ())]))
+        personas = [each for each in await self.available(room) if fold(each.name) in wanted][:MAX_CAST]
+        personas = personas or list(services.cast)  # All who were chosen have left the config.
+        key = model, *(each.model_dump_json() for each in personas)
+        if key not in self._made:
+            embedder = (
+                services.embedder
+                if usual
+                else self._embedders.setdefault(model, embedder_for(services.config, model))
+            )
+            try:
+                self._made[key] = await ensemble_of(services, Cast(personas), embedder)
+            except EmbeddingError as error:
+                log.error("%s Until then, %s makes do with the English one.", error, room.name)
+                return await ensemble_of(services, Cast(personas))
+        return self._made[key]
+
+    def start_anew(self) -> None:
+        """After an edit to the config, or when a model server has come up."""
+        self._made.clear()

@@ -1,0 +1,161 @@
+"""Makes a persona of what a moderator gives in chat: one line, a character card or a persona file."""
+
+import asyncio
+import logging
+import secrets
+import tempfile
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from bot import documents
+from bot.cast.card_sheets import ATTEMPTS, EXAMPLE, ask, draft_of, is_the_example, sheet_of
+from bot.config.loading import IMPORTED
+from bot.conversation.needs import Ensemble
+from bot.errors import ModelError, ModelUnavailable, NoUsableDraft, Refusal, RoomError
+from bot.locale import say
+from bot.rooms.base import CIRCLE, SharedFile
+from bot.rooms.markdown import plain
+from bot.safeguard import Guard, is_child, is_sexual
+from bot.safeguard.children import describes_a_child
+from personas import DocumentError, Persona
+from personas.cards import Card, adapt, read_card
+from personas.loading import parse_persona
+from personas.persona import fold
+
+MOST_TOPICS, LONGEST_TOPIC = 40, 80
+# A file from chat may not choose a model server, a key or a path, nor outweigh the others.
+FROM_A_FILE = {
+    "name",
+    "aliases",
+    "lens",
+    "topics",
+    "looks_for",
+    "openers",
+    "voice",
+    "traits",
+    "child",
+    "tone",
+    "colour",
+    "caveat",
+}
+COLOURS = ("#c2574a", "#d08a2e", "#5c9e4f", "#2f9c95", "#4a7fc2", "#8a63c2", "#c25a9a")
+_PERSONA_FILES = (".md", ".markdown", ".txt")
+_CARDS_AS_TEXT = (".json.txt", ".yaml.txt", ".yml.txt")  # Notepad adds the last ending by itself.
+
+TASK = """\
+Invent a member of a discussion group from this description, in its language: "{description}"
+If it gives no name, choose one that is none of these: {taken}.
+Write four lines, as in this example for "a ferry pilot who trusts only experience":
+Name: Marit
+{example}"""
+
+log = logging.getLogger(__name__)
+
+
+async def from_description(description: str, taken: Sequence[str], ensemble: Ensemble) -> Persona:
+    if Guard(ensemble.cast).sexualises(description):
+        raise _unfit()
+    if ensemble.models.absent:
+        raise ModelUnavailable("The model server is not up yet.")
+    task = TASK.format(
+        description=" ".join(description.split())[:400], taken=", ".join(taken), example=EXAMPLE
+    )
+    for attempt in range(ATTEMPTS):
+        fields = await ask(ensemble.models.main, task, attempt)
+        colour = COLOURS[zlib.crc32(description.encode()) % len(COLOURS)]
+        try:
+            persona = Persona.model_validate(fields | {"colour": colour})
+        except ValidationError:
+            continue
+        is_new = fold(persona.name) not in map(fold, taken) and not is_the_example(fields, description)
+        if persona.topics and is_new:
+            topics = tuple(dict.fromkeys(persona.topics))  # A small model repeats itself in a list.
+            return persona.model_copy(
+                update={"topics": topics, "child": describes_a_child(persona, [description])}
+            )
+    raise NoUsableDraft("The model wrote no usable persona.")
+
+
+async def from_file(file: SharedFile, data_dir: Path, ensemble: Ensemble) -> Persona:
+    """Raises DocumentError, in words that name no path of this machine."""
+    try:
+        if (file.size or 0) > documents.MAX_FILE_BYTES:
+            raise documents.Unreadable("too large")
+        content = await file.read()
+    except (documents.Unreadable, RoomError):
+        raise DocumentError(
+            say("{name} could not be fetched. It may have 10 MB at most.", name=file.name)
+        ) from None
+    if file.name.casefold().endswith(_PERSONA_FILES) and not file.name.casefold().endswith(_CARDS_AS_TEXT):
+        persona, picture = await asyncio.to_thread(parse_persona, content, file.name), None
+    else:
+        card = await asyncio.to_thread(_card, file.name, content)
+        persona, picture = await _from_card(card, ensemble), card.picture
+    persona = Persona.model_validate(persona.model_dump(include=FROM_A_FILE))
+    try:
+        avatar = await documents.read_file("avatar", picture) if picture else None
+    except documents.Unreadable:
+        avatar = None
+    if not isinstance(avatar, documents.Picture):
+        return persona
+    path = await asyncio.to_thread(data_dir.absolute) / IMPORTED / "avatars" / f"{secrets.token_hex(8)}.jpg"
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    await asyncio.to_thread(path.write_bytes, avatar.jpeg)
+    return persona.model_copy(update={"avatar": path})
+
+
+def vetted(persona: Persona, others: Sequence[Persona]) -> Persona:
+    """Raises Refusal. A persona that was once a child stays one, however it is edited."""
+    taken = {fold(CIRCLE), *(fold(name) for each in others for name in each.names)}
+    if name := next((name for name in persona.names if fold(name) in taken), None):
+        raise Refusal(say("Someone here already answers to {name}. Choose another name.", name=plain(name)))
+    short = [phrase[:LONGEST_TOPIC] for phrase in persona.topics[:MOST_TOPICS]]
+    changes = {"child": is_child(persona), "topics": tuple(short), "aliases": persona.aliases[:5]}
+    persona = persona.model_copy(update=changes | {"lens": " ".join(persona.lens.split())})
+    texts = [
+        *persona.names,
+        persona.lens,
+        persona.voice,
+        *persona.topics,
+        persona.looks_for or "",
+        *persona.openers,
+        persona.caveat or "",
+    ]
+    # Every persona reads the others' names and lenses, a child among them.
+    public = [*persona.names, persona.lens]
+    if any(map(is_sexual, texts if persona.child else public)) or any(map(Guard(others).sexualises, texts)):
+        raise _unfit()
+    return persona
+
+
+def _card(name: str, content: bytes) -> Card:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "card")).write_bytes(content)
+        try:
+            return read_card(path, lambda warning: None)
+        except DocumentError as error:
+            raise DocumentError(str(error).replace(str(path), name)) from None
+
+
+async def _from_card(card: Card, ensemble: Ensemble) -> Persona:
+    if not (draft := await asyncio.to_thread(draft_of, card)):
+        raise _unfit()
+    # A model's summary would hide from the filter what the card says.
+    if await asyncio.to_thread(Guard(ensemble.cast).sexualises, draft.voice):
+        raise _unfit()
+    try:
+        sheet = None if ensemble.models.absent else await sheet_of(draft, ensemble.models.main)
+    except ModelError as error:
+        log.info("A card was read without the model: %s", error)
+        sheet = None
+    persona = await asyncio.to_thread(adapt, card, lambda warning: None, sheet=sheet)
+    return persona.model_copy(update={"child": draft.child})
+
+
+def _unfit() -> Refusal:
+    return Refusal(
+        say("The word filter that protects child personas does not pass this persona. It can be wrong.")
+    )

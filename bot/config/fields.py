@@ -1,3 +1,0 @@
-"""What the sections of the config share."""
-
-from personas.persona import Lower as Lower

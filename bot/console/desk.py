@@ -1,0 +1,74 @@
+"""What every route works from."""
+
+from collections.abc import Callable
+from typing import Protocol
+from zoneinfo import ZoneInfo
+
+from aiohttp import web
+
+from analysis.embeddings import Embedder
+from bot.config import Config
+from bot.console.seat import Seat
+from bot.console.wire import Problem
+from bot.forces import ForceModel
+from bot.reports import Reports
+from personas import Cast
+from storage import RoomRecord, Store
+from storage.browsing import Browsing
+
+
+class Sources(Protocol):
+    """The part of `Services` that needs no language model."""
+
+    @property
+    def config(self) -> Config: ...
+    @property
+    def cast(self) -> Cast: ...
+    @property
+    def store(self) -> Store: ...
+    @property
+    def embedder(self) -> Embedder: ...
+    @property
+    def forces(self) -> ForceModel: ...
+    @property
+    def reports(self) -> Reports: ...
+
+
+class Desk:
+    def __init__(self, sources: Callable[[], Sources], store: Store, seat: Seat | None = None) -> None:
+        self._sources = sources
+        self.store = store  # On a connection that no room writes through.
+        self.browsing = Browsing(store.database)
+        self.seat = seat  # None: the console is read-only.
+
+    @property
+    def sources(self) -> Sources:
+        """Asked for each time, since the config and the cast can change while the circle runs."""
+        return self._sources()
+
+    @property
+    def cast(self) -> Cast:
+        return self.seat.coordinator.cast if self.seat else self.sources.cast
+
+    def sources_of(self, room: str | None) -> Sources:
+        """With the room's own cast and language, if it is running."""
+        coordinator = self.seat.circle.joined(room or self.seat.room.id) if self.seat else None
+        return coordinator.studio if coordinator else self.sources
+
+    def require_seat(self) -> Seat:
+        if self.seat is None:
+            raise Problem(
+                409, "This console is read-only. To talk, start the circle with `circle run --console`."
+            )
+        return self.seat
+
+    async def room(self, room: str) -> RoomRecord:
+        if record := await self.store.rooms.get(room):
+            return record
+        raise Problem(404, f"There is no room '{room}'.")
+
+    def zone(self, room: RoomRecord) -> ZoneInfo:
+        return self.sources.config.room.with_changes(room.settings).zone
+
+
+DESK = web.AppKey("desk", Desk)

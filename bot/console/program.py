@@ -1,0 +1,64 @@
+"""`circle console`: a circle with the console as its only platform, or a read-only view of the store."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from analysis.embeddings import Embedder
+from bot.app import program
+from bot.config import Config
+from bot.config.loading import assemble_cast
+from bot.console.desk import Desk
+from bot.console.platform import ConsolePlatform
+from bot.forces import ForceModel
+from bot.reports import Reports
+from bot.services import embedder_for, force_model, reports_for
+from personas import Cast
+from storage import Store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Archive:
+    """What can be had without a language model."""
+
+    config: Config
+    cast: Cast
+    store: Store
+    embedder: Embedder
+    forces: ForceModel
+    reports: Reports
+
+
+async def run_console(config: Config, host: str | None, port: int | None, *, read_only: bool) -> None:
+    cast, platform = assemble_cast(config.cast), ConsolePlatform(config.console, host, port)
+    if not read_only and _is_in_use(config.data_dir):
+        log.info(
+            "Another Circle is running on %s, so this console only watches. "
+            "To talk in it too, start that one with `circle run --console`.",
+            config.data_dir,
+        )
+    elif not read_only:
+        await program.serve(config, cast, [platform])
+        return
+    await platform.check()
+    async with Store.open(config.data_dir) as store:
+        embedder = embedder_for(config)
+        forces = await asyncio.to_thread(force_model, config, cast, embedder)
+        archive = Archive(config, cast, store, embedder, forces, reports_for(config, store, cast, embedder))
+        await program.until_stopped([platform.serve(Desk(lambda: archive, store))])
+
+
+def _is_in_use(data_dir: Path) -> bool:
+    try:
+        if (lock := data_dir / "circle.lock").exists():
+            FileLock(lock).acquire(timeout=0).lock.release()
+    except Timeout:
+        return True
+    except OSError:
+        pass  # Opening the circle says what is wrong with the folder.
+    return False

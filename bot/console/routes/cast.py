@@ -1,0 +1,84 @@
+"""A room's cast and brief, and the persona editor. The chat commands' own code does the changing."""
+
+import asyncio
+
+from aiohttp import web
+
+from bot.cast import inventing
+from bot.commands import Call
+from bot.commands.hosting import LONGEST_BRIEF
+from bot.commands.personas import FIELDS, revise, welcome, written
+from bot.console import casting
+from bot.console.desk import DESK
+from bot.console.room import ConsoleRoom
+from bot.console.trial import trial_reply
+from bot.console.wire import Problem, body, reply
+from bot.safeguard import is_child
+from personas import Persona
+
+LONGEST_QUESTION = 2000
+
+routes = web.RouteTableDef()
+
+
+@routes.get("/api/cast")
+async def cast(request: web.Request) -> web.Response:
+    desk = request.app[DESK]
+    room = await desk.room(request.query.get("room") or ConsoleRoom.id)
+    personas = await casting.available(desk, room)
+    present = casting.taking_part(desk, room, personas)
+    brief = await desk.store.messages.get(room.setup.get("brief") or 0)
+    shown = [
+        each.model_dump(include=set(FIELDS))
+        | {"child": is_child(each)}
+        | {"present": each.name in present, "added": not desk.sources.cast.find(each.name)}
+        for each in personas
+    ]
+    return reply({"brief": brief and brief.text, "longest_brief": LONGEST_BRIEF, "personas": shown})
+
+
+@routes.post("/api/personas")
+async def save(request: web.Request) -> web.Response:
+    given = await body(request, *FIELDS, "from")
+    call, origin = await _editing(request, given["from"])
+    if origin and not call.services.cast.find(origin.name):
+        await revise(call, origin, _changes(given))
+    else:  # One of the config's is copied, without what only a file may set.
+        kept = origin.model_dump(include=inventing.FROM_A_FILE) if origin else {}
+        await welcome(call, written(kept, _changes(given)))
+    return reply({})
+
+
+@routes.post("/api/personas/trial")
+async def trial(request: web.Request) -> web.Response:
+    given = await body(request, "question", *FIELDS, "from")
+    if not 0 < len(question := given["question"].strip()) <= LONGEST_QUESTION:
+        raise Problem(400, f"Ask a question of 1 to {LONGEST_QUESTION:,} characters.")
+    call, origin = await _editing(request, given["from"])
+    await call.coordinator.require_safe(call.incoming(question))
+    draft = written(dict(origin or {}), _changes(given))
+    others = [
+        each
+        for each in await call.circle.casts.available(call.coordinator.record)
+        if each.name != given["from"]
+    ]
+    persona = await asyncio.to_thread(inventing.vetted, draft, others)
+    text = await trial_reply(call, persona, origin.name if origin else "", question)
+    return reply({"speaker": persona.name, "text": text})
+
+
+async def _editing(request: web.Request, name: str) -> tuple[Call, Persona | None]:
+    """Who is editing, and the persona that they began from."""
+    seat = request.app[DESK].require_seat()
+    personas = await seat.circle.casts.available(seat.coordinator.record)
+    origin = next((each for each in personas if each.name == name), None)
+    if name and not origin:
+        raise Problem(404, f"Nobody here is called {name[:80]}.")
+    # A child stays one, whatever is taken out of its description.
+    draft = origin and origin.model_copy(update={"child": is_child(origin)})
+    return Call(seat.circle, seat.coordinator, seat.person), draft
+
+
+def _changes(given: dict[str, str]) -> dict[str, str]:
+    """Topics and aliases may be emptied. A colour that is not given stays."""
+    return {field: given[field].strip() for field in FIELDS if given[field] or field != "colour"}

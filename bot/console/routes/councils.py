@@ -1,0 +1,57 @@
+"""Councils, sitting or ended."""
+
+from dataclasses import asdict
+
+from aiohttp import web
+
+from bot.console.desk import DESK
+from bot.console.wire import PAGE, Json, Problem, excerpt, number, page, reply, search_terms
+from bot.council.result import answer_in, first_answers_of
+from storage import Store
+from storage.councils import CouncilRecord
+
+routes = web.RouteTableDef()
+
+
+@routes.get("/api/councils")
+async def councils(request: web.Request) -> web.Response:
+    desk, terms, room = request.app[DESK], search_terms(request), request.query.get("room") or None
+    ids = await desk.browsing.councils(terms, room, number(request, "before"), PAGE + 1)
+
+    def shown(record: CouncilRecord) -> Json:
+        whole = _described(record)
+        return whole | {name: excerpt(whole[name], terms) for name in ("task", "answer") if whole[name]}
+
+    found = [record for each in ids if (record := await desk.store.councils.get(each))]
+    return page(found, shown, lambda record: record.id)
+
+
+@routes.get("/api/councils/{id}")
+async def council(request: web.Request) -> web.Response:
+    return reply(await council_json(request.app[DESK].store, number(request, "id") or 0))
+
+
+async def council_json(store: Store, wanted: int) -> Json:
+    if not (record := await store.councils.get(wanted)):
+        raise Problem(404, f"There is no council {wanted}.")
+    replies = [asdict(each) for each in await store.councils.replies(wanted)]
+    counted = first_answers_of(record.report) if record.report else None
+    return _described(record) | {
+        "settings": record.settings,
+        "report": record.report,
+        "replies": replies,
+        "first_answers": counted and "{}: {}".format(*counted),
+    }
+
+
+def _described(record: CouncilRecord) -> Json:
+    return {
+        "id": record.id,
+        "room": record.task.room,
+        "task": record.task.text,
+        "started_at": record.task.time,
+        "ended_at": record.ended_at,
+        "stop_reason": record.stop_reason,
+        "seats": record.seats,
+        "answer": answer_in(record.report) if record.report else None,
+    }

@@ -1,0 +1,137 @@
+"""Past dialogues, the making of one turn, and exports."""
+
+from collections.abc import AsyncIterator
+from dataclasses import asdict
+
+from aiohttp import web
+
+from bot.commands.insight import CAUSES, COMPARED, MOVES
+from bot.commands.views import reasons
+from bot.console.desk import DESK, Desk
+from bot.console.feed import WINDOW, entry_json
+from bot.console.points import map_of
+from bot.console.routes.digests import report_json
+from bot.console.wire import PAGE, Json, Problem, excerpt, message_json, number, page, reply, search_terms
+from storage import Message, Store, exports
+from storage.browsing import SLICE, Listed
+
+routes = web.RouteTableDef()
+
+
+@routes.get("/api/dialogues")
+async def dialogues(request: web.Request) -> web.Response:
+    terms, room, before = search_terms(request), request.query.get("room"), number(request, "before")
+
+    def shown(each: Listed) -> Json:
+        match = each.match and message_json(each.match) | {"text": excerpt(each.match.text, terms)}
+        return vars(each) | {"opening": each.opening and excerpt(each.opening), "match": match}
+
+    found = await request.app[DESK].browsing.dialogues(terms, room, before, PAGE + 1)
+    return page(found, shown, lambda each: each.id)
+
+
+@routes.get("/api/dialogues/{id}")
+async def dialogue(request: web.Request) -> web.Response:
+    """A run of messages: the first, those after one, or those before one."""
+    browsing, listed = request.app[DESK].browsing, await _wanted(request)
+    if before := number(request, "before"):
+        messages = await browsing.last_messages(listed.id, WINDOW, before)
+    else:
+        messages = await browsing.next_messages(listed.id, WINDOW, number(request, "after") or 0)
+    return reply(
+        vars(listed)
+        | {
+            "entries": [entry_json(message) for message in messages],
+            "earlier": bool(messages and await browsing.last_messages(listed.id, 1, messages[0].id)),
+            "later": bool(messages and await browsing.next_messages(listed.id, 1, messages[-1].id)),
+        }
+    )
+
+
+@routes.get("/api/dialogues/{id}/analysis")
+async def analysis(request: web.Request) -> web.Response:
+    desk, listed = request.app[DESK], await _wanted(request)
+    zone = desk.zone(await desk.room(listed.room))
+    notice = await desk.sources_of(listed.room).reports.dialogue(listed.id, zone)
+    said = [each async for each in desk.store.messages.stream(dialogue=listed.id) if each.kind != "notice"]
+    return reply(await report_json(notice, said) | {"zone": zone.key})
+
+
+@routes.get("/api/dialogues/{id}/map")
+async def points(request: web.Request) -> web.Response:
+    desk = request.app[DESK]
+    record = await desk.store.dialogues.get((await _wanted(request)).id)
+    return reply(record and await map_of(desk, record))
+
+
+@routes.get("/api/turns/{id}")
+async def turn(request: web.Request) -> web.Response:
+    return reply(await turn_json(request.app[DESK].store, number(request, "id") or 0))
+
+
+@routes.get("/api/turns/{id}/picture")
+async def picture(request: web.Request) -> web.Response:
+    if not (jpeg := await request.app[DESK].store.shared.picture(number(request, "id") or 0)):
+        raise Problem(404, "That message has no picture.")
+    return web.Response(body=jpeg, content_type="image/jpeg")
+
+
+async def turn_json(store: Store, wanted: int) -> Json:
+    if not (message := await store.messages.get(wanted)):
+        raise Problem(404, f"There is no message {wanted}.")
+    generation, rebuilt = await store.generations.get(wanted), await store.generations.prompt(wanted)
+    if not (generation and rebuilt):
+        return message_json(message) | {"generation": None}
+    (prompt, exact), cause, steer = rebuilt, generation.why["cause"], generation.why.get("steer")
+    details = {
+        "prompt": prompt.render(),
+        "prompt_is_exact": exact,
+        "because": CAUSES.get(cause, cause),
+        "debate": await reasons(generation.why, store),
+        "compared": COMPARED.get(generation.why.get("scheduler", ""), "Urges"),
+        "move": steer and f"{MOVES.get(steer['move'], steer['move'])}, since {steer['reason']}",
+    }
+    return message_json(message) | {"generation": asdict(generation) | details}
+
+
+@routes.get("/api/export", allow_head=False)
+async def export(request: web.Request) -> web.StreamResponse:
+    desk, room, dialogue = request.app[DESK], request.query.get("room") or None, number(request, "dialogue")
+    if (format := request.query.get("format", "chat")) not in exports.SUFFIXES:
+        raise Problem(400, f"'format' must be one of {', '.join(exports.SUFFIXES)}.")
+    if dialogue is not None and not await desk.store.dialogues.get(dialogue):
+        raise Problem(404, f"There is no dialogue {dialogue}.")
+    if room:
+        await desk.room(room)
+    terms = [] if dialogue else search_terms(request)
+    name = f"{f'dialogue-{dialogue}' if dialogue else 'circle'}-{format}.{exports.SUFFIXES[format]}"
+    response = web.StreamResponse(
+        headers={
+            "Content-Type": "text/plain; charset=utf-8",
+            "Content-Disposition": f'attachment; filename="{name}"',
+        }
+    )
+    await response.prepare(request)
+    messages = (
+        _found(desk, terms, room) if terms else desk.store.messages.stream(room=room, dialogue=dialogue)
+    )
+    async for entry in exports.export(desk.store, messages, format):
+        await response.write(entry.encode())
+    return response
+
+
+async def _found(desk: Desk, terms: list[str], room: str | None) -> AsyncIterator[Message]:
+    """The whole of each dialogue that a search finds, the oldest first."""
+    ids: list[int] = []
+    while found := await desk.browsing.dialogues(terms, room, ids[-1] if ids else None, SLICE):
+        ids += [each.id for each in found]
+    for each in reversed(ids):
+        async for message in desk.store.messages.stream(dialogue=each):
+            yield message
+
+
+async def _wanted(request: web.Request) -> Listed:
+    wanted = number(request, "id") or 0
+    if listed := await request.app[DESK].browsing.dialogue(wanted):
+        return listed
+    raise Problem(404, f"There is no dialogue {wanted}.")

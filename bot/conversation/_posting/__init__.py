@@ -1,1 +1,0 @@
-"""Takes turns and notices to the platform."""

@@ -1,0 +1,1 @@
+"""What a room's members vote on and decide."""

@@ -1,0 +1,37 @@
+"""Makes a picture fit for a model: small, upright, and with no record of where it was taken."""
+
+from io import BytesIO
+
+from PIL import Image, ImageOps
+
+from bot.documents.results import Picture, Unreadable
+
+MAX_SIDE = 1024
+MAX_PIXELS = 64_000_000
+
+
+def read_picture(content: bytes) -> Picture:
+    image = _opened(content)
+    image.draft(None, (MAX_SIDE, MAX_SIDE))  # A JPEG can be decoded small.
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode == "I;16":  # Converting would clip all but the darkest greys to white.
+        image = image.point(lambda grey: grey / 256)
+    image = image.convert("RGBA")
+    image.thumbnail((MAX_SIDE, MAX_SIDE))
+    # A new image carries no metadata. It is white because clear pixels are mostly stored as black.
+    flat = Image.new("RGB", image.size, "white")
+    flat.paste(image, mask=image)
+    jpeg = BytesIO()
+    flat.save(jpeg, "JPEG", quality=90)
+    return Picture(jpeg.getvalue())
+
+
+def _opened(content: bytes) -> Image.Image:
+    """Reads only the header, so that a decompression bomb is refused unopened."""
+    try:
+        image = Image.open(BytesIO(content), formats=("PNG", "JPEG", "WEBP", "GIF"))
+    except Image.DecompressionBombError as error:
+        raise Unreadable("too large") from error
+    if image.width * image.height > MAX_PIXELS:
+        raise Unreadable("too large")
+    return image

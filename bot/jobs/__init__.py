@@ -1,0 +1,1 @@
+"""What runs by the clock: the digest, the weekly question and retention."""

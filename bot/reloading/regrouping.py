@@ -1,3 +1,0 @@
-"""Where `regroup` was released. Each room now calls it for itself."""
-
-from bot.conversation._choosing.regrouping import regroup as regroup

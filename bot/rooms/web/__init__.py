@@ -1,5 +1,0 @@
-"""The research console: a room in the browser, and a window on the others."""
-
-from bot.rooms.web.platform import ConsolePlatform
-
-__all__ = ["ConsolePlatform"]
