@@ -33,8 +33,8 @@ from bot.council.similarity import JACCARD, UNCALIBRATED, Similarity, reverses, 
 from bot.council.tree import ROOT, Tree
 from bot.rooms.base import YOU
 from bot.services import open_services
-from bot.text.sentences import words
 from storage import RoomRecord, Store
+from storage.text.words import words
 from tests.fakes.model_server import NOUNS, FakeModelServer, Reply
 from tests.support import ollama
 

@@ -9,13 +9,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from personas.spelling import explain as explain
-from personas.spelling import suggest as suggest
-from personas.typed_yaml import MAX_DEPTH as MAX_DEPTH
-from personas.typed_yaml import MAX_VALUES as MAX_VALUES
-from personas.typed_yaml import KeyPath as KeyPath
-from personas.typed_yaml import Mistake, Reader
-from storage.encoding import WESTERN, encoding_of
+from personas.spelling import explain
+from personas.typed_yaml import KeyPath, Mistake, Reader
+from storage.text.decoding import WESTERN, encoding_of
 
 MAX_BYTES = 1_000_000
 MOST_PROBLEMS_SHOWN = 20

@@ -14,9 +14,9 @@ from datetime import datetime
 from typing import Any
 
 from storage.database import Database
-from storage.folding import folded
 from storage.messages import AMONG, IS_TURN, Messages, message_from
 from storage.records import Message, Note, timestamp
+from storage.text.words import folded
 
 NO_END = 2**63 - 1
 SLICE = 250  # Dialogues, notes or councils to one query, so that a search never holds the connection long.

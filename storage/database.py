@@ -13,8 +13,8 @@ from typing import Any, Self
 
 import aiosqlite
 
-from storage.folding import folded
 from storage.ownership import own_store
+from storage.text.words import folded
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
 

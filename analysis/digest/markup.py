@@ -7,7 +7,7 @@ from urllib.parse import quote as percent_encode
 from markdownify import MarkdownConverter
 
 from analysis.digest.quotes import LONGEST, UNPRINTABLE, Quote, shorten
-from storage.markup import pieces
+from storage.text.markup import pieces
 
 _MARKDOWN = MarkdownConverter(escape_misc=True)
 _MASS_MENTION = re.compile(r"@(?=everyone|here|room)")

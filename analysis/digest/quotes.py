@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from analysis.turns import Injection, Turn
-from storage.markup import openly_meant
+from storage.text.markup import openly_meant
 
 LONGEST = 280
 # Control characters, and those that turn the direction of writing, would garble the lines around a quote.

@@ -5,7 +5,8 @@ import random
 import numpy as np
 
 from bot.debate.subject import apart_from
-from bot.text.sentences import sentences, words
+from storage.text.sentences import sentences
+from storage.text.words import words
 
 CHECKED_CLAIMS = 12
 FEWEST_WORDS = 5

@@ -10,7 +10,7 @@ from bot.rooms.base import Notice, polls_of, surroundings_of
 from bot.rooms.markdown import plain, shown
 from personas import Persona
 from storage import Message
-from storage.markup import in_plain_sight
+from storage.text.markup import in_plain_sight
 
 
 async def vote(call: Call, question: str) -> Reply:

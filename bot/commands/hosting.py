@@ -8,8 +8,8 @@ from bot.locale import say
 from bot.rooms.base import Interactive
 from bot.rooms.markdown import plain, shown
 from personas import Persona
-from personas.documents import suggest
 from personas.persona import MAX_CAST, fold
+from personas.spelling import suggest
 
 LONGEST_BRIEF = 500  # Characters. Every turn reads it.
 

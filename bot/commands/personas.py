@@ -12,8 +12,8 @@ from bot.errors import ModelError, Refusal
 from bot.locale import say
 from bot.rooms.markdown import plain
 from personas import DocumentError, Persona
-from personas.documents import explain
 from personas.persona import MAX_CAST, fold
+from personas.spelling import explain
 from storage import RoomRecord
 
 FIELDS = ("name", "lens", "voice", "topics", "aliases", "colour")

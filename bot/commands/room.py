@@ -12,8 +12,8 @@ from bot.locale import say
 from bot.rooms.base import place_of
 from bot.rooms.markdown import plain
 from personas import Persona
-from personas.documents import explain
 from personas.persona import fold
+from personas.spelling import explain
 from storage import RoomRecord
 
 

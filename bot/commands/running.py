@@ -18,8 +18,8 @@ from bot.errors import InDanger, Refusal, RoomError, SetupError
 from bot.locale import say
 from bot.rooms.markdown import plain
 from personas import Cast
-from personas.documents import suggest
 from personas.persona import fold
+from personas.spelling import suggest
 from storage import StoreError
 
 # Those that lead to turns are counted there. These cost no tokens, but much work.

@@ -11,7 +11,7 @@ from bot.commands.base import Call, Reply
 from bot.errors import Refusal
 from bot.locale import later, say
 from bot.rooms.markdown import plain
-from storage.markup import in_plain_sight
+from storage.text.markup import in_plain_sight
 
 MOST_QUEUED = 52
 SHOWN = 90  # Characters of each question.

@@ -23,7 +23,7 @@ from bot.conversation import roles
 from bot.errors import Refusal
 from bot.locale import later, say
 from bot.rooms.markdown import plain
-from personas.documents import suggest
+from personas.spelling import suggest
 from storage.exports import Format
 
 ABOUT = later(

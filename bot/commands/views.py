@@ -7,8 +7,8 @@ from bot.conversation.dialogue import Dialogue
 from bot.debate.ledger import Ledger, Point
 from bot.locale import later, say
 from storage import Store
-from storage.markup import in_plain_sight
 from storage.prompts import ERASED
+from storage.text.markup import in_plain_sight
 
 LONGEST_QUOTATION = 110  # A debate's points and the rest of `status` must fit in one post.
 

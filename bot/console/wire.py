@@ -12,7 +12,7 @@ from aiohttp import web
 from storage import Message
 from storage.browsing import terms_of
 from storage.exports import as_json
-from storage.folding import folded
+from storage.text.words import folded
 
 PAGE = 10  # A screenful. The page asks for more as it is scrolled.
 LONGEST_SEARCH = 200

@@ -17,8 +17,8 @@ from bot.debate.subject import Subject, raised_by
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.forces.engine import REMEMBERED_MESSAGES
 from bot.safeguard import Guard
-from bot.text.spoilers import keep_hidden
 from storage import DialogueRecord, Message, Note, Request
+from storage.text.spoilers import keep_hidden
 
 STANDING_INJECTIONS = 3
 MOST_SHARED = 8

@@ -33,10 +33,10 @@ from bot.models.base import Chat
 from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
 from bot.text.figures import Sources, amounts, asks_for_a_quantity
-from bot.text.sentences import sentences
 from personas import Persona, Traits
 from storage.councils import CouncilRecord, CouncilReply, Step
 from storage.prompts import Prompt
+from storage.text.sentences import sentences
 
 DRAFTS = 3
 RETRY_SECONDS = 1

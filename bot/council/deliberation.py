@@ -17,8 +17,8 @@ from bot.council.seating import Seats
 from bot.council.similarity import Similarity, reverses
 from bot.council.tree import ROOT, Plan, Tree
 from bot.models.meter import BudgetSpent
-from bot.text.sentences import words
 from storage.councils import CouncilReply, Step, StopReason
+from storage.text.words import words
 
 GROWTH = 1.2  # A reply may be this much longer than the member's first at the same step,
 SHORT_REPLY = 30  # or have this many words.

@@ -10,7 +10,7 @@ from bot.council.tree import ROOT, Plan, Tree, place
 from bot.locale import say
 from bot.rooms.markdown import plain
 from storage.councils import CouncilRecord, CouncilReply, Step
-from storage.markup import in_plain_sight
+from storage.text.markup import in_plain_sight
 
 STEPS: dict[Step, str] = {
     "answer": "the specialists answer",

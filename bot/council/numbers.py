@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.council.questions import Question
 from bot.council.terms import NOT, terms
-from bot.text.language import is_foreign
+from storage.text.language import is_foreign
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen"""

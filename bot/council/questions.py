@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.council.terms import AUXILIARIES, WRAPPING, terms
-from bot.text.sentences import sentences, words
+from storage.text.sentences import sentences
+from storage.text.words import words
 
 Kind = Literal["yes_no", "choice", "number", "open"]
 

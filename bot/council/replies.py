@@ -2,7 +2,8 @@
 
 import re
 
-from bot.text.sentences import sentence_ends, words
+from storage.text.sentences import sentence_ends
+from storage.text.words import words
 
 
 def _label(names: str) -> re.Pattern[str]:

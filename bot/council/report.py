@@ -14,8 +14,8 @@ from bot.council.replies import split_dissent
 from bot.council.seating import Seats
 from bot.council.similarity import Similarity, Thresholds, change, thresholds_for
 from bot.council.tree import ROOT, Plan, Tree
-from bot.text.sentences import words
 from storage.councils import CouncilReply
+from storage.text.words import words
 
 
 def final_state(task: str, settings: CouncilSettings, outcome: Outcome, threshold: float) -> Json:

@@ -22,9 +22,9 @@ from bot.locale import say
 from bot.retries import retrying
 from bot.rooms.base import Attachment, Editable, Notice, Outlet, Threaded
 from bot.tasks import Backoff
-from bot.text.spoilers import keep_hidden
 from storage import Message, Post, RoomRecord
 from storage.councils import CouncilRecord, CouncilReply
+from storage.text.spoilers import keep_hidden
 
 MEMBERS_POSTS = "council * reply *"  # Matches their keys.
 POSITIONS = ("answer", "exchange", "observe", "integrate")

@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 
 from analysis.embeddings import Embedder, Vectors
 from bot.config.council import Method
-from bot.text.sentences import sentences, words
+from storage.text.sentences import sentences
+from storage.text.words import words
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from bot.forces import Bodies, ForceModel
 from bot.rooms.base import Person
 from bot.safeguard import Guard
 from personas import Cast
-from personas.documents import suggest
+from personas.spelling import suggest
 from storage import Message, RoomRecord
 from storage.councils import CouncilRecord, CouncilReply
 

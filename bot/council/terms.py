@@ -2,7 +2,7 @@
 
 import re
 
-from bot.text.sentences import words
+from storage.text.words import words
 
 NOT = "not"
 AUXILIARIES = "should shall must ought is are was were am do does did can could will would has have had"

@@ -10,8 +10,9 @@ from typing import TypeVar
 
 from bot.council.questions import Option, Question
 from bot.council.terms import NOT, WRAPPING, stem, terms
-from bot.text.sentences import sentences, words
 from storage.prompts import ERASED
+from storage.text.sentences import sentences
+from storage.text.words import words
 
 Found = TypeVar("Found")
 

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from bot.config import RoomSettings
 from bot.danger import classifier
 from bot.danger.answer import answer
-from bot.text.language import language_code_of
+from storage.text.language import language_code_of
 
 _CALLS = re.compile(r"^(?:@\w+[\s,:]+)+|\|\|")
 

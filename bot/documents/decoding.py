@@ -7,7 +7,7 @@ from contextlib import suppress
 import webencodings  # type: ignore[import-untyped]
 
 from bot.documents.results import Unreadable
-from storage.encoding import encoding_of
+from storage.text.decoding import encoding_of
 
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _DECLARATION = re.compile(rb"""<(?:meta|\?xml)\s[^<>]*?(?:charset|encoding)\s*=["'\s]*([\w:.-]+)""", re.I)

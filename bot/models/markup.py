@@ -2,7 +2,7 @@
 
 import regex
 
-from bot.text.sentences import mask_code
+from storage.text.markup import mask_code
 
 _END = regex.compile(
     r"<[|｜][\w▁-]+[|｜]?>|<[\w-]+\|>|\[\|\w+\|\]"  # ChatML, Llama, DeepSeek, Gemma 4, EXAONE

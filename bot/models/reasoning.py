@@ -3,7 +3,7 @@
 import regex
 
 from bot.models.markup import end_of_turn, unboxed, without_start
-from bot.text.sentences import mask_code
+from storage.text.markup import mask_code
 
 _THOUGHT = r"(?:\w+:)?(?:think|thinking|thought|reasoning|scratchpad|inner_monologue)"  # As in <seed:think>.
 # How each family opens its reasoning, and how it closes it.

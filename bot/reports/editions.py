@@ -23,8 +23,8 @@ from bot.reports.vectors import vectors_of
 from personas import Cast
 from storage import Message, RoomRecord, Store
 from storage.analyses import Span
-from storage.markup import in_plain_sight, masked
 from storage.redaction import redact
+from storage.text.markup import in_plain_sight, masked
 
 DAY = timedelta(days=1)
 ORBIT_POINTS = 120

@@ -3,7 +3,7 @@
 import re
 
 from analysis.digest.markup import escaped, units, veiled
-from storage.markup import pieces
+from storage.text.markup import pieces
 
 _FENCE = re.compile(r"```([\w+#.-]{0,20}(?=\n))?")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -9,7 +9,9 @@ from functools import cached_property
 
 import regex
 
-from bot.text.sentences import mask_code, sentences, words
+from storage.text.markup import mask_code
+from storage.text.sentences import sentences
+from storage.text.words import words
 
 SMALL = 100  # A bare number up to this is an age, a count or a length of time, and no statistic.
 QUOTED_WORDS = 4

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from storage.importing.lines import Broken, Line, field, storable
-from storage.markup import from_matrix
 from storage.records import Kind
+from storage.text.markup import from_matrix
 
 Entries = Sequence[tuple[int, Any]]  # Each message, with its line.
 

@@ -10,10 +10,10 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from storage.encoding import WESTERN, encoding_of
 from storage.importing import logs, records, sheets
 from storage.importing.lines import Broken, Line, TranscriptError
 from storage.importing.speakers import one_spelling_each, told_apart
+from storage.text.decoding import WESTERN, encoding_of
 
 # At both limits at once, importing takes 1.4 GB of memory.
 MAX_UNZIPPED_BYTES = 50_000_000  # Also for a file that is not zipped.

@@ -10,8 +10,8 @@ from bot.config.council import CouncilSettings
 from bot.council import rescore
 from bot.council.tree import Plan
 from bot.errors import SetupError
-from bot.text.sentences import words
 from storage import Store
+from storage.text.words import words
 from tests.council.conftest import TASK
 from tests.fakes.model_server import Reply
 from tests.support.harness import until

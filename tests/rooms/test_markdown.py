@@ -4,7 +4,7 @@ import pytest
 
 from analysis.digest.markup import units
 from bot.rooms.markdown import plain, split
-from storage.markup import in_plain_sight
+from storage.text.markup import in_plain_sight
 
 
 @pytest.mark.parametrize(

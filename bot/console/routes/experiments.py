@@ -13,8 +13,8 @@ from bot.console.routes.dialogues import turn_json
 from bot.console.wire import PAGE, Json, Problem, number, page, reply, search_terms
 from bot.experiments.archive import FOLDER, list_reports, read_report, report_file
 from storage import Store
-from storage.folding import folded
 from storage.store import FILE_NAME
+from storage.text.words import folded
 
 routes = web.RouteTableDef()
 

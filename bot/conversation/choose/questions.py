@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from bot.conversation.receive.addressing import Addressing
-from bot.text.sentences import mask_code, sentences
 from storage import Message
+from storage.text.markup import mask_code
+from storage.text.sentences import sentences
 
 FLOOR_FOR_TWO = 4  # Turns running that two personas may hold by asking each other.
 

@@ -22,10 +22,10 @@ from bot.conversation.write.recall import recall
 from bot.debate.subject import STRAYED
 from bot.safeguard import Guard
 from bot.text.figures import Sources
-from bot.text.language import foreign_language
 from personas import Cast, Persona
 from storage import Message
 from storage.prompts import Prompt
+from storage.text.language import foreign_language
 
 TOKENS_A_WORD_ASKED = 3.25  # Models write more than they are asked to, and the budget must hold that.
 ANCHOR_WORDS = 25

@@ -19,9 +19,9 @@ from bot.models import Priority
 from bot.models.reasoning import without_reasoning
 from bot.reports.vectors import vectors_of
 from bot.safeguard import Guard
-from bot.text.sentences import whole_sentences
 from personas import Sampling
 from storage import Message, Note
+from storage.text.sentences import whole_sentences
 
 # The summary folds away many turns at once and seldom, because the server then reads the prompt anew.
 # These are shares of the context window, kept low since each token in it slows the reading of the next.

@@ -12,8 +12,10 @@ import regex
 
 from bot.conversation.write.labels import Labels
 from bot.models.reasoning import after_reasoning, without_reasoning
-from bot.text.sentences import RUN, Run, mask_code, runs, sentences, whole_sentences, words
 from storage.prompts import ERASED
+from storage.text.markup import mask_code
+from storage.text.sentences import sentences, whole_sentences
+from storage.text.words import RUN, Run, runs, words
 
 # A draft with this share of its words lifted from earlier turns is a copy.
 COPY_SHARE = 0.9

@@ -10,7 +10,8 @@ import regex
 
 from bot.conversation.write.namesakes import DOES, LEAD_IN, OWNS
 from bot.models.markup import end_of_turn
-from bot.text.sentences import mask_code, sentences
+from storage.text.markup import mask_code
+from storage.text.sentences import sentences
 
 _ROLES = ("user", "assistant")
 # `*sighs*` or `(leaning back)` before a sentence. Emphasis is not followed by a capital.

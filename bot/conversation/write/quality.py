@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.text.sentences import mask_code, runs, sentences, words
+from storage.text.markup import mask_code
+from storage.text.sentences import sentences
+from storage.text.words import runs, words
 
 ANCHOR_GRADE = 4
 OPENING_WORDS = 3

@@ -15,8 +15,9 @@ from bot.debate.knowing import Doubts, admission
 from bot.errors import ModelError, NoUsableDraft
 from bot.locale import speaking
 from bot.models import Priority
-from bot.text.sentences import sentences, words
 from storage.prompts import Prompt
+from storage.text.sentences import sentences
+from storage.text.words import words
 
 ANSWER_COOLING = 0.6  # At its full temperature, a small model gets facts wrong that it knows.
 

@@ -11,7 +11,7 @@ from nio.crypto import encrypt_attachment
 
 from bot.rooms.base import Attachment
 from bot.rooms.matrix.client import Client, Json
-from storage.markup import in_plain_sight, with_spoilers
+from storage.text.markup import in_plain_sight, with_spoilers
 
 # An encrypted event holds about 48,000 bytes, and JSON may spend six on one character.
 PART_LIMIT = 4000

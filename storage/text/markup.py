@@ -10,6 +10,7 @@ from typing import Any
 from markdownify import MarkdownConverter
 
 HIDDEN = "||…||"
+CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
 
 _CODE = r"```.*?```|`[^`\n]+`"
 _SPOILER = r"(?<!\\)\|\|(?P<hidden>.+?)\|\|"
@@ -17,6 +18,11 @@ _SPOILER_OR_CODE = re.compile(f"{_CODE}|{_SPOILER}", re.DOTALL)
 _NOT_MEANT = re.compile(rf"```.*?```|{_SPOILER}|~~.+?~~|^>>>.*|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _MARKED_HTML = re.compile(r"(?i)data-mx-spoiler|<(?:del|s|strike|blockquote)\b")
 LONGEST_HTML = 65_536  # Of a whole Matrix event.
+
+
+def mask_code(text: str) -> str:
+    """The text with its code blanked out, character for character, so that positions still agree."""
+    return CODE.sub(lambda match: "\0" * len(match[0]), text)
 
 
 def with_spoilers(text: str, change: Callable[[str], str]) -> str:

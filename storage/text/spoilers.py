@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from bot.text.sentences import sentences, words
-from storage.markup import in_plain_sight, pieces
+from storage.text.markup import in_plain_sight, pieces
+from storage.text.sentences import sentences
+from storage.text.words import words
 
 STEM, SHORTEST = 5, 4
 
