@@ -12,7 +12,7 @@ from bot.app import responsiveness
 from bot.app.data_lock import sole_use
 from bot.app.reloading import following_edits
 from bot.circle import Circle, Platform
-from bot.commands.running import check_command_settings
+from bot.commands.table import check_command_settings
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.config.secrets import secret

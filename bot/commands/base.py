@@ -1,9 +1,9 @@
-"""What a command is, what it is given and what it gives back."""
+"""What a command's handler is given, and what it gives back."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
@@ -15,6 +15,8 @@ from storage import Message, Post, RoomRecord, Store
 
 @dataclass(frozen=True)
 class Call:
+    """One use of a command: who gave it, where, and with what."""
+
     circle: Circle
     coordinator: Coordinator
     person: Person
@@ -58,6 +60,8 @@ class Call:
 
 @dataclass(frozen=True)
 class Reply:
+    """A command's answer, in Markdown."""
+
     text: str
     attachments: tuple[Attachment, ...] = ()
     refused: bool = False
@@ -67,7 +71,7 @@ class Reply:
     # The person was refused a moment ago. A platform that need not reply stays silent.
     repeated: bool = False
     opened: int | None = None  # The dialogue that it began.
-    made_from: Sequence[int] = ()  # As of a notice.
+    made_from: Sequence[int] = ()  # The messages that it may quote.
 
     @classmethod
     def of(cls, notice: Notice) -> Self:
@@ -76,38 +80,3 @@ class Reply:
     @property
     def notice(self) -> Notice:
         return Notice(self.text, self.attachments, made_from=self.made_from)
-
-
-@dataclass(frozen=True)
-class Parameter:
-    """Typed on one line, a `text` takes the rest of it and the other kinds one word or name each.
-
-    A `file` is not typed: it reaches the handler in `Call.files`.
-    """
-
-    name: str
-    description: str
-    kind: Literal["text", "word", "persona", "turns", "file"] = "text"
-    required: bool = True
-    choices: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Command:
-    name: str
-    description: str
-    handler: Callable[..., Awaitable[Reply]]
-    parameters: tuple[Parameter, ...] = ()
-    moderators: bool = False
-    private: bool = False  # Where the platform can, only the asker sees the reply.
-    anywhere: bool = False  # It works in a room that is not enabled.
-    hosts: bool = False  # Though it is for moderators, the room's hosts may use it too.
-    reposts: bool = False  # Where commands are not shown, its reply shows its text to everyone.
-
-    def usage(self, prefix: str) -> str:
-        names = (
-            p.name.upper() if p.required else f"[{p.name.upper()}]"
-            for p in self.parameters
-            if p.kind != "file"
-        )
-        return " ".join([prefix + self.name, *names])

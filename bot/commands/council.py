@@ -1,10 +1,19 @@
 """Commands that convene and stop a council."""
 
 from bot.commands.base import Call, Reply
-from bot.locale import say
+from bot.commands.table import Parameter, command
+from bot.locale import later, say
 from bot.rooms.markdown import plain, shown
 
 
+@command(
+    "council",
+    later("Have the cast reach one answer"),
+    Parameter("task", "What to decide"),
+    featured=True,
+    stores_words=True,
+    reposts=True,
+)
 async def convene(call: Call, task: str) -> Reply:
     record = await call.circle.councils.convene(call.coordinator, call.person, task, call.incoming(task))
     if call.post:
@@ -15,6 +24,8 @@ async def convene(call: Call, task: str) -> Reply:
     )
 
 
+# Anywhere, since the circle may be off in a council's thread.
+@command("cancel", later("Stop the council"), anywhere=True, unlimited=True)
 async def cancel(call: Call) -> Reply:
     await call.circle.councils.cancel(call.coordinator, call.person)
     return Reply(say("The council is cancelled."))

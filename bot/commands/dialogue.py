@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from bot.commands.arguments import steered
 from bot.commands.base import Call, Reply
-from bot.commands.steering import steered
+from bot.commands.table import FILE, PERSONA, Parameter, Reaction, command
 from bot.errors import Refusal
-from bot.locale import say
+from bot.locale import later, say
 from bot.rooms.base import Notice, polls_of, surroundings_of
 from bot.rooms.markdown import plain, shown
 from personas import Persona
@@ -13,13 +14,16 @@ from storage import Message
 from storage.text.markup import in_plain_sight
 
 
-async def vote(call: Call, question: str) -> Reply:
-    if not (polls := polls_of(call.coordinator.room)):
-        raise Refusal(say("There are no polls here."))
-    polls.check()
-    return await provoke(call, question, with_vote=True)
-
-
+@command(
+    "provoke",
+    later("Have the circle debate a question, a link or a file"),
+    Parameter("question", "What to talk about", or_file=True),
+    FILE,
+    featured=True,
+    stores_words=True,
+    reposts=True,
+    starts_talk=True,
+)
 async def provoke(
     call: Call, question: str, *, with_vote: bool = False, queued: Message | None = None
 ) -> Reply:
@@ -50,6 +54,31 @@ async def provoke(
     )
 
 
+@command(
+    "circle vote",
+    later("A debate, with a vote of the members before and after"),
+    Parameter("question", "A yes-or-no question"),
+    FILE,
+    stores_words=True,
+    reposts=True,
+    starts_talk=True,
+)
+async def vote(call: Call, question: str) -> Reply:
+    if not (polls := polls_of(call.coordinator.room)):
+        raise Refusal(say("There are no polls here."))
+    polls.check()
+    return await provoke(call, question, with_vote=True)
+
+
+@command(
+    "ask",
+    later("Ask one persona"),
+    PERSONA,
+    Parameter("text", "What you ask"),
+    FILE,
+    stores_words=True,
+    reposts=True,
+)
 async def ask(call: Call, persona: Persona, text: str) -> Reply:
     asked = replace(call.incoming(f"@{persona.name} {text}"), mentions=(persona.name,))
     await call.coordinator.require_consent(call.person)
@@ -66,6 +95,14 @@ async def ask(call: Call, persona: Persona, text: str) -> Reply:
     )
 
 
+@command(
+    "inject",
+    later("Steer the dialogue"),
+    Parameter("persona", "Only this one reads it", "persona", required=False),
+    Parameter("text", "The note"),
+    who="hosts",
+    stores_words=True,
+)
 async def inject(call: Call, persona: Persona | None, text: str) -> Reply:
     names = [persona.name] if persona else steered(text, call.cast)[0]
     message = await call.coordinator.inject(call.person, text, "\n".join(names) or None, call.post)
@@ -80,7 +117,16 @@ async def inject(call: Call, persona: Persona | None, text: str) -> Reply:
     )
 
 
-async def buy(call: Call, turns: int | None) -> Reply:
+@command(
+    "continue",
+    later("Hear more"),
+    Parameter("turns", "How many", "turns", required=False),
+    featured=True,
+    starts_talk=True,
+    button="Go on",
+    reaction=Reaction("▶️", on="turn"),
+)
+async def go_on(call: Call, turns: int | None) -> Reply:
     about = await call.store.messages.by_post(call.coordinator.room.id, call.target) if call.target else None
     if about and about.kind == "persona" and about.dialogue != call.coordinator.require_dialogue().id:
         raise Refusal(say("That talk is over. Please ask anew."))
@@ -93,11 +139,13 @@ async def buy(call: Call, turns: int | None) -> Reply:
     )
 
 
+@command("pause", later("Stop at once"), who="hosts", unlimited=True)
 async def pause(call: Call) -> Reply:
     await call.coordinator.update_room(paused=True)
     return Reply(say("Paused. `{prefix}resume` goes on.", prefix=call.prefix))
 
 
+@command("resume", later("Go on after a pause"), who="hosts")
 async def resume(call: Call) -> Reply:
     if not call.coordinator.record.paused:
         raise Refusal(
@@ -107,6 +155,7 @@ async def resume(call: Call) -> Reply:
     return Reply(say("Resumed."))
 
 
+@command("end", later("Close the dialogue and post its analysis"), who="hosts", unlimited=True)
 async def end(call: Call) -> Reply:
     call.coordinator.require_dialogue()
     if not (dialogue := await call.coordinator.end()):

@@ -1,31 +1,48 @@
 """`help` and the welcome: what one person may do here, and what the circle can see."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import groupby
 
-from bot.commands.base import Call, Command
+from bot.commands.base import Call, Reply
+from bot.commands.table import COMMANDS, Parameter, command
+from bot.errors import Refusal
 from bot.locale import later, say
 from bot.rooms.base import surroundings_of
 from bot.rooms.markdown import plain
 from bot.safeguard import is_child
+from personas.spelling import suggest
 
-# A member sees these in full, and the rest by name.
-FIRST = (
-    "provoke",
-    "continue",
-    "council",
-    "recap",
-    "circle round",
-    "circle redo",
-    "circle stop",
-    "forget",
-    "optout",
+ABOUT = later(
+    "The personas are simulated perspectives, written by a language model, and none gives professional "
+    "advice."
 )
 
 
-def help_text(call: Call, commands: Iterable[Command], may_use: Callable[[Command], bool], about: str) -> str:
+@command(
+    "help",
+    later("What you can do here"),
+    Parameter("name", "One command", required=False),
+    who="anyone",
+    private=True,
+    anywhere=True,
+)
+async def show_help(call: Call, name: str | None) -> Reply:
+    if not name:
+        return Reply(_overview(call))
+    wanted = f"{name.casefold().lstrip('/!')} "
+    if not (found := [each for each in COMMANDS.values() if f"{each.name} ".startswith(wanted)]):
+        raise Refusal(no_such_command(name, call.prefix))
+    return Reply("\n".join(f"`{each.usage(call.prefix)}` {say(each.description)}" for each in found))
+
+
+def no_such_command(name: str, prefix: str) -> str:
+    hint = suggest(name, list(COMMANDS))
+    return say("There is no command {name}. {hint}", name=plain(prefix + name[:80]), hint=hint)
+
+
+def _overview(call: Call) -> str:
     example, prefix = next(iter(call.cast)).name, call.prefix
-    usable = [each for each in commands if may_use(each)]
+    usable = [each for each in COMMANDS.values() if each.allows(call)]
     lines = [
         say(
             "Talk to a persona with `@{example}`, with “{example}, why?” or by replying to it.",
@@ -33,13 +50,13 @@ def help_text(call: Call, commands: Iterable[Command], may_use: Callable[[Comman
         ),
         "",
     ]
-    lines += [f"`{each.usage(prefix)}` {say(each.description)}" for each in usable if each.name in FIRST]
-    if others := [each.name for each in usable if each.name not in FIRST and not each.moderators]:
+    lines += [f"`{each.usage(prefix)}` {say(each.description)}" for each in usable if each.featured]
+    if others := [each.name for each in usable if not each.featured and each.who in ("anyone", "members")]:
         lines.append(say("Also: {others}", others=_listed(others, prefix)))
-    if running := [each.name for each in usable if each.moderators]:
+    if running := [each.name for each in usable if each.who in ("hosts", "moderators")]:
         lines.append(say("To run the room: {running}", running=_listed(running, prefix)))
     lines.append(say("`{prefix}help NAME` explains one.", prefix=prefix))
-    return "\n".join([*lines, "", what_it_sees(call), " ".join([about, *_caveats(call)])])
+    return "\n".join([*lines, "", what_it_sees(call), " ".join([say(ABOUT), *_caveats(call)])])
 
 
 def what_it_sees(call: Call) -> str:
@@ -54,8 +71,8 @@ def what_it_sees(call: Call) -> str:
 
 
 def _listed(names: Iterable[str], prefix: str) -> str:
-    """A group is named once."""
-    groups = groupby((name.partition(" ") for name in names), lambda words: words[0])
+    """Commands by name, with each group named once."""
+    groups = groupby((name.partition(" ") for name in sorted(names)), lambda words: words[0])
     return ", ".join(
         f"`{prefix}{first} {'|'.join(each[2] for each in own)}".rstrip() + "`" for first, own in groups
     )

@@ -3,8 +3,9 @@
 import re
 
 from bot.commands.base import Call, Reply
+from bot.commands.table import Parameter, command
 from bot.errors import Refusal
-from bot.locale import say
+from bot.locale import later, say
 from bot.rooms.base import Interactive
 from bot.rooms.markdown import plain, shown
 from personas import Persona
@@ -14,6 +15,13 @@ from personas.spelling import suggest
 LONGEST_BRIEF = 500  # Characters. Every turn reads it.
 
 
+@command(
+    "host cast",
+    later("Show or choose who takes part"),
+    Parameter("names", "Their names, or default", required=False),
+    who="hosts",
+    private=True,
+)
 async def cast(call: Call, names: str | None) -> Reply:
     room = await call.configured()
     available = await call.circle.casts.available(room)
@@ -26,6 +34,14 @@ async def cast(call: Call, names: str | None) -> Reply:
     return Reply("\n".join([*lines, *(await call.coordinator.room.prepare() if names else ())]))
 
 
+@command(
+    "host brief",
+    later("Show or set what every persona is told"),
+    Parameter("text", "The brief, or off", required=False),
+    who="hosts",
+    private=True,
+    stores_words=True,
+)
 async def brief(call: Call, text: str | None) -> Reply:
     room = await call.configured()
     standing = await call.store.messages.get(room.setup.get("brief") or 0)
@@ -60,6 +76,14 @@ async def brief(call: Call, text: str | None) -> Reply:
     )
 
 
+@command(
+    "host roles",
+    later("Show or set who may use the circle, and who hosts it"),
+    Parameter("role", "Which", "word", required=False, choices=("users", "hosts")),
+    Parameter("who", "Roles and people, or default", required=False),
+    who="moderators",
+    private=True,
+)
 async def roles(call: Call, role: str | None, who: str | None) -> Reply:
     room = call.coordinator.room
     if role and who:
@@ -88,7 +112,7 @@ async def roles(call: Call, role: str | None, who: str | None) -> Reply:
 
 
 def _named(names: str, available: list[Persona]) -> list[str]:
-    """Names are divided by commas, or else by spaces, and one may have several words."""
+    """The personas in a list of names. Commas or spaces divide it, and a name may have several words."""
     known = {fold(name): each.name for each in available for name in each.names}
     words, chosen = re.findall(r"[^\s,;@]+", names), dict[str, None]()
     while words:

@@ -1,15 +1,12 @@
 """Commands that show what is going on, and change nothing."""
 
-import datetime
-
 from bot.commands import views
 from bot.commands.base import Call, Reply
+from bot.commands.table import PERSONA, Reaction, command
 from bot.errors import Refusal
 from bot.locale import later, say
-from bot.rooms.base import Attachment
 from bot.rooms.markdown import plain, shown
 from personas import Persona
-from storage import DialogueRecord, exports
 
 BAR_WIDTH = 12
 JOURNAL_ENTRIES = 5
@@ -39,6 +36,13 @@ MOVES = {
 }
 
 
+@command(
+    "why",
+    later("Why the last speaker spoke"),
+    private=True,
+    button="Why?",
+    reaction=Reaction("❓", on="closing"),
+)
 async def why(call: Call) -> Reply:
     store = call.store
     room = call.coordinator.room.id
@@ -87,6 +91,7 @@ async def why(call: Call) -> Reply:
     return Reply("\n".join([*lines, f"{compared}:", "```", *bars, "```"]))
 
 
+@command("status", later("State, budget, live metrics and who holds which view"), private=True, anywhere=True)
 async def status(call: Call) -> Reply:
     room, studio = call.coordinator, call.coordinator.studio
     record, dialogue = room.record, room.dialogue
@@ -130,6 +135,7 @@ async def status(call: Call) -> Reply:
     return Reply("\n".join([*lines, say("Model: {names}.", names=plain(", ".join(sorted(models))))]))
 
 
+@command("personas", later("Meet the cast"), private=True, anywhere=True)
 async def personas(call: Call) -> Reply:
     room = call.coordinator
     bodies = call.coordinator.studio.forces.describe(room.dialogue.bodies) if room.dialogue else {}
@@ -144,6 +150,7 @@ async def personas(call: Call) -> Reply:
     return Reply("\n".join(lines))
 
 
+@command("journal", later("Read a persona's reflections"), PERSONA, private=True)
 async def journal(call: Call, persona: Persona) -> Reply:
     name, zone = plain(persona.name), call.coordinator.settings.zone
     entries = await call.store.notes.journal(call.coordinator.room.id, persona.name, JOURNAL_ENTRIES)
@@ -153,43 +160,3 @@ async def journal(call: Call, persona: Persona) -> Reply:
         )
     lines = [f"**{entry.time.astimezone(zone):%Y-%m-%d}** {shown(entry.text)}" for entry in entries]
     return Reply("\n".join([say("From {name}'s journal:", name=name), *lines]))
-
-
-async def analyze(call: Call) -> Reply:
-    dialogue = await _latest_dialogue(call)
-    report = await call.coordinator.studio.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
-    return Reply.of(report)
-
-
-async def digest(call: Call, date: str | None) -> Reply:
-    room = call.coordinator
-    zone, wanted = room.settings.zone, (date or "today").casefold()
-    today = call.circle.clock().astimezone(zone).date()
-    try:
-        day = {"today": today, "yesterday": today - datetime.timedelta(days=1)}.get(wanted)
-        day = day or datetime.datetime.strptime(wanted, "%Y-%m-%d").replace(tzinfo=zone).date()
-    except ValueError:
-        raise Refusal(say("Write the date as today, yesterday or like {today}.", today=today)) from None
-    report = 1970 < day.year <= today.year and await call.coordinator.studio.reports.digest(
-        room.record, day, day, zone
-    )
-    if not report:
-        raise Refusal(say("The circle did not talk here on {day}.", day=day))
-    return Reply.of(report)
-
-
-async def export(call: Call, format: exports.Format | None) -> Reply:
-    store, dialogue, format = call.store, await _latest_dialogue(call), format or "chat"
-    entries = [
-        entry async for entry in exports.export(store, store.messages.stream(dialogue=dialogue.id), format)
-    ]
-    name = f"dialogue-{dialogue.id}-{format}.{exports.SUFFIXES[format]}"
-    return Reply(say("Dialogue {id}.", id=dialogue.id), (Attachment(name, "".join(entries).encode()),))
-
-
-async def _latest_dialogue(call: Call) -> DialogueRecord:
-    if dialogue := await call.store.dialogues.latest(call.coordinator.room.id):
-        return dialogue
-    raise Refusal(
-        say("There has been no dialogue here yet. Start one with `{prefix}provoke`.", prefix=call.prefix)
-    )

@@ -8,8 +8,9 @@ from pydantic import ValidationError
 from bot.cast import inventing
 from bot.cast.ensembles import home_of
 from bot.commands.base import Call, Reply
+from bot.commands.table import Parameter, command
 from bot.errors import ModelError, Refusal
-from bot.locale import say
+from bot.locale import later, say
 from bot.rooms.markdown import plain
 from personas import DocumentError, Persona
 from personas.persona import MAX_CAST, fold
@@ -20,6 +21,14 @@ FIELDS = ("name", "lens", "voice", "topics", "aliases", "colour")
 MOST_ADDED = 30
 
 
+@command(
+    "persona add",
+    later("Add a persona, from one line or from a card or persona file"),
+    Parameter("description", "A retired judge who loves precedent", required=False),
+    Parameter("file", "A character card or a persona file", "file", required=False),
+    who="moderators",
+    private=True,
+)
 async def add(call: Call, description: str | None) -> Reply:
     if not (description or call.files):
         raise Refusal(say("Describe the persona in one line, or attach a character card or a persona file."))
@@ -55,6 +64,15 @@ async def welcome(call: Call, persona: Persona) -> Reply:
     return Reply("\n".join([_shown(call, persona), *await call.coordinator.room.prepare()]))
 
 
+@command(
+    "persona edit",
+    later("Show or correct a persona that was added here"),
+    Parameter("name", "Which persona", "name"),
+    Parameter("field", "What to change", "word", required=False, choices=FIELDS),
+    Parameter("value", "Its new value", required=False),
+    who="moderators",
+    private=True,
+)
 async def edit(call: Call, name: str, field: str | None, value: str | None) -> Reply:
     persona = await _added(call, name)
     return await revise(call, persona, {field: value}) if field and value else Reply(_shown(call, persona))
@@ -69,7 +87,7 @@ async def revise(call: Call, before: Persona, changes: dict[str, str]) -> Reply:
 
 
 def written(before: dict[str, Any], changes: dict[str, str]) -> Persona:
-    """Raises Refusal. A new name takes the old one's place in the voice."""
+    """A persona with these changes. A new name takes the old one's place in the voice. Raises Refusal."""
     fields = before | changes
     if before and fields["voice"] == before["voice"]:
         fields["voice"] = before["voice"].replace(before["name"], fields["name"])
@@ -79,6 +97,13 @@ def written(before: dict[str, Any], changes: dict[str, str]) -> Persona:
         raise Refusal(plain(explain(error.errors()[0], Persona))) from None
 
 
+@command(
+    "persona remove",
+    later("Remove a persona that was added here"),
+    Parameter("name", "Which persona"),
+    who="moderators",
+    private=True,
+)
 async def remove(call: Call, name: str) -> Reply:
     persona = await _added(call, name)
     await call.circle.persona_changed(await _home(call, persona), persona, None)

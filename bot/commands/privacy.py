@@ -1,9 +1,14 @@
 """Commands with which people control what is kept of them. They hold for every room."""
 
 from bot.commands.base import Call, Reply
-from bot.locale import say
+from bot.commands.table import command
+from bot.locale import later, say
+
+# Nothing may stand between a person and these: no role, no limit and no outage.
+_ALWAYS = {"who": "anyone", "private": True, "anywhere": True, "unlimited": True, "never_late": True}
 
 
+@command("forget", later("Erase what you wrote"), featured=True, **_ALWAYS)
 async def forget(call: Call) -> Reply:
     count = await call.circle.forget(call.person.id, call.time)
     return Reply(
@@ -17,6 +22,7 @@ async def forget(call: Call) -> Reply:
     )
 
 
+@command("optout", later("Stop storing what you write"), featured=True, **_ALWAYS)
 async def opt_out(call: Call) -> Reply:
     await call.circle.set_opted_out(call.person.id, True)
     return Reply(
@@ -28,6 +34,7 @@ async def opt_out(call: Call) -> Reply:
     )
 
 
+@command("optin", later("Store what you write again"), **_ALWAYS)
 async def opt_in(call: Call) -> Reply:
     await call.circle.set_opted_out(call.person.id, False)
     return Reply(say("The circle will read and store what you write in a dialogue again."))

@@ -1,30 +1,53 @@
-"""What a member may do about the circle's replies."""
+"""The group `circle`: more ways to ask, and what a member may do about the replies."""
 
 from bot.commands.base import Call, Reply
+from bot.commands.table import Parameter, Reaction, command
 from bot.errors import Refusal
-from bot.locale import say
+from bot.locale import later, say
 from bot.rooms.base import Incoming
 from bot.rooms.markdown import plain, shown
 from storage import Message
 
 
+@command(
+    "circle redo",
+    later("Have the last reply to you written again"),
+    private=True,
+    featured=True,
+    reaction=Reaction("🔁", on="turn"),
+)
 async def redo(call: Call) -> Reply:
     turn = await _own_turn(call)
     await call.coordinator.withdraw(turn, again_for=call.person)
     return Reply(say("{speaker} will try again.", speaker=plain(turn.speaker)))
 
 
+@command(
+    "circle withdraw",
+    later("Have the last reply to you taken down"),
+    private=True,
+    reaction=Reaction("🗑", on="turn"),
+)
 async def withdraw(call: Call) -> Reply:
     turn = await _own_turn(call)
     await call.coordinator.withdraw(turn)
     return Reply(say("{speaker}'s reply is withdrawn.", speaker=plain(turn.speaker)))
 
 
+@command("circle stop", later("Stop the debate that you asked for"), featured=True, unlimited=True)
 async def stop(call: Call) -> Reply:
     await call.coordinator.stop(call.person)
     return Reply(say("The circle rests. `{prefix}continue` goes on.", prefix=call.prefix))
 
 
+@command(
+    "circle round",
+    later("One line from everyone"),
+    Parameter("text", "What you ask"),
+    featured=True,
+    stores_words=True,
+    reposts=True,
+)
 async def go_round(call: Call, text: str) -> Reply:
     message = await call.coordinator.go_round(call.incoming(text))
     return Reply(
@@ -33,6 +56,14 @@ async def go_round(call: Call, text: str) -> Reply:
     )
 
 
+@command(
+    "circle about",
+    later("Ask the circle about the message that you reply to"),
+    stores_words=True,
+    menu="Ask the circle",
+    needs_message=True,
+    reaction=Reaction("⭕", on="anything"),
+)
 async def about(call: Call) -> Reply:
     if not call.target:
         raise Refusal(
@@ -43,9 +74,8 @@ async def about(call: Call) -> Reply:
     message = await call.coordinator.take(
         Incoming(call.person, question, call.post, call.time, call.target, to_circle=True)
     )
-    link = (posts := await call.store.messages.posts(message.reply_to or 0) if message else []) and posts[
-        0
-    ].link
+    posts = await call.store.messages.posts(message.reply_to or 0) if message else []
+    link = posts[0].link if posts else None
     text = say(
         "**{name} asks the circle:** {question} {link}",
         name=plain(call.person.name),

@@ -1,14 +1,16 @@
 """Commands that set up a room."""
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
 
 from bot.commands.base import Call, Reply
 from bot.commands.help import what_it_sees
+from bot.commands.table import PERSONA, Parameter, command
 from bot.config import RoomSettings
 from bot.errors import Refusal
-from bot.locale import say
+from bot.locale import later, say
 from bot.rooms.base import place_of
 from bot.rooms.markdown import plain
 from personas import Persona
@@ -16,8 +18,13 @@ from personas.persona import fold
 from personas.spelling import explain
 from storage import RoomRecord
 
+_WHERE = Parameter(
+    "where", "forum: every post of this forum", "word", required=False, choices=("here", "forum")
+)
 
-async def enable(call: Call, where: str | None = None) -> Reply:
+
+@command("enable", later("Switch the circle on here"), _WHERE, who="moderators", anywhere=True)
+async def enable(call: Call, where: str | None) -> Reply:
     advice, prefix = [*await call.coordinator.room.prepare()], call.prefix
     if where == "forum":
         await call.circle.update_room(await _forum(call), enabled=True)
@@ -40,7 +47,8 @@ async def enable(call: Call, where: str | None = None) -> Reply:
     return Reply("\n\n".join([f"{welcome} {what_it_sees(call)} {privacy}", *advice]))
 
 
-async def disable(call: Call, where: str | None = None) -> Reply:
+@command("disable", later("Switch the circle off here"), _WHERE, who="moderators", unlimited=True)
+async def disable(call: Call, where: str | None) -> Reply:
     await call.circle.switch_off((await _forum(call) if where == "forum" else call.coordinator.record).id)
     return Reply(
         say(
@@ -59,14 +67,15 @@ async def _forum(call: Call) -> RoomRecord:
     )
 
 
+@command("mute", later("Silence one persona"), PERSONA, who="hosts")
 async def mute(call: Call, persona: Persona) -> Reply:
     room = await call.configured()
     await call.circle.update_room(room, muted=tuple(dict.fromkeys([*room.muted, persona.name])))
     return Reply(say("{name} is muted.", name=plain(persona.name)))
 
 
+@command("unmute", later("Let a persona speak again"), replace(PERSONA, or_muted=True), who="hosts")
 async def unmute(call: Call, persona: Persona | str) -> Reply:
-    """A bare name is of someone who was muted and has since left the cast."""
     room, name = await call.configured(), persona if isinstance(persona, str) else persona.name
     await call.circle.update_room(room, muted=tuple(each for each in room.muted if fold(each) != fold(name)))
     if call.cast.find(name):
@@ -74,6 +83,15 @@ async def unmute(call: Call, persona: Persona | str) -> Reply:
     return Reply(say("{name} may speak again, once back in the cast.", name=plain(name)))
 
 
+@command(
+    "settings",
+    later("Show or change this room's settings"),
+    Parameter("setting", "Which one", "word", required=False, choices=tuple(RoomSettings.model_fields)),
+    Parameter("value", "Its new value, or default", required=False),
+    who="moderators",
+    private=True,
+    anywhere=True,
+)
 async def settings(call: Call, setting: str | None, value: str | None) -> Reply:
     room = call.coordinator
     if setting is None:

@@ -8,6 +8,7 @@ from dateutil import parser
 from pydantic import BaseModel
 
 from bot.commands.base import Call, Reply
+from bot.commands.table import Parameter, command
 from bot.errors import Refusal
 from bot.locale import later, say
 from bot.rooms.markdown import plain
@@ -28,6 +29,8 @@ _IN_SPANISH = ("lunes", "martes", "mi[eé]rcoles", "jueves", "viernes", "s[aá]b
 
 
 class Schedule(BaseModel):
+    """When a room's weekly question is asked, and how the last ones went."""
+
     weekday: int
     at: time
     asked_at: datetime  # Or when it was set, so that it never asks for a time that had passed by then.
@@ -45,6 +48,14 @@ class Schedule(BaseModel):
         return next(each for each in times if each <= now)
 
 
+@command(
+    "host queue",
+    later("Show or add to the weekly questions"),
+    Parameter("question", "A question, or drop 1", required=False),
+    who="hosts",
+    private=True,
+    stores_words=True,
+)
 async def queue(call: Call, question: str | None) -> Reply:
     queued = await call.store.shared.of_source("queued", call.coordinator.room.id)
     if question and (dropped := re.fullmatch(r"(?i)(?:drop|remove) #?(\d{1,3})", question)):
@@ -69,6 +80,13 @@ async def queue(call: Call, question: str | None) -> Reply:
     return Reply("\n".join([*lines, hint, _described(call)]))
 
 
+@command(
+    "host schedule",
+    later("Show or set when one is asked"),
+    Parameter("when", "Thursday 19:00, or off", required=False),
+    who="hosts",
+    private=True,
+)
 async def schedule(call: Call, when: str | None) -> Reply:
     if when:
         wanted = (

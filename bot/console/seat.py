@@ -8,8 +8,8 @@ from typing import Self
 from cachetools import TTLCache
 
 from bot.circle import Circle
-from bot.commands import COMMANDS, Call, Reply, run_typed
-from bot.commands.running import split_name
+from bot.commands import Call, Reply, run_typed
+from bot.commands.table import command_in
 from bot.console.room import AUTHOR, ConsoleRoom
 from bot.conversation.coordinator import Coordinator
 from bot.errors import InDanger, Refusal
@@ -69,7 +69,7 @@ class Seat:
         if await self.circle.store.messages.knows(self.room.id, post.id):
             return  # It came before a restart.
         if re.match(r"/[^\W\d]+(\s|$)", line):
-            command = COMMANDS.get(split_name(line[1:])[0].casefold())
+            command = command_in(line[1:])
             if said.files and command and all(each.kind != "file" for each in command.parameters):
                 raise Refusal(f"`/{command.name}` takes no file. Share it with a provocation or a message.")
             call = Call(self.circle, coordinator, self.person, post, files=said.files)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from bot.commands.running import check_command_settings
+from bot.commands.table import check_command_settings
 from bot.config import Config, load_config
 from bot.config.loading import DEFAULT_FILE, assemble_cast
 from bot.config.secrets import load_secrets, secret

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.commands.running import check_command_settings
+from bot.commands.table import check_command_settings
 from bot.config import PRESETS, Config, load_config
 from bot.config.loading import assemble_cast
 from bot.config.reference import reference_config

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import typer
 
 from bot.cli import app
-from bot.commands.table import COMMANDS
+from bot.commands import COMMANDS
 from bot.config import Config
 
 

@@ -22,11 +22,12 @@ def test_a_code_block_is_closed_and_reopened_within_the_limit(text):
 
 
 def test_a_reopened_block_keeps_its_language():
-    assert all(part.startswith("```py\nx") for part in split("```py\n" + "x = 1\n" * 420 + "```", 2000))
+    parts = split("```py\n" + "x = 1\n" * 420 + "```", 2000)
+    assert [part[:7] for part in parts] == ["```py\nx"] * 2
 
 
 def test_prose_is_cut_between_sentences():
-    assert all(part.endswith("end.") for part in split("This one has an end. " * 200, 2000))
+    assert [part[-4:] for part in split("This one has an end. " * 200, 2000)] == ["end."] * 3
 
 
 def test_any_text_fits_and_loses_nothing():

@@ -13,7 +13,7 @@ from typing import Self
 from analysis.embeddings import EmbeddingError
 from bot.app.reloading import edits
 from bot.circle import Circle
-from bot.commands.running import check_command_settings
+from bot.commands.table import check_command_settings
 from bot.config import Config, load_config
 from bot.config.loading import DEFAULT_FILE, assemble_cast, persona_folders
 from bot.conversation.receive.addressing import Addressing

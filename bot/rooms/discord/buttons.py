@@ -2,18 +2,21 @@
 
 import discord
 
+from bot.commands import COMMANDS, Command
+
 _PREFIX = "circle:"
-_LABELS = {"continue": "Go on", "why": "Why?", "recap": "Recap"}
 
 
 def under_a_closing() -> discord.ui.View:
     view = discord.ui.View(timeout=None)
-    for command, label in _LABELS.items():
-        view.add_item(discord.ui.Button(label=label, custom_id=_PREFIX + command))
+    for command in COMMANDS.values():
+        if command.button:
+            view.add_item(discord.ui.Button(label=command.button, custom_id=_PREFIX + command.name))
     view.stop()  # Or discord.py would keep every one that is sent.
     return view
 
 
-def command_of(interaction: discord.Interaction) -> str | None:
-    clicked = str(dict(interaction.data or {}).get("custom_id")).removeprefix(_PREFIX)
-    return clicked if interaction.type is discord.InteractionType.component and clicked in _LABELS else None
+def command_of(interaction: discord.Interaction) -> Command | None:
+    clicked = COMMANDS.get(str(dict(interaction.data or {}).get("custom_id")).removeprefix(_PREFIX))
+    is_a_click = interaction.type is discord.InteractionType.component
+    return clicked if is_a_click and clicked and clicked.button else None

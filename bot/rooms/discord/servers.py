@@ -5,7 +5,6 @@ import discord
 from bot.circle import Circle
 from bot.rooms.discord.room import room_id
 
-ALWAYS_ALLOWED = ("forget", "optout", "optin", "help")
 STRANGER = (
     "Whoever runs this bot has not allowed it in this server. They can run `/enable` here themselves, or add "
     "{server} to `discord.servers` in its config."

@@ -1,7 +1,8 @@
-"""Makes a slash command of each row in the table of commands."""
+"""Offers the chat commands as Discord's slash commands, message menus and buttons."""
 
 import inspect
 import logging
+from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import discord
 from discord import app_commands
 
 from bot.circle import Circle
-from bot.commands import COMMANDS, Call, Command, Parameter, Reply, is_restricted, run_command
+from bot.commands import COMMANDS, Call, Command, Parameter, Reply, run_command
 from bot.commands.table import GROUPS
 from bot.config.schema import MAX_TURNS
 from bot.errors import RoomError
@@ -27,7 +28,8 @@ MODERATOR = discord.Permissions(manage_messages=True)
 LONGEST_TEXT = 1500
 ACKNOWLEDGED_AT_ONCE = 20
 _ALREADY_ACKNOWLEDGED = 40060
-_IN_THE_MENU = "circle about"
+
+Choices = list[app_commands.Choice[str]]
 
 log = logging.getLogger(__name__)
 
@@ -51,34 +53,38 @@ class SlashCommands:
 
     def _fill_tree(self) -> set[str]:
         """Returns the commands that only moderators see."""
-        restricted = {name for name, each in COMMANDS.items() if is_restricted(each, self._circle.config)}
+        restricted = {name for name, each in COMMANDS.items() if each.is_restricted(self._circle.config)}
         groups = {
             name: app_commands.Group(name=name, description=about, guild_only=True)
             for name, about in GROUPS.items()
         }
-        for command in (each for each in COMMANDS.values() if each.name != _IN_THE_MENU):
+        for command in (each for each in COMMANDS.values() if not each.needs_message):
             group = command.name.rpartition(" ")[0]
             if not group:
                 self.tree.add_command(self._build(command), override=True)
             # Discord hides the moderators' commands from hosts, who reach them through their group.
-            if group or command.hosts:
+            if group or command.who == "hosts":
                 groups[group or "host"].add_command(self._build(command))
         if all(name in restricted for name in COMMANDS if name.startswith("persona ")):
             groups["persona"].default_permissions = MODERATOR
-
-        async def ask_about(interaction: discord.Interaction, message: discord.Message) -> None:
-            await self._handle(interaction, COMMANDS[_IN_THE_MENU], {}, target=str(message.id))
-
-        menu = app_commands.ContextMenu(name="Ask the circle", callback=ask_about)
-        menu.guild_only = True
         for each in groups.values():
             self.tree.add_command(each, override=True)
-        self.tree.add_command(menu, override=True)
+        for command in COMMANDS.values():
+            if command.menu:
+                self.tree.add_command(self._build_menu(command, command.menu), override=True)
         return restricted
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        if (name := buttons.command_of(interaction)) and interaction.message:
-            await self._handle(interaction, COMMANDS[name], {}, target=str(interaction.message.id))
+        if (command := buttons.command_of(interaction)) and interaction.message:
+            await self._handle(interaction, command, {}, target=str(interaction.message.id))
+
+    def _build_menu(self, command: Command, label: str) -> app_commands.ContextMenu:
+        async def callback(interaction: discord.Interaction, message: discord.Message) -> None:
+            await self._handle(interaction, command, {}, target=str(message.id))
+
+        menu = app_commands.ContextMenu(name=label, callback=callback)
+        menu.guild_only = True
+        return menu
 
     def _build(self, command: Command) -> app_commands.Command[Any, ..., None]:
         async def callback(interaction: discord.Interaction, **arguments: Any) -> None:
@@ -94,31 +100,34 @@ class SlashCommands:
             name=command.name.split()[-1], description=command.description, callback=callback
         )
         slash.guild_only = True
-        if is_restricted(command, self._circle.config):
+        if command.is_restricted(self._circle.config):
             slash.default_permissions = MODERATOR
         app_commands.describe(**{option.name: option.description for option in options})(slash)
         for option in options:
             if option.kind == "persona":
-                slash.autocomplete(option.name)(self._complete_persona)
+                slash.autocomplete(option.name)(self._completer(option))
             elif option.choices:
                 choices = [app_commands.Choice(name=choice, value=choice) for choice in option.choices]
                 app_commands.choices(**{option.name: choices})(slash)
         return slash
 
-    async def _complete_persona(
-        self, interaction: discord.Interaction, typed: str
-    ) -> list[app_commands.Choice[str]]:
-        wanted = fold(typed.strip().removeprefix("@"))
-        room = self._circle.joined(room_id(interaction.channel_id or 0))
-        cast = room.cast if room else self._listener.identities.cast
-        offered = {persona.name: (f"{persona.name}: {persona.lens}", persona.names) for persona in cast}
-        if room and interaction.command and interaction.command.name == "unmute":
-            offered |= {name: (name, (name,)) for name in room.record.muted if not cast.find(name)}
-        return [
-            app_commands.Choice(name=label[:100], value=value)
-            for value, (label, names) in offered.items()
-            if any(wanted in fold(name) for name in names)
-        ][:25]
+    def _completer(
+        self, parameter: Parameter
+    ) -> Callable[[discord.Interaction, str], Coroutine[Any, Any, Choices]]:
+        async def complete(interaction: discord.Interaction, typed: str) -> Choices:
+            wanted = fold(typed.strip().removeprefix("@"))
+            room = self._circle.joined(room_id(interaction.channel_id or 0))
+            cast = room.cast if room else self._listener.identities.cast
+            offered = {persona.name: (f"{persona.name}: {persona.lens}", persona.names) for persona in cast}
+            if room and parameter.or_muted:
+                offered |= {name: (name, (name,)) for name in room.record.muted if not cast.find(name)}
+            return [
+                app_commands.Choice(name=label[:100], value=value)
+                for value, (label, names) in offered.items()
+                if any(wanted in fold(name) for name in names)
+            ][:25]
+
+        return complete
 
     async def _handle(
         self,
@@ -147,7 +156,7 @@ class SlashCommands:
         room = self._listener.room(channel)
         try:
             asked_in = self._circle, self.tree.client, channel.guild, interaction.user.id
-            if command.name in servers.ALWAYS_ALLOWED or await servers.admits(*asked_in):
+            if command.who == "anyone" or await servers.admits(*asked_in):
                 call = replace(await self._call(interaction, room, command, arguments), target=target)
                 reply = await run_command(call, command, arguments)
             else:
@@ -170,13 +179,14 @@ class SlashCommands:
     async def _call(
         self, interaction: discord.Interaction, room: DiscordRoom, command: Command, arguments: dict[str, Any]
     ) -> Call:
-        """Also makes the mentions in `arguments` readable."""
+        """The command's call. The mentions in the words that it stores become names, in `arguments`."""
         coordinator = await self._listener.coordinator(room)
         if not coordinator.record.enabled and command.name == "enable":
             await self._listener.mark_read(room, interaction.id)
         if command.name == "enable" and arguments.get("where") == "forum" and (forum := room.place.parent):
             await self._circle.store.rooms.remember(enabled_key(forum), str(interaction.id))
-        for name in {"question", "text", "task"} & {name for name in arguments if arguments[name]}:
+        texts = [each.name for each in command.parameters if each.kind == "text" and command.stores_words]
+        for name in filter(arguments.get, texts):
             arguments[name] = await translate.readable(
                 arguments[name], room.channel.guild, room.identities, {}
             )

@@ -6,9 +6,8 @@ import re
 from dataclasses import replace
 
 from bot.circle import Circle
-from bot.commands import COMMANDS, Call, Reply, run_typed
-from bot.commands.running import WORDED as WORDED
-from bot.commands.running import split_name
+from bot.commands import Call, Reply, run_typed
+from bot.commands.table import PERSONA, command_in, split_name
 from bot.conversation.coordinator import Coordinator
 from bot.errors import RoomError
 from bot.locale import say
@@ -24,7 +23,6 @@ from bot.tasks import Background
 KEY_PATIENCE_SECONDS = 5
 # What follows a command waits for it, but not for a slow one: `!pause` must get past an analysis.
 COMMAND_PATIENCE_SECONDS = 5
-NEVER_TOO_LATE = ("forget", "optout", "optin")
 
 _COMMAND = re.compile(rf"(?:@{CIRCLE}:?\s+)?!(?P<line>[^\W\d]+(?:\s.*)?)", re.DOTALL)
 
@@ -85,11 +83,11 @@ class Listener:
 
     async def _message(self, event: Event, late: bool) -> None:
         text, enabled = translate.text_of(event.content, self.room), self.coordinator.record.enabled
-        if command := _COMMAND.fullmatch(text):
-            name = split_name(command["line"])[0].casefold()
-            if name in NEVER_TOO_LATE or (not late and (enabled or name in COMMANDS)):
-                await self._command(event, name, command["line"], event.reply_to)
-            elif enabled and name in ("ask", "provoke", "council"):
+        if typed := _COMMAND.fullmatch(text):
+            command = command_in(typed["line"])
+            if (command and command.never_late) or (not late and (enabled or command)):
+                await self._command(event, typed["line"], event.reply_to)
+            elif enabled and command and command.reposts:
                 await self.bookmark.apologise(translate.person_id(event.sender), self.room.post_of(event.id))
         elif enabled and not event.content.get(AUTOMATED) and event.content.get("msgtype") != "m.notice":
             incoming = await translate.incoming_of(event, text, self.room, self.circle.clock())
@@ -101,31 +99,27 @@ class Listener:
                 self._follow(event)
 
     async def _reaction(self, event: Event) -> None:
-        """People use these emoji for other things too, so each counts only where it has a meaning."""
         if not (given := reactions.command_of(event)):
             return
-        name, target = given
+        command, target = given
         turn, dialogue = await self._store.messages.by_post(self.room.id, target), self.coordinator.dialogue
-        if name in reactions.ON_ANYTHING.values() or (
-            turn
-            and turn.kind == "persona"
-            and (
-                name in reactions.ON_A_TURN.values()
-                or name != "why"
-                or (dialogue and dialogue.closing == turn.id)
-            )
-        ):
+        is_on = {
+            "anything": True,
+            "turn": turn and turn.kind == "persona",
+            "closing": turn and dialogue and dialogue.closing == turn.id,
+        }
+        if command.reaction and is_on[command.reaction.on]:
             # Nothing can reply to a reaction, so what it is on stands in for it.
             self.room.note_reaction(event, target, (await self.room.origin(target)).thread)
-            await self._command(event, name, name, target)
+            await self._command(event, command.name, target)
 
     def _follow(self, event: Event) -> None:
         """Talk follows a person into a thread and out of it, but bought turns stay where they were bought."""
         if not ((dialogue := self.coordinator.dialogue) and dialogue.bought):
             self.room.thread = self.room.thread_of(event)
 
-    async def _command(self, event: Event, name: str, line: str, target: str | None) -> None:
-        """After a crash it is read again, and must neither run twice nor pass in silence."""
+    async def _command(self, event: Event, line: str, target: str | None) -> None:
+        """Run a command. After a crash it is read again, and must neither run twice nor pass in silence."""
         if event.id == self._latest_command:  # Read again because the cursor could not be saved.
             return
         post, begun = self.room.post_of(event.id), f"command {self.room.id}"
@@ -138,7 +132,8 @@ class Listener:
             target,
             attachments.files_of(event.content, self.room.identities.main),
         )
-        repeatable = name in (*WORDED, *NEVER_TOO_LATE)
+        command = command_in(line)
+        repeatable = command and (command.stores_words or command.never_late)
         if not repeatable and await self._store.rooms.recall(begun) == event.id:
             # Its own answer has the same key, so this goes out only if that did not.
             text = say(
@@ -147,30 +142,25 @@ class Listener:
             await self.bookmark.tell(text, post)
             return
         # Their words are stored under the command's own post, so the store knows whether they have been run.
-        if name in WORDED and await self._store.messages.knows(self.room.id, event.id):
+        if command and command.stores_words and await self._store.messages.knows(self.room.id, event.id):
             return
         await self._store.rooms.remember(begun, event.id)
         self._latest_command = event.id
         if repeatable:  # The cursor must not pass it before it is done.
-            await self._answer(name, event, await run_typed(call, line), patience=COMMAND_PATIENCE_SECONDS)
+            await self._answer(call, line, event, patience=COMMAND_PATIENCE_SECONDS)
         else:
-            running = self._background.start(self._run(call, name, line, event))
+            running = self._background.start(self._answer(call, line, event, patience=None))
             await asyncio.wait([running], timeout=COMMAND_PATIENCE_SECONDS)
 
-    async def _run(self, call: Call, name: str, line: str, event: Event) -> None:
-        await self._answer(name, event, await run_typed(call, line), patience=None)
-
-    async def _answer(self, name: str, event: Event, reply: Reply, patience: float | None) -> None:
+    async def _answer(self, call: Call, line: str, event: Event, patience: float | None) -> None:
+        command, reply = command_in(line), await run_typed(call, line)
         if reply.repeated:
             return
-        thread = self.room.thread_of(event)
-        if name in ("provoke", "circle vote", "continue") and not reply.refused:
-            opens_one = (
-                name == "provoke"
-                and self.coordinator.settings.threads
-                and not event.content.get("m.relates_to")
+        if command and command.starts_talk and not reply.refused:
+            branches = (
+                reply.opened and self.coordinator.settings.threads and not event.content.get("m.relates_to")
             )
-            self.room.thread = event.id if opens_one else thread
+            self.room.thread = event.id if branches else self.room.thread_of(event)
         if said := reply.repeats:  # Everyone has seen the command, so there is no need to repeat it.
             if said.is_turn:
                 self._follow(event)
@@ -181,15 +171,15 @@ class Listener:
         await asyncio.wait([self._background.start(self._notify(notice))], timeout=patience)
 
     async def _edit(self, event: Event, original: str) -> None:
-        """Homeservers pass on anyone's edit of anyone's message. Only the author's counts."""
+        """Take an edit, if it is the author's: homeservers pass on anyone's."""
         stored = await self._store.messages.by_post(self.room.id, original)
         changed = field(event.content, "m.new_content", kind=dict)
         if not (stored and changed and stored.author == translate.person_id(event.sender)):
             return
         text = translate.text_of(changed, self.room)
-        if command := _COMMAND.fullmatch(text):  # What is stored of a command is the words after it.
-            name, text = split_name(command["line"])
-            if text and name.casefold() == "ask":
+        if typed := _COMMAND.fullmatch(text):  # What is stored of a command is the words after it.
+            command, text = command_in(typed["line"]), split_name(typed["line"])[1]
+            if text and command and PERSONA in command.parameters:
                 text = f"@{text.removeprefix('@')}"
         await self.coordinator.edited(original, text)
         await self.coordinator.posted(stored, self.room.post_of(event.id))  # An edit can be redacted too.

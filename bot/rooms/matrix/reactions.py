@@ -1,20 +1,24 @@
 """Reactions that stand for commands, as buttons and a message's menu do on Discord."""
 
+from bot.commands import COMMANDS, Command
 from bot.rooms.matrix.client import Json
 from bot.rooms.matrix.events import Event, field
 
-UNDER_A_CLOSING = {"▶️ Go on": "continue", "❓ Why?": "why", "📝 Recap": "recap"}
-ON_A_TURN = {"🔁": "circle redo", "🗑": "circle withdraw"}
-ON_ANYTHING = {"⭕": "circle about"}
+
+def under_a_closing() -> list[str]:
+    return [
+        f"{each.reaction.emoji} {each.button}" for each in COMMANDS.values() if each.reaction and each.button
+    ]
 
 
 def reaction(event: str, key: str) -> Json:
     return {"m.relates_to": {"rel_type": "m.annotation", "event_id": event, "key": key}}
 
 
-def command_of(event: Event) -> tuple[str, str] | None:
-    """With the event that it is about. Only the first character counts, so a bare emoji will do."""
+def command_of(event: Event) -> tuple[Command, str] | None:
+    """The command that a reaction gives, and the event that it is on. A bare emoji will do."""
     relation = field(event.content, "m.relates_to", kind=dict)
-    commands = {key[0]: name for key, name in (UNDER_A_CLOSING | ON_A_TURN | ON_ANYTHING).items()}
-    name, target = commands.get(field(relation, "key", kind=str)[:1]), field(relation, "event_id", kind=str)
-    return (name, target) if name and target else None
+    commands = {each.reaction.emoji[0]: each for each in COMMANDS.values() if each.reaction}
+    command = commands.get(field(relation, "key", kind=str)[:1])
+    target = field(relation, "event_id", kind=str)
+    return (command, target) if command and target else None

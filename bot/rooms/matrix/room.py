@@ -244,7 +244,7 @@ class MatrixRoom:
     async def _offer_reactions(self, event: str) -> None:
         """One tap on any of them then gives its command."""
         with suppress(RoomError):
-            for key in reactions.UNDER_A_CLOSING:
+            for key in reactions.under_a_closing():
                 compose = partial(_compose, self._main, reactions.reaction(event, key), {})
                 await self._main.say(self.address, _transaction(f"{event} {key}"), compose, "m.reaction")
 

@@ -103,7 +103,7 @@ async def test_forwards_polls_and_previews_are_quotations_that_summon_nobody(qui
 async def test_a_provocation_takes_a_file(quiet, model):
     await quiet.command("provoke", question="Is this right?", file=("plan.md", f"# Plan\n\n{MARSH}".encode()))
     await quiet.rested()
-    assert all("heron marsh" in prompt for prompt in model.prompts[:3])
+    assert ["heron marsh" in prompt for prompt in model.prompts[:3]] == [True] * 3
 
 
 async def test_two_people_with_one_nickname_are_two_and_each_keeps_one_name(quiet, fake):

@@ -88,7 +88,7 @@ async def test_forget_reaches_a_message_that_waits_in_another_channel(quiet, fak
 @pytest.mark.parametrize(("status", "after"), [(502, True), (500, True), (503, False)])
 @pytest.mark.parametrize("command", ["help", "resume"])  # A long private reply, and a refusal.
 async def test_a_failing_follow_up_is_shown_once(quiet, fake, command, status, after, monkeypatch):
-    monkeypatch.setattr("bot.commands.table.ABOUT", "Words. " * 230)
+    monkeypatch.setattr("bot.commands.help.ABOUT", "Words. " * 230)
     fault = fake.faults.fail("follow_up", status, after=after)
     finished, send = [], Response.send
 

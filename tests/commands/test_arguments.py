@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.commands.steering import steered
+from bot.commands.arguments import steered
 
 
 @pytest.mark.parametrize(
