@@ -41,7 +41,7 @@ async def test_those_addressed_answer_once_each_in_order_also_after_a_restart(pl
 
 async def test_the_commands_run_a_dialogue_from_provocation_to_erasure(place, model, harness):
     prefix, listed = place.coordinator.room.command_prefix, await place.command("help")
-    assert all(f"`{prefix}{name}" in listed for name in list(COMMANDS)[:12])  # The rest may be a second part.
+    assert [name for name in COMMANDS if f"`{prefix}{name.split()[0]}" not in listed] == []
     assert "Nobody here is called Zed" in await place.command("mute", persona="Zed")
     await place.command("settings", setting="provoke_turns", value="3")
     await place.command("mute", persona="Tala")
