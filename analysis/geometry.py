@@ -103,3 +103,18 @@ def coherence_pattern(velocity: Floats) -> Pattern | None:
     if correlation > 0.3:
         return "locked"
     return "fragmented" if velocity.var() > 0.1 else "transitional"
+
+
+def upwards(orbits: list[Floats]) -> Floats:
+    """The direction that a picture of orbits draws upwards: the one that sets the bodies furthest apart.
+
+    Column 0, the topic axis, goes across and has no part in it. The sign keeps to that of the first turn,
+    so that the picture does not flip as the talk goes on.
+    """
+    direction, first = _widest(np.vstack(orbits)), _widest(np.array([orbit[0] for orbit in orbits]))
+    return -direction if direction @ first < 0 else direction
+
+
+def _widest(places: Floats) -> Floats:
+    direction: Floats = np.linalg.svd(places[:, 1:] - places[:, 1:].mean(axis=0), full_matrices=False)[2][0]
+    return direction

@@ -21,7 +21,6 @@ from storage.text.words import folded
 NO_END = 2**63 - 1
 SLICE = 250  # Dialogues, notes or councils to one query, so that a search never holds the connection long.
 SPEAKERS_FROM = 30  # A list names those who spoke in this many first turns.
-APOSTROPHES = "'\u2019"  # A phone types the second, and a model may write either.
 
 
 @dataclass(frozen=True)
@@ -120,10 +119,6 @@ class Browsing:
         sql = "SELECT * FROM messages WHERE dialogue = ? AND id > ? AND NOT erased ORDER BY id LIMIT ?"
         return [message_from(row) for row in await self._database.rows(sql, dialogue, after, limit)]
 
-    async def last_turn_time(self, room: str, before: datetime | None) -> datetime | None:
-        said = await self.last_said(room, before, [])
-        return said.time if said else None
-
     async def last_said(self, room: str, before: datetime | None, terms: list[str]) -> Message | None:
         """The latest turn, or with `terms` the latest turn or injection that holds them all."""
         holds, patterns = _holds("text", terms)
@@ -170,11 +165,6 @@ class Browsing:
         return int(
             await self._database.value("SELECT count(*) FROM messages WHERE room = ? AND erased", room)
         )
-
-    async def kept_of(self, author: str, through: int) -> int:
-        """How many of a person's messages up to this one are not erased."""
-        sql = "SELECT count(*) FROM messages WHERE author = ? AND id <= ?"
-        return int(await self._database.value(sql, author, through))
 
     async def _begun_before(self, dialogue: int | None, room: str | None, limit: int) -> list[int]:
         """By the time of the first turn that each still has, since an import's ids say nothing of its age.

@@ -24,3 +24,16 @@ MEANINGS = {
     QUARREL: "turned personal or dug in",
 }
 SCORED = [name for name in MEANINGS if name != TRANSITIONAL]
+BASIN_COLOURS = {
+    INQUIRY: "#56b4e9",
+    MIMICRY: "#b8a888",
+    "Deep Resonance": "#b48cf2",
+    CONFLICT: "#f2704e",
+    SYCOPHANCY: "#f5a3c7",
+    "Creative Dilation": "#f0d848",
+    "Reflexive Performance": "#3fc49a",
+    DISSOCIATION: "#5566d6",
+    TRANSITIONAL: "#666e7e",
+    ORDINARY: "#8fb3a9",
+    QUARREL: "#b3243b",
+}

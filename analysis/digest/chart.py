@@ -18,27 +18,16 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from scipy.interpolate import make_interp_spline
 
+from analysis.basins.names import BASIN_COLOURS
 from analysis.digest.contents import Digest
 from analysis.digest.fonts import families
 from analysis.digest.mapping import side_name
 from analysis.digest.quotes import shorten
+from analysis.geometry import upwards
 from analysis.series import Floats
 from analysis.talk import WINDOW
 
 PAPER, PANEL, INK, FAINT, UNLABELLED = "#171a21", "#20242e", "#eef0f4", "#a3abba", "#2c313d"
-BASIN_COLOURS = {
-    "Collaborative Inquiry": "#56b4e9",
-    "Cognitive Mimicry": "#b8a888",
-    "Deep Resonance": "#b48cf2",
-    "Generative Conflict": "#f2704e",
-    "Sycophantic Convergence": "#f5a3c7",
-    "Creative Dilation": "#f0d848",
-    "Reflexive Performance": "#3fc49a",
-    "Dissociation": "#5566d6",
-    "Transitional": "#666e7e",
-    "Ordinary": "#8fb3a9",
-    "Barren Quarrel": "#b3243b",
-}
 SPARE_COLOURS = ["#56b4e9", "#e69f00", "#3fc49a", "#cc79a7", "#f0d848", "#f2704e", "#b48cf2"]
 AGREES, DISAGREES = "#56b4e9", "#f2704e"
 SMALLEST, SMALL, LARGE = 9, 12.5, 16
@@ -223,14 +212,8 @@ def _timeline(axes: Axes, digest: Digest) -> None:
 def _orbits(axes: Axes, digest: Digest) -> None:
     axes.set(xlim=(0, 1), ylim=(0, 1))
     places = np.vstack(list(digest.orbits.values()))
-    # Across is the topic axis. Upwards is whichever other direction sets the bodies furthest apart.
-    direction = _widest(places)
-    # Its sign is arbitrary. Keeping to that of the first turn stops the picture flipping as the talk goes on.
-    direction *= (
-        -1 if direction @ _widest(np.array([orbit[0] for orbit in digest.orbits.values()])) < 0 else 1
-    )
-    upwards = places[:, 1:] @ direction
-    everything = _filling(np.column_stack([places[:, 0], upwards]), (0.07, 0.93), (0.1, 0.9))
+    heights = places[:, 1:] @ upwards(list(digest.orbits.values()))
+    everything = _filling(np.column_stack([places[:, 0], heights]), (0.07, 0.93), (0.1, 0.9))
     labels = []
     for name, orbit in zip(
         digest.orbits,
@@ -242,11 +225,6 @@ def _orbits(axes: Axes, digest: Digest) -> None:
         axes.scatter(orbit[-1, 0], orbit[-1, 1], c=colour, s=110, edgecolors=PANEL, zorder=3)
         labels.append((orbit[-1], shorten(name, 14), colour))
     _label(axes, labels, everything)
-
-
-def _widest(places: Floats) -> Floats:
-    direction: Floats = np.linalg.svd(places[:, 1:] - places[:, 1:].mean(axis=0), full_matrices=False)[2][0]
-    return direction
 
 
 def _shares(axes: Axes, digest: Digest, colours: dict[str | None, str]) -> None:

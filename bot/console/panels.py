@@ -14,14 +14,17 @@ from analysis.embeddings import Vectors
 from analysis.fitted import fitted_for
 from analysis.series import spread
 from analysis.talk import WINDOW, read_talk
+from bot.commands.reasons import compared
+from bot.commands.views import sides_of
 from bot.console.desk import Desk
-from bot.console.views import views
-from bot.console.wire import Json
+from bot.console.wire import Json, excerpt
+from bot.conversation.dialogue import framed_in
+from bot.debate.ledger import Ledger
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.forces.state import Floats
 from bot.reports.editions import ORBIT_POINTS, as_turn
 from bot.reports.vectors import vectors_of
-from storage import DialogueRecord, Message
+from storage import DialogueRecord, Message, Store
 from storage.browsing import NO_END
 
 READ_TURNS = psi.INTEGRITY_POINTS + WINDOW - 1  # One block of integrity, however long the dialogue.
@@ -31,7 +34,7 @@ Orbits = dict[str, list[list[float]]]
 
 
 async def panels(desk: Desk, dialogue: DialogueRecord | None) -> Json:
-    """Without a dialogue, the bodies are at home and there is nothing to read."""
+    """Every panel's data. Without a dialogue, the bodies are at home and there is nothing to read."""
     sources = desk.sources_of(dialogue.room if dialogue else None)
     store, ended = desk.store, bool(dialogue and dialogue.ended_at)
     turns = (
@@ -45,7 +48,7 @@ async def panels(desk: Desk, dialogue: DialogueRecord | None) -> Json:
     return {
         "turns": sum(counts.values()),
         "ended": ended,
-        "views": await views(store, dialogue) if dialogue else None,
+        "views": await _views(store, dialogue) if dialogue else None,
         "documents": await desk.browsing.documents(dialogue.id) if dialogue else [],
         "orbit": _orbit(sources.forces, dialogue.state if dialogue else {}, trails, charted, ended)
         | {"span": _span(turns if ended else turns[-TRAIL_TURNS:])},
@@ -54,8 +57,16 @@ async def panels(desk: Desk, dialogue: DialogueRecord | None) -> Json:
     } | await asyncio.to_thread(_readings, turns, vectors, sources.embedder.name, whole=ended)
 
 
+async def _views(store: Store, dialogue: DialogueRecord) -> Json | None:
+    """Who holds which point. None if nothing was argued, or if an erasure has taken the ledger."""
+    record = await store.ledgers.get(framed_in(dialogue.state) or 0)
+    if not (record and ((ledger := Ledger.from_record(record)).points or ledger.sides)):
+        return None
+    return {"question": excerpt(ledger.question.text), "sides": list(map(asdict, sides_of(ledger)))}
+
+
 def _orbit(forces: ForceModel, saved: Json, trails: Orbits, charted: Orbits, ended: bool) -> Json:
-    """The pulls and urges are those that the next choice of speaker would compare."""
+    """The bodies' places, with the pulls and urges that the next choice of speaker would compare."""
     space, rng = forces.space, np.random.default_rng(0)
     on_line, at_rest = space.homes.shape[1] == 1, forces.start(rng)
     # Positions saved with another cast, or none saved as for an import, mean nothing here.
@@ -65,9 +76,9 @@ def _orbit(forces: ForceModel, saved: Json, trails: Orbits, charted: Orbits, end
     stakes = Stakes.from_json(saved["stakes"]) if known and "stakes" in saved else Stakes()
     decision, labels = forces.decide(bodies, messages, forces.names, rng, stakes), forces.describe(bodies)
     width = max(space.homes.shape[1], 2)
-    upwards = _upwards(charted if known else {}, width)
-    if upwards is None:
-        upwards = np.ones(1) if on_line else space.across
+    orbits = [np.array(each) for each in charted.values() if known and len(each[0]) == width]
+    by_default = np.ones(1) if on_line else space.across
+    upwards = geometry.upwards(orbits) if orbits else by_default
 
     def point(position: Floats, tone: float = 0) -> list[float]:
         up = (np.array([tone]) if on_line else position[1:]) @ upwards
@@ -81,6 +92,7 @@ def _orbit(forces: ForceModel, saved: Json, trails: Orbits, charted: Orbits, end
     return {
         "known": known,
         "rule": decision.rule,
+        "compared": compared(decision.rule),
         "across": "mood" if on_line else "meaning",
         "calm_is_up": on_line and bool(upwards[0] < 0),
         "subjects": [forces.settings.subjects[0], forces.settings.subjects[-1]],
@@ -99,22 +111,6 @@ def _orbit(forces: ForceModel, saved: Json, trails: Orbits, charted: Orbits, end
         ],
         "messages": [{"speaker": message.speaker, "at": point(message.position)} for message in messages],
     }
-
-
-def _upwards(charted: Orbits, width: int) -> Floats | None:
-    """The direction that the report's chart draws upwards: the one that sets these places furthest apart.
-
-    As there, its sign keeps to that of the first turn.
-    """
-    if not charted or (places := np.vstack(list(charted.values()))).shape[1] != width:
-        return None
-    direction, first = _widest(places), _widest(np.array([orbit[0] for orbit in charted.values()]))
-    return -direction if direction @ first < 0 else direction
-
-
-def _widest(places: Floats) -> Floats:
-    direction: Floats = np.linalg.svd(places[:, 1:] - places[:, 1:].mean(axis=0), full_matrices=False)[2][0]
-    return direction
 
 
 def _readings(turns: Sequence[Message], vectors: Vectors | None, model: str, *, whole: bool) -> Json:

@@ -2,8 +2,9 @@
 
 import json
 import re
+import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
@@ -38,10 +39,42 @@ def reply(data: Any, status: int = 200) -> web.Response:
     return web.json_response(data, status=status, dumps=encode)
 
 
-def page(found: Sequence[Item], shown: Callable[[Item], Json], key: Callable[[Item], object]) -> web.Response:
-    """`found` is up to one more than a page, which tells whether there is a next."""
+def page(
+    found: Sequence[Item], shown: Callable[[Item], Json], key: Callable[[Item], object], terms: Sequence[str]
+) -> web.Response:
+    """One page of a list. `found` is up to one more than a page, which tells whether there is a next."""
     following = str(key(found[PAGE - 1])) if len(found) > PAGE else None
-    return reply({"items": [shown(each) for each in found[:PAGE]], "next": following})
+    return listing([shown(each) for each in found[:PAGE]], following, terms)
+
+
+def listing(items: list[Json], following: str | None, terms: Sequence[str]) -> web.Response:
+    """`marks` are the terms as these items spell them, so that the page need not know how search compares."""
+    marks = {mark for text in _texts_in(items) for mark in _spellings(text, terms)} if terms else set()
+    return reply({"items": items, "next": following, "marks": sorted(marks)})
+
+
+def _texts_in(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for each in data.values() if isinstance(data, dict) else data:
+            yield from _texts_in(each)
+
+
+def _spellings(text: str, terms: Sequence[str]) -> Iterator[str]:
+    """The runs of a text that fold to one of the terms."""
+    letters: list[str] = []
+    for character in text:
+        if letters and unicodedata.combining(character):
+            letters[-1] += character
+        else:
+            letters.append(character)
+    # Folding changes lengths, so each folded character remembers the letter that it came from.
+    origins = [at for at, letter in enumerate(letters) for _ in folded(letter)]
+    plain = "".join(map(folded, letters))
+    for term in filter(None, map(folded, terms)):
+        for match in re.finditer(re.escape(term), plain):
+            yield "".join(letters[origins[match.start()] : origins[match.end() - 1] + 1])
 
 
 def message_json(message: Message) -> Json:

@@ -8,6 +8,13 @@ from bot.council.phases import NOISE, Json
 from bot.council.replies import split_dissent
 from storage.councils import StopReason
 
+# Each stop reason in a word or two, and as the start of a sentence.
+_ENDINGS = {
+    "converged": ("settled", "The answer settled in round {round}"),
+    "round_limit": ("reached its last round", "It stopped at the limit of {rounds}"),
+    "budget": ("used up its calls", "The budget ran out in round {round}"),
+    "error": ("failed", "The model failed in round {round}"),
+}
 _MOST_NAMED = 8  # Of a larger council, only the report names each member.
 _MOST_GROUPS = 6
 _SHORT_ANSWER = 30  # Characters.
@@ -90,14 +97,15 @@ def _parts(counted: Json, shown: Callable[[str], str]) -> Iterator[str]:
     yield from (part(what, members) for what, members in rest.items() if members)
 
 
+def outcome_of(reason: StopReason | None) -> str:
+    return _ENDINGS[reason][0] if reason in _ENDINGS else reason or "unfinished"
+
+
 def ending_of(report: Json) -> str:
     rounds, calls = report["convergence"]["rounds_used"], report["summary_metrics"]["total_llm_calls"]
-    how = {
-        "converged": f"The answer settled in round {rounds}",
-        "round_limit": f"It stopped at the limit of {count(rounds, 'round')}",
-        "budget": f"The budget ran out in round {rounds}",
-        "error": f"The model failed in round {rounds}",
-    }[report["convergence"]["stop_reason"]]
+    how = _ENDINGS[report["convergence"]["stop_reason"]][1].format(
+        round=rounds, rounds=count(rounds, "round")
+    )
     return f"{how}, after {count(calls, 'call')}."
 
 

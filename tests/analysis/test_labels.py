@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.basins.names import CONFLICT, INQUIRY, MEANINGS, ORDINARY, TRANSITIONAL
+from analysis.basins.names import BASIN_COLOURS, CONFLICT, INQUIRY, MEANINGS, ORDINARY, TRANSITIONAL
 from analysis.basins.timeline import timeline
-from analysis.digest.chart import BASIN_COLOURS
 from analysis.digest.report import _basins
 from analysis.digest.sentences import pattern
 from analysis.digest.story import tell

@@ -11,6 +11,7 @@ import pytest
 from matplotlib.figure import Figure
 from playwright.async_api import expect
 
+from analysis.basins.names import BASIN_COLOURS
 from analysis.digest import chart
 from bot.console import ConsolePlatform
 from bot.experiments.design import DesignFile
@@ -170,7 +171,7 @@ async def test_a_debate_on_a_file_shows_its_views_and_ends_with_the_reports_figu
     await expect(page.locator(".entry:focus .text")).to_have_text(behind.text)
 
     colours = "async names => names.map((await import('/static/js/panels/readings.js')).basinColour)"
-    assert await page.evaluate(colours, list(chart.BASIN_COLOURS)) == list(chart.BASIN_COLOURS.values())
+    assert await page.evaluate(colours, list(BASIN_COLOURS)) == list(BASIN_COLOURS.values())
     chart._orbits(axes := Figure().add_subplot(), digest)
     charted = np.vstack([each.get_offsets() for each in axes.collections[1::2]])
     bodies = {

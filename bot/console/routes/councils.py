@@ -6,7 +6,7 @@ from aiohttp import web
 
 from bot.console.desk import DESK
 from bot.console.wire import PAGE, Json, Problem, excerpt, number, page, reply, search_terms
-from bot.council.result import answer_in, first_answers_of
+from bot.council.result import answer_in, first_answers_of, outcome_of
 from storage import Store
 from storage.councils import CouncilRecord
 
@@ -23,7 +23,7 @@ async def councils(request: web.Request) -> web.Response:
         return whole | {name: excerpt(whole[name], terms) for name in ("task", "answer") if whole[name]}
 
     found = [record for each in ids if (record := await desk.store.councils.get(each))]
-    return page(found, shown, lambda record: record.id)
+    return page(found, shown, lambda record: record.id, terms)
 
 
 @routes.get("/api/councils/{id}")
@@ -52,6 +52,7 @@ def _described(record: CouncilRecord) -> Json:
         "started_at": record.task.time,
         "ended_at": record.ended_at,
         "stop_reason": record.stop_reason,
+        "outcome": outcome_of(record.stop_reason),
         "seats": record.seats,
         "answer": answer_in(record.report) if record.report else None,
     }

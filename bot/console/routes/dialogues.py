@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from aiohttp import web
 
-from bot.commands.insight import CAUSES, COMPARED, MOVES
-from bot.commands.views import reasons
+from bot.commands.reasons import because, compared, reasons
+from bot.console import markup
 from bot.console.desk import DESK, Desk
 from bot.console.feed import WINDOW, entry_json
 from bot.console.points import map_of
@@ -27,7 +27,7 @@ async def dialogues(request: web.Request) -> web.Response:
         return vars(each) | {"opening": each.opening and excerpt(each.opening), "match": match}
 
     found = await request.app[DESK].browsing.dialogues(terms, room, before, PAGE + 1)
-    return page(found, shown, lambda each: each.id)
+    return page(found, shown, lambda each: each.id, terms)
 
 
 @routes.get("/api/dialogues/{id}")
@@ -82,14 +82,13 @@ async def turn_json(store: Store, wanted: int) -> Json:
     generation, rebuilt = await store.generations.get(wanted), await store.generations.prompt(wanted)
     if not (generation and rebuilt):
         return message_json(message) | {"generation": None}
-    (prompt, exact), cause, steer = rebuilt, generation.why["cause"], generation.why.get("steer")
+    (prompt, exact), why = rebuilt, generation.why
     details = {
         "prompt": prompt.render(),
         "prompt_is_exact": exact,
-        "because": CAUSES.get(cause, cause),
-        "debate": await reasons(generation.why, store),
-        "compared": COMPARED.get(generation.why.get("scheduler", ""), "Urges"),
-        "move": steer and f"{MOVES.get(steer['move'], steer['move'])}, since {steer['reason']}",
+        "because": because(why),
+        "reasons": markup.tree(" ".join(await reasons(message.speaker, why, store))),
+        "compared": compared(why.get("scheduler")),
     }
     return message_json(message) | {"generation": asdict(generation) | details}
 

@@ -10,7 +10,7 @@ from aiohttp import web
 from bot.console import markup
 from bot.console.desk import DESK, Desk
 from bot.console.quotations import with_links
-from bot.console.wire import PAGE, Json, Problem, day, excerpt, reply, search_terms
+from bot.console.wire import PAGE, Json, Problem, day, excerpt, listing, reply, search_terms
 from bot.rooms.base import Notice
 from storage import Message, RoomRecord
 
@@ -30,7 +30,7 @@ async def digests(request: web.Request) -> web.Response:
         await _listed(desk, rooms[room], when) | {"match": excerpt(text, terms) if terms else None}
         for when, room, text in days[:PAGE]
     ]
-    return reply({"items": [each for each in items if each["turns"]], "next": following})
+    return listing([each for each in items if each["turns"]], following, terms)
 
 
 @routes.get("/api/digests/{date}")

@@ -28,7 +28,7 @@ async def experiments(request: web.Request) -> web.Response:
         return all(folded(term) in text for term in terms)
 
     reports = await asyncio.to_thread(list_reports, request.app[DESK].sources.config.data_dir)
-    return page(list(filter(matches, reports))[start:], dict, lambda _: start + PAGE)
+    return page(list(filter(matches, reports))[start:], dict, lambda _: start + PAGE, terms)
 
 
 @routes.get("/api/experiments/{id}")

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from aiohttp import web
 
+from analysis.basins.names import BASIN_COLOURS
 from bot.commands import COMMANDS
 from bot.console.casting import faces
 from bot.console.desk import DESK
@@ -46,6 +47,7 @@ async def circle(request: web.Request) -> web.Response:
             "cast": known[: len(desk.cast)],
             "others": known[len(desk.cast) :],
             "revision": await desk.store.people.revision(),
+            "basin_colours": BASIN_COLOURS,
             "commands": [
                 {
                     "name": command.name,

@@ -5,7 +5,7 @@ import { anyOf, h, marked } from "./dom.js";
 
 const LOOK_MS = 1500;
 
-export const circle = { room: null, rooms: [], cast: [], others: [], commands: [] };
+export const circle = { room: null, rooms: [], cast: [], others: [], commands: [], basin_colours: {} };
 /** "change" when any of that has changed, "erasure" when stored words have, "locked" when the token has. */
 export const changes = new EventTarget();
 let revision = null;

@@ -2,7 +2,9 @@
 
 import { avatar, circle } from "./circle.js";
 import { fill, h, set } from "./dom.js";
-import { folded } from "./words.js";
+
+const LOOSELY = new Intl.Collator("en", { sensitivity: "base" });
+const begins = (text, start) => LOOSELY.compare(text.slice(0, start.length), start) === 0;
 
 export class Completion {
   element = h("ul.completion", {
@@ -43,7 +45,7 @@ export class Completion {
     const before = this.#box.value.slice(0, this.#box.selectionStart);
     const begun = /^\/\w*(?: \w*)?$/.exec(before) ?? /(?<![\p{L}\p{N}])@[^@\n]{0,80}$/u.exec(before);
     this.#start = begun?.index ?? 0;
-    const typed = folded(begun?.[0].slice(1) ?? "");
+    const typed = begun?.[0].slice(1) ?? "";
     this.#show(!begun ? [] : begun[0].startsWith("/") ? commands(typed) : personas(typed));
   }
 
@@ -71,7 +73,7 @@ export class Completion {
   /** The word under the caret is replaced whole. */
   #accept({ word }) {
     const { value, selectionEnd } = this.#box;
-    const isThere = folded(value.slice(this.#start)).startsWith(folded(word));
+    const isThere = begins(value.slice(this.#start), word);
     const from = Math.max(selectionEnd, isThere ? this.#start + word.length : 0);
     const end = from + /^[\p{L}\p{M}\p{N}]* ?/u.exec(value.slice(from))[0].length;
     const space = value[end - 1] !== " " && /^[,.:;!?'’]/.test(value.slice(end)) ? "" : " ";
@@ -83,12 +85,12 @@ export class Completion {
 
 function personas(typed) {
   return circle.cast
-    .filter(({ name, aliases }) => [name, ...aliases].some((each) => folded(each).startsWith(typed)))
+    .filter(({ name, aliases }) => [name, ...aliases].some((each) => begins(each, typed)))
     .map(({ name, lens }) => ({ word: `@${name}`, label: name, about: lens, picture: () => avatar(name) }));
 }
 
 function commands(typed) {
   return circle.commands
-    .filter(({ name }) => name.startsWith(typed))
+    .filter(({ name }) => begins(name, typed))
     .map(({ name, usage, description }) => ({ word: `/${name}`, label: usage, about: description }));
 }

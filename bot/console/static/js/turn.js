@@ -2,7 +2,7 @@
 
 import { explain, get } from "./api.js";
 import { avatar, changes, colourOf } from "./circle.js";
-import { bar, fill, h } from "./dom.js";
+import { bar, fill, fromMarkup, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { facts, verbatim } from "./parts.js";
 import { dotted, figure, moment, signed, spaced } from "./words.js";
@@ -53,13 +53,7 @@ function making({ speaker, generation }) {
   const tokens = `${generation.prompt_tokens ?? "?"} read, ${generation.reply_tokens ?? "?"} written`;
   return [
     h("h3", {}, "Why"),
-    h(
-      "p",
-      {},
-      `${speaker} spoke because ${generation.because}.`,
-      generation.move && ` Move: ${generation.move}.`,
-      ...generation.debate.map((reason) => ` ${reason}`),
-    ),
+    fromMarkup(generation.reasons),
     h(
       "div.pair",
       {},

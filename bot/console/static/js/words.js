@@ -16,12 +16,4 @@ export const moment = (time) => new Date(time).toLocaleString([], { ...MOMENT, t
 export const day = (date) => new Date(`${date}T12:00`).toLocaleDateString([], { dateStyle: "full" });
 export const spanned = ([first, last]) => (first === last ? `turn ${first}` : `turns ${first}–${last}`);
 
-/** As the server compares words in a search: see storage/text/words.py. */
-export const folded = (text) =>
-  [...text.normalize("NFKD")]
-    .map((letter) => letter.toUpperCase().toLowerCase())
-    .join("")
-    .replace(/[\u0300-\u036f]/g, "")
-    .replaceAll("’", "'");
-
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");

@@ -7,11 +7,9 @@ import { openTurn } from "../turn.js";
 import { counted } from "../words.js";
 import { panel } from "./readings.js";
 
-const STATES = { said: "unanswered", granted: "granted" };
-
 export function views({ views: debate, ended }, reveal) {
   if (!debate) return null;
-  const held = ({ text, holder, turn, state }) =>
+  const held = ({ text, holder, turn, standing }) =>
     h(
       turn ? "button.holder" : "div.holder",
       turn ? { type: "button", title: text, onclick: () => reveal(turn) } : { title: text },
@@ -20,7 +18,7 @@ export function views({ views: debate, ended }, reveal) {
         "span.said",
         {},
         holder ? h("bdi.name", { style: { "--colour": colourOf(holder) } }, holder) : h("span.chip", {}, "unsaid"),
-        STATES[state] && h("span.chip", {}, STATES[state]),
+        standing && h("span.chip", {}, standing),
         h("bdi", {}, text),
       ),
     );

@@ -1,27 +1,12 @@
 // The panels under the orbits. Each is a function of one answer of /api/panels.
 
-import { colourOf } from "../circle.js";
+import { circle, colourOf } from "../circle.js";
 import { bar, h, svg } from "../dom.js";
 import { counted, dotted, figure, percent, signed, spanned } from "../words.js";
 
-const COMPARED = { urge: "Urge", round_robin: "Waited", weighted: "Lot" };
 const PSI = ["Semantic", "Temporal", "Affective"];
-// Those of the report's chart.
-const BASIN_HUES = {
-  "Collaborative Inquiry": "#56b4e9",
-  "Cognitive Mimicry": "#b8a888",
-  "Deep Resonance": "#b48cf2",
-  "Generative Conflict": "#f2704e",
-  "Sycophantic Convergence": "#f5a3c7",
-  "Creative Dilation": "#f0d848",
-  "Reflexive Performance": "#3fc49a",
-  Dissociation: "#5566d6",
-  Transitional: "#666e7e",
-  Ordinary: "#8fb3a9",
-  "Barren Quarrel": "#b3243b",
-};
 
-export const basinColour = (name) => BASIN_HUES[name] ?? "var(--faint)";
+export const basinColour = (name) => circle.basin_colours[name] ?? "var(--faint)";
 
 export function panel(title, about, ...content) {
   const aside = about && h("span.meta", {}, about);
@@ -66,7 +51,7 @@ export function voices({ orbit, shares, turns, ended }, muted) {
     "tr",
     {},
     column("Voice", 1),
-    column(`${COMPARED[orbit.rule]} ${ended ? "at the end" : "now"}`, 2),
+    column(`${orbit.compared} ${ended ? "at the end" : "now"}`, 2),
     column(turns ? `Share of ${counted(turns, "turn")}` : "Share", 2),
   );
   const attributes = { "aria-label": "Urges and speaking shares" };

@@ -9,13 +9,6 @@ import { dotted, figure, moment, spaced } from "../words.js";
 import { linkRow, listView, roomFilter } from "./list.js";
 
 const LOOK_MS = 3000;
-const OUTCOMES = {
-  converged: "settled",
-  round_limit: "reached its last round",
-  budget: "used up its calls",
-  error: "failed",
-  cancelled: "cancelled",
-};
 const STEPS = {
   answer: "answers",
   exchange: "revises",
@@ -26,8 +19,7 @@ const STEPS = {
 };
 const UNSTATED = "None was stated. This is the view farthest from the answer.";
 
-const outcome = ({ stop_reason }) => OUTCOMES[stop_reason] ?? stop_reason ?? "unfinished";
-const about = (council) => dotted(roomName(council.room), moment(council.started_at), outcome(council));
+const about = (council) => dotted(roomName(council.room), moment(council.started_at), council.outcome);
 const face = (seat) => avatar(seat.name, Boolean(seat.persona));
 
 export function councilList(context) {

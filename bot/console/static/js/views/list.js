@@ -2,10 +2,9 @@
 
 import { address, explain, get } from "../api.js";
 import { changes, circle } from "../circle.js";
-import { anyOf, fill, h } from "../dom.js";
+import { anyOf, fill, h, marked } from "../dom.js";
 import { icon } from "../icons.js";
 import { heading, lastList } from "../parts.js";
-import { folded } from "../words.js";
 
 const SETTLE_MS = 200;
 
@@ -52,7 +51,7 @@ export async function listView(
       );
       if (!before) (seen.clear(), fill(rows));
       const fresh = page.items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
-      const added = fresh.map((item) => h("li", {}, row(item, marker(asked.q))));
+      const added = fresh.map((item) => h("li", {}, row(item, marker(page.marks))));
       rows.append(...added);
       if (before && document.activeElement === more) added[0]?.querySelector("a")?.focus();
       fill(note, !seen.size && (Object.values(asked).some(Boolean) ? "Nothing matches." : nothing));
@@ -110,30 +109,10 @@ export async function listView(
   return view;
 }
 
-function marker(query) {
-  const found = [...query.matchAll(/["“]([^"”]+)["”]|([^\s"“”]+)/g)];
-  const terms = found.map((match) => folded(match[1] ?? match[2])).filter(Boolean);
-  return (given) => {
-    const text = String(given ?? "");
-    if (!terms.length) return text;
-    // Folding changes lengths, so each folded unit remembers the letter that it came from.
-    const letters = text.match(/\P{M}\p{M}*|\p{M}+/gu) ?? [];
-    const origins = letters.flatMap((letter, at) => Array(folded(letter).length).fill(at));
-    const parts = [];
-    let end = 0;
-    for (const match of letters
-      .map(folded)
-      .join("")
-      .matchAll(new RegExp(anyOf(terms), "g"))) {
-      const [from, to] = [
-        Math.max(origins[match.index], end),
-        origins[match.index + match[0].length - 1] + 1,
-      ];
-      parts.push(letters.slice(end, from).join(""), h("mark", {}, letters.slice(from, to).join("")));
-      end = to;
-    }
-    return [...parts, letters.slice(end).join("")];
-  };
+/** `marks` are the search's terms as the server found them spelt. */
+function marker(marks) {
+  const pattern = marks.length ? new RegExp(anyOf(marks), "g") : null;
+  return (text) => marked(String(text ?? ""), pattern, (found) => h("mark", {}, found));
 }
 
 export function linkRow({ href, title, text, meta, beside }) {
