@@ -114,4 +114,4 @@ def test_parsing_loads_neither_torch_nor_the_rest_of_the_bot():
     files = [page("Words.").encode(), pdf(["An exam-", "ple."]), letter, picture("PNG")]
     loaded = python(code, "\n".join(file.hex() for file in files).encode()).decode().split()
     assert "torch" not in loaded
-    assert {name.split(".")[1] for name in loaded if name.startswith("bot.")} == {"_documents"}
+    assert {name.split(".")[1] for name in loaded if name.startswith("bot.")} == {"documents"}
