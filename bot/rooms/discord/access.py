@@ -16,6 +16,7 @@ from personas import Cast
 TOKEN = "DISCORD_TOKEN"
 PORTAL = "https://discord.com/developers/applications"
 LOGIN_SECONDS = 20
+HIDDEN = "___hidden___"  # Discord's name for a channel that the bot may not view.
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, guild_typing=True, message_content=True)
 SPEAKING = discord.Permissions(
@@ -31,6 +32,7 @@ SEND_ERRORS = (discord.HTTPException, *NETWORK_ERRORS)
 Channel = discord.TextChannel | discord.VoiceChannel | discord.Thread
 
 _AUTOMOD = (200000, 200001)
+_AS_IN_SETTINGS = {"send_polls": "Create Polls", "send_messages_in_threads": "Send Messages in Threads"}
 
 # We use no voice, so the libraries for it are not missed.
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
@@ -87,7 +89,7 @@ def bad_token(variable: str) -> SetupError:
 def missing_intent(application: int | None) -> SetupError:
     return SetupError(
         f"The bot may not read messages. Open {PORTAL}/{application}/bot, switch on Message Content Intent "
-        "under Privileged Gateway Intents, and save."
+        "under Privileged Gateway Intents, and save. An application with 10,000 users must apply for it."
     )
 
 
@@ -104,12 +106,16 @@ def lacking(channel: Channel, wanted: discord.Permissions) -> list[str]:
     missing = [name for name, needed in wanted if needed and name != unused and not getattr(held, name)]
     if "read_messages" in missing:
         return ["View Channel"]  # Without it Discord denies the rest, whatever the role grants.
-    return [name.replace("_", " ").title().replace(" In ", " in ") for name in missing]
+    return [_AS_IN_SETTINGS.get(name) or name.replace("_", " ").title() for name in missing]
+
+
+def name_of(channel: Channel | discord.ForumChannel) -> str:
+    return f"the hidden channel {channel.id}" if channel.name == HIDDEN else f"#{channel.name}"
 
 
 def missing_permissions(channel: Channel, names: list[str]) -> RoomError:
     return RoomError(
-        f"Circle lacks {', '.join(names)} in #{channel.name}. Allow that for its role, in Server Settings > "
+        f"Circle lacks {', '.join(names)} in {name_of(channel)}. Allow it for its role, in Server Settings > "
         "Roles or in the channel's own permissions."
     )
 
@@ -122,7 +128,7 @@ def send_failure(channel: Channel, error: Exception) -> RoomError:
         return RoomError("This server's AutoMod blocked the message. Its rules are in Server Settings.")
     if error.status == 403 and (names := lacking(channel, NEEDED)):
         return missing_permissions(channel, names)
-    return RoomError(f"Discord refused a request in #{channel.name}: {error.text[:200]} ({error.status}).")
+    return RoomError(f"Discord refused a request in {name_of(channel)}: {error.text[:200]} ({error.status}).")
 
 
 @contextmanager

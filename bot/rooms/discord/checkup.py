@@ -58,8 +58,8 @@ async def check_discord(
             return
         for room in (*rooms, *digest_rooms):
             if isinstance(forum := client.get_channel(_number(room)), discord.ForumChannel):
-                yield fine(f"The circle is in every post of #{forum.name}.")
-            elif not (channel := await _find(client, room)):
+                yield fine(f"The circle is in every post of {access.name_of(forum)}.")
+            elif not (channel := await _find(client, room)) or channel.name == access.HIDDEN:
                 yield _unseen(room, rooms.get(room), deleted=await _is_deleted(client, room))
             elif room in rooms:
                 async for finding in _check_channel(channel, cast, accounts):
@@ -192,7 +192,7 @@ def _check_server(
     if in_use:
         if not guild.me.guild_permissions.send_polls:
             yield warning(
-                f"{guild.name}: Circle lacks Send Polls, so a debate there can carry no vote. Invite "
+                f"{guild.name}: Circle lacks Create Polls, so a debate there can carry no vote. Invite "
                 f"it again: "
                 f"{application.invite_link()}"
             )
@@ -213,4 +213,4 @@ def _check_server(
 
 
 def _place(channel: Channel) -> str:
-    return f"#{channel.name} of {channel.guild.name}"
+    return f"{access.name_of(channel)} of {channel.guild.name}"

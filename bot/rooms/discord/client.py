@@ -8,13 +8,16 @@ import asyncio
 import logging
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import aiohttp
 import discord
 
 from bot.errors import SetupError
+from bot.rooms.discord.access import HIDDEN
 from bot.tasks import Backoff
 from storage import Store, StoreError
 
@@ -45,6 +48,22 @@ class Client(discord.Client):
         self._flapping = Backoff(0.25)
         self._open_socket = self.http.ws_connect
         self.http.ws_connect = self._open_socket_in_time  # type: ignore[method-assign]
+        parsers = self._connection.parsers
+        for event in ("INTERACTION_CREATE", "CHANNEL_UPDATE"):
+            parsers[event] = partial(self._keeping_the_name, parsers[event])
+
+    def _keeping_the_name(self, parse: Callable[[Any], None], data: dict[str, Any]) -> None:
+        """Discord hides the name of a channel that the bot may not view, except in an interaction's payload.
+
+        discord.py throws that payload away if it knows the channel.
+        """
+        told = data.get("channel", data)
+        if isinstance(known := self.get_channel(int(told.get("id", 0))), discord.abc.GuildChannel):
+            if told.get("name") == HIDDEN:
+                told["name"] = known.name
+            elif known.name == HIDDEN:
+                known.name = told.get("name", HIDDEN)
+        parse(data)
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         """The count is kept in the store, since a bot that keeps crashing begins sessions too."""

@@ -102,7 +102,7 @@ class DiscordRoom:
         # The name is stored, and a thread's title is a person's words, which erasing must reach.
         if isinstance(channel, discord.Thread):
             return f"#{channel.parent or 'channel'}, thread {channel.id % 10_000:04}"
-        return f"#{channel.name}"
+        return access.name_of(channel)
 
     @property
     def identities(self) -> Identities:

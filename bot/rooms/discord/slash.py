@@ -137,7 +137,8 @@ class SlashCommands:
         target: str | None = None,
     ) -> None:
         channel = self.tree.client.get_channel(interaction.channel_id or 0) or interaction.channel
-        if not isinstance(channel, Channel) or not channel.guild.me:
+        # discord.py makes up `guild.me` for an interaction, even in a server that never invited the bot.
+        if not isinstance(channel, Channel) or not self.tree.client.get_guild(channel.guild.id):
             text = "The circle talks in the text channels and threads of a server that has invited the bot."
             await interaction.response.send_message(text, ephemeral=True)
             return

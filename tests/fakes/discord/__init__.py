@@ -16,8 +16,8 @@ Set-up (admin.py, world.py)
     add_guild, add_channel, add_forum, add_thread, add_to_thread, add_member, remove_member, add_bot,
     add_role, give_role, take_role, add_webhook, invite, kick, outage, set_permissions, revoke, overwrite,
     archive, edit_role, rename_role, delete_role, delete_webhook, delete_channel. @everyone grants nothing,
-    so a bot holds exactly what it was invited with: INVITE, or OLD_INVITE, which lacks Send Polls. A bot can
-    edit only roles made after it joined. A foreign bot is one that never connects.
+    so a bot holds exactly what it was invited with: INVITE, or OLD_INVITE, which lacks Create Polls. A bot
+    can edit only roles made after it joined. A foreign bot is one that never connects.
 
 People (people.py, world.py)
     say (with files, forward, embeds or poll), add_post, edit, delete, bulk_delete, start_typing, vote,

@@ -105,7 +105,9 @@ class Admin(World):
         """Replace the channel's overwrite for a role, a person or a bot."""
         assert channel.parent is None, "threads take their overwrites from their parent"
         channel.overwrites[target] = (int(allow), int(deny))
-        self.gateway.publish("CHANNEL_UPDATE", payloads.channel(channel), guild=channel.guild)
+        self.gateway.publish(
+            "CHANNEL_UPDATE", lambda session: payloads.channel(channel, session.bot), guild=channel.guild
+        )
 
     def rename_role(self, role, name):
         self.edit_role(role, name=name)

@@ -112,7 +112,7 @@ def find_command(bots, guild, name, kind=SLASH):
     offered = [
         (bot, command)
         for bot in bots
-        if bot.id in guild.members
+        if bot.id in guild.members or bot.id in guild.commands_only
         for scope in (guild.id, None)
         for command in bot.commands.get(scope, [])
         if command["type"] == kind

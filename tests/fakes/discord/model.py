@@ -86,6 +86,7 @@ class Guild:
     owner: User = field(repr=False)
     roles: dict = field(default_factory=dict, repr=False)
     members: dict = field(default_factory=dict, repr=False)
+    commands_only: set = field(default_factory=set, repr=False)  # Applications added without their bot.
 
     @property
     def everyone(self):

@@ -79,7 +79,7 @@ def thread_member(who, thread):
 
 
 def channel(stored, viewer=None):
-    """A viewer who is in a thread is told so."""
+    """A viewer who is in a thread is told so, and one who may not view a channel is not told its name."""
     data = {
         "id": str(stored.id),
         "guild_id": str(stored.guild.id),
@@ -97,6 +97,8 @@ def channel(stored, viewer=None):
             }
             for who, (allow, deny) in stored.overwrites.items()
         ]
+        if viewer and not permissions.can_view(viewer, stored):
+            data["name"] = "___hidden___"
         kind = FORUM if stored.forum else 0
         return data | {"type": kind, "position": 0, "parent_id": None, "permission_overwrites": overwrites}
     if viewer in stored.members:
@@ -133,7 +135,7 @@ def guild(stored, channels, viewer):
         "member_count": len(stored.members),
         "members": [member(viewer, stored)],
         "roles": [role(each) for each in stored.roles.values()],
-        "channels": [channel(each) for each in own if not each.parent],
+        "channels": [channel(each, viewer) for each in own if not each.parent],
         "threads": [channel(each, viewer) for each in active if permissions.can_view(viewer, each)],
     }
 

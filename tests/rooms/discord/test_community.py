@@ -167,7 +167,7 @@ async def test_a_vote_before_and_after_outlives_a_restart_and_shows_in_totals(qu
 async def test_an_older_install_is_told_what_a_vote_needs(quiet, fake):
     fake.revoke(quiet.bot, quiet.guild, Permission.SEND_POLLS)
     await until(lambda: not quiet.platform._client.guilds[0].me.guild_permissions.send_polls)
-    assert "Send Polls" in (await quiet.command("circle vote", question="Should we?")).content
+    assert "Create Polls" in (await quiet.command("circle vote", question="Should we?")).content
     assert "asks the circle" in (await quiet.command("provoke", question="Should we?")).content
 
 

@@ -54,6 +54,21 @@ async def test_enable_names_a_missing_permission_and_leaves_the_room_off(server,
     assert "**off**" in (await server.command("status")).content
 
 
+async def test_a_channel_that_was_hidden_from_the_start_is_called_by_its_name(server, fake):
+    secret = fake.add_channel(server.guild, "board")
+    fake.overwrite(secret, server.bot, deny=Permission.VIEW_CHANNEL)
+    await server.connect()
+    assert "lacks View Channel in #board" in (await server.command("enable", channel=secret)).content
+
+
+async def test_a_server_that_added_the_commands_without_the_bot_is_told_to_invite_it(server, fake):
+    await server.connect()
+    other = fake.add_guild("Other")
+    other.commands_only.add(server.bot.id)
+    channel, mod = fake.add_channel(other), fake.add_member(other, "max", moderator=True)
+    assert "has invited the bot" in (await server.command("enable", by=mod, channel=channel)).content
+
+
 async def test_a_permission_lost_later_is_named_and_the_turn_is_kept(quiet, fake):
     fake.revoke(quiet.bot, quiet.guild, Permission.MANAGE_WEBHOOKS)
     await quiet.connect()
