@@ -1,5 +1,8 @@
 FROM python:3.11-slim-bookworm
 
+# llama.cpp's binding needs OpenMP.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
+
 # The libraries come first, around an empty package, so that a change to the code does not install them again.
 WORKDIR /opt/circle
 COPY pyproject.toml constraints.txt LICENSE ./

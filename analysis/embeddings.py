@@ -16,6 +16,7 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
+from analysis.hub import NotLoaded, from_disk_or_hub
 from analysis.series import spread
 
 Vectors = NDArray[np.floating[Any]]
@@ -97,17 +98,6 @@ class Embedder:
         return vectors
 
 
-def quieten_transformers() -> None:
-    """Drop its load reports and the bar for reading weights, and keep the bars for downloads."""
-    from huggingface_hub.utils import enable_progress_bars
-    from transformers.utils import logging as transformers_logging
-
-    transformers_logging.set_verbosity_error()
-    transformers_logging.disable_progress_bar()
-    if "HF_HUB_DISABLE_PROGRESS_BARS" not in os.environ:
-        enable_progress_bars()
-
-
 @contextmanager
 def _turn() -> Iterator[None]:
     """A tokenizer must not be used by two threads at once. With one lock, its holder could jump the line."""
@@ -158,16 +148,10 @@ def _pieces(text: str, model: Any) -> list[str]:
 def _load(name: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    quieten_transformers()
     try:
-        # The copy on disk first, so that a start needs no network.
-        return SentenceTransformer(name, local_files_only=True)
-    except Exception:
-        log.info("Downloading the embedding model %s. This happens once.", name)
-    try:
-        return SentenceTransformer(name)
-    except Exception as error:  # The hub, the loader and the network each raise their own kinds.
+        return from_disk_or_hub(functools.partial(SentenceTransformer, name), f"the embedding model {name}")
+    except NotLoaded as error:
         raise EmbeddingError(
-            f"Cannot load the embedding model '{name}' ({str(error).splitlines()[0]}). Check the "
-            "connection to huggingface.co, or set 'embedding.model' to another name or a local folder."
+            f"Cannot load the embedding model '{name}' ({error}). Check the connection to huggingface.co, "
+            "or set 'embedding.model' to another name or a local folder."
         ) from error

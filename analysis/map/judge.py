@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.embeddings import quieten_transformers
+from analysis.hub import NotLoaded, from_disk_or_hub
 from analysis.series import Floats
 
 DEFAULT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -43,15 +43,10 @@ DEFAULT_JUDGE = Judge()
 def _load(name: str) -> Any:
     from sentence_transformers import CrossEncoder
 
-    quieten_transformers()
     # Half precision, in which some are saved, is many times slower on a processor.
     load = functools.partial(CrossEncoder, name, max_length=TOKENS, model_kwargs={"dtype": "float32"})
     try:
-        return load(local_files_only=True)
-    except Exception:
-        log.info("Downloading %s, which tells the sides of a debate. This happens once.", name)
-    try:
-        return load()
-    except Exception as error:  # The hub, the loader and the network each raise their own kinds.
-        log.warning("Cannot load '%s' (%s). People's turns get no side.", name, str(error).partition("\n")[0])
+        return from_disk_or_hub(load, f"{name}, which tells the sides of a debate")
+    except NotLoaded as error:
+        log.warning("Cannot load '%s' (%s). People's turns get no side.", name, error)
         return None

@@ -1,4 +1,4 @@
-"""Ends the process on SIGTERM, whatever it is doing.
+"""Ends the process on SIGTERM or Ctrl-C, whatever it is doing.
 
 A thread that is embedding or drawing cannot be cancelled, and Python would wait for it at exit. Leaving it
 behind is safe: what matters is in the store, which is written to survive a SIGKILL.
@@ -63,6 +63,10 @@ async def _stoppably(program: Coroutine[Any, Any, None]) -> None:
     signal.signal(signal.SIGTERM, stop)
     try:
         await program
+    except asyncio.CancelledError:
+        if not asked:  # By Ctrl-C. All is closed, and a thread may be in the middle of a long download.
+            _exit(128 + signal.SIGINT)
+        raise
     except Exception as error:
         if asked:
             log.warning("While stopping: %s", error)
@@ -79,8 +83,8 @@ def _give_up() -> None:
         _exit()
 
 
-def _exit() -> NoReturn:
+def _exit(status: int = 0) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError, RuntimeError):
             stream.flush()
-    os._exit(0)
+    os._exit(status)

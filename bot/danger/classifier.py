@@ -4,20 +4,19 @@ The tuning is a low-rank change to each of its linear layers, which `python -m b
 """
 
 import functools
-import logging
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from analysis.embeddings import EmbeddingError, quieten_transformers
+from analysis.embeddings import EmbeddingError
+from analysis.hub import NotLoaded, from_disk_or_hub
 
 BASE = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 TUNING = Path(__file__).with_name("tuning.safetensors")
 WINDOW, OVERLAP = 80, 24  # Tokens. A longer text is read in pieces, and its worst piece counts.
 ENDS = 2000  # Characters. Of a longer paste, only so many are read at each end.
 
-log = logging.getLogger(__name__)
 _in_use = threading.Lock()
 
 
@@ -56,24 +55,17 @@ def untuned() -> tuple[Any, Any]:
     from tokenizers import Tokenizer
     from transformers import XLMRobertaModel
 
-    def fetch(*, local: bool) -> tuple[Any, Any]:
-        tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json", local_files_only=local))
+    def load(**where: bool) -> tuple[Any, Any]:
+        tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json", **where))
         tokenizer.no_padding()
         tokenizer.enable_truncation(WINDOW, stride=OVERLAP)
-        return tokenizer, XLMRobertaModel.from_pretrained(
-            BASE, local_files_only=local, add_pooling_layer=False
-        )
+        return tokenizer, XLMRobertaModel.from_pretrained(BASE, add_pooling_layer=False, **where)
 
-    quieten_transformers()
     try:
-        return fetch(local=True)  # So that a start needs no network.
-    except Exception:
-        log.info("Downloading %s, which notices a person in danger. This happens once.", BASE)
-    try:
-        return fetch(local=False)
-    except Exception as error:  # The hub, the loader and the network each raise their own kinds.
+        return from_disk_or_hub(load, f"{BASE}, which notices a person in danger")
+    except NotLoaded as error:
         raise EmbeddingError(
-            f"Cannot load '{BASE}', which notices a person in danger ({str(error).splitlines()[0]}). "
+            f"Cannot load '{BASE}', which notices a person in danger ({error}). "
             "Check the connection to huggingface.co."
         ) from error
 

@@ -4,7 +4,6 @@ All work happens in one worker thread, which looks at a stop flag between tokens
 """
 
 import asyncio
-import logging
 import threading
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,14 +12,9 @@ from bot.config import ModelSettings
 from bot.errors import ModelError, ModelUnavailable
 from bot.models.base import Chat, Finish
 from bot.models.embedded import weights
-from bot.models.embedded.catalogue import DEFAULT_MODEL, default_model, shortfall
-from bot.models.embedded.llama_cpp import PROMPT_SLICE, TOP_K, LlamaCpp
+from bot.models.embedded.llama_cpp import LlamaCpp
 from bot.models.embedded.transformer import Transformer
 from personas import Sampling
-
-__all__ = ["DEFAULT_MODEL", "PROMPT_SLICE", "TOP_K", "EmbeddedBackend", "default_model", "log", "shortfall"]
-
-log = logging.getLogger(__name__)
 
 
 class EmbeddedBackend:

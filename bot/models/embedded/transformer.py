@@ -1,29 +1,21 @@
 """Runs a model that has no GGUF file through transformers, which is several times slower."""
 
+import functools
 import inspect
-import logging
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import regex
 
-from analysis.embeddings import quieten_transformers
+from analysis.hub import from_disk_or_hub
 from bot.models.base import Chat, Finish
 from bot.models.embedded.llama_cpp import PROMPT_SLICE, TOP_K
 from personas import Sampling
 
-log = logging.getLogger(__name__)
-
 
 class Transformer:
     def __init__(self, name: str) -> None:
-        quieten_transformers()
-        try:
-            # The copy on disk first, so that a start needs no network.
-            self._load(name, local_files_only=True)
-        except Exception:
-            log.info("Downloading the language model %s. This happens once.", name)
-            self._load(name, local_files_only=False)
+        from_disk_or_hub(functools.partial(self._load, name), f"the language model {name}")
         self.trained_tokens: int | None = getattr(self._model.config, "max_position_embeddings", None)
         self.size: int = self._model.num_parameters()
         # transformers is renaming this argument.

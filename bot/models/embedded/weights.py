@@ -22,6 +22,7 @@ PREFERRED = ("q4_k_m", "q4_0", "q8_0")
 
 _HUB_NAME = re.compile(r"(?:(?:https://)?(?:hf|huggingface)\.co/)?([\w.-]+(?:/[\w.-]+)?)(?:[:/](.+))?")
 _CONVERTED = re.compile(r"config\.json|tokenizer\.json|[^/]+\.safetensors")  # All that a conversion reads.
+_WEIGHTS = re.compile(r"model(?:-\d+-of-\d+)?\.safetensors")
 _PART = re.compile(r"-\d{5}-of-\d{5}")
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,11 @@ def _fetch(repository: str, wanted: str, folder: Path, bar: type[Any]) -> bool:
     if known is None:
         if not wanted and isinstance(try_to_load_from_cache(repository, "config.json"), str):
             return False  # transformers has it, and a start needs no network.
-        return _download_gguf(repository, wanted, folder, bar)
+        if _download_gguf(repository, wanted, folder, bar):
+            return True
+        # Into transformers' cache, since its own download could not be stopped.
+        _download(repository, [name for name in _listing(repository) if _WEIGHTS.fullmatch(name)], None, bar)
+        return False
     with suppress(HfHubHTTPError):  # A mirror may hold only the original weights.
         if known.ready_made and _download_gguf(known.ready_made, "", folder, bar):
             return True
@@ -91,9 +96,11 @@ def _listing(repository: str) -> list[str]:
     return [file.rfilename for file in HfApi().model_info(repository).siblings]
 
 
-def _download(repository: str, files: list[str], folder: Path, bar: type[Any]) -> None:
-    from huggingface_hub import HfApi, hf_hub_url
+def _download(repository: str, files: list[str], folder: Path | None, bar: type[Any]) -> None:
+    from huggingface_hub import HfApi, constants, hf_hub_url
 
+    # Xet would swallow the exception with which the bar stops a download, and Ctrl-C would wait for it.
+    constants.HF_HUB_DISABLE_XET = True
     hub = HfApi()
     addresses = [hf_hub_url(repository, name) for name in files]
     size = sum(hub.get_hf_file_metadata(url=address).size or 0 for address in addresses)
