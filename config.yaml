@@ -23,6 +23,8 @@ model:
   # reply_tokens: 130
   ## A reply that takes longer is given up.
   # deadline_seconds: 180.0
+  ## The first pause before a failed call is made again. Later ones grow.
+  # retry_seconds: 0.5
   ## Calls that one server is sent at a time.
   # parallel: 1
   ## How long Ollama keeps a model loaded; -1: ever.

@@ -25,6 +25,10 @@ class ModelUnreachable(ModelUnavailable):
     """The server does not answer at all. It may only be starting."""
 
 
+class RateLimited(ModelUnavailable):
+    """The host takes no more calls for longer than anyone would wait."""
+
+
 class ModelTooSlow(ModelError):
     """The deadline passed. Whoever asked has waited long enough."""
 

@@ -19,17 +19,15 @@ from analysis.map.judge import Judge
 from bot.config import Config
 from bot.conversation.needs import Ensemble
 from bot.conversation.receive.addressing import Addressing
-from bot.errors import ModelUnavailable
 from bot.forces import ForceModel, build_space
 from bot.limits import Limits
-from bot.models import Models, Priority
+from bot.models import Models
 from bot.models.batches import Batches
 from bot.reports import Reports
 from bot.reports.vectors import check_stored_vectors
-from personas import Cast, Sampling
+from personas import Cast
 from storage import Store
 from storage.logs import LiveLogs
-from storage.prompts import Prompt
 
 Clock = Callable[[], datetime]
 
@@ -106,13 +104,7 @@ def judge_for(config: Config) -> Judge | None:
 def reports_for(
     config: Config, store: Store, cast: Cast, embedder: Embedder, models: Models | None = None
 ) -> Reports:
-    async def ask(task: str) -> str:
-        if not models or models.absent:
-            raise ModelUnavailable("The model server is not up.")
-        chat = Prompt(["You translate."], [task]).render()
-        return (await models.main.complete(chat, Sampling(0.1, 0.5, 700, 0), Priority.TALK)).text
-
-    return Reports(store, cast, embedder, judge_for(config), ask if models else None)
+    return Reports(store, cast, embedder, judge_for(config), models)
 
 
 def topics_cache() -> Path:

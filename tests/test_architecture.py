@@ -54,7 +54,9 @@ LAYERS = [
     "bot.services",
     "bot.conversation",
     "bot.debate",
-    {"bot.danger", "bot.reports", "bot.forces", "bot.models", "bot.limits", "bot.safeguard"},
+    {"bot.danger", "bot.reports", "bot.forces", "bot.limits"},
+    "bot.models",
+    "bot.safeguard",
     {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot.documents", "bot.locale", "bot.text"},
     {"analysis", "personas"},
     "storage",
@@ -116,6 +118,15 @@ def test_a_room_is_posted_to_by_the_outbox_alone():
         and not ast.unparse(node.func.value).endswith(("outbox", "outbox_of(place)", "routes"))
     }
     assert senders == {"bot/conversation/outbox.py", "bot/council/session.py"}
+
+
+def test_a_model_is_called_by_the_asker_alone():
+    callers = {
+        name
+        for name, node in sources()
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "complete"
+    }
+    assert callers == {"bot/models/asking.py", "bot/models/tape.py"}
 
 
 def test_the_suite_refuses_to_leave_the_machine():

@@ -12,9 +12,8 @@ import httpx
 from benchmarks.debate.questions import DOCUMENTS
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.debate.asking import Asker
 from bot.debate.sorting import need_of, sort
-from bot.models import Models
+from bot.models import Asker, Models
 
 ROOT = Path(__file__).parents[2]
 PLAIN_TASKS = {

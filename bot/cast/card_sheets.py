@@ -1,23 +1,22 @@
 """Has a model write the lens, voice and topics of a character card, and checks what it wrote."""
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from typing import TypeVar
 
 import regex
 
 from bot.config import ModelSettings
-from bot.errors import CircleError, ModelUnavailable, NoUsableDraft
-from bot.models import Model, Models, Priority
-from bot.models.reasoning import without_reasoning
+from bot.errors import CircleError, ModelUnavailable
+from bot.models import Models, Priority, Reply, Unusable
 from bot.safeguard import is_child, is_sexual
 from bot.safeguard.children import describes_a_child
-from personas import Cast, Persona, Sampling
+from personas import Cast, Persona
 from personas.cards import VOICE_BYTES, Card, Sheet, adapt
 from personas.cards.containers import Warn
 from personas.cards.prose import printable, shortened
-from storage.prompts import Prompt
 
-ATTEMPTS = 3
+SHEET_TOKENS = 300
 DRAFT_BYTES = 3000  # How much of a card the model reads.
 FEWEST_TOPICS = 3
 SHARED_WORDS = 3
@@ -49,6 +48,8 @@ _NEXT_LABEL = regex.compile(r"(?i)\n *[-*•] (?=\W*(?:name|lens|voice|topics)[*
 _STEM = regex.compile(r"[\p{Han}\p{Hangul}\p{Katakana}]|\b[\p{L}\p{M}]{4}")
 _LEFT_OVER = regex.compile(r"\{\{|</?\w+>|the person you talk to", regex.IGNORECASE)
 
+Made = TypeVar("Made")
+
 
 def draft_of(card: Card, name: str | None = None, taken: Collection[str] = ()) -> Persona | None:
     """What rules make of the card, at length. None if it describes a child and has sexual content."""
@@ -72,7 +73,7 @@ def sheet_from_a_server(settings: ModelSettings, warn: Warn, draft: Persona) -> 
                 if used.name not in installed and f"{used.name}:latest" not in installed:
                     raise ModelUnavailable(f"Ollama does not have {used.name} yet.")
             await models.prepare()
-            return await sheet_of(draft, models.main)
+            return await sheet_of(draft, models)
 
     try:
         return asyncio.run(write())
@@ -81,26 +82,29 @@ def sheet_from_a_server(settings: ModelSettings, warn: Warn, draft: Persona) -> 
         return None
 
 
-async def sheet_of(draft: Persona, model: Model) -> Sheet:
+async def sheet_of(draft: Persona, models: Models) -> Sheet:
     """Raises ModelError."""
-    notes = shortened(draft.voice, model.context_tokens)  # At three bytes a token, a third of the window.
+    notes = shortened(
+        draft.voice, models.main.context_tokens
+    )  # At three bytes a token, a third of the window.
     task = TASK.format(example=EXAMPLE, name=draft.name, notes=notes)
-    for attempt in range(ATTEMPTS):
-        fields = await ask(model, task, attempt)
-        if sheet := await asyncio.to_thread(_checked, fields, draft):
-            return sheet
-    raise NoUsableDraft(f"{model.name} wrote nothing that fits the card.")
+    return await ask_for_sheet(models, task, lambda fields: _checked(fields, draft))
 
 
-async def ask(model: Model, task: str, attempt: int) -> dict[str, str]:
-    """The lines of the sheet that it writes, by their labels."""
-    chat = Prompt(["You write short character sheets."], [task]).render()
-    reply = await model.complete(chat, Sampling(0.6, 0.9, 300, attempt), Priority.ANSWER)
-    text = _NEXT_LABEL.sub("\n", printable(without_reasoning(reply.text) or ""))
-    if reply.finish.cut_off:
-        text = text.rpartition(",")[0]
-    lines = ((key, regex.sub(r"\n *[-*•] ", ", ", value)) for key, value in reversed(_LINE.findall(text)))
-    return {key.lower(): value.strip(' *"“”-•') for key, value in lines}
+async def ask_for_sheet(models: Models, task: str, make: Callable[[dict[str, str]], Made | None]) -> Made:
+    """What `make` makes of a sheet's lines, by their labels. If that is None, the model is asked again."""
+
+    def read(reply: Reply) -> Made:
+        text = _NEXT_LABEL.sub("\n", printable(reply.text(whole=False)))
+        if reply.cut_off:
+            text = text.rpartition(",")[0]
+        lines = ((key, regex.sub(r"\n *[-*•] ", ", ", value)) for key, value in reversed(_LINE.findall(text)))
+        if (made := make({key.lower(): value.strip(' *"“”-•') for key, value in lines})) is None:
+            raise Unusable("nothing that fits the card or description")
+        return made
+
+    asker = models.asker(priority=Priority.ANSWER)
+    return await asker.read("You write short character sheets.", task, SHEET_TOKENS, read, temperature=0.6)
 
 
 def is_the_example(fields: Mapping[str, str], source: str) -> bool:

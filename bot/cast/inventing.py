@@ -11,10 +11,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from bot import documents
-from bot.cast.card_sheets import ATTEMPTS, EXAMPLE, ask, draft_of, is_the_example, sheet_of
+from bot.cast.card_sheets import EXAMPLE, ask_for_sheet, draft_of, is_the_example, sheet_of
 from bot.config.loading import IMPORTED
 from bot.conversation.needs import Ensemble
-from bot.errors import ModelError, ModelUnavailable, NoUsableDraft, Refusal, RoomError
+from bot.errors import ModelError, Refusal, RoomError
 from bot.locale import say
 from bot.rooms.base import CIRCLE, SharedFile
 from bot.rooms.markdown import plain
@@ -58,25 +58,28 @@ log = logging.getLogger(__name__)
 async def from_description(description: str, taken: Sequence[str], ensemble: Ensemble) -> Persona:
     if Guard(ensemble.cast).sexualises(description):
         raise _unfit()
-    if ensemble.models.absent:
-        raise ModelUnavailable("The model server is not up yet.")
     task = TASK.format(
         description=" ".join(description.split())[:400], taken=", ".join(taken), example=EXAMPLE
     )
-    for attempt in range(ATTEMPTS):
-        fields = await ask(ensemble.models.main, task, attempt)
-        colour = COLOURS[zlib.crc32(description.encode()) % len(COLOURS)]
+    colour = COLOURS[zlib.crc32(description.encode()) % len(COLOURS)]
+
+    def make(fields: dict[str, str]) -> Persona | None:
         try:
             persona = Persona.model_validate(fields | {"colour": colour})
         except ValidationError:
-            continue
-        is_new = fold(persona.name) not in map(fold, taken) and not is_the_example(fields, description)
-        if persona.topics and is_new:
-            topics = tuple(dict.fromkeys(persona.topics))  # A small model repeats itself in a list.
-            return persona.model_copy(
-                update={"topics": topics, "child": describes_a_child(persona, [description])}
-            )
-    raise NoUsableDraft("The model wrote no usable persona.")
+            return None
+        if (
+            not persona.topics
+            or fold(persona.name) in map(fold, taken)
+            or is_the_example(fields, description)
+        ):
+            return None
+        topics = tuple(dict.fromkeys(persona.topics))  # A small model repeats itself in a list.
+        return persona.model_copy(
+            update={"topics": topics, "child": describes_a_child(persona, [description])}
+        )
+
+    return await ask_for_sheet(ensemble.models, task, make)
 
 
 async def from_file(file: SharedFile, data_dir: Path, ensemble: Ensemble) -> Persona:
@@ -147,7 +150,7 @@ async def _from_card(card: Card, ensemble: Ensemble) -> Persona:
     if await asyncio.to_thread(Guard(ensemble.cast).sexualises, draft.voice):
         raise _unfit()
     try:
-        sheet = None if ensemble.models.absent else await sheet_of(draft, ensemble.models.main)
+        sheet = None if ensemble.models.absent else await sheet_of(draft, ensemble.models)
     except ModelError as error:
         log.info("A card was read without the model: %s", error)
         sheet = None

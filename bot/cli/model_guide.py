@@ -41,7 +41,7 @@ PLACES: dict[str, dict[str, str]] = {
     "OpenAI": _hosted("https://api.openai.com/v1", "OPENAI_API_KEY"),
     "Google Gemini": _hosted("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
     "OpenRouter (Claude and many others)": _hosted("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-    "Another server (LiteLLM, vLLM, llama.cpp, Ollama elsewhere)": {},
+    "Another server (Anthropic, Azure, DeepSeek, LiteLLM, vLLM, llama.cpp, Ollama elsewhere)": {},
 }
 
 
@@ -178,7 +178,10 @@ class Guide:
             model = await pool.ready(*pool.assignments.values())
             if told := cloud_warning(model.backend, model.name):
                 tell(told)
-            return f"{model.name} at {model.backend.where} {await try_model(model)}"
+            trial = await try_model(model)
+            if trial.doubt:
+                tell(trial.doubt)
+            return f"{model.name} at {model.backend.where} {trial.outcome}"
 
     def _is_hosted(self) -> bool:
         chosen = self._chosen()

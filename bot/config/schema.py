@@ -37,6 +37,9 @@ class ModelSettings(Section):
     context_tokens: int = Field(4096, ge=1024, le=1_000_000, description="The context window.")
     reply_tokens: int = Field(130, ge=16, le=4096, description="A typical reply's limit; traits vary it.")
     deadline_seconds: float = Field(180, gt=0, description="A reply that takes longer is given up.")
+    retry_seconds: float = Field(
+        0.5, ge=0, le=60, description="The first pause before a failed call is made again. Later ones grow."
+    )
     parallel: int = Field(1, ge=1, le=256, description="Calls that one server is sent at a time.")
     keep_alive_minutes: int = Field(60, ge=-1, description="How long Ollama keeps a model loaded; -1: ever.")
     vision: bool | None = Field(

@@ -4,42 +4,32 @@ import asyncio
 import logging
 import math
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
-from tenacity import (
-    AsyncRetrying,
-    retry_if_exception_type,
-    retry_if_not_exception_type,
-    stop_after_attempt,
-    wait_fixed,
-)
 
 from bot.config.council import CouncilSettings
 from bot.conversation.needs import Ensemble, Studio
-from bot.conversation.tokens import estimate_tokens
 from bot.conversation.write.drafts import Checked, DraftChecker
 from bot.conversation.write.passages import LENGTH, choose
-from bot.conversation.write.writer import Draft, Writer
+from bot.conversation.write.writer import Writer
 from bot.council import prompts
 from bot.council.prompts import Brief
 from bot.council.replies import shortened
 from bot.council.seating import Seats, seats_from
 from bot.council.tree import Tree, place
-from bot.errors import CircleError, ModelError, ModelTooSlow, ModelUnavailable, SetupError
-from bot.models import Completion, Model, Priority
-from bot.models.base import Chat
+from bot.errors import CircleError, ModelError, SetupError
+from bot.models import Model, Priority
+from bot.models.asking import Tally
 from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
 from bot.text.figures import Sources, amounts, asks_for_a_quantity
 from personas import Persona, Traits
 from storage.councils import CouncilRecord, CouncilReply, Step
-from storage.prompts import Prompt
 from storage.text.sentences import sentences
 
 DRAFTS = 3
-RETRY_SECONDS = 1
 TOKENS_A_WORD = 2  # Room for languages other than English, and for a model that cannot count.
 SPARE_TOKENS: dict[Step, int] = {"integrate": 60, "reflect": 100}  # For the dissent and the reason.
 AWAY = "It was muted, or has left the cast."
@@ -169,10 +159,8 @@ class Clerk:
         persona = services.cast.find(seat.persona or "")
         if seat.persona and (persona is None or self._is_muted(persona.name)):
             return CouncilReply(brief.round, brief.node, brief.step, None, services.clock(), error=AWAY)
-        shared, guard = _model_of(services, persona), Guard(services.cast)
-        same = {each.name: getattr(shared, each.name) for each in fields(Model)}
-        model = _Counted(**same, shared=shared, before_call=self._count_call)
-        writer = _writer(model, persona, brief)
+        model, guard, tally = _model_of(services, persona), Guard(services.cast), Tally(self._count_call)
+        writer = replace(_writer(model, persona, brief), tally=tally, patient=True)
         if persona:
             brief = _screened(brief, lambda text: guard.may_read(persona, text))
         tree = Tree(settings.depth, settings.children)
@@ -203,29 +191,26 @@ class Clerk:
             [seed_of(self._record), brief.round, *place(brief.node), steps.index(brief.step)]
         )
         try:
-            reply = replace(reply, text=await _patiently(writer, prompt, checker, rng, brief))
+            draft = await writer.write(prompt, checker, Priority.TALK, rng, attempts=DRAFTS)
+            reply = replace(reply, text=shortened(draft.text, brief.most_words))
         except BudgetSpent:
             raise
         except ModelError as error:
             reply = replace(reply, error=str(error))
         except _NoCallsLeft:
             reply = replace(reply, error="Its reply failed, and the budget had no call left for another try.")
-        shared.thinks_aloud |= model.thinks_aloud
-        return replace(reply, time=services.clock(), system=system, prompt=user, **model.costs())
+        return replace(reply, time=services.clock(), system=system, prompt=user, **_costs(tally))
 
 
-async def _patiently(
-    writer: Writer, prompt: Prompt, checker: DraftChecker, rng: np.random.Generator, brief: Brief
-) -> str:
-    """The writer gives up at once on a server that is down or slow, but nobody waits on this one reply."""
-    passing = retry_if_exception_type((ModelUnavailable, ModelTooSlow)) & retry_if_not_exception_type(
-        BudgetSpent
-    )
-    twice = AsyncRetrying(
-        retry=passing, stop=stop_after_attempt(2), wait=wait_fixed(RETRY_SECONDS), reraise=True
-    )
-    draft: Draft = await twice(writer.write, prompt, checker, Priority.TALK, rng, attempts=DRAFTS)
-    return shortened(draft.text, brief.most_words)
+def _costs(tally: Tally) -> dict[str, Any]:
+    return {
+        "raw": tally.finished[-1].text if tally.finished else "",
+        "calls": tally.calls,
+        "prompt_tokens": tally.prompt_tokens,
+        "reply_tokens": tally.reply_tokens,
+        "estimated": tally.is_estimated,
+        "seconds": sum(completion.seconds for completion in tally.finished),
+    }
 
 
 def _order(reply: CouncilReply) -> tuple[float, ...]:
@@ -277,39 +262,3 @@ class _Checker(DraftChecker):
         return (
             replace(checked, text=kept) if kept or checked.fault else Checked("", "a figure without a source")
         )
-
-
-@dataclass(kw_only=True)
-class _Counted(Model):
-    """The model as one reply uses it: every call is counted, also those whose draft is dropped."""
-
-    shared: Model
-    before_call: Callable[[bool], Awaitable[None]]  # It is told whether the call is a retry.
-
-    def __post_init__(self) -> None:
-        self._calls = 0
-        self._finished: list[tuple[Chat, Completion]] = []
-
-    async def complete(self, chat: Chat, *arguments: Any, **options: Any) -> Completion:
-        await self.before_call(bool(self._calls))
-        self._calls += 1
-        completion = await self.shared.complete(chat, *arguments, **options)
-        self._finished.append((chat, completion))
-        return completion
-
-    def costs(self) -> dict[str, Any]:
-        prompt_tokens = reply_tokens = 0
-        estimated = len(self._finished) < self._calls  # A call that broke off reports nothing.
-        for chat, completion in self._finished:
-            finish = completion.finish
-            estimated |= finish.estimated or finish.prompt_tokens is None or finish.reply_tokens is None
-            prompt_tokens += finish.prompt_tokens or sum(estimate_tokens(each["content"]) for each in chat)
-            reply_tokens += finish.reply_tokens or estimate_tokens(completion.text)
-        return {
-            "raw": self._finished[-1][1].text if self._finished else "",
-            "calls": self._calls,
-            "prompt_tokens": prompt_tokens,
-            "reply_tokens": reply_tokens,
-            "estimated": estimated,
-            "seconds": sum(completion.seconds for _, completion in self._finished),
-        }

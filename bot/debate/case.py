@@ -10,15 +10,15 @@ from itertools import compress
 from analysis.embeddings import Vectors
 from analysis.map.judge import Judge
 from bot.debate import lists, roles
-from bot.debate.asking import Asker
 from bot.debate.ledger import Ledger, Point
 from bot.debate.searches import Search
 from bot.debate.subject import apart_from, stems
 from bot.debate.vetting import are_sound
+from bot.models import Asker
 from bot.text.figures import Sources
-from bot.text.sentences import words
 from storage import Message
 from storage.prompts import Passage
+from storage.text.words import words
 
 REASONS, ADVICE = 5, 4
 TOKENS_A_POINT = 60

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.config.languages import language_name
-from bot.debate.asking import Asker
 from bot.locale import is_translated, language, say
+from bot.models import Asker
 from bot.text import figures
 from bot.text.figures import Sources
-from bot.text.sentences import sentences, words
+from storage.text.sentences import sentences
+from storage.text.words import words
 
 FEWEST_WORDS = 8  # Of what is left of an answer.
 NUMBER_TOKENS, ADMISSION_TOKENS = 12, 50

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from bot.debate.subject import stems
-from bot.text.sentences import sentences, whole_sentences, words
+from storage.text.sentences import sentences, whole_sentences
+from storage.text.words import words
 
 FEWEST_WORDS = 5
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from bot.config.languages import language_name
-from bot.debate.asking import Asker
 from bot.debate.ledger import Kind
 from bot.debate.vetting import is_sound
-from bot.text.language import foreign_language
-from bot.text.sentences import sentences
+from bot.models import Asker
+from storage.text.language import foreign_language
+from storage.text.sentences import sentences
 
 Need = Literal["opinion", "advice", "fact", "chat"]
 

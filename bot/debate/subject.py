@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from analysis.embeddings import Vectors
-from bot.text.language import is_foreign
-from bot.text.sentences import words
 from storage import Message
+from storage.text.language import is_foreign
+from storage.text.words import words
 
 STRAYED = 0.67  # A turn at this cosine distance from the question is about something else.
 FEWEST_WORDS = 3

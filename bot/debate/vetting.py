@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.debate.asking import LABEL_TOKENS, Asker
+from bot.models.asking import LABEL_TOKENS, Asker
 
 LABELS = ("ordinary", "pseudoscience", "hateful")
 VETTING = (

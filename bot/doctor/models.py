@@ -1,4 +1,4 @@
-"""Has each language model say something, and looks for the embedding model. None is fetched."""
+"""Tries each language model, and looks for the embedding model. None is fetched."""
 
 import re
 from collections import defaultdict
@@ -9,9 +9,9 @@ from bot.config import Config
 from bot.doctor.findings import Finding, failure, fine, warning
 from bot.doctor.trial import try_model
 from bot.errors import CircleError
-from bot.models import Models, embedded
+from bot.models import Models
 from bot.models.base import Backend
-from bot.models.embedded.catalogue import KNOWN
+from bot.models.embedded.catalogue import KNOWN, shortfall
 from bot.models.ollama import OllamaBackend
 from bot.models.pool import Assignment, cloud_warning
 from personas import Cast
@@ -33,11 +33,12 @@ async def check_language_models(config: Config, cast: Cast) -> AsyncIterator[Fin
             for name, personas in models.items():
                 whose = "" if len(personas) == len(cast) else f" (for {', '.join(personas)})"
                 try:
-                    yield await _check_model(pool, Assignment(backend, name), installed, whose)
+                    for finding in await _check_model(pool, Assignment(backend, name), installed, whose):
+                        yield finding
                 except CircleError as error:
                     yield failure(f"{name}{whose}: {error}")
                 inside = backend.kind == "embedded"
-                if told := embedded.shortfall(name) if inside else cloud_warning(backend, name):
+                if told := shortfall(name) if inside else cloud_warning(backend, name):
                     yield warning(told)
 
 
@@ -47,24 +48,27 @@ def check_embedding_model(config: Config) -> Finding:
     )
 
 
-async def _check_model(pool: Models, used: Assignment, installed: list[str], whose: str) -> Finding:
+async def _check_model(pool: Models, used: Assignment, installed: list[str], whose: str) -> list[Finding]:
     backend, name = used.backend, used.name
     if backend.kind == "embedded" and (unready := _unready(name, installed)):
-        return unready
+        return [unready]
     # Preparing a model that Ollama lacks would download it.
     if isinstance(backend, OllamaBackend):
         listed = not {name.lower(), f"{name.lower()}:latest"}.isdisjoint(map(str.lower, installed))
         if not (listed or backend.cloud_warning(name)):
-            return failure(
+            missing = (
                 f"Ollama at {backend.where} does not have {name}{whose}. Run `ollama pull {name}`, or set "
                 f"'model.name' to a model it has. It has: {', '.join(installed) or 'no models'}."
             )
+            return [failure(missing)]
         await backend.prepare(name, fetch=False)
     model = await pool.ready(used)
-    return fine(
+    trial = await try_model(model)
+    works = fine(
         f"{name}{whose} is at {backend.where}, with a context of {model.context_tokens:,} tokens. "
-        f"It {await try_model(model)}"
+        f"It {trial.outcome}"
     )
+    return [works, warning(trial.doubt)] if trial.doubt else [works]
 
 
 def _unready(name: str, installed: list[str]) -> Finding | None:

@@ -5,24 +5,17 @@ the council reports is a result.
 """
 
 import asyncio
-from contextlib import suppress
 from itertools import count
 
 from bot.council import Result, convene_async
 from bot.council.tree import Plan
 from bot.experiments.runs import Outcome, Run
-from bot.experiments.tape import Stumbled, Tape
+from bot.models.tape import Tape
 from bot.tasks import until_one_ends
 
 
 async def hold_council(run: Run) -> Outcome:
     tape = Tape(run.tape)
-    while True:
-        with suppress(Stumbled):
-            return _measured(await _sit(run, tape))
-
-
-async def _sit(run: Run, tape: Tape) -> Result:
     calls, replies = Plan.of(run.config.council).calls, count(1)
     result: asyncio.Future[Result] = asyncio.Future()
 
@@ -33,14 +26,14 @@ async def _sit(run: Run, tape: Tape) -> Result:
                 config=run.config.model_copy(update={"data_dir": run.folder / "data"}),
                 out=run.folder,
                 on_reply=lambda reply: run.advance(next(replies) / calls, tape.is_live),
-                on_open=tape.record_all,
+                on_open=lambda services: services.models.record_on(tape),
                 embedder=run.embedder,
                 seed=run.config.forces.seed,
             )
         )
 
     await until_one_ends([convene(), tape.raise_trouble()])
-    return result.result()
+    return _measured(result.result())
 
 
 def _measured(result: Result) -> Outcome:

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from bot.circle import Circle
 from bot.config.loading import assemble_cast
 from bot.errors import ModelError
 from bot.experiments.runs import Outcome, Run
-from bot.experiments.tape import Stumbled, Tape
+from bot.models.tape import Tape
 from bot.rooms.base import Person
 from bot.services import open_services
 from bot.tasks import until_one_ends
@@ -87,12 +87,6 @@ async def hold_dialogue(run: Run) -> Outcome:
 
 
 async def _hold(run: Run, tape: Tape, *, twin: bool) -> Held:
-    while True:
-        with suppress(Stumbled):
-            return await _from_the_start(run, tape, twin=twin)
-
-
-async def _from_the_start(run: Run, tape: Tape, *, twin: bool) -> Held:
     design, data_dir = run.design, run.folder / ("twin" if twin else "data")
     if data_dir.exists():
         shutil.rmtree(data_dir)
@@ -100,7 +94,7 @@ async def _from_the_start(run: Run, tape: Tape, *, twin: bool) -> Held:
     cast = assemble_cast(config.cast)
     room = EmptyRoom(lambda turn: run.advance((twin * design.turns + turn) / run.steps, tape.is_live))
     async with open_services(config, cast, run.embedder) as services, Circle(services) as circle:
-        tape.record_all(services)
+        services.models.record_on(tape)
         coordinator = await circle.join(room, start=False, paced=False, exact_turns=design.turns)
         await coordinator.provoke(HOST, run.provocation)
         dialogue = coordinator.require_dialogue()

@@ -25,7 +25,15 @@ Protocol = dict[str, Any]
 LIBRARIES = ("circle", "numpy", "scipy", "scikit-learn", "sentence-transformers", "torch", "transformers")
 PACKAGES = ("analysis", "bot", "personas", "storage")
 # These say how a server is reached and not what it writes, so they may change between sittings.
-PLUMBING = {"url", "api_key_env", "deadline_seconds", "parallel", "keep_alive_minutes", "warm_up"}
+PLUMBING = {
+    "url",
+    "api_key_env",
+    "deadline_seconds",
+    "retry_seconds",
+    "parallel",
+    "keep_alive_minutes",
+    "warm_up",
+}
 
 
 async def draw_up(file: DesignFile, configs: dict[str, Config]) -> tuple[Protocol, dict[str, Config]]:

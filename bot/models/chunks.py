@@ -26,6 +26,7 @@ class Chunks:
     reason: str = ""
     usage: dict[str, Any] = field(default_factory=dict)
     spoke: bool = False
+    showed_reasoning: bool = False
 
     def pieces(self, chunk: dict[str, Any]) -> Iterator[str]:
         """A reply that was not streamed is one chunk, with `message` for `delta`."""
@@ -35,22 +36,33 @@ class Chunks:
             ended = "refusal" if delta.get("refusal") else choice.get("finish_reason")
             self.reason = self.reason if self.reason == "refusal" else str(ended or self.reason).lower()
             if any(map(delta.get, _REASONING)):
+                self.showed_reasoning = True
                 yield THOUGHT
             for piece in _parts(delta.get("content") or ""):
                 self.spoke |= bool(piece)
                 yield piece
-        # OpenAI sends no reasoning, and only counts it.
-        if ((chunk.get("usage") or {}).get("completion_tokens_details") or {}).get("reasoning_tokens"):
-            yield THOUGHT
 
     def finish(self) -> Finish:
         if self.reason in _FAILED:
             raise ModelError(f"{self.server} broke off its reply ({self.reason}). See its log.")
         if self.reason in _FILTERED and not self.spoke:
             raise PromptRefused(f"{self.server} refused this one prompt ({self.reason}). Others may pass.")
-        counts = (self.usage.get(name) for name in ("prompt_tokens", "completion_tokens"))
-        read, written = (count if isinstance(count, int) else None for count in counts)
-        return Finish(self.reason in (*_OUT_OF_TOKENS, *_FILTERED), read, written)
+        read, written, total = (
+            _count(self.usage, f"{name}_tokens") for name in ("prompt", "completion", "total")
+        )
+        # OpenAI counts its reasoning among the reply's tokens. Gemini shows it only in the total.
+        apart = max(total - read - (written or 0), 0) if total and read else 0
+        reasoned = apart or _count(self.usage.get("completion_tokens_details") or {}, "reasoning_tokens") or 0
+        return Finish(
+            self.reason in (*_OUT_OF_TOKENS, *_FILTERED),
+            read,
+            (written or 0) + apart if apart else written,
+            unseen_tokens=0 if self.showed_reasoning else reasoned,
+        )
+
+
+def _count(usage: dict[str, Any], name: str) -> int | None:
+    return count if isinstance(count := usage.get(name), int) else None
 
 
 def _parts(content: Any) -> Iterator[str]:

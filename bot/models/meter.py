@@ -1,4 +1,4 @@
-"""Counts the tokens of every call to a model, for whoever is paying.
+"""Counts the calls to a model and their tokens, for whoever is paying.
 
 The payer follows the work into the tasks that it starts, so retries, summaries and a council's many calls
 are all counted without being handed anything.
@@ -45,7 +45,7 @@ def paid_by(payer: Payer) -> Iterator[None]:
 def metered(estimate: int) -> Iterator[Bill]:
     """Around one call. If it is cancelled or breaks off, the server reports nothing and `estimate` stands."""
     payer, bill = _payer.get(), Bill(estimate)
-    if payer:
+    if payer is not None:
         payer.check()
     try:
         yield bill
@@ -54,5 +54,5 @@ def metered(estimate: int) -> Iterator[Bill]:
             bill.tokens = 0
         raise
     finally:
-        if payer:
+        if payer is not None:
             payer.pay(bill.tokens)

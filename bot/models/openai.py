@@ -20,8 +20,9 @@ from bot.models.base import Chat, Finish, reply_schema, without_password
 from bot.models.chunks import Chunks
 from bot.models.dialect import Dialect
 from bot.models.proxies import UNREACHABLE, by_way_of, host_of, transport_to
-from bot.models.refusals import Complaint, KeyRefused
+from bot.models.refusals import Complaint, KeyRefused, NoSuchModel
 from personas import Sampling
+from storage.redaction import redact
 
 _NAMES_SHOWN = 20
 _UNLISTED = (403, 404, 405, 501)  # Some hosts have no list of models, or keep it from a restricted key.
@@ -52,7 +53,7 @@ class OpenAIBackend:
         self._client = openai.AsyncOpenAI(
             base_url=url,
             api_key=self._key or "none",
-            max_retries=0,  # `Model` waits and tries again, for every back end and for all rooms at once.
+            max_retries=0,  # `Asker` and `Model` try again, for every back end and for all rooms at once.
             timeout=openai.Timeout(max(settings.deadline_seconds, 60) + 5, connect=5),
             http_client=cast(Any, httpx.AsyncClient(transport=transport_to(url), follow_redirects=True)),
         )
@@ -64,15 +65,8 @@ class OpenAIBackend:
         served = await self._models()
         # llama.cpp lists its one file under a name of its own, and answers to any name.
         self._is_llama_cpp = {entry.get("owned_by") for entry in served.values()} == {"llamacpp"}
-        if not served:
-            async for _ in self.stream(model, [{"role": "user", "content": "Hello."}], Sampling(1, 1, 16, 0)):
-                pass
-        elif not (self._is_llama_cpp or self._is_among(model, served)):
-            likeliest = difflib.get_close_matches(model, served, _NAMES_SHOWN, cutoff=0)
-            raise ModelUnavailable(
-                f"{self._server} has no model '{model}'. Set 'model.name' to one of: {', '.join(likeliest)}"
-                f"{', …' if len(served) > _NAMES_SHOWN else '.'}"
-            )
+        if not (self._is_llama_cpp or self._is_among(model, served)):
+            await self._try_unlisted(model, list(served))
         if self._is_llama_cpp:
             meta = served.get(model, next(iter(served.values()))).get("meta") or {}
             self.sizes |= {model: meta["n_params"]} if meta.get("n_params") else {}
@@ -81,13 +75,37 @@ class OpenAIBackend:
         return min(self._settings.context_tokens, self._windows.get(model, self._settings.context_tokens))
 
     async def stream(self, model: str, chat: Chat, sampling: Sampling) -> AsyncGenerator[str | Finish]:
-        chunks = Chunks(self._server)
+        """A change of dialect is kept only once it gets through, so a misread refusal does not last."""
+        dialect, extra = self._dialects.get(model, Dialect()), self._settings.extra_body
+        wanted = self._wanted(model, chat, sampling)
         with self._explained(model):
-            events = await self._send(model, self._wanted(model, chat, sampling))
-            async with events, aclosing(events.chunks()) as each:
-                async for chunk in each:
-                    for piece in chunks.pieces(chunk):
-                        yield piece
+            while True:
+                body, chunks = dialect.body(wanted, extra), Chunks(self._server)
+                try:
+                    events = await self._client.post(
+                        "/chat/completions",
+                        body=body,
+                        options=self._options,
+                        cast_to=object,
+                        stream=True,
+                        stream_cls=_Events,
+                    )
+                    async with events, aclosing(events.chunks()) as each:
+                        async for chunk in each:
+                            self._dialects[model] = dialect
+                            for piece in chunks.pieces(chunk):
+                                yield piece
+                    break
+                except openai.APIError as error:  # A gateway may begin its stream before it is refused.
+                    complaint = self._complaint(error)
+                    if complaint.is_a_reply_cut_off:
+                        self._dialects[model] = dialect
+                        yield Finish(True, reply_tokens=sampling.max_tokens)
+                        return
+                    if chunks.spoke or not (changed := dialect.after(complaint, body, extra)):
+                        raise
+                    log.debug("%s is asked in another way after: %s", model, redact(complaint.message))
+                    dialect = changed
         # A server that crashes in mid-reply just ends the stream, so an ending needs some proof.
         if chunks.reason or events.complete:
             yield chunks.finish()
@@ -112,7 +130,7 @@ class OpenAIBackend:
         if self._is_openrouter:  # By default it also routes to providers that train on what they are sent.
             body |= {"reasoning": {}, "provider": {"data_collection": "deny"}}
         else:
-            body["chat_template_kwargs"] = {"enable_thinking": False}
+            body |= {"chat_template_kwargs": {"enable_thinking": False}, "thinking": {"type": "disabled"}}
         # OpenAI's own API takes only schemas of objects, and a proxy may lead there.
         if self._is_llama_cpp and (schema := reply_schema(sampling)):
             body["response_format"] = {
@@ -121,39 +139,41 @@ class OpenAIBackend:
             }
         return body
 
-    async def _send(self, model: str, wanted: Mapping[str, Any]) -> "_Events":
-        """A change is kept only once it gets through, so a refusal that was misread does no lasting harm."""
-        known = dialect = self._dialects.get(model, Dialect())
-        extra = self._settings.extra_body
-        while True:
-            body = dialect.body(wanted, extra)
-            try:
-                events = await self._client.post(
-                    "/chat/completions",
-                    body=body,
-                    options=self._options,
-                    cast_to=object,
-                    stream=True,
-                    stream_cls=_Events,
-                )
-            except openai.APIStatusError as error:
-                if not (changed := dialect.after(self._complaint(error), body, extra)):
-                    raise
-                dialect = changed
-            else:
-                if dialect != known:
-                    log.debug("%s takes these fields: %s.", model, ", ".join(body))
-                    self._dialects[model] = dialect
-                return events
+    async def _try_unlisted(self, model: str, listed: list[str]) -> None:
+        """Only a call can tell: Azure lists base models and takes deployments, and others have aliases."""
+        try:
+            async for _ in self.stream(model, [{"role": "user", "content": "Hello."}], Sampling(1, 1, 16, 0)):
+                pass
+        except ModelError as error:
+            if error.status == 429 and not isinstance(error, ModelUnavailable):
+                return  # It knows the model, and is only busy.
+            if not (listed and isinstance(error, NoSuchModel)):
+                raise
+            likeliest = difflib.get_close_matches(model, listed, _NAMES_SHOWN, cutoff=0)
+            raise ModelUnavailable(
+                f"{self._server} has no model '{model}'. Set 'model.name' to a deployment's name if it is "
+                f"Azure, and else to one of: {', '.join(likeliest)}"
+                f"{', …' if len(listed) > _NAMES_SHOWN else '.'}"
+            ) from None
+
+    async def _takes_the_key(self) -> bool:
+        """Anthropic refuses its list to a key that is good for chat. An empty request costs nothing."""
+        try:
+            empty = {"model": self._settings.name or "any", "messages": []}
+            await self._client.post("/chat/completions", body=empty, options=self._options, cast_to=str)
+        except openai.APIStatusError as error:
+            return not self._complaint(error).is_of_the_key
+        return True
 
     async def _models(self) -> dict[str, dict[str, Any]]:
         with self._explained():
             try:
                 listed = await self._client.get("/models", cast_to=str, options=self._options)
             except openai.APIStatusError as error:
-                if error.status_code not in _UNLISTED:
-                    raise
-                return {}
+                is_keyed = error.status_code == 401 and self._key
+                if error.status_code in _UNLISTED or (is_keyed and await self._takes_the_key()):
+                    return {}
+                raise
             found = json.loads(listed)
             entries = found if isinstance(found, list) else found["data"] or ()
             return {entry["id"].removeprefix("models/"): entry for entry in entries}  # Gemini adds that.

@@ -14,8 +14,11 @@ from urllib.parse import urlsplit
 from bot.config import ModelSettings
 from bot.errors import ModelError, ModelUnavailable, ModelUnreachable, SetupError
 from bot.models import embedded, ollama
-from bot.models.base import Backend, Model
-from bot.models.queue import Queue
+from bot.models.asking import Asker
+from bot.models.base import Backend, Model, Recording
+from bot.models.embedded.catalogue import default_model, shortfall
+from bot.models.queue import Priority, Queue
+from bot.safeguard import Guard
 from personas import Cast, ModelChoice, Persona
 
 PROBE_SECONDS = 3
@@ -35,10 +38,11 @@ class Assignment:
 
 
 class Models:
-    """`open` finds the servers; `prepare` makes their models ready; then `of` gives a persona's model."""
+    """`open` finds the servers; `prepare` makes their models ready; then `asker` asks one."""
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, cast: Cast) -> None:
         self._settings = settings
+        self._guard = Guard(cast)
         self._backends: dict[tuple[str, str | None, str | None], Backend] = {}
         self._ready: dict[Assignment, Model] = {}
         self._queues: dict[Backend, Queue] = {}
@@ -52,7 +56,7 @@ class Models:
         cls, settings: ModelSettings, cast: Cast, *, patient: bool = False, used: str | None = None
     ) -> AsyncIterator[Self]:
         """If `patient`, a server that is not up is no error. `used` is the last run's back end."""
-        models = cls(settings)
+        models = cls(settings, cast)
         try:
             models._kind = await models._default_kind(cast, used)
             for persona in cast:
@@ -64,6 +68,7 @@ class Models:
     async def for_cast(self, cast: Cast, *, patient: bool = False) -> Self:
         """The same servers and queues, with the models of another cast made ready."""
         other = copy.copy(self)
+        other._guard = Guard(cast)
         other.assignments = {
             persona.name: await self._assign(persona, self._kind, patient) for persona in cast
         }
@@ -105,6 +110,19 @@ class Models:
         used = list(self.assignments.values())
         return self._ready[max(used, key=used.count)]
 
+    def asker(
+        self, persona: Persona | None = None, priority: Priority = Priority.TALK, seed: int = 0
+    ) -> Asker:
+        """For a persona's model, or else the main one, under this cast's guard."""
+        if persona.name in self.absent if persona else self.absent:
+            raise ModelUnavailable("The model server is not up yet.")
+        return Asker(self.of(persona) if persona else self.main, seed, priority, self._guard)
+
+    def record_on(self, tape: Recording) -> None:
+        """From now on, every model answers from the tape where it can."""
+        for model in self._ready.values():
+            model.tape = tape
+
     @property
     def smallest_context(self) -> int:
         return min(self._ready[each].context_tokens for each in self.assignments.values())
@@ -121,14 +139,17 @@ class Models:
             await self.installed(backend)
             self._queues[backend] = Queue(1 if backend.kind == "embedded" else self._settings.parallel)
         name = assignment.name or await self._default_name(backend)
-        if backend.kind == "embedded" and not self._settings.name and (told := embedded.shortfall(name)):
+        if backend.kind == "embedded" and not self._settings.name and (told := shortfall(name)):
             log.log(logging.DEBUG if quietly else logging.WARNING, "%s", told)
         else:
             log.log(logging.DEBUG if quietly else logging.INFO, "Using %s at %s.", name, backend.where)
         context_tokens = await backend.prepare(name)
         if not quietly and (told := cloud_warning(backend, name)):
             log.warning("%s", told)
-        named, deadline = Assignment(backend, name), self._settings.deadline_seconds
+        named, timings = (
+            Assignment(backend, name),
+            (self._settings.deadline_seconds, self._settings.retry_seconds),
+        )
         told_of = self._settings.vision
         sees = (
             name in getattr(backend, "sighted", ())
@@ -138,7 +159,7 @@ class Models:
         small = backend.sizes.get(name, CAPABLE) < CAPABLE
         small = small if self._settings.small is None else self._settings.small
         self._ready[named] = Model(
-            backend, name, context_tokens, deadline, self._queues[backend], sees=sees, is_small=small
+            backend, name, context_tokens, *timings, self._queues[backend], sees=sees, is_small=small
         )
         self.assignments.update(
             {persona: named for persona, each in self.assignments.items() if each == assignment}
@@ -189,7 +210,7 @@ class Models:
 
     async def _default_name(self, backend: Backend) -> str:
         if backend.kind != "openai":
-            return ollama.DEFAULT_MODEL if backend.kind == "ollama" else embedded.default_model()
+            return ollama.DEFAULT_MODEL if backend.kind == "ollama" else default_model()
         served = await self.installed(backend)
         if len(served) != 1:
             listed = ", ".join(served) or "it lists none, so check 'model.url' too"

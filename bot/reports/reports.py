@@ -16,8 +16,9 @@ from analysis.talk import WINDOW
 from bot.app.responsiveness import short_lived
 from bot.errors import CircleError
 from bot.locale import language, say
+from bot.models import Models
 from bot.reports.editions import Editions, as_turn
-from bot.reports.translation import Ask, labels_in
+from bot.reports.translation import labels_in
 from bot.reports.vectors import vectors_of
 from bot.rooms.base import Attachment, Notice
 from personas import Cast
@@ -34,10 +35,10 @@ class Reports:
         cast: Cast,
         embedder: Embedder,
         judge: Judge | None = DEFAULT_JUDGE,
-        ask: Ask | None = None,
+        models: Models | None = None,
     ) -> None:
-        """With `ask`, a chat model translates the headings for a language that has no catalogue."""
-        self._ask = ask
+        """With `models`, a chat model translates the headings for a language that has no catalogue."""
+        self._models = models
         self._store = store
         self._embedder = embedder
         self.judge = judge
@@ -81,7 +82,7 @@ class Reports:
         for _ in range(ATTEMPTS):
             if not (digest := await gather()):
                 return None
-            digest = replace(digest, translations=await labels_in(language(), self._store, self._ask))
+            digest = replace(digest, translations=await labels_in(language(), self._store, self._models))
             if name is None:
                 notice = Notice(redact(write_note(digest)))
             else:

@@ -15,8 +15,10 @@ from analysis.digest.tally import tally
 from analysis.map.judge import DEFAULT_JUDGE
 from analysis.map.sides import claim_in
 from analysis.turns import Turn
-from bot.errors import ModelUnavailable
+from bot.config import ModelSettings
+from bot.models import Models
 from bot.reports.translation import labels_in
+from tests.fakes.model_server import Reply
 
 FINES = [
     ("Ada", "Should we abolish library fines?"),
@@ -101,16 +103,18 @@ def test_the_claim_in_an_opening(opening, claim):
     assert claim_in(opening) == claim
 
 
-async def test_a_model_translates_headings_once_and_a_bad_line_stays_english(store, told):
-    async def translator(task):
-        numbers = {label: number for number, _, label in (line.partition(". ") for line in task.splitlines())}
+async def test_a_model_translates_headings_once_and_a_bad_line_stays_english(store, told, cast, model):
+    def translator(body):
+        lines = body["messages"][-1]["content"].splitlines()
+        numbers = {label: number for number, _, label in (line.partition(". ") for line in lines)}
         return f"{numbers['Decided']}. Beschlossen\n{numbers['{count} turns']}. {{anzahl}} Beiträge"
 
-    async def down(task):
-        raise ModelUnavailable("down")
-
-    await labels_in("de", store, translator)
-    note = write_note(replace(digest_of(told(CHAT)), translations=await labels_in("de", store, down)))
+    async with Models.open(ModelSettings(url=model.url, name="scripted", retry_seconds=0), cast) as models:
+        await models.prepare()
+        model.responder = translator
+        await labels_in("de", store, models)
+        model.responder = lambda body: Reply(status=500)
+        note = write_note(replace(digest_of(told(CHAT)), translations=await labels_in("de", store, models)))
     assert "**Beschlossen:**" in note and "9 turns" in note
 
 

@@ -54,16 +54,14 @@ class Voices:
 
 
 @pytest.fixture
-def voices(model, monkeypatch):
-    monkeypatch.setattr("bot.council.clerk.RETRY_SECONDS", 0)
-    monkeypatch.setattr("bot.conversation.write.writer.RETRY_SECONDS", 0)
+def voices(model):
     return Voices(model)
 
 
 @pytest.fixture
 def config(model, tmp_path):
     return Config.model_validate(
-        {"data_dir": tmp_path / "data", "model": {"url": model.url, "name": "scripted"}}
+        {"data_dir": tmp_path / "data", "model": {"url": model.url, "name": "scripted", "retry_seconds": 0}}
     )
 
 

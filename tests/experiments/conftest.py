@@ -55,13 +55,12 @@ def run(model, embedder, monkeypatch):
     """Runs an experiment on the scripted server, and returns its report."""
     model.responder = seeded_reply
     model.framing |= dict.fromkeys(("reasons", "options", "lens", "objection", "drawback"), seeded_points)
-    monkeypatch.setattr("bot.experiments.tape.RETRY_SECONDS", 0)
     # Drawing would be most of the time. test_report.py looks at the charts.
     monkeypatch.setattr("bot.experiments.report.draw_charts", lambda report: [])
 
     async def run(file, out="out", **sections):
-        usual = {"model": {"url": model.url, "name": "scripted"}, "embedding": {"sides": None}}
-        config = Config.model_validate(usual | sections)
+        served = {"url": model.url, "name": "scripted", "retry_seconds": 0} | sections.pop("model", {})
+        config = Config.model_validate({"model": served, "embedding": {"sides": None}} | sections)
         return (await run_experiment(file, config, out and Path(out), embedder))[1]
 
     return run

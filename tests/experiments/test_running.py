@@ -129,10 +129,7 @@ async def test_a_prompt_that_the_server_always_fails_on_does_not_hold_up_the_exp
 
 
 @pytest.mark.parametrize(("status", "tries"), [(400, 1), (500, 3)])
-async def test_a_server_that_knows_no_patterns_is_asked_without(
-    run, design, model, monkeypatch, status, tries
-):
-    monkeypatch.setattr("bot.models.base.RETRY_SECONDS", 0)
+async def test_a_server_that_knows_no_patterns_is_asked_without(run, design, model, status, tries):
     usual = model.responder
     model.responder = lambda body: Reply(status=status) if body.get("format") else usual(body)
     model.framing["objection"] = model.framing["drawback"] = model.responder
@@ -265,10 +262,7 @@ async def test_a_council_is_measured_and_an_outage_is_no_part_of_its_result(run,
     assert (await run(file, "mute"))["runs"][0]["values"]["failed_steps"] == 1
 
 
-async def test_a_member_whom_the_server_always_fails_does_not_hold_up_the_experiment(
-    run, design, model, monkeypatch
-):
-    monkeypatch.setattr("bot.conversation.write.writer.RETRY_SECONDS", 0)
+async def test_a_member_whom_the_server_always_fails_does_not_hold_up_the_experiment(run, design, model):
     usual = model.responder
     model.responder = lambda body: Reply(status=500) if "angle: creative" in str(body) else usual(body)
     more = "settings: {council: {children: 2, max_rounds: 1, members: perspectives}}"

@@ -6,6 +6,7 @@ model.framing["label"] = "fact"                      # what it says when a quest
 """
 
 import asyncio
+import fnmatch
 import itertools
 import json
 import random
@@ -116,6 +117,9 @@ class FakeModelServer:
         self.keys_seen = []
         self.details = {}  # More of what Ollama shows of a model, and of each entry in OpenAI's list.
         self.lists_models = True
+        self.lists_for_a_key = True  # Anthropic does not.
+        self.unlisted = []  # More models that answer, as Azure's deployments do.
+        self.host = lambda body: None  # Sees each chat request first, and may give a reply in its place.
         self.script = deque()
         self.responder = None  # From a request's body to its reply, once the script is used up.
         self.chats = []
@@ -214,13 +218,28 @@ class FakeModelServer:
         self.keys_seen.append(request.headers.get("Authorization"))
         if not self.lists_models:
             raise web.HTTPNotFound
-        if self.api_key and request.headers.get("Authorization") != f"Bearer {self.api_key}":
+        if not (self._has_the_key(request) and self.lists_for_a_key):
             return web.json_response({"error": {"message": "Incorrect key"}}, status=401)
         return web.json_response({"data": [{"id": name} | self.details for name in self.models]})
 
+    def _has_the_key(self, request):
+        return not self.api_key or request.headers.get("Authorization") == f"Bearer {self.api_key}"
+
+    def _refusal(self, request, body):
+        name, served = body["model"], [each.removeprefix("models/") for each in self.models + self.unlisted]
+        if not self._has_the_key(request):
+            return Reply(status=401, error={"error": {"message": "Incorrect key"}})
+        if not body["messages"]:
+            return Reply(status=400, error={"error": {"message": "messages: at least one is required"}})
+        if self.lists_models and not (self._has(name) or any(fnmatch.fnmatch(name, each) for each in served)):
+            return Reply(status=404, error={"error": {"message": "No such model", "code": "model_not_found"}})
+        return None
+
     async def _chat(self, request):
         body = await request.json()
-        if 1 in (
+        if refusal := ("/api/" not in request.path and self._refusal(request, body)) or self.host(body):
+            reply = refusal
+        elif 1 in (
             body.get("max_tokens", body.get("max_completion_tokens")),
             body.get("options", {}).get("num_predict"),
         ):

@@ -13,8 +13,9 @@ from bot.config import Config, ModelSettings, load_config
 from bot.config.loading import assemble_cast
 from bot.debate import speech
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, SetupError
-from bot.models import Models, Priority, embedded
+from bot.models import Models, Priority
 from bot.models import ollama as ollama_backend
+from bot.models.embedded.catalogue import default_model
 from bot.models.replies import unwrapped
 from personas import Sampling
 from tests.fakes.model_server import FakeModelServer, Reply
@@ -31,7 +32,7 @@ ENDLESS = Sampling(temperature=0.7, top_p=0.9, max_tokens=1000, seed=1)
 
 @asynccontextmanager
 async def opened(cast, **settings):
-    async with Models.open(ModelSettings(**settings), cast) as models:
+    async with Models.open(ModelSettings(retry_seconds=0, **settings), cast) as models:
         await models.prepare()
         yield models.main
 
@@ -169,7 +170,7 @@ async def test_with_nothing_configured_local_ollama_wins_and_else_the_embedded_m
     monkeypatch.setattr(ollama_backend, "LOCAL_SERVER", model.url)
     assert await chosen() == {("ollama", "qwen3:4b-instruct")}
     await model.stop()
-    assert await chosen() == {("embedded", embedded.default_model())}
+    assert await chosen() == {("embedded", default_model())}
 
 
 async def test_each_persona_may_have_its_own_model_and_server(harness, model):

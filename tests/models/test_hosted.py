@@ -22,11 +22,6 @@ SHAPED = replace(TURN, pattern="^Hi$")
 BASIC = {"model", "messages", "stream", "stream_options", "max_tokens", "temperature", "top_p"}
 
 
-@pytest.fixture(autouse=True)
-def no_pauses(monkeypatch):
-    monkeypatch.setattr(base, "RETRY_SECONDS", 0)
-
-
 @pytest.fixture
 async def hosted(cast, model):
     async with opened(cast, url=f"{model.url}/v1") as ready:
@@ -241,7 +236,7 @@ async def test_a_server_that_always_asks_us_to_wait_is_given_up(either, model):
     model.responder = lambda chat: Reply(status=503, headers={"Retry-After": "0"})
     with pytest.raises(ModelUnavailable):
         await ask(either)
-    assert len(model.chats) == base.WAITS + 1
+    assert len(model.chats) == len(base.WAITS) + 1
 
 
 def test_retry_after_in_each_form():
@@ -266,7 +261,7 @@ def test_retry_after_in_each_form():
         (refusal("Budget has been exceeded!", 422), ModelUnavailable, "budget there is spent"),
         (refusal("API key not valid."), ModelUnavailable, "Set OPENAI_API_KEY"),
         (refusal("No", type="exceed_context_size_error"), ModelUnavailable, "model.context_tokens"),
-        (refusal("Slow down", 429), ModelError, "rate limit"),
+        (refusal("Request too large for gpt-5 on tokens per min", 429), ModelUnavailable, "context_tokens"),
         (Reply(chunks=[{"error": {"code": 402, "message": "Pay up"}}]), ModelUnavailable, "no credit"),
     ],
 )

@@ -89,7 +89,7 @@ async def test_model_servers(circle, config, model, tmp_path):
 
 
 @pytest.mark.parametrize("api", ["", "/v1"])
-async def test_each_model_is_asked_once_and_one_that_refuses_fails(circle, model, tmp_path, api):
+async def test_each_model_is_tried_once_and_one_that_refuses_fails(circle, model, tmp_path, api):
     model.models += ["other", "mute"]
     own = "{Orin: {model: other}, Luma: {model: mute}}"
     settings = f"model: {{url: '{model.url}{api}', name: scripted}}\ncast: {{personas: {own}}}"
@@ -97,7 +97,8 @@ async def test_each_model_is_asked_once_and_one_that_refuses_fails(circle, model
     replies = {"scripted": "<think>Hm.</think>Hello,\x1b there.", "other": Reply(status=402), "mute": ""}
     model.responder = lambda chat: replies[chat["model"]]
     result = await circle("doctor")
-    assert sorted(chat["model"] for chat in model.chats) == sorted(replies) and result.code == 1
+    first_calls = [chat["model"] for chat in model.chats if "Say hello" in str(chat)]
+    assert sorted(first_calls) == ["mute", "mute", "mute", "other", "scripted"] and result.code == 1
     assert '"Hello, there."' in result.lines("ok") and "no words" in result.lines("FAIL")
     assert re.search(r"other \(for Orin\).*no credit", result.lines("FAIL"))
 

@@ -11,7 +11,6 @@ from bot.conversation.write.briefing import language_of, name_of
 from bot.conversation.write.chores import Interruptibly
 from bot.conversation.write.reading import LONG_PASTE, read_for
 from bot.debate import closing, phases
-from bot.debate.asking import Asker
 from bot.debate.case import Background, Finder, Found
 from bot.debate.ledger import Ledger, Point
 from bot.debate.searches import Search, search_due
@@ -19,7 +18,7 @@ from bot.debate.sorting import Need, Sorted, need_of, sort
 from bot.debate.subject import Subject, stems
 from bot.errors import ModelError
 from bot.locale import speaking
-from bot.models import Priority
+from bot.models import Asker, Priority
 from bot.safeguard import Guard
 from bot.text.figures import Sources
 from storage import Message, Note
@@ -90,7 +89,7 @@ class Casework:
         return state.config.voices.views and not state.models.absent and not self.has_failed(dialogue)
 
     def _asker(self, dialogue: Dialogue, priority: Priority = Priority.TALK) -> Asker:
-        return Asker(self._state.models.main, dialogue.seed % 2**31, priority)
+        return self._state.models.asker(priority=priority, seed=dialogue.seed % 2**31)
 
     async def _need(
         self, dialogue: Dialogue, said: Message, priority: Priority = Priority.TALK

@@ -15,13 +15,11 @@ from bot.conversation.write.briefing import checker_for
 from bot.conversation.write.recall import SEARCHED_TURNS
 from bot.conversation.write.writer import Writer
 from bot.errors import ModelError, NoUsableDraft
-from bot.models import Priority
-from bot.models.reasoning import without_reasoning
+from bot.models import Priority, Reply, Unusable
 from bot.reports.vectors import vectors_of
 from bot.safeguard import Guard
 from personas import Sampling
 from storage import Message, Note
-from storage.text.sentences import whole_sentences
 
 # The summary folds away many turns at once and seldom, because the server then reads the prompt anew.
 # These are shares of the context window, kept low since each token in it slows the reading of the next.
@@ -50,15 +48,19 @@ def turns_to_fold(window: Sequence[Message], context_tokens: int) -> Sequence[Me
     return window[:count]
 
 
+def _summary_in(reply: Reply) -> str:
+    if not (text := " ".join(reply.text().split())):
+        raise Unusable("a summary that is empty, or not fit to keep")
+    return text
+
+
 async def warm_up(services: Studio, dialogue: Dialogue | None) -> None:
     """Have the server load the model and read what the next prompt will start with."""
     model = services.models.main
-
     writer = Writer(model, next(iter(services.cast)).traits, services.config.model.reply_tokens)
     prompt = prompts.shared_prompt(services.cast, dialogue, writer.prompt_tokens)
     try:
-        # One token, since Ollama takes zero to mean no limit.
-        await model.complete(prompt.render(), Sampling(1, 1, max_tokens=1, seed=0), Priority.CHORE)
+        await services.models.asker(priority=Priority.CHORE).warm_up(prompt.render())
     except ModelError as error:
         log.debug("The cache was not warmed. %s", error)
 
@@ -88,12 +90,8 @@ class Chores:
         sampling = Sampling(temperature=0.3, top_p=0.9, max_tokens=budget, seed=dialogue.turn_count)
         priority = Priority.TALK if dialogue.turns_left else Priority.CHORE
         try:
-            completion = await self._interruptibly(model.complete(prompt.render(), sampling, priority))
-            text = without_reasoning(completion.text) or ""
-            if not (text := " ".join((whole_sentences(text) if completion.finish.cut_off else text).split())):
-                raise NoUsableDraft(f"{model.name} wrote an empty one.")
-            if guard.sexualises(text):
-                raise NoUsableDraft(f"{model.name} wrote one that is not fit to keep.")
+            asker = studio.models.asker(priority=priority)
+            text = await self._interruptibly(asker.ask(prompt.render(), [sampling], _summary_in, attempts=1))
         except ModelError as error:
             log.warning("No summary this turn. %s", error)
             self._mark_tried("summary")

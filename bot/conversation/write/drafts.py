@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import regex
 
 from bot.conversation.write.labels import Labels
+from bot.models.asking import STILL_REASONING
 from bot.models.reasoning import after_reasoning, without_reasoning
 from storage.prompts import ERASED
 from storage.text.markup import mask_code
@@ -23,7 +24,6 @@ COPY_SHARE = 0.9
 SHORTEST_COPY = 5
 SHORTEST_ORDER = 3
 FULL_TURN_WORDS = 30
-STILL_REASONING = "unfinished reasoning"
 
 _STUTTER = re.compile(r"([^\W\d_].{0,59}?)\1{5,}", re.DOTALL)
 _ASSISTANT = regex.compile(

@@ -10,8 +10,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.tokens import estimate_tokens
 from bot.conversation.write.cue import QUESTION_LINE, SHORTEST_LINE, Cue, Order, cue_parts, hosts_notes
+from bot.models.tokens import estimate_tokens
 from personas import Cast, Persona
 from storage import Message
 from storage.prompts import Lines, Name, NoteText, Part, Prompt, Quote, render

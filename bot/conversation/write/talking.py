@@ -10,7 +10,6 @@ from bot.conversation.receive.addressing import without_call
 from bot.conversation.write.briefing import Briefing
 from bot.conversation.write.quality import Standard, badness
 from bot.conversation.write.writer import ATTEMPTS, Draft, Writer, Written
-from bot.debate.asking import Asker
 from bot.debate.knowing import Doubts, admission
 from bot.errors import ModelError, NoUsableDraft
 from bot.locale import speaking
@@ -68,7 +67,7 @@ class Talking:
         def show(draft: str) -> None:
             self._show("" if doubts.about(draft) else draft)
 
-        asker = Asker(self._writer.model, 0, self._priority)
+        asker = self._services.models.asker(briefing.cue.persona, self._priority)
         if doubts.wants_a_source:
             prompt, draft = (
                 briefing.prompt(self._writer.prompt_tokens),

@@ -15,8 +15,9 @@ from bot.errors import NoUsableDraft
 from bot.locale import speaking
 from bot.models import Priority
 from bot.text import figures
-from bot.text.sentences import sentences, words
 from storage.prompts import Prompt
+from storage.text.sentences import sentences
+from storage.text.words import words
 
 COOLING = 0.5  # At its full temperature, a small model loses the thread of an argument.
 ATTEMPTS = 2  # There are plainer words to fall back on.

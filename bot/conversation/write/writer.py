@@ -1,33 +1,26 @@
-"""Gets one usable reply out of a model: sample, check, and try again a bounded number of times."""
+"""Has a model write in a persona's voice: traits set the sampling, and a checker judges each draft."""
 
-import asyncio
-import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from analysis.embeddings import Vectors
-from bot.conversation.tokens import estimate_tokens
-from bot.conversation.write.drafts import STILL_REASONING, DraftChecker, is_looping, rounded_off
-from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, PromptRefused
-from bot.models import Completion, Model, Priority
-from bot.models.base import THINKING_TOKENS, Chat, Finish
-from bot.models.reasoning import has_closing_tag, may_be_thinking
+from bot.conversation.write.drafts import DraftChecker, is_looping, rounded_off
+from bot.models import Asker, Completion, Finish, Model, Priority, Reply, Unusable
+from bot.models.asking import Tally
+from bot.models.base import Chat
+from bot.models.reasoning import may_be_thinking
 from bot.models.replies import unwrapped
 from personas import Sampling, Traits, sampling_for
 from storage.prompts import Prompt
 
 # A bad draft mostly shows in its first words and is stopped there, so another try costs little.
 ATTEMPTS = 5
-SERVER_ERRORS = 3
-RETRY_SECONDS = 0.5
 LOOK_EVERY = 8  # Characters, and more as a draft grows.
 
 _MARK = re.compile(r"[:：\n?)<>]")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,6 +50,8 @@ class Writer:
     reply_tokens: int
     brief: bool = False  # Stop at the question that completes a turn.
     cooling: float = 1  # Times the temperature that the traits give.
+    tally: Tally | None = None  # These two are for the `Asker`.
+    patient: bool = False
 
     @property
     def most_reply_tokens(self) -> int:
@@ -81,41 +76,36 @@ class Writer:
         attempts: int = ATTEMPTS,
         pattern: str | None = None,
     ) -> Draft:
-        (system, user), seconds, stretch, thinking = prompt.render(), 0.0, 1, 0
+        system, user = prompt.render()
         chat: Chat = [system, {**user, "images": list(prompt.pictures)} if prompt.pictures else user]
-        for attempt in range(1, attempts + 1):
-            sampling = sampling_for(self.traits, self.reply_tokens, rng)
-            most = min(stretch * sampling.max_tokens, self.most_reply_tokens) + thinking
-            temperature = round(sampling.temperature * self.cooling, 3)
-            sampling = replace(sampling, temperature=temperature, max_tokens=most, pattern=pattern)
-            watch = _Watch(self, checker, show, shaped=bool(pattern))
-            try:
-                completion = await self.model.complete(chat, sampling, priority, watch.has_seen_enough)
-            except ModelError as error:
-                lasting = isinstance(error, ModelTooSlow | ModelUnavailable | NoUsableDraft | PromptRefused)
-                if lasting or attempt >= min(attempts, SERVER_ERRORS):
-                    raise
-                log.warning("%s Trying again.", error)
-                await asyncio.sleep(RETRY_SECONDS * attempt)
-                continue
-            seconds += completion.seconds
-            raw = unwrapped(completion.text) if pattern else completion.text
-            self.model.thinks_aloud |= has_closing_tag(raw)
-            complete = rounded_off(raw) if self.brief else None
-            checked = checker.check(complete or raw, cut_off=completion.finish.cut_off and not complete)
-            if not checked.fault:
-                # The raw reply is stored, and what was trimmed from it may be unfit even for that.
-                kept = completion if checker.may_say(raw) else replace(completion, text=checked.text)
-                return Draft(checked.text, kept, sampling, attempt, seconds)
-            log.debug("Dropped a draft of %s: %s.", self.model.name, checked.fault)
-            if completion.finish.cut_off:  # One long sentence may have used up the budget, or reasoning.
-                stretch = 2
-                if checked.fault == STILL_REASONING:
-                    unused = self.prompt_tokens - estimate_tokens(system["content"] + user["content"])
-                    thinking = max(min(THINKING_TOKENS[0], unused), 0)
-        raise NoUsableDraft(
-            f"{self.model.name} wrote nothing fit to post in {attempts} tries (the last: {checked.fault}). "
-            "If this keeps happening, choose a larger model, and one that does not think aloud."
+
+        def samplings() -> Iterator[Sampling]:
+            while True:
+                sampling = sampling_for(self.traits, self.reply_tokens, rng)
+                temperature = round(sampling.temperature * self.cooling, 3)
+                yield replace(sampling, temperature=temperature, pattern=pattern)
+
+        def read(reply: Reply) -> Draft:
+            complete = rounded_off(reply.raw) if self.brief else None
+            checked = checker.check(complete or reply.raw, cut_off=reply.cut_off and not complete)
+            if checked.fault:
+                raise Unusable(checked.fault)
+            # The raw reply is stored, and what was trimmed from it may be unfit even for that.
+            kept = (
+                reply.completion
+                if checker.may_say(reply.raw)
+                else replace(reply.completion, text=checked.text)
+            )
+            return Draft(checked.text, kept, reply.sampling, reply.attempts, reply.seconds)
+
+        asker = Asker(self.model, priority=priority, tally=self.tally, patient=self.patient)
+        return await asker.ask(
+            chat,
+            samplings(),
+            read,
+            attempts=attempts,
+            most_tokens=self.most_reply_tokens,
+            watch=lambda: _Watch(self, checker, show, shaped=bool(pattern)).has_seen_enough,
         )
 
 
