@@ -49,7 +49,7 @@ class Conductor:
         self._interrupted = False
         self._setbacks = Setbacks(state)
         self._chores = Chores(state, self._interruptibly)
-        self._casework = Casework(state, self._for_the_next_turn)
+        self._casework = Casework(state, self._for_the_next_turn, self._setbacks.debate_failed)
         self._preparing: agenda.Speak | None = None
         self._posted_at: datetime | None = None
         self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.
@@ -201,6 +201,7 @@ class Conductor:
                 if not stale and state.exact_turns is None and turn.adds_nothing(written):
                     state.budget.drop_earned()
                 elif not stale:
+                    await self._setbacks.excuse_free_talk(dialogue)
                     await turn.store(state, written)
         except ModelError as error:
             await self._setbacks.failed(turn, error)

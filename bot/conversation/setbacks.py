@@ -8,7 +8,15 @@ from bot.conversation.dialogue import Dialogue
 from bot.conversation.outbox import Excuse
 from bot.conversation.state import RoomState
 from bot.conversation.write.turns import Turn
-from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, NoUsableDraft, PromptRefused, RoomError
+from bot.errors import (
+    ModelError,
+    ModelTooSlow,
+    ModelUnavailable,
+    NoUsableDraft,
+    PromptRefused,
+    RateLimited,
+    RoomError,
+)
 from bot.locale import later, say
 from bot.models.meter import BudgetSpent
 from storage import Message, Request, StoreError
@@ -20,11 +28,18 @@ _CAUSES = {
     NoUsableDraft: later("The model wrote nothing fit to post."),
     PromptRefused: later("The model's host refused the prompt."),
     ModelTooSlow: later("The model took too long."),
+    RateLimited: later(
+        "The model's host takes no more calls for now: its rate limit or its daily quota is reached."
+    ),
     ModelUnavailable: later("The model server is down or refusing; Circle's log says why."),
     ModelError: later("The model server failed; Circle's log says why."),
 }
 
 log = logging.getLogger(__name__)
+
+
+def _cause_of(error: ModelError) -> str:
+    return next(text for kind, text in _CAUSES.items() if isinstance(error, kind))
 
 
 class Setbacks:
@@ -35,6 +50,8 @@ class Setbacks:
         self._surprises = 0  # Errors in a row that are neither the store's, the room's nor the model's.
         self.passed_over: set[str] = set()  # Who found no words for the turn that is due.
         self.failure: Exception | None = None
+        self._untold: tuple[Message, ModelError] | None = None  # A question, and why it has no debate.
+        self._undebated: int | None = None  # The last question of which the room was told so.
 
     def turn_was_had(self) -> None:
         self.passed_over.clear()
@@ -97,8 +114,20 @@ class Setbacks:
             if len(self.passed_over) < FAILURES_BEFORE_REST:
                 return
         log.error("%s", error)
-        causes = (text for kind, text in _CAUSES.items() if isinstance(error, kind))
-        await self.cannot_speak(turn, next(causes))
+        await self.cannot_speak(turn, _cause_of(error))
+
+    def debate_failed(self, question: Message, error: ModelError) -> None:
+        log.warning("The circle talks freely for now. %s", error)
+        if question.id != self._undebated:
+            self._untold = question, error
+
+    async def excuse_free_talk(self, dialogue: Dialogue) -> None:
+        """Inside `state.changing()`, with a turn in hand. Without one, the room is told of that failure."""
+        untold, self._untold = self._untold, None
+        if untold and untold[0].dialogue == dialogue.id and dialogue.bought:
+            self._undebated = untold[0].id
+            text = later("The circle could not prepare the debate, and talks freely for now. {cause}")
+            await self._state.queue_notice(say(text, cause=say(_cause_of(untold[1]))))
 
     async def cannot_speak(self, turn: Turn, cause: str = _SEE_LOG) -> None:
         if turn.request:

@@ -105,12 +105,17 @@ class FiveCalls:
         return self._refuse(self._served[0] + self._seconds - now)
 
 
-async def debate(harness, model, **settings):
-    """The jobs of its turns."""
+async def provoked(harness, model, **settings):
     served = {"url": f"{model.url}/v1", "warm_up": False} | settings
     await harness.start(voices={"views": True}, model=served, room={"answer_seconds": 0})
     room = await harness.room()
     await room.command("/provoke Should our library stop charging late fees?", ADA)
+    return room
+
+
+async def debate(harness, model, **settings):
+    """The jobs of its turns."""
+    room = await provoked(harness, model, **settings)
     whys = [(await harness.store.generations.get(turn.id)).why for turn in room.turns]
     return [(why.get("job") or {}).get("aim") for why in whys]
 
@@ -131,6 +136,23 @@ async def test_at_five_calls_a_minute_a_debate_is_whole(harness, model, refuse):
     model.host = FiveCalls(0.5, refuse)
     jobs = await debate(harness, model, retry_seconds=0.5 / 120)  # The default, to the same scale.
     assert all(jobs) and jobs[-1] == "close" and model.host.refused
+
+
+@pytest.mark.parametrize(
+    ("step", "reply", "cause"),
+    [("label", refusal("Flagged by moderation", 400), "refused the prompt"), ("reasons", "", "nothing fit")],
+)
+async def test_a_room_is_told_once_why_it_has_no_debate(harness, model, step, reply, cause):
+    model.framing |= dict.fromkeys((step, "lens"), reply)
+    room = await provoked(harness, model)
+    [told] = [each.text for each in room.notices if "could not prepare the debate" in each.text]
+    assert cause in told and room.turns
+
+
+async def test_a_spent_quota_is_named_in_the_room_and_nothing_else_is_said(harness, model):
+    model.host = lambda body: over_the_quota(30, "GenerateRequestsPerDayPerProjectPerModel-FreeTier")
+    room = await provoked(harness, model, name="scripted")
+    assert ["daily quota" in each.text for each in room.notices] == [True]
 
 
 async def test_a_call_waits_its_turn_for_as_long_as_others_get_through(cast, model):

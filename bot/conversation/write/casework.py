@@ -1,7 +1,7 @@
 """What a room does for its ledger between turns: it sorts the question, and finds the points that are due."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 
 from bot.conversation.dialogue import Dialogue
@@ -16,7 +16,7 @@ from bot.debate.ledger import Ledger, Point
 from bot.debate.searches import Search, search_due
 from bot.debate.sorting import Need, Sorted, need_of, sort
 from bot.debate.subject import Subject, stems
-from bot.errors import ModelError
+from bot.errors import ModelError, NoUsableDraft
 from bot.locale import speaking
 from bot.models import Asker, Priority
 from bot.safeguard import Guard
@@ -33,8 +33,13 @@ log = logging.getLogger(__name__)
 class Casework:
     """As with `Chores`, each method does its work if that is due, and returns whether it was."""
 
-    def __init__(self, state: RoomState, interruptibly: Interruptibly) -> None:
-        self._state, self._interruptibly = state, interruptibly
+    def __init__(
+        self,
+        state: RoomState,
+        interruptibly: Interruptibly,
+        on_failure: Callable[[Message, ModelError], None],
+    ) -> None:
+        self._state, self._interruptibly, self._on_failure = state, interruptibly, on_failure
         self._failed_at: tuple[int, int] | None = (
             None  # The dialogue and turn. It is tried again at the next.
         )
@@ -54,7 +59,8 @@ class Casework:
                 or await self._search(dialogue)
             )
         except ModelError as error:
-            log.warning("The circle talks freely for now. %s", error)
+            if question := dialogue.raised or dialogue.framed:
+                self._on_failure(question.message, error)
             self._failed_at = dialogue.id, dialogue.turn_count
             return True
 
@@ -179,6 +185,7 @@ class Casework:
             ledger.vectors[note.id] = each.vector
         if not ledger.points:  # The model gives no usable case.
             ledger.kind, ledger.answers = "plain", []
+            self._on_failure(ledger.question, NoUsableDraft("The model found no usable points."))
 
     async def _note(self, ledger: Ledger, text: str, side: int) -> Note:
         question, state = ledger.question, self._state
