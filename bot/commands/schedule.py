@@ -1,10 +1,9 @@
 """Commands with which a host queues questions, and sets the time of the week at which one is asked."""
 
 import re
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from dateutil import parser
 from pydantic import BaseModel
 
 from bot.commands.base import Call, Reply
@@ -12,6 +11,7 @@ from bot.commands.table import Parameter, command
 from bot.errors import Refusal
 from bot.locale import later, say
 from bot.rooms.markdown import plain
+from bot.text.times import weekly_time
 from storage.text.markup import in_plain_sight
 
 MOST_QUEUED = 52
@@ -25,7 +25,6 @@ DAYS = (
     later("Saturday"),
     later("Sunday"),
 )
-_IN_SPANISH = ("lunes", "martes", "mi[eé]rcoles", "jueves", "viernes", "s[aá]bado", "domingo")
 
 
 class Schedule(BaseModel):
@@ -34,18 +33,28 @@ class Schedule(BaseModel):
     weekday: int
     at: time
     asked_at: datetime  # Or when it was set, so that it never asks for a time that had passed by then.
+    zone: str | None = None  # Unset: the room's.
+    fortnightly_from: date | None = None  # A day on which it falls due, if that is every other week.
     dialogue: int | None = None  # The last that it opened.
     quiet_weeks: int = 0
     paused: bool = False
 
-    def latest(self, now: datetime, zone: ZoneInfo) -> datetime:
+    def latest(self, now: datetime, home: ZoneInfo) -> datetime:
         """The last time that it fell due."""
-        today = now.astimezone(zone).date()
-        day = today - timedelta(days=(today.weekday() - self.weekday) % 7)
-        times = (
-            datetime.combine(day - timedelta(weeks=back), self.at, zone).astimezone(UTC) for back in (0, 1)
-        )
-        return next(each for each in times if each <= now)
+        return max(each for each in self._times_around(now, home) if each <= now)
+
+    def following(self, now: datetime, home: ZoneInfo) -> datetime:
+        return min(each for each in self._times_around(now, home) if each > now)
+
+    def _times_around(self, now: datetime, home: ZoneInfo) -> list[datetime]:
+        zone = ZoneInfo(self.zone) if self.zone else home
+        days = (now.astimezone(zone).date() + timedelta(days=ahead) for ahead in range(-15, 16))
+        return [
+            datetime.combine(day, self.at, zone).astimezone(UTC)
+            for day in days
+            if day.weekday() == self.weekday
+            and not (self.fortnightly_from and (day - self.fortnightly_from).days % 14)
+        ]
 
 
 @command(
@@ -89,29 +98,24 @@ async def queue(call: Call, question: str | None) -> Reply:
 )
 async def schedule(call: Call, when: str | None) -> Reply:
     if when:
-        wanted = (
-            None if when.casefold() == "off" else _parsed(when, call.circle.clock()).model_dump(mode="json")
-        )
+        wanted = None if when.casefold() == "off" else _parsed(when, call).model_dump(mode="json")
         await call.coordinator.update_setup(schedule=wanted)
     elif (saved := call.coordinator.record.setup.get("schedule")) and saved["paused"]:
-        fresh = Schedule(weekday=saved["weekday"], at=saved["at"], asked_at=call.circle.clock())
+        anew = {"asked_at": call.circle.clock(), "dialogue": None, "quiet_weeks": 0, "paused": False}
+        fresh = Schedule.model_validate(saved | anew)
         await call.coordinator.update_setup(schedule=fresh.model_dump(mode="json"))
     return Reply(_described(call))
 
 
-def _parsed(when: str, now: datetime) -> Schedule:
-    for english, spanish in zip(DAYS, _IN_SPANISH, strict=True):
-        when = re.sub(rf"(?i)\b(?:{english}s|{spanish}s?)\b", english, when)
-    days = [number for number, day in enumerate(DAYS) if re.search(rf"(?i)\b{day[:3]}", when)]
-    clock = re.search(r"(?i)\b(\d{1,2})(?:[:.h](\d\d))?\s*([ap]\.?m\b)?", when)
-    try:
-        # A bare 7 could be the morning or the evening.
-        if len(days) == 1 and clock and (clock[2] or clock[3] or int(clock[1]) > 12):
-            at = parser.parse(f"{clock[1]}:{clock[2] or '00'} {clock[3] or ''}").time()
-            return Schedule(weekday=days[0], at=at, asked_at=now)
-    except ValueError:
-        pass
-    raise Refusal(say("Give one day and a time, such as Thursday 19:00, or off."))
+def _parsed(when: str, call: Call) -> Schedule:
+    now, home = call.circle.clock(), call.coordinator.settings.zone
+    typed = weekly_time(when, home)
+    wanted = Schedule(weekday=typed.weekday, at=typed.at, asked_at=now, zone=typed.zone)
+    if typed.weeks == 2:
+        wanted.fortnightly_from = (
+            wanted.following(now, home).astimezone(ZoneInfo(typed.zone or home.key)).date()
+        )
+    return wanted
 
 
 def _described(call: Call) -> str:
@@ -126,10 +130,11 @@ def _described(call: Call) -> str:
             "The weekly question rests, since nobody joined in. `{prefix}host schedule` starts it again.",
             prefix=call.prefix,
         )
-    zone = call.coordinator.settings.timezone
-    return say(
-        "A queued question is asked each {day} at {at:%H:%M} ({zone}).",
-        day=say(DAYS[wanted.weekday]),
-        at=wanted.at,
-        zone=zone,
+    zone = ZoneInfo(wanted.zone) if wanted.zone else call.coordinator.settings.zone
+    text = (
+        later("A queued question is asked every other {day} at {at:%H:%M} ({zone}), next on {at:%Y-%m-%d}.")
+        if wanted.fortnightly_from
+        else later("A queued question is asked each {day} at {at:%H:%M} ({zone}).")
     )
+    following = wanted.following(call.circle.clock(), zone).astimezone(zone).date()
+    return say(text, day=say(DAYS[wanted.weekday]), at=datetime.combine(following, wanted.at), zone=zone.key)

@@ -1,5 +1,7 @@
 """Keeping quiet, and running a room from chat."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from bot.jobs.weekly import ask_due_questions
@@ -102,6 +104,25 @@ async def test_a_weekly_question_is_asked_on_time_and_rests_when_nobody_joins_in
     for _ in range(4):
         asked = await questions_after(days=7)
     assert len(asked) == 3 and "rests" in room.notices[-1].text
+
+
+async def test_a_schedule_keeps_to_its_own_zone_and_to_every_other_week(room, harness):
+    def at(day, hour):
+        return datetime(2031, 3, day, hour, 1, tzinfo=UTC)
+
+    await room.command("settings provoke_turns 1")
+    for number in range(3):
+        await room.command(f"host queue Question {number}?")
+    harness.clock.advance(seconds=(at(3, 0) - harness.clock()).total_seconds())
+    reply = await room.command("host schedule every other Thursday 7pm EST")
+    assert "every other Thursday at 19:00 (America/New_York), next on 2031-03-06" in reply.text
+    asked = []
+    for now in (at(6, 19), at(7, 0), at(13, 23), at(14, 0), at(20, 23)):  # The clocks change on the 9th.
+        harness.clock.advance(seconds=(now - harness.clock()).total_seconds())
+        await ask_due_questions(harness.circle)
+        await room.rested()
+        asked.append(len(await harness.stored("human")))
+    assert asked == [0, 1, 1, 1, 2]
 
 
 async def test_a_members_help_is_short_and_shows_only_what_they_may_use(room):
