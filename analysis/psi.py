@@ -78,8 +78,7 @@ def mean_psi(path: Floats) -> Psi | None:
     return Psi(semantic, temporal, affective[0] if affective else None)
 
 
-def trajectory(path: Floats, talk: Talk | None = None) -> Trajectory | None:
-    """Without the talk, the path's own integrity has to stand in."""
+def trajectory(path: Floats, talk: Talk) -> Trajectory | None:
     if len(path) < MIN_POINTS or path.shape[1] < 3:
         return None
     length, displacement = _length(path), float(np.linalg.norm(path[-1] - path[0]))
@@ -88,7 +87,7 @@ def trajectory(path: Floats, talk: Talk | None = None) -> Trajectory | None:
     moving = speed > 1e-6
     bends = np.linalg.norm(np.cross(velocity, acceleration), axis=1)[moving] / speed[moving] ** 3
     own = float(np.mean([_path_integrity(path[block]) for block in blocks(len(path), INTEGRITY_POINTS)]))
-    integrity = own if talk is None else _integrity(talk)
+    integrity = _integrity(talk)
     return Trajectory(
         velocity=length / (len(path) - 1),
         curvature=float(np.median(bends)) if len(bends) else None,

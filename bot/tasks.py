@@ -6,6 +6,8 @@ import random
 from collections.abc import Coroutine, Iterable
 from typing import Any, Self
 
+AT_ONCE = 5  # Through a turnstile.
+
 log = logging.getLogger(__name__)
 
 
@@ -61,3 +63,15 @@ class Background:
         self._tasks.remove(task)
         if not task.cancelled() and (error := task.exception()):
             log.error("A background job failed: %s", error, exc_info=error)
+
+
+class Turnstile:
+    """Spreads a burst of work over several rounds of the event loop, so that the rest gets a look in."""
+
+    def __init__(self, at_once: int = AT_ONCE) -> None:
+        self._places = asyncio.Semaphore(at_once)
+
+    async def passed(self) -> None:
+        """First come, first through. It waits for no one's work, so a slow task holds nobody up."""
+        async with self._places:
+            await asyncio.sleep(0)

@@ -1,13 +1,11 @@
 """The voices: persona files, how they are loaded, and how traits become sampling."""
 
-from personas.documents import DocumentError
 from personas.loading import load_cast, load_persona
 from personas.persona import Cast, ModelChoice, Persona, Traits
 from personas.sampling import Sampling, sampling_for
 
 __all__ = [
     "Cast",
-    "DocumentError",
     "ModelChoice",
     "Persona",
     "Sampling",

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from personas.documents import MAX_BYTES, Document, DocumentError, decode, parse, read_text
 from personas.persona import MAX_VOICE_CHARACTERS, Cast, Persona, fold
+from storage.settings.files import MAX_BYTES, Document, DocumentError, decode, parse, read_text
 
 BUILT_IN = {"seven": Path(__file__).parent / "cast", "classic": Path(__file__).parent / "classic"}
 MAX_AVATAR_BYTES = 8 * 1024 * 1024

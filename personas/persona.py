@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from personas.documents import DocumentError, Section
+from storage.settings.files import DocumentError, Section
 
 MAX_CAST = 15  # Discord allows 15 webhooks in a channel.
 MAX_VOICE_CHARACTERS = 4000

@@ -13,51 +13,41 @@ from tests.support.network import OutsideConnection, check
 ROOT = Path(__file__).parents[1]
 
 
-def importers_of(module):
-    """The source files that import a module, or anything inside it."""
-    found = set()
-    for package in ("analysis", "bot", "personas", "storage"):
-        for path in (ROOT / package).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-                names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-                names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
-                if any(name == module or name.startswith(f"{module}.") for name in names):
-                    found.add(path.relative_to(ROOT).as_posix())
-    return found
-
-
 @pytest.mark.parametrize(
     ("module", "home"),
     [
-        ("bot", "bot/"),
-        ("discord", "bot/rooms/discord/"),
-        ("nio", "bot/rooms/matrix/"),
-        ("ollama", "bot/models/"),
-        ("openai", "bot/models/openai.py"),
-        ("aiosqlite", "storage/"),
+        ("discord", "bot.rooms.discord"),
+        ("nio", "bot.rooms.matrix"),
+        ("ollama", "bot.models"),
+        ("openai", "bot.models.openai"),
+        ("aiosqlite", "storage"),
     ],
 )
-def test_a_module_is_imported_only_where_it_belongs(module, home):
-    importers = importers_of(module)
-    assert importers and all(path.startswith(home) for path in importers)
+def test_a_module_is_imported_only_where_it_belongs(graph, module, home):
+    importers = graph.find_modules_that_directly_import(module)
+    assert importers and all(each.startswith(home) for each in importers)
 
 
 # From the top down. A part may import those below it, and none beside it in a set.
 LAYERS = [
+    "bot.__main__",
     "bot.cli",
-    {"bot.doctor.examination", "bot.console"},
-    {"bot.app.program", "bot.experiments"},
-    {"bot.rooms.discord", "bot.rooms.matrix", "bot.rooms.terminal", "bot.app.reloading", "bot.jobs"},
+    {"bot.doctor", "bot.console"},
+    {"bot.app", "bot.experiments"},
+    {"bot.rooms.discord", "bot.rooms.matrix", "bot.rooms.terminal", "bot.jobs"},
+    "bot.rooms.keyboard",
     {"bot.commands", "bot.rooms.catching_up"},
-    {"bot.circle", "bot.cast.inventing"},
+    {"bot.circle", "bot.cast.inventing", "bot.cast.importing"},
     {"bot.council", "bot.cast.ensembles", "bot.cast.card_sheets", "bot.decisions"},
     "bot.services",
     "bot.conversation",
     "bot.debate",
-    {"bot.danger", "bot.reports", "bot.forces", "bot.limits"},
+    {"bot.danger", "bot.drafting", "bot.reports", "bot.forces", "bot.limits"},
     "bot.models",
     "bot.safeguard",
-    {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot.documents", "bot.locale", "bot.text"},
+    {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot.documents", "bot.text"},
+    {"bot.locale", "bot.process", "bot.retries"},
+    {"bot.errors", "bot.tasks"},
     {"analysis", "personas"},
     "storage",
 ]
@@ -65,7 +55,9 @@ LAYERS = [
 
 @pytest.fixture(scope="module")
 def graph():
-    return grimp.build_graph("analysis", "bot", "personas", "storage", cache_dir=None)
+    return grimp.build_graph(
+        "analysis", "bot", "personas", "storage", include_external_packages=True, cache_dir=None
+    )
 
 
 def sources(*, outside=()):
@@ -82,6 +74,15 @@ def test_no_modules_import_each_other_not_even_for_types(graph):
 def test_each_part_imports_only_those_below_it(graph):
     assert graph.find_illegal_dependencies_for_layers(LAYERS) == set()
     assert graph.find_illegal_dependencies_for_layers(LAYERS[::-1])
+
+
+def test_every_module_is_in_a_layer(graph):
+    parts = {part for layer in LAYERS for part in ([layer] if isinstance(layer, str) else layer)}
+    placed = parts.union(*map(graph.find_descendants, parts))
+    assert graph.find_descendants("bot") - placed == {
+        "bot.cast",
+        "bot.rooms",
+    }  # Their modules are placed one by one.
 
 
 def test_nothing_reaches_past_the_coordinator():

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from benchmarks.load.filling import BEGINNING, fill
 from benchmarks.load.stalls import Stalls
 from benchmarks.load.stand_ins import HashingEmbedder, Prose, enter, instant_circle
-from bot.app import responsiveness
+from bot.process import responsiveness
 from bot.tasks import until_one_ends
 from storage import RoomRecord
 

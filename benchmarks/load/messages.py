@@ -6,7 +6,7 @@ import time
 
 from benchmarks.load.stalls import Stalls
 from benchmarks.load.stand_ins import HashingEmbedder, Prose, enter, instant_circle
-from bot.app import responsiveness
+from bot.process import responsiveness
 
 LENGTHS = (2_000, 4_000, 60_000)  # Discord's limits without and with Nitro, and about Matrix's.
 FILLERS = {

@@ -8,7 +8,6 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from bot.app import responsiveness
 from bot.app.data_lock import sole_use
 from bot.app.reloading import following_edits
 from bot.circle import Circle, Platform
@@ -20,6 +19,7 @@ from bot.danger import classifier
 from bot.errors import CircleError, NoUsableDraft
 from bot.jobs.nightly import Nightly
 from bot.jobs.upkeep import Upkeep
+from bot.process import responsiveness
 from bot.rooms.keyboard import Keyboard, someone_types
 from bot.rooms.matrix.saved import Folder
 from bot.rooms.terminal import TerminalChat

@@ -8,10 +8,11 @@ from bot.cast.card_sheets import draft_of
 from bot.config import Config
 from bot.config.loading import IMPORTED, available_personas
 from bot.errors import SetupError
-from personas import DocumentError, Persona
+from personas import Persona
 from personas.cards import VOICE_BYTES, Saved, Sheet, adapt, read_card, save_persona
 from personas.cards.containers import Warn
 from personas.persona import MAX_CAST, fold
+from storage.settings.files import DocumentError
 
 
 def import_card(

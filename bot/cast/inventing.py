@@ -20,10 +20,11 @@ from bot.rooms.base import CIRCLE, SharedFile
 from bot.rooms.markdown import plain
 from bot.safeguard import Guard, is_child, is_sexual
 from bot.safeguard.children import describes_a_child
-from personas import DocumentError, Persona
+from personas import Persona
 from personas.cards import Card, adapt, read_card
 from personas.loading import parse_persona
 from personas.persona import fold
+from storage.settings.files import DocumentError
 
 MOST_TOPICS, LONGEST_TOPIC = 40, 80
 # A file from chat may not choose a model server, a key or a path, nor outweigh the others.

@@ -110,8 +110,8 @@ def _explained_errors() -> tuple[type[Exception], ...]:
     """The errors whose message names the cause and the fix, so that a traceback would add nothing."""
     from analysis.embeddings import EmbeddingError
     from bot.errors import CircleError
-    from personas import DocumentError
     from storage import StoreError
     from storage.importing import TranscriptError
+    from storage.settings.files import DocumentError
 
     return CircleError, DocumentError, EmbeddingError, StoreError, TranscriptError, OSError

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from bot.app import stopping
 from bot.cli.options import configure
+from bot.process import stopping
 
 app = typer.Typer()
 

@@ -75,7 +75,7 @@ def list_experiments(context: typer.Context) -> None:
 def show(name: Name) -> None:
     """Print an experiment's YAML, to read or to start your own from."""
     from bot.experiments.design import DesignFile
-    from personas.documents import read_text
+    from storage.settings.files import read_text
 
     print(read_text(DesignFile.find(name).path), end="")
 

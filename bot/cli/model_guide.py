@@ -24,7 +24,7 @@ from bot.models.pool import cloud_warning, kind_of
 from bot.models.proxies import is_near
 from bot.models.refusals import KeyRefused
 from personas import Cast, ModelChoice
-from personas.spelling import explain
+from storage.settings.spelling import explain
 
 TRIES = 3
 NAMES_SHOWN = 30

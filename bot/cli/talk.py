@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.app import stopping
 from bot.cli.console import Host, Port
 from bot.cli.options import Seed, configure
 from bot.errors import SetupError
+from bot.process import stopping
 
 if TYPE_CHECKING:
     from bot.config import Config

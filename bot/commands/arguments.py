@@ -12,7 +12,7 @@ from bot.locale import say
 from bot.rooms.markdown import plain
 from personas import Cast
 from personas.persona import fold
-from personas.spelling import suggest
+from storage.settings.spelling import suggest
 
 _GAP = re.compile(r"[\s,]*(?P<and>(?:and\b|&)\s*)?", re.IGNORECASE)
 _NAME_END = re.compile(r"(?<=[^\s,:])(?=[\s,:]|$|[.!?;…](?!\w)|(?P<owns>['’]s?(?!\w)))")

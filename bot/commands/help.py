@@ -10,7 +10,7 @@ from bot.locale import later, say
 from bot.rooms.base import surroundings_of
 from bot.rooms.markdown import plain
 from bot.safeguard import is_child
-from personas.spelling import suggest
+from storage.settings.spelling import suggest
 
 ABOUT = later(
     "The personas are simulated perspectives, written by a language model, and none gives professional "

@@ -10,7 +10,7 @@ from bot.rooms.base import Interactive
 from bot.rooms.markdown import plain, shown
 from personas import Persona
 from personas.persona import MAX_CAST, fold
-from personas.spelling import suggest
+from storage.settings.spelling import suggest
 
 LONGEST_BRIEF = 500  # Characters. Every turn reads it.
 

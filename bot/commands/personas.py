@@ -12,10 +12,11 @@ from bot.commands.table import Parameter, command
 from bot.errors import ModelError, Refusal
 from bot.locale import later, say
 from bot.rooms.markdown import plain
-from personas import DocumentError, Persona
+from personas import Persona
 from personas.persona import MAX_CAST, fold
-from personas.spelling import explain
 from storage import RoomRecord
+from storage.settings.files import DocumentError
+from storage.settings.spelling import explain
 
 FIELDS = ("name", "lens", "voice", "topics", "aliases", "colour")
 MOST_ADDED = 30

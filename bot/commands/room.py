@@ -15,8 +15,8 @@ from bot.rooms.base import place_of
 from bot.rooms.markdown import plain
 from personas import Persona
 from personas.persona import fold
-from personas.spelling import explain
 from storage import RoomRecord
+from storage.settings.spelling import explain
 
 _WHERE = Parameter(
     "where", "forum: every post of this forum", "word", required=False, choices=("here", "forum")

@@ -8,7 +8,7 @@ from bot.commands.base import Call, Reply
 from bot.config import Config
 from bot.conversation import roles
 from bot.errors import SetupError
-from personas.spelling import suggest
+from storage.settings.spelling import suggest
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Reply]])
 

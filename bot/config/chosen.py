@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from bot.config.schema import ModelSettings
-from personas.documents import parse, read_text
+from storage.settings.files import parse, read_text
 
 FILE = "model.yaml"
 _HEADING = (

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from personas.documents import Section
 from personas.persona import Phrases
+from storage.settings.files import Section
 
 
 class ConsoleSettings(Section):

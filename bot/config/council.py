@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from bot.errors import SetupError
-from personas.documents import Section
 from personas.persona import Lower, Phrases
-from personas.spelling import explain
+from storage.settings.files import Section
+from storage.settings.spelling import explain
 
 MOST_MEMBERS = 150
 LONGEST_PERSPECTIVE = 200

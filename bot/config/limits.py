@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from personas.documents import Section
+from storage.settings.files import Section
 
 
 class LimitSettings(Section):

@@ -11,10 +11,10 @@ from bot.config.origin import Origin
 from bot.config.schema import CastSettings, Config
 from bot.errors import SetupError
 from personas import Cast, Persona, Traits
-from personas.documents import Document, parse, read_text
 from personas.loading import BUILT_IN, cast_files, load_personas, persona_files
 from personas.persona import fold
-from personas.spelling import suggest
+from storage.settings.files import Document, parse, read_text
+from storage.settings.spelling import suggest
 
 DEFAULT_FILE = Path("config.yaml")
 IMPORTED = "personas"  # In the data directory.

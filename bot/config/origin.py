@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import PrivateAttr
 
-from personas.documents import Document, Section
+from storage.settings.files import Document, Section
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 from bot.config.schema import Config
-from personas.documents import Section
+from storage.settings.files import Section
 
 _HEADING = """\
 # Circle's settings. Each is shown with its default: remove the '# ' before one to change it.

@@ -16,9 +16,9 @@ from bot.config.limits import LimitSettings
 from bot.config.origin import Traceable
 from bot.config.privacy import PrivacySettings
 from bot.config.reading import ReadingSettings
-from personas.documents import Section
 from personas.persona import BackendName, Lower, Mass, ModelChoice, Phrases, ServerUrl, Signed
-from personas.spelling import suggest
+from storage.settings.files import Section
+from storage.settings.spelling import suggest
 
 MAX_TURNS = 1000
 

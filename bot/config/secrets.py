@@ -9,8 +9,8 @@ from pathlib import Path
 
 import dotenv
 
-from personas.documents import read_text
 from storage.redaction import conceal
+from storage.settings.files import read_text
 
 SAVED = "secrets.env"
 _SECRET_NAME = re.compile(

@@ -21,8 +21,8 @@ from bot.conversation.state import RoomState
 from bot.conversation.write.casework import Casework
 from bot.conversation.write.chores import Chores
 from bot.conversation.write.turns import Turn
-from bot.conversation.write.writer import Written
 from bot.debate import phases
+from bot.drafting.writer import Written
 from bot.errors import ModelError, RoomError, RoomUnreachable
 from bot.locale import say
 from bot.tasks import Backoff

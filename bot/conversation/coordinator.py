@@ -186,9 +186,6 @@ class Coordinator:
         if self.record.paused and not person.moderator:
             raise Refusal(say("The circle is paused. A moderator can resume it."))
 
-    async def provoke(self, person: Person, question: str, post: Post | None = None) -> Message:
-        return await self.open_debate(Incoming(person, question, post))
-
     async def open_debate(
         self,
         asked: Incoming,
@@ -198,7 +195,7 @@ class Coordinator:
         queued: Message | None = None,
         is_counted: bool = False,
     ) -> Message:
-        """As `provoke`, with all that comes with the question.
+        """Opens a dialogue on a question, with all that comes with it.
 
         `around` is where it was asked, if elsewhere. One that was `queued` leaves the queue, and is shown.
         """

@@ -11,14 +11,14 @@ import numpy as np
 
 from bot.config.council import CouncilSettings
 from bot.conversation.needs import Ensemble, Studio
-from bot.conversation.write.drafts import Checked, DraftChecker
 from bot.conversation.write.passages import LENGTH, choose
-from bot.conversation.write.writer import Writer
 from bot.council import prompts
 from bot.council.prompts import Brief
 from bot.council.replies import shortened
 from bot.council.seating import Seats, seats_from
 from bot.council.tree import Tree, place
+from bot.drafting.drafts import Checked, DraftChecker
+from bot.drafting.writer import Writer
 from bot.errors import CircleError, ModelError, SetupError
 from bot.models import Model, Priority
 from bot.models.asking import Tally

@@ -77,12 +77,9 @@ def progress(record: CouncilRecord, plan: Plan, replies: Sequence[CouncilReply],
     )
 
 
-def on_behalf(seat: Seat, text: str | None, said_before: bool) -> str:
-    """For a member who has nothing new to post, or no face to post with."""
-    name = plain(seat.name)
-    if text is None:
-        return f"{name} could not reply. The council goes on."
-    return f"{name} says the same as before." if said_before else f"**{name}:** {text}"
+def on_behalf(seat: Seat, text: str) -> str:
+    """For a member who has no face to post with."""
+    return f"**{plain(seat.name)}:** {text}"
 
 
 def outcome(report: Json) -> str:

@@ -10,7 +10,6 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
-from bot.app.responsiveness import short_lived
 from bot.conversation.coordinator import Coordinator
 from bot.council import minutes, sitting
 from bot.council.clerk import Erased
@@ -19,6 +18,7 @@ from bot.council.seating import seats_from
 from bot.council.tree import Plan, Tree
 from bot.errors import RoomError, RoomUnreachable
 from bot.locale import say
+from bot.process.responsiveness import short_lived
 from bot.retries import retrying
 from bot.rooms.base import Attachment, Editable, Notice, Outlet, Threaded
 from bot.tasks import Backoff
@@ -183,7 +183,7 @@ class Session:
                 # It is no row of `messages`, so it has no id. Its time tells it from the others.
                 message = Message(self._room.id, None, "persona", persona.name, text, reply.time)
                 return await floor.post(persona, message, again=again)
-            notice = Notice(minutes.on_behalf(seat, text, said_before=False), key=self._key(what))
+            notice = Notice(minutes.on_behalf(seat, text), key=self._key(what))
             return await floor.notify(notice, again=again)
 
         await self._send(what, floor, attempt)

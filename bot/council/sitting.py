@@ -22,9 +22,9 @@ from bot.forces import Bodies, ForceModel
 from bot.rooms.base import Person
 from bot.safeguard import Guard
 from personas import Cast
-from personas.spelling import suggest
 from storage import Message, RoomRecord
 from storage.councils import CouncilRecord, CouncilReply
+from storage.settings.spelling import suggest
 
 PLACED_CHARACTERS = 2000  # Or a task far too long would be embedded for minutes before it is refused.
 

@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from bot.config.findings import Finding, failure, fine, warning
 from bot.config.secrets import SAVED
-from bot.doctor.findings import Finding, failure, fine, warning
 from storage.database import MIGRATIONS, StoreError
 from storage.snapshots import Inspection
 from storage.store import FILE_NAME

@@ -10,16 +10,16 @@ from pydantic import ValidationError
 
 from bot.commands.table import check_command_settings
 from bot.config import Config, load_config
+from bot.config.findings import Finding, failure, fine, skipped, warning
 from bot.config.loading import DEFAULT_FILE, assemble_cast
 from bot.config.secrets import load_secrets, secret
 from bot.doctor import data, models
-from bot.doctor.findings import Finding, failure, fine, skipped, warning
 from bot.errors import CircleError
 from bot.rooms.matrix.saved import Folder
 from bot.safeguard import Guard
-from personas import DocumentError
 from storage import StoreError
 from storage.database import require_fit_sqlite
+from storage.settings.files import DocumentError
 from storage.snapshots import inspect
 from storage.store import FILE_NAME
 

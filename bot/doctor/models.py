@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from bot.config import Config
-from bot.doctor.findings import Finding, failure, fine, warning
+from bot.config.findings import Finding, failure, fine, warning
 from bot.doctor.trial import try_model
 from bot.errors import CircleError
 from bot.models import Models

@@ -14,10 +14,10 @@ from bot.council.tree import Plan
 from bot.errors import SetupError
 from bot.experiments.design import DesignFile, Overrides
 from personas import ModelChoice
-from personas.documents import Document, DocumentError
 from personas.loading import BUILT_IN
-from personas.spelling import below, respelt, suggest
-from personas.typed_yaml import KeyPath
+from storage.settings.files import Document, DocumentError
+from storage.settings.spelling import below, respelt, suggest
+from storage.settings.typed_yaml import KeyPath
 
 # Only these bear on a run. The rest stay at their defaults, so a room's pace and logs never apply.
 SECTIONS = ("model", "cast", "voices", "forces", "council", "embedding")

@@ -10,9 +10,9 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 from bot.config.schema import MAX_TURNS
 from bot.errors import SetupError
 from bot.experiments.measures import MEASURES, Kind, measurable
-from personas.documents import Document, Section, parse, read_text
 from personas.persona import Lower, Phrases
-from personas.spelling import suggest
+from storage.settings.files import Document, Section, parse, read_text
+from storage.settings.spelling import suggest
 
 BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "designs").glob("*.yaml"))}
 MAX_PAIRS = 1000

@@ -18,7 +18,7 @@ from bot.config.loading import assemble_cast
 from bot.errors import ModelError
 from bot.experiments.runs import Outcome, Run
 from bot.models.tape import Tape
-from bot.rooms.base import Person
+from bot.rooms.base import Incoming, Person
 from bot.services import open_services
 from bot.tasks import until_one_ends
 from personas import Persona
@@ -96,7 +96,7 @@ async def _hold(run: Run, tape: Tape, *, twin: bool) -> Held:
     async with open_services(config, cast, run.embedder) as services, Circle(services) as circle:
         services.models.record_on(tape)
         coordinator = await circle.join(room, start=False, paced=False, exact_turns=design.turns)
-        await coordinator.provoke(HOST, run.provocation)
+        await coordinator.open_debate(Incoming(HOST, run.provocation))
         dialogue = coordinator.require_dialogue()
         if twin:
             await coordinator.nudge(design.nudge)

@@ -8,7 +8,7 @@ from typing import Self
 from bot.config import Config
 from bot.limits.ledger import Ledger
 from bot.limits.rates import Rates
-from bot.turnstile import Turnstile
+from bot.tasks import Turnstile
 from storage import Store
 
 

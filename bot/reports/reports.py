@@ -13,10 +13,10 @@ from analysis.digest.status import write_status
 from analysis.embeddings import Embedder
 from analysis.map.judge import DEFAULT_JUDGE, Judge
 from analysis.talk import WINDOW
-from bot.app.responsiveness import short_lived
 from bot.errors import CircleError
 from bot.locale import language, say
 from bot.models import Models
+from bot.process.responsiveness import short_lived
 from bot.reports.editions import Editions, as_turn
 from bot.reports.translation import labels_in
 from bot.reports.vectors import vectors_of

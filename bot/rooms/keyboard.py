@@ -12,7 +12,7 @@ from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.patch_stdout import patch_stdout
 
-from bot.app import stopping
+from bot.process import stopping
 from bot.tasks import until_one_ends
 
 GREY = "#888888"

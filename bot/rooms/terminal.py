@@ -24,7 +24,7 @@ from bot.config import Config
 from bot.errors import Refusal, RoomError
 from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, SharedFile
 from bot.rooms.keyboard import GREY, Keyboard
-from bot.rooms.markdown import printable as printable
+from bot.rooms.markdown import printable
 from personas import Persona
 from storage import Message, Post
 from storage.exports import as_json

@@ -80,7 +80,7 @@ def _time(clock: re.Match[str], hours: range) -> time:
     is_24_hour = hour[0] == "0" or int(hour) > 12 or (len(hour) == 2 and clock["minute"] and len(hours) == 24)
     halves = [f"{clock['half']}m"] if clock["half"] else [""] if is_24_hour else ["am", "pm"]
     try:
-        times = [parser.parse(f"{hour}:{minute} {half}").time() for half in halves]
+        times: list[time] = [parser.parse(f"{hour}:{minute} {half}").time() for half in halves]
     except ValueError:
         times = []
     match [each for each in times if each.hour in hours]:

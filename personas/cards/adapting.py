@@ -13,8 +13,8 @@ from personas.cards.containers import Warn
 from personas.cards.describing import described, describes, each_labelled, introductions, spoken
 from personas.cards.prose import by_line, filled, printable, sentences, shortened
 from personas.cards.voice import Passage, fitted
-from personas.documents import DocumentError
 from personas.persona import Persona, Traits, fold
+from storage.settings.files import DocumentError
 
 VOICE_BYTES = 1200  # About 200 words.
 MAX_NAME_CHARACTERS = 80

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from personas.cards.containers import FORMATS, Unreadable, Warn, parse_json, unpack
-from personas.documents import DocumentError
+from storage.settings.files import DocumentError
 
 MAX_FIELD_CHARACTERS = 100_000
 MAX_ITEMS = 500  # Of a list: tags, greetings, lorebook entries.

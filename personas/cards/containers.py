@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from personas.cards.exif import user_comment
-from personas.documents import MAX_BYTES, DocumentError, decode, parse
+from storage.settings.files import MAX_BYTES, DocumentError, decode, parse
 
 MAX_FILE_BYTES = 64_000_000
 MAX_UNPACKED_BYTES = 16_000_000  # For the JSON, and for the picture.

@@ -13,6 +13,7 @@ from analysis.basins.timeline import timeline
 from analysis.dialogue import analyze
 from analysis.live import Signals, recent_signals
 from analysis.psi import trajectory
+from analysis.talk import read_talk
 from analysis.turns import Turn
 from analysis.wording import read_wording
 from tests.analysis.conftest import walk, windows
@@ -184,15 +185,21 @@ def test_psi_varies_and_does_not_saturate(written):
 
 
 def test_the_trajectory_of_a_line_and_of_a_circle():
-    line = trajectory(np.outer(np.linspace(0, 0.5, 40), [1, 0, 0]))
+    def talk(cosine):
+        """Any two of its turns are this alike."""
+        vectors = np.column_stack([np.full(40, cosine**0.5), (1 - cosine) ** 0.5 * np.eye(40)])
+        return read_talk(said(*["So it is."] * 40), vectors)
+
+    line = trajectory(np.outer(np.linspace(0, 0.5, 40), [1, 0, 0]), talk(0.99))
     assert (line.tortuosity, line.curvature) == pytest.approx((1, 0))
     angles = np.linspace(0, np.pi, 40)
-    arc = trajectory(np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) / 2)
+    arc = trajectory(np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) / 2, talk(0.55))
     assert (arc.tortuosity, arc.curvature, arc.velocity) == pytest.approx(
         (np.pi / 2, 2, np.pi / 78), rel=0.01
     )
-    assert (line.integrity_label, arc.integrity_label) == ("rigid", "living")
-    assert trajectory(walk(40, dimensions=3)).integrity_label == "fragmented"
+    wandering = trajectory(walk(40, dimensions=3), talk(0.01))
+    assert [each.integrity_label for each in (line, arc, wandering)] == ["rigid", "living", "fragmented"]
+    assert line.path_integrity > 0.7 > arc.path_integrity > 0.3 > wandering.path_integrity
 
 
 def test_rhetoric_is_counted_as_by_hand():

@@ -18,7 +18,8 @@ from bot.config import load_config
 from bot.config.loading import assemble_cast
 from bot.errors import SetupError
 from bot.services import force_model
-from personas import DocumentError, load_persona
+from personas import load_persona
+from storage.settings.files import DocumentError
 from tests.cast.samples import (
     LISTED,
     PROSE,

@@ -11,7 +11,8 @@ from bot.config.loading import assemble_cast
 from bot.config.reference import reference_config
 from bot.config.secrets import load_secrets, save_secret, secret
 from bot.errors import SetupError
-from personas import DocumentError, Traits
+from personas import Traits
+from storage.settings.files import DocumentError
 
 ROOT = Path(__file__).parents[2]
 

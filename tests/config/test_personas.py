@@ -3,7 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from personas import DocumentError, Traits, load_cast, load_persona, sampling_for
+from personas import Traits, load_cast, load_persona, sampling_for
+from storage.settings.files import DocumentError
 
 MINIMAL = "---\nname: Ada\nlens: engines\n---\nYou are Ada.\n"
 

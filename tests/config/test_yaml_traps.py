@@ -7,7 +7,8 @@ import pytest
 from bot.config import load_config
 from bot.config.loading import assemble_cast
 from bot.errors import SetupError
-from personas import DocumentError, load_cast, load_persona
+from personas import load_cast, load_persona
+from storage.settings.files import DocumentError
 
 
 def loaded(text):

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.conversation.write.drafts import DraftChecker
+from bot.drafting.drafts import DraftChecker
 
 EARLIER = "The river does not hurry and yet it arrives at the sea every single day, so why do we run so hard?"
 INSTRUCTION = "Write only the words that one speaker says aloud, in the first person."

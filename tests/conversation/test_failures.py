@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from bot.conversation import conductor
-from bot.conversation.write.writer import ATTEMPTS
+from bot.drafting.writer import ATTEMPTS
 from bot.errors import RoomError, RoomUnreachable
 from tests.fakes.model_server import Reply
 from tests.support.harness import until

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.conversation.write.drafts import DraftChecker
+from bot.drafting.drafts import DraftChecker
 from bot.models.reasoning import may_be_thinking, without_reasoning
 
 SAID = "Tea is best."

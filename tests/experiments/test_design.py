@@ -11,8 +11,8 @@ from bot.errors import SetupError
 from bot.experiments.conditions import condition_configs
 from bot.experiments.design import BUILT_IN, DesignFile
 from bot.experiments.measures import MEASURES
-from personas import DocumentError
 from personas.loading import BUILT_IN as CASTS
+from storage.settings.files import DocumentError
 
 PLAIN = "{cast.personality: false}"
 

@@ -63,7 +63,7 @@ async def test_a_second_circle_is_refused_reading_works_beside_and_sigterm_loses
 async def test_sigterm_ends_a_program_that_would_never_end(busy, cleans_up):
     script = f"""
 import asyncio, contextlib, threading
-from bot.app import stopping
+from bot.process import stopping
 def forever():
     print("busy", flush=True)
     threading.Event().wait()

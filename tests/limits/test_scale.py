@@ -10,9 +10,9 @@ import pytest
 from matplotlib.figure import Figure
 
 from benchmarks.load.filling import fill
-from bot.app import responsiveness
 from bot.models.batches import MOST_TEXTS, Batches
-from bot.turnstile import AT_ONCE, Turnstile
+from bot.process import responsiveness
+from bot.tasks import AT_ONCE, Turnstile
 from storage import Message, RoomRecord, Store
 from storage.database import MIGRATIONS, Database
 from storage.sketches import SHORTLIST

@@ -13,7 +13,8 @@ from bot.errors import ModelError, ModelUnavailable, NoUsableDraft, PromptRefuse
 from bot.models import Priority, base
 from bot.models.pool import kind_of
 from bot.models.refusals import Complaint
-from personas import DocumentError, Sampling
+from personas import Sampling
+from storage.settings.files import DocumentError
 from tests.fakes.model_server import Reply
 from tests.models.test_backends import CHAT, opened
 

@@ -16,11 +16,12 @@ from hypothesis import strategies as st
 
 from bot.config import Config, load_config
 from bot.errors import SetupError
-from personas import DocumentError, load_persona
+from personas import load_persona
 from personas.cards import VOICE_BYTES, adapt, read_card, save_persona
 from storage.importing import TranscriptError, read_transcript
 from storage.importing.lines import Broken
 from storage.importing.times import read_times
+from storage.settings.files import DocumentError
 from tests.cast import samples
 from tests.properties.strategies import damaged, json_values, made_of
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from analysis.digest.markup import units
 from bot.conversation.receive.addressing import Addressing
-from bot.conversation.write.drafts import DraftChecker
+from bot.drafting.drafts import DraftChecker
 from bot.rooms.markdown import split
 from personas import Cast, Persona
 from tests.properties.strategies import made_of
@@ -69,7 +69,8 @@ def test_no_part_leaves_a_code_block_open(blocks, limit):
     text = "\n".join(
         "```py\n{}\n```".format("\n".join(rows)) if code else " ".join(rows) for code, rows in blocks
     )
-    assert all(part.count("```") % 2 == 0 for part in split(text, limit))
+    parts = split(text, limit)
+    assert all(part.count("```") % 2 == 0 for part in parts) and bool(parts) == bool(text.strip())
 
 
 def checker():

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from personas import Cast
-from personas.documents import Section
 from personas.loading import persona_files
+from storage.settings.files import Section
 
 # What is opened once, at the start. Each is a key, or a section for all its keys.
 NEED_A_RESTART = ("data_dir", "embedding", "console.host", "console.hosts", "console.port")

@@ -21,7 +21,8 @@ from bot.errors import CircleError, ModelError
 from bot.models import Models
 from bot.services import force_model, live_logs, reports_for
 from bot.tasks import Background
-from personas import Cast, DocumentError
+from personas import Cast
+from storage.settings.files import DocumentError
 
 LOOK_EVERY_SECONDS = 0.5
 RETRY_SECONDS = 60

@@ -15,11 +15,11 @@ from bot.conversation.needs import Studio
 from bot.conversation.receive.addressing import without_call
 from bot.conversation.write import prompts
 from bot.conversation.write.cue import Cue
-from bot.conversation.write.drafts import DraftChecker
 from bot.conversation.write.length import TOKENS_A_WORD, words_asked_for
 from bot.conversation.write.reading import LONG_PASTE, read_for
 from bot.conversation.write.recall import recall
 from bot.debate.subject import STRAYED
+from bot.drafting.drafts import DraftChecker
 from bot.safeguard import Guard
 from bot.text.figures import Sources
 from personas import Cast, Persona

@@ -13,7 +13,7 @@ from bot.conversation.state import RoomState
 from bot.conversation.write import prompts
 from bot.conversation.write.briefing import checker_for
 from bot.conversation.write.recall import SEARCHED_TURNS
-from bot.conversation.write.writer import Writer
+from bot.drafting.writer import Writer
 from bot.errors import ModelError, NoUsableDraft
 from bot.models import Priority, Reply, Unusable
 from bot.reports.vectors import vectors_of

@@ -9,8 +9,8 @@ from bot.conversation.dialogue import Chance
 from bot.conversation.receive.addressing import without_call
 from bot.conversation.write.briefing import Briefing
 from bot.conversation.write.quality import Standard, badness
-from bot.conversation.write.writer import ATTEMPTS, Draft, Writer, Written
 from bot.debate.knowing import Doubts, admission
+from bot.drafting.writer import ATTEMPTS, Draft, Writer, Written
 from bot.errors import ModelError, NoUsableDraft
 from bot.locale import speaking
 from bot.models import Priority

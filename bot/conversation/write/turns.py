@@ -15,9 +15,9 @@ from bot.conversation.state import RoomState
 from bot.conversation.write.briefing import Briefing
 from bot.conversation.write.talking import Talking
 from bot.conversation.write.voicing import Voicing
-from bot.conversation.write.writer import Written
 from bot.debate.ledger import Ledger
 from bot.debate.subject import STRAYED
+from bot.drafting.writer import Written
 from storage import Generation, Message, Note
 
 TOPICS_REMEMBERED = 40

@@ -7,10 +7,10 @@ from dataclasses import replace
 from bot.conversation.dialogue import Chance
 from bot.conversation.write import prompts
 from bot.conversation.write.briefing import Briefing
-from bot.conversation.write.writer import Draft, Writer, Written
 from bot.debate import closing, speech
 from bot.debate.ledger import Job, Ledger, Point
 from bot.debate.speech import Speech
+from bot.drafting.writer import Draft, Writer, Written
 from bot.errors import NoUsableDraft
 from bot.locale import speaking
 from bot.models import Priority

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, suppress
 
 import discord
 
-from bot.doctor.findings import Finding, failure, fine, warning
+from bot.config.findings import Finding, failure, fine, warning
 from bot.errors import SetupError
 from bot.rooms.discord import access
 from bot.rooms.discord.access import Application, Channel

@@ -11,8 +11,7 @@ import discord
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
 from bot.rooms.base import TITLE
-from bot.rooms.catching_up import STILL_RECENT as STILL_RECENT
-from bot.rooms.catching_up import cursor_key
+from bot.rooms.catching_up import STILL_RECENT, cursor_key
 from bot.rooms.discord import access, threads, translate
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.identities import Identities

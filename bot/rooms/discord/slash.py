@@ -20,7 +20,7 @@ from bot.rooms.discord.listener import Listener
 from bot.rooms.discord.reader import enabled_key
 from bot.rooms.discord.response import TOKEN_SECONDS, Response
 from bot.rooms.discord.room import DiscordRoom, room_id
-from bot.turnstile import Turnstile
+from bot.tasks import Turnstile
 from personas.persona import fold
 from storage import StoreError
 

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 import vodozemac
 from nio.crypto import OlmAccount
 
-from bot.doctor.findings import Finding, failure, fine, warning
+from bot.config.findings import Finding, failure, fine, warning
 from bot.errors import RoomError, SetupError
 from bot.rooms.matrix import members
 from bot.rooms.matrix.client import Client, Json, Refused, Revoked, api

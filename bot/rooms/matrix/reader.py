@@ -12,7 +12,6 @@ from functools import partial
 import nio
 
 from bot.errors import RoomError
-from bot.rooms.catching_up import STILL_RECENT as STILL_RECENT
 from bot.rooms.matrix.client import Unreachable, persevere
 from bot.rooms.matrix.decryption import opened
 from bot.rooms.matrix.events import Event

@@ -22,7 +22,7 @@ from bot.rooms.matrix.enrolment import Enrolment
 from bot.rooms.matrix.events import field
 from bot.rooms.matrix.saved import MAIN, Folder, Saved
 from personas import Cast
-from personas.spelling import suggest
+from storage.settings.spelling import suggest
 
 _USER = re.compile(r"@?(?P<name>[!-9;-?A-~]+)(?::(?P<server>[\w.:\[\]-]+))?", re.ASCII)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import regex
 
-from bot.conversation.write.labels import Labels
+from bot.drafting.labels import Labels
 from bot.models.asking import STILL_REASONING
 from bot.models.reasoning import after_reasoning, without_reasoning
 from storage.prompts import ERASED

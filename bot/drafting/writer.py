@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.embeddings import Vectors
-from bot.conversation.write.drafts import DraftChecker, is_looping, rounded_off
+from bot.drafting.drafts import DraftChecker, is_looping, rounded_off
 from bot.models import Asker, Completion, Finish, Model, Priority, Reply, Unusable
 from bot.models.asking import Tally
 from bot.models.base import Chat

@@ -1,4 +1,4 @@
-"""What a check reports."""
+"""What a check of the set-up reports. Each platform has checks of its own."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 from pydantic import JsonValue
 
-from personas.spelling import below, kinds, respelt
+from storage.settings.spelling import below, kinds, respelt
 
 MAX_VALUES = 20_000
 MAX_DEPTH = 12

@@ -1,4 +1,4 @@
-"""Reads the files that people typed into validated settings. Persona files and the config share this."""
+"""Reads the files that people typed into validated settings."""
 
 import logging
 import re
@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from personas.spelling import explain
-from personas.typed_yaml import KeyPath, Mistake, Reader
+from storage.settings.spelling import explain
+from storage.settings.typed_yaml import KeyPath, Mistake, Reader
 from storage.text.decoding import WESTERN, encoding_of
 
 MAX_BYTES = 1_000_000

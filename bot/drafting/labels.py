@@ -8,7 +8,7 @@ from functools import cached_property
 
 import regex
 
-from bot.conversation.write.namesakes import DOES, LEAD_IN, OWNS
+from bot.drafting.namesakes import DOES, LEAD_IN, OWNS
 from bot.models.markup import end_of_turn
 from storage.text.markup import mask_code
 from storage.text.sentences import sentences

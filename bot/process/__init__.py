@@ -1,0 +1,1 @@
+"""The process as a whole: how it stops, and how it stays responsive."""
