@@ -18,8 +18,8 @@ from pathlib import Path
 from benchmarks.basins import corpus
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.conversation.receive.addressing import Addressing
 from bot.safeguard import Guard
+from bot.text.addressing import Addressing
 from storage import RoomRecord, Store
 from storage.importing import read_transcript
 

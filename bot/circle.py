@@ -246,9 +246,9 @@ class Circle:
 
     async def reports_of(self, room: RoomRecord) -> Reports:
         coordinator = self.joined(room.id)
-        return (
-            coordinator.studio if coordinator else await self.casts.ensemble(room) or self.services
-        ).reports
+        if coordinator:
+            return coordinator.services.reports
+        return (await self.casts.ensemble(room) or self.services.ensemble).reports
 
     async def switch_off(self, room: str) -> None:
         """Once this returns, nothing more is written for the room, and no turn is posted there."""

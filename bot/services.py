@@ -1,13 +1,13 @@
-"""What all rooms share. Only what starts a circle takes this whole: see bot/conversation/needs.py.
+"""What a circle works with: its store, its config, and a cast with its forces and models.
 
-An edit to the config or a persona replaces `config`, `cast` and what is made from them,
-all in one step. So read them from here when they are needed, and keep no copy.
+An edit to the config or a persona replaces the config and the ensemble in one step. So read them from
+`Services` when they are needed, and keep no copy.
 """
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,14 +17,13 @@ from platformdirs import user_cache_path
 from analysis.embeddings import Embedder, Vectors
 from analysis.map.judge import Judge
 from bot.config import Config
-from bot.conversation.needs import Ensemble
-from bot.conversation.receive.addressing import Addressing
 from bot.forces import ForceModel, build_space
 from bot.limits import Limits
 from bot.models import Models
 from bot.models.batches import Batches
 from bot.reports import Reports
 from bot.reports.vectors import check_stored_vectors
+from bot.text.addressing import Addressing
 from personas import Cast
 from storage import Store
 from storage.logs import LiveLogs
@@ -39,24 +38,30 @@ def utc_now() -> datetime:
     return datetime.now(UTC)
 
 
-@dataclass
-class Services:
-    config: Config
+@dataclass(frozen=True)
+class Ensemble:
+    """A cast in one language, and all that is made from it."""
+
     cast: Cast
-    store: Store
-    logs: LiveLogs
-    models: Models
-    embedder: Embedder
     forces: ForceModel
     addressing: Addressing
+    models: Models
     reports: Reports
-    clock: Clock
-    refused_edit: str | None = None  # Why the files on disk are not the ones in force.
-    limits: Limits = field(default_factory=Limits)
-    _batches: Batches = field(default_factory=Batches, init=False)
-    _changed: asyncio.Event = field(default_factory=asyncio.Event, init=False)
+    embedder: Embedder
 
-    def announce_change(self) -> None:
+
+@dataclass
+class InForce:
+    """What the config and the personas' files say at present. All rooms share one."""
+
+    config: Config
+    logs: LiveLogs
+    ensemble: Ensemble
+    refused_edit: str | None = None  # Why the files on disk are not the ones in force.
+    _changed: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def change(self, config: Config, logs: LiveLogs, ensemble: Ensemble) -> None:
+        self.config, self.logs, self.ensemble = config, logs, ensemble
         changed, self._changed = self._changed, asyncio.Event()
         changed.set()
 
@@ -68,22 +73,59 @@ class Services:
             changed = self._changed
             yield
 
+
+@dataclass
+class Services:
+    """The circle has one, and each room has a copy that differs at most in its `own_ensemble`."""
+
+    store: Store
+    limits: Limits
+    clock: Clock
+    in_force: InForce
+    own_ensemble: Ensemble | None = None
+    _batches: Batches = field(default_factory=Batches)
+
+    def copy(self, own_ensemble: Ensemble | None = None) -> "Services":
+        return replace(self, own_ensemble=own_ensemble)
+
+    @property
+    def config(self) -> Config:
+        return self.in_force.config
+
+    @property
+    def logs(self) -> LiveLogs:
+        return self.in_force.logs
+
+    @property
+    def ensemble(self) -> Ensemble:
+        return self.own_ensemble or self.in_force.ensemble
+
+    @property
+    def cast(self) -> Cast:
+        return self.ensemble.cast
+
+    @property
+    def forces(self) -> ForceModel:
+        return self.ensemble.forces
+
+    @property
+    def addressing(self) -> Addressing:
+        return self.ensemble.addressing
+
+    @property
+    def models(self) -> Models:
+        return self.ensemble.models
+
+    @property
+    def reports(self) -> Reports:
+        return self.ensemble.reports
+
+    @property
+    def embedder(self) -> Embedder:
+        return self.ensemble.embedder
+
     async def embed(self, text: str) -> Vectors:
         return await self._batches.embed(self.embedder, text)
-
-
-@dataclass(frozen=True)
-class _OwnEnsemble:
-    cast: Cast
-    forces: ForceModel
-    addressing: Addressing
-    models: Models
-    reports: Reports
-    embedder: Embedder
-    batches: Batches
-
-    async def embed(self, text: str) -> Vectors:
-        return await self.batches.embed(self.embedder, text)
 
 
 async def ensemble_of(services: Services, cast: Cast, embedder: Embedder | None = None) -> Ensemble:
@@ -94,7 +136,7 @@ async def ensemble_of(services: Services, cast: Cast, embedder: Embedder | None 
     addressing = await asyncio.to_thread(Addressing, cast)
     models = await services.models.for_cast(cast, patient=True)
     reports = reports_for(services.config, services.store, cast, embedder, models)
-    return _OwnEnsemble(cast, forces, addressing, models, reports, embedder, services._batches)
+    return Ensemble(cast, forces, addressing, models, reports, embedder)
 
 
 def judge_for(config: Config) -> Judge | None:
@@ -161,16 +203,7 @@ async def open_services(
         await models.prepare(patient=patient)
         await asyncio.to_thread(embedder.load)
         await check_stored_vectors(store, embedder)
-        yield Services(
-            config=config,
-            cast=cast,
-            store=store,
-            logs=live_logs(config, store),
-            models=models,
-            embedder=embedder,
-            forces=await asyncio.to_thread(force_model, config, cast, embedder),
-            addressing=Addressing(cast),
-            reports=reports_for(config, store, cast, embedder, models),
-            clock=clock,
-            limits=limits,
-        )
+        forces = await asyncio.to_thread(force_model, config, cast, embedder)
+        reports = reports_for(config, store, cast, embedder, models)
+        ensemble = Ensemble(cast, forces, Addressing(cast), models, reports, embedder)
+        yield Services(store, limits, clock, InForce(config, live_logs(config, store), ensemble))

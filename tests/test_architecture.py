@@ -39,8 +39,8 @@ LAYERS = [
     {"bot.commands", "bot.rooms.catching_up"},
     {"bot.circle", "bot.cast.inventing", "bot.cast.importing"},
     {"bot.council", "bot.cast.ensembles", "bot.cast.card_sheets", "bot.decisions"},
-    "bot.services",
     "bot.conversation",
+    "bot.services",
     "bot.debate",
     {"bot.danger", "bot.drafting", "bot.reports", "bot.forces", "bot.limits"},
     "bot.models",
@@ -90,7 +90,7 @@ def test_nothing_reaches_past_the_coordinator():
         f"{name}:{node.lineno}"
         for name, node in sources(outside="bot/conversation/")
         if isinstance(node, ast.Attribute)
-        and node.attr in ("state", "conductor", "services")
+        and node.attr in ("state", "conductor")
         and "coordinator" in ast.unparse(node.value)
     ]
     assert reaching == []

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from bot.circle import Circle
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.rooms.base import Incoming, Person, SharedFile
+from bot.rooms.base import Incoming, Person, Place, SharedFile
 from bot.services import open_services
 
 PERSON = Person("benchmark:sam", "Sam", moderator=True)
@@ -25,6 +25,8 @@ PERSON = Person("benchmark:sam", "Sam", moderator=True)
 
 class SilentRoom:
     command_prefix = "/"
+    place = Place()
+    surroundings = polls = None
     direct = True
 
     def __init__(self, name):

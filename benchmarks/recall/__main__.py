@@ -12,8 +12,8 @@ from datetime import datetime
 from pathlib import Path
 
 from benchmarks.analysis_cache import MPNET, RememberingEmbedder
-from bot.conversation.receive.addressing import without_call
 from bot.conversation.write.recall import recall
+from bot.text.addressing import without_call
 from storage import Message, RoomRecord, Store
 
 PERSONAS = ("Elowen", "Orin", "Nyra", "Ilya", "Sefi", "Tala", "Luma")

@@ -10,8 +10,7 @@ from cachetools import LRUCache
 
 from analysis.embeddings import Embedder, EmbeddingError
 from bot.config.loading import IMPORTED
-from bot.conversation.needs import Ensemble
-from bot.services import Services, embedder_for, ensemble_of
+from bot.services import Ensemble, Services, embedder_for, ensemble_of
 from personas import Cast, Persona
 from personas.persona import MAX_CAST, fold
 from storage import RoomRecord

@@ -13,13 +13,13 @@ from pydantic import ValidationError
 from bot import documents
 from bot.cast.card_sheets import EXAMPLE, ask_for_sheet, draft_of, is_the_example, sheet_of
 from bot.config.loading import IMPORTED
-from bot.conversation.needs import Ensemble
 from bot.errors import ModelError, Refusal, RoomError
 from bot.locale import say
 from bot.rooms.base import CIRCLE, SharedFile
 from bot.rooms.markdown import plain
 from bot.safeguard import Guard, is_child, is_sexual
 from bot.safeguard.children import describes_a_child
+from bot.services import Services
 from personas import Persona
 from personas.cards import Card, adapt, read_card
 from personas.loading import parse_persona
@@ -56,8 +56,8 @@ Name: Marit
 log = logging.getLogger(__name__)
 
 
-async def from_description(description: str, taken: Sequence[str], ensemble: Ensemble) -> Persona:
-    if Guard(ensemble.cast).sexualises(description):
+async def from_description(description: str, taken: Sequence[str], services: Services) -> Persona:
+    if Guard(services.cast).sexualises(description):
         raise _unfit()
     task = TASK.format(
         description=" ".join(description.split())[:400], taken=", ".join(taken), example=EXAMPLE
@@ -80,10 +80,10 @@ async def from_description(description: str, taken: Sequence[str], ensemble: Ens
             update={"topics": topics, "child": describes_a_child(persona, [description])}
         )
 
-    return await ask_for_sheet(ensemble.models, task, make)
+    return await ask_for_sheet(services.models, task, make)
 
 
-async def from_file(file: SharedFile, data_dir: Path, ensemble: Ensemble) -> Persona:
+async def from_file(file: SharedFile, data_dir: Path, services: Services) -> Persona:
     """Raises DocumentError, in words that name no path of this machine."""
     try:
         if (file.size or 0) > documents.MAX_FILE_BYTES:
@@ -97,7 +97,7 @@ async def from_file(file: SharedFile, data_dir: Path, ensemble: Ensemble) -> Per
         persona, picture = await asyncio.to_thread(parse_persona, content, file.name), None
     else:
         card = await asyncio.to_thread(_card, file.name, content)
-        persona, picture = await _from_card(card, ensemble), card.picture
+        persona, picture = await _from_card(card, services), card.picture
     persona = Persona.model_validate(persona.model_dump(include=FROM_A_FILE))
     try:
         avatar = await documents.read_file("avatar", picture) if picture else None
@@ -144,14 +144,14 @@ def _card(name: str, content: bytes) -> Card:
             raise DocumentError(str(error).replace(str(path), name)) from None
 
 
-async def _from_card(card: Card, ensemble: Ensemble) -> Persona:
+async def _from_card(card: Card, services: Services) -> Persona:
     if not (draft := await asyncio.to_thread(draft_of, card)):
         raise _unfit()
     # A model's summary would hide from the filter what the card says.
-    if await asyncio.to_thread(Guard(ensemble.cast).sexualises, draft.voice):
+    if await asyncio.to_thread(Guard(services.cast).sexualises, draft.voice):
         raise _unfit()
     try:
-        sheet = None if ensemble.models.absent else await sheet_of(draft, ensemble.models)
+        sheet = None if services.models.absent else await sheet_of(draft, services.models)
     except ModelError as error:
         log.info("A card was read without the model: %s", error)
         sheet = None

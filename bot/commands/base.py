@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from bot.circle import Circle
 from bot.conversation.coordinator import Coordinator
-from bot.rooms.base import Attachment, Incoming, Notice, Person, SharedFile, place_of
+from bot.rooms.base import Attachment, Incoming, Notice, Person, SharedFile
 from bot.services import Services
 from personas import Cast
 from storage import Message, Post, RoomRecord, Store
@@ -50,7 +50,7 @@ class Call:
 
         A forum has no chat of its own, so its posts stand in.
         """
-        place = place_of(self.coordinator.room)
+        place = self.coordinator.room.place
         forum = await self.store.rooms.get(place.parent) if place.in_forum and place.parent else None
         return forum if forum and forum.enabled else self.coordinator.record
 

@@ -7,7 +7,7 @@ from bot.commands.base import Call, Reply
 from bot.commands.table import FILE, PERSONA, Parameter, Reaction, command
 from bot.errors import Refusal
 from bot.locale import later, say
-from bot.rooms.base import Notice, polls_of, surroundings_of
+from bot.rooms.base import Notice
 from bot.rooms.markdown import plain, shown
 from personas import Persona
 from storage import Message
@@ -37,7 +37,7 @@ async def provoke(
         thread = await call.circle.branch(room, f"{call.person.name}: {subject}")
     home = thread or room
     async with home.outbox.holding_turns():  # The question is shown before its first answer.
-        around = surroundings_of(room.room) if thread else None
+        around = room.room.surroundings if thread else None
         message = await home.open_debate(
             asked, around, with_vote=with_vote, queued=queued, is_counted=branches
         )
@@ -64,7 +64,7 @@ async def provoke(
     starts_talk=True,
 )
 async def vote(call: Call, question: str) -> Reply:
-    if not (polls := polls_of(call.coordinator.room)):
+    if not (polls := call.coordinator.room.polls):
         raise Refusal(say("There are no polls here."))
     polls.check()
     return await provoke(call, question, with_vote=True)
@@ -160,5 +160,5 @@ async def end(call: Call) -> Reply:
     call.coordinator.require_dialogue()
     if not (dialogue := await call.coordinator.end()):
         raise Refusal(say("The dialogue has just been ended."))
-    report = await call.coordinator.studio.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
+    report = await call.coordinator.services.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
     return Reply.of(replace(report, text=say("The dialogue has ended.\n{text}", text=report.text)))

@@ -7,7 +7,6 @@ from bot.commands.base import Call, Reply
 from bot.commands.table import COMMANDS, Parameter, command
 from bot.errors import Refusal
 from bot.locale import later, say
-from bot.rooms.base import surroundings_of
 from bot.rooms.markdown import plain
 from bot.safeguard import is_child
 from storage.settings.spelling import suggest
@@ -61,7 +60,7 @@ def _overview(call: Call) -> str:
 
 def what_it_sees(call: Call) -> str:
     text = say("It reads and stores what is written while a dialogue is open, with files and forwards.")
-    if (count := call.coordinator.settings.context_messages) and surroundings_of(call.coordinator.room):
+    if (count := call.coordinator.settings.context_messages) and call.coordinator.room.surroundings:
         text += say(
             " When it is called, it also reads the message replied to and the {count} before.", count=count
         )

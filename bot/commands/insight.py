@@ -12,7 +12,7 @@ JOURNAL_ENTRIES = 5
 
 @command("status", later("State, budget, live metrics and who holds which view"), private=True, anywhere=True)
 async def status(call: Call) -> Reply:
-    room, studio = call.coordinator, call.coordinator.studio
+    room, services = call.coordinator, call.coordinator.services
     record, dialogue = room.record, room.dialogue
     condition = say("off") if not record.enabled else say("paused") if record.paused else say("on")
     lines = [
@@ -23,7 +23,7 @@ async def status(call: Call) -> Reply:
         )
     ]
     if dialogue:
-        read, written = await studio.store.generations.tokens(dialogue.id)
+        read, written = await services.store.generations.tokens(dialogue.id)
         lines += [
             say(
                 "Dialogue {id}: {turn_count} turns so far, {turns_left} left in the budget, {requests} "
@@ -34,7 +34,7 @@ async def status(call: Call) -> Reply:
                 requests=len(dialogue.requests),
             ),
             say("Tokens used: {read:,} read, {written:,} written.", read=read, written=written),
-            await studio.reports.live(dialogue.id),
+            await services.reports.live(dialogue.id),
             *views.views(dialogue),
         ]
     else:
@@ -44,20 +44,20 @@ async def status(call: Call) -> Reply:
     lines.append(room.allowance.describe())
     if record.muted:
         lines.append(say("Muted: {names}.", names=plain(", ".join(record.muted))))
-    if call.services.refused_edit:
+    if call.services.in_force.refused_edit:
         lines.append(
             say("The last edit to Circle's files was refused, so the earlier ones hold. Its log says why.")
         )
-    if studio.models.absent:
+    if services.models.absent:
         lines.append(say("A model server is not up yet. Circle is waiting for it."))
-    models = {f"{each.name} ({each.backend.kind})".strip() for each in studio.models.assignments.values()}
+    models = {f"{each.name} ({each.backend.kind})".strip() for each in services.models.assignments.values()}
     return Reply("\n".join([*lines, say("Model: {names}.", names=plain(", ".join(sorted(models))))]))
 
 
 @command("personas", later("Meet the cast"), private=True, anywhere=True)
 async def personas(call: Call) -> Reply:
     room = call.coordinator
-    bodies = call.coordinator.studio.forces.describe(room.dialogue.bodies) if room.dialogue else {}
+    bodies = call.coordinator.services.forces.describe(room.dialogue.bodies) if room.dialogue else {}
     lines = []
     for persona in call.cast:
         line = f"**{plain(persona.name)}**: {plain(persona.lens)}"

@@ -40,12 +40,14 @@ async def add(call: Call, description: str | None) -> Reply:
             call.coordinator.allowance.admit(call.person, tokens=False)  # A file can do without the model.
             with call.coordinator.allowance.paying(call.person.id):
                 data_dir = call.circle.config.data_dir
-                persona = await inventing.from_file(call.files[0], data_dir, call.coordinator.studio)
+                persona = await inventing.from_file(call.files[0], data_dir, call.coordinator.services)
         else:
             call.coordinator.allowance.admit(call.person)
             with call.coordinator.allowance.paying(call.person.id):
                 taken = [each.name for each in await call.circle.casts.available(room)]
-                persona = await inventing.from_description(description or "", taken, call.coordinator.studio)
+                persona = await inventing.from_description(
+                    description or "", taken, call.coordinator.services
+                )
     except DocumentError as error:
         raise Refusal(plain(str(error))) from None
     except ModelError:

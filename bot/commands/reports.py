@@ -38,7 +38,7 @@ async def recap(call: Call, since: str | None) -> Reply:
     else:
         last = await call.store.messages.last_time_of(room.room.id, call.person.id)
         start = max(min(last or now, now - USUAL), now - LONGEST)
-    if note := await room.studio.reports.recap(room.record, start, now, room.settings.zone):
+    if note := await room.services.reports.recap(room.record, start, now, room.settings.zone):
         return Reply.of(note)
     start = start.astimezone(now.tzinfo)
     return Reply(say("The circle has heard nothing here since {time}.", time=f"{start:%Y-%m-%d %H:%M %Z}"))
@@ -47,7 +47,7 @@ async def recap(call: Call, since: str | None) -> Reply:
 @command("analyze", later("Analyse the dialogue so far"), costly=True)
 async def analyze(call: Call) -> Reply:
     dialogue = await _latest_dialogue(call)
-    report = await call.coordinator.studio.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
+    report = await call.coordinator.services.reports.dialogue(dialogue.id, call.coordinator.settings.zone)
     return Reply.of(report)
 
 
@@ -67,7 +67,7 @@ async def digest(call: Call, date: str | None) -> Reply:
         day = day or datetime.strptime(wanted, "%Y-%m-%d").replace(tzinfo=zone).date()
     except ValueError:
         raise Refusal(say("Write the date as today, yesterday or like {today}.", today=today)) from None
-    report = 1970 < day.year <= today.year and await call.coordinator.studio.reports.digest(
+    report = 1970 < day.year <= today.year and await call.coordinator.services.reports.digest(
         room.record, day, day, zone
     )
     if not report:

@@ -11,7 +11,6 @@ from bot.commands.table import PERSONA, Parameter, command
 from bot.config import RoomSettings
 from bot.errors import Refusal
 from bot.locale import later, say
-from bot.rooms.base import place_of
 from bot.rooms.markdown import plain
 from personas import Persona
 from personas.persona import fold
@@ -28,7 +27,7 @@ async def enable(call: Call, where: str | None) -> Reply:
     advice, prefix = [*await call.coordinator.room.prepare()], call.prefix
     if where == "forum":
         await call.circle.update_room(await _forum(call), enabled=True)
-    elif place_of(call.coordinator.room).in_forum:
+    elif call.coordinator.room.place.in_forum:
         advice.append(
             say("`{prefix}enable forum` brings the circle to every post of this forum.", prefix=prefix)
         )
@@ -59,7 +58,7 @@ async def disable(call: Call, where: str | None) -> Reply:
 
 
 async def _forum(call: Call) -> RoomRecord:
-    place = place_of(call.coordinator.room)
+    place = call.coordinator.room.place
     if not (place.in_forum and place.parent):
         raise Refusal(say("This is no post of a forum."))
     return await call.store.rooms.get(place.parent) or RoomRecord(

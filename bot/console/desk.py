@@ -53,7 +53,7 @@ class Desk:
     def sources_of(self, room: str | None) -> Sources:
         """With the room's own cast and language, if it is running."""
         coordinator = self.seat.circle.joined(room or self.seat.room.id) if self.seat else None
-        return coordinator.studio if coordinator else self.sources
+        return coordinator.services if coordinator else self.sources
 
     def require_seat(self) -> Seat:
         if self.seat is None:

@@ -11,7 +11,7 @@ from bot.circle import Circle
 from bot.console import markup
 from bot.console.quotations import with_links
 from bot.errors import Refusal
-from bot.rooms.base import AT_THE_CONSOLE, CIRCLE, CONSOLE, Attachment, Notice
+from bot.rooms.base import AT_THE_CONSOLE, CIRCLE, CONSOLE, Attachment, Notice, Place
 from personas import Persona
 from storage import Message, Post
 from storage.browsing import Browsing
@@ -36,6 +36,8 @@ class ConsoleRoom:
     id = CONSOLE
     name = "console"
     command_prefix = "/"
+    place = Place()
+    surroundings = polls = None
     direct = True
 
     def __init__(self, circle: Circle, opened_after: int) -> None:

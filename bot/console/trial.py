@@ -1,7 +1,6 @@
 """A persona's trial reply. It is written as an answer in the room would be, and nothing of it is stored."""
 
 import secrets
-from dataclasses import replace
 
 from bot.commands import Call
 from bot.conversation.choose.agenda import Speak
@@ -22,22 +21,16 @@ async def trial_reply(call: Call, persona: Persona, instead_of: str, question: s
     cast = Cast([*[each for each in call.cast if each.name != instead_of][: MAX_CAST - 1], persona])
     if persona.name in (barred := Guard(cast).barred_from(question)):
         raise Refusal(Guard(cast).refusal(barred))
-    if room.studio.models.absent:
+    if room.services.models.absent:
         raise ModelUnavailable("The model server is not up yet.")
     room.allowance.admit(person)
-    own = await ensemble_of(call.services, cast, room.studio.embedder)
-    studio = replace(
-        call.services,
-        cast=cast,
-        forces=own.forces,
-        addressing=own.addressing,
-        models=own.models,
-        embedder=own.embedder,
+    services = room.services.copy(await ensemble_of(call.services, cast, room.services.embedder))
+    dialogue = Dialogue.begin(
+        DialogueRecord(0, NOWHERE, secrets.randbits(32), now, None, {}), services.forces
     )
-    dialogue = Dialogue.begin(DialogueRecord(0, NOWHERE, secrets.randbits(32), now, None, {}), own.forces)
     asked = Message(NOWHERE, 0, "human", person.name, question, now, turn=1, author=person.id)
-    dialogue.add(asked, await own.embed(question))
+    dialogue.add(asked, await services.embed(question))
     step = Speak((persona.name,), Request(0, asked, persona.name))
-    turn = Turn(studio, dialogue, step, room.settings, room.record.setup.get("brief"))
+    turn = Turn(services, dialogue, step, room.settings, room.record.setup.get("brief"))
     with room.allowance.paying(person.id):
         return (await turn.write(lambda draft: None)).draft.text

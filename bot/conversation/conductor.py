@@ -188,7 +188,7 @@ class Conductor:
         state = self._state
         if await self._prepare(dialogue, step) or await self._wind_up(dialogue, step):
             return
-        turn = Turn(state, dialogue, step, state.settings, state.record.setup.get("brief"))
+        turn = Turn(state.services, dialogue, step, state.settings, state.record.setup.get("brief"))
         if turn.choice.is_pointless and state.exact_turns is None:
             await self._setbacks.stop_talking(say("The talk is going in circles."))
             return

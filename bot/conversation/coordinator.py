@@ -12,8 +12,6 @@ from bot.config import RoomSettings
 from bot.conversation.choose.regrouping import regroup
 from bot.conversation.conductor import Conductor
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.needs import Ensemble, Shared, Studio
-from bot.conversation.receive.addressing import Addressing
 from bot.conversation.receive.allowance import LimitHit
 from bot.conversation.receive.amendments import Amendments
 from bot.conversation.receive.context import question_about
@@ -25,6 +23,8 @@ from bot.locale import later, say, speaking
 from bot.rooms.base import TITLE, Incoming, Person, Quotation, Room, Surroundings
 from bot.rooms.markdown import plain, shown
 from bot.safeguard import Guard
+from bot.services import Ensemble, Services
+from bot.text.addressing import Addressing
 from personas import Cast, Persona
 from storage import Message, Post, RoomRecord, StoreError
 from storage.records import Source
@@ -44,14 +44,13 @@ class Watcher(Protocol):
 
 class Coordinator:
     def __init__(
-        self, room: Room, services: Shared, *, paced: bool = True, exact_turns: int | None = None
+        self, room: Room, services: Services, *, paced: bool = True, exact_turns: int | None = None
     ) -> None:
         """A room that is not `paced` is fed by a program, and no limit applies to it either."""
         self.room = room
-        self.services = services
+        self.services = services = services.copy()
         self.state = state = RoomState(room, services, exact_turns, limited=paced)
         self.conductor = Conductor(state, paced=paced)
-        self.studio: Studio = state
         self.outbox, self.allowance = state.outbox, state.allowance
         self._interrupt = partial(self.conductor.interrupt, answers_too=True)
         self._intake = Intake(state, self.conductor.interrupt)
@@ -74,7 +73,7 @@ class Coordinator:
 
     @property
     def addressing(self) -> Addressing:
-        return self.state.addressing
+        return self.services.addressing
 
     @property
     def dialogue(self) -> Dialogue | None:
@@ -195,7 +194,7 @@ class Coordinator:
         queued: Message | None = None,
         is_counted: bool = False,
     ) -> Message:
-        """Opens a dialogue on a question, with all that comes with it.
+        """End the open dialogue, and begin a debate on this question.
 
         `around` is where it was asked, if elsewhere. One that was `queued` leaves the queue, and is shown.
         """
@@ -386,7 +385,7 @@ class Coordinator:
     ) -> None:
         self._watcher, self._amendments.on_change = watcher, partial(watcher.words_changed, self.room.id)
         await self.state.load_record()
-        self.state.ensemble = await casting(self.record) or self.services  # The dialogue's bodies need it.
+        self.services.own_ensemble = await casting(self.record)  # The dialogue's bodies need it.
         await self.state.load()
         with suppress(StoreError):  # The conductor tries again.
             await self.state.place_answer()  # Left by a crash. What people wrote since is read against it.
@@ -425,12 +424,12 @@ class Coordinator:
 
     async def recast(self, ensemble: Ensemble | None) -> None:
         """Give the room a cast of its own, or with None the config's again."""
-        state, ensemble = self.state, ensemble or self.services
-        if ensemble is state.ensemble:
+        state, services = self.state, self.services
+        if ensemble is services.own_ensemble:
             return
         async with self._intake.in_order, state.changing():
-            before, state.ensemble = state.ensemble, ensemble
-            if before.embedder is not ensemble.embedder:  # Its vectors mean nothing any more.
+            before, services.own_ensemble = services.ensemble, ensemble
+            if before.embedder is not services.embedder:  # Its vectors mean nothing any more.
                 await state.load()
             self.follow_edit(before.forces, rewrite=True)
 
@@ -439,7 +438,7 @@ class Coordinator:
         state = self.state
         state.settings = state.config.room.with_changes(state.record.settings)
         if state.dialogue:
-            regroup(state.dialogue, forces_before, state.forces)
+            regroup(state.dialogue, forces_before, self.services.forces)
         self._interrupt() if rewrite else self.conductor.wake()
 
     async def nudge(self, distance: float) -> None:

@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 
 from analysis.embeddings import Vectors
-from bot.conversation.needs import Memory, Studio
 from bot.debate.ledger import Ledger
 from bot.debate.phases import Moment
 from bot.debate.sorting import Need
@@ -17,6 +16,7 @@ from bot.debate.subject import Subject, raised_by
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.forces.engine import REMEMBERED_MESSAGES
 from bot.safeguard import Guard
+from bot.services import Services
 from storage import DialogueRecord, Message, Note, Request
 from storage.text.spoilers import keep_hidden
 
@@ -40,13 +40,13 @@ def framed_in(state: dict[str, Any]) -> int | None:
     return int(state["debate"]["question"]) if state.get("debate") else None
 
 
-async def subject_of(message_id: int | None, memory: Memory) -> Subject | None:
+async def subject_of(message_id: int | None, services: Services) -> Subject | None:
     """None if the message is gone."""
-    messages = memory.store.messages
+    messages = services.store.messages
     if not (message := await messages.read(message_id)):
         return None
-    stored = await messages.embeddings([message.id], memory.embedder.name)
-    return Subject(message, stored[message.id] if stored else await memory.embed(message.text))
+    stored = await messages.embeddings([message.id], services.embedder.name)
+    return Subject(message, stored[message.id] if stored else await services.embed(message.text))
 
 
 @dataclass
@@ -88,7 +88,7 @@ class Dialogue:
         return cls(record.id, record.seed, bodies, record.started_at)
 
     @classmethod
-    async def load(cls, record: DialogueRecord, services: Studio) -> Self:
+    async def load(cls, record: DialogueRecord, services: Services) -> Self:
         forces, store = services.forces, services.store
         state = record.state
         dialogue = replace(
@@ -130,12 +130,12 @@ class Dialogue:
         await Guard(services.cast).read_ahead(message.text for message in said if message)
         return dialogue
 
-    async def _load_debate(self, state: dict[str, Any], memory: Memory) -> None:
+    async def _load_debate(self, state: dict[str, Any], services: Services) -> None:
         self.asked = state.get("asked")
-        self.raised = await subject_of(state.get("raised", self.opening and self.opening.id), memory)
-        if not (question := await subject_of(framed_in(state), memory)):
+        self.raised = await subject_of(state.get("raised", self.opening and self.opening.id), services)
+        if not (question := await subject_of(framed_in(state), services)):
             return
-        if record := await memory.store.ledgers.get(question.message.id):
+        if record := await services.store.ledgers.get(question.message.id):
             self.framed, self.ledger = question, Ledger.from_record(record)
         else:  # It went with an edit, or with something else that it was made from.
             self.raised = self.raised or question

@@ -14,17 +14,15 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
-from typing import Protocol
 
 from bot.errors import RoomError, RoomUnreachable
 from bot.locale import say
 from bot.retries import retrying
 from bot.rooms.base import CIRCLE, Editable, Interactive, Notice, Outlet, Room, Threaded
+from bot.services import Services
 from bot.tasks import Backoff
 from personas import Persona
-from storage import Message, Post, Store, StoreError
-from storage.logs import LiveLogs
+from storage import Message, Post, StoreError
 
 SILENT_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 15
@@ -36,20 +34,11 @@ _Attempt = Callable[[bool], Awaitable[Sequence[Post] | None]]
 log = logging.getLogger(__name__)
 
 
-class _Records(Protocol):
-    @property
-    def store(self) -> Store: ...
-    @property
-    def logs(self) -> LiveLogs: ...
-    @property
-    def clock(self) -> Callable[[], datetime]: ...
-
-
 class Outbox:
-    def __init__(self, room: Room, records: _Records) -> None:
+    def __init__(self, room: Room, services: Services) -> None:
         self._room = room
-        self._records = records
-        self._store = records.store
+        self._services = services
+        self._store = services.store
         self._untried: set[int] = set()
         self._notifying = asyncio.Lock()
         self._turn_on_its_way: asyncio.Future[Sequence[Post]] | None = None
@@ -73,7 +62,7 @@ class Outbox:
         key: str | None = None,
     ) -> Message:
         """As a reply to the stored message that it is `about`, or to a post that was not stored."""
-        notice = Message(self._room.id, dialogue, "notice", CIRCLE, text, self._records.clock())
+        notice = Message(self._room.id, dialogue, "notice", CIRCLE, text, self._services.clock())
         notice = await self._store.messages.add(replace(notice, reply_to=about))
         await self.queue(notice, reply_to, key)
         return notice
@@ -94,7 +83,7 @@ class Outbox:
             except RoomError as error:  # There is no way left to tell the room.
                 log.error("%s", error)
             await self._store.messages.mark_posted(message, posts or [])
-        await self._records.logs.append(message)
+        await self._services.logs.append(message)
 
     async def post_turn(
         self, message: Message, persona: Persona, may_post: Callable[[], bool], closes: bool
@@ -165,7 +154,7 @@ class Outbox:
             with trial:
                 posts = await attempt(again or trial.retry_state.attempt_number > 1) or []
         try:
-            await self._store.sent.add(self._room.id, thread, key, posts, self._records.clock())
+            await self._store.sent.add(self._room.id, thread, key, posts, self._services.clock())
             if posts and made_from:
                 await self._store.sent.add_sources(self._room.id, key, made_from)
         except StoreError as error:  # It is posted, and must not be posted again.

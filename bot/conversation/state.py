@@ -13,24 +13,22 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, Protocol
 
-from analysis.embeddings import Embedder, Vectors
+from analysis.embeddings import Vectors
 from bot.config import Config
 from bot.conversation import inheritance
 from bot.conversation.budget import Budget
 from bot.conversation.dialogue import Dialogue, subject_of
-from bot.conversation.needs import Ensemble, Shared
 from bot.conversation.outbox import Outbox
-from bot.conversation.receive.addressing import Addressing
 from bot.conversation.receive.allowance import Allowance, LimitHit
 from bot.conversation.receive.names import Names
 from bot.conversation.receive.people import PeopleWatch
 from bot.errors import RoomError, RoomUnreachable
-from bot.forces import ForceModel
 from bot.locale import say
 from bot.models import Models
 from bot.models.meter import BudgetSpent
 from bot.reports import Reports
-from bot.rooms.base import Room, place_of
+from bot.rooms.base import Room
+from bot.services import Services
 from personas import Cast
 from storage import Message, Post, Request, RoomRecord, StoreError
 
@@ -44,12 +42,11 @@ class _Work(Protocol):
 
 class RoomState:
     def __init__(
-        self, room: Room, services: Shared, exact_turns: int | None = None, *, limited: bool = False
+        self, room: Room, services: Services, exact_turns: int | None = None, *, limited: bool = False
     ) -> None:
         self.room = room
         self.services = services
         self.store, self.limits = services.store, services.limits
-        self.ensemble: Ensemble = services  # The config's cast, unless the room is given one of its own.
         self.exact_turns = exact_turns  # As `chat --turns` sets it.
         self.record = RoomRecord(room.id, room.name, enabled=room.direct)
         self.settings = services.config.room
@@ -72,30 +69,18 @@ class RoomState:
 
     @property
     def cast(self) -> Cast:
-        return self.ensemble.cast
-
-    @property
-    def forces(self) -> ForceModel:
-        return self.ensemble.forces
-
-    @property
-    def addressing(self) -> Addressing:
-        return self.ensemble.addressing
+        return self.services.cast
 
     @property
     def models(self) -> Models:
-        return self.ensemble.models
+        return self.services.models
 
     @property
     def reports(self) -> Reports:
-        return self.ensemble.reports
-
-    @property
-    def embedder(self) -> Embedder:
-        return self.ensemble.embedder
+        return self.services.reports
 
     async def embed(self, text: str) -> Vectors:
-        return await self.ensemble.embed(text)
+        return await self.services.embed(text)
 
     def clock(self) -> datetime:
         """The time. If the clock was set back, the room's waits are moved with it, so none grows longer."""
@@ -110,7 +95,7 @@ class RoomState:
     async def load_record(self) -> None:
         saved = await self.store.rooms.get(self.room.id)
         record = replace(saved or self.record, name=self.room.name)
-        self.record = inheritance.placed(record, place_of(self.room), is_new=saved is None)
+        self.record = inheritance.placed(record, self.room.place, is_new=saved is None)
         self.record = await self.changed()
         self.settings = self.config.room.with_changes(self.record.settings)
 
@@ -125,7 +110,7 @@ class RoomState:
         self.names.forget()
         await self.load_record()
         latest = await store.dialogues.latest(self.room.id)
-        self.dialogue = await Dialogue.load(latest, self) if latest and not latest.ended_at else None
+        self.dialogue = await Dialogue.load(latest, self.services) if latest and not latest.ended_at else None
         self._unplaced = latest.state.get("unplaced") if latest else None
         self.allowance.count_line()
         if self.silent_at and self.clock() >= self.silent_at:
@@ -142,7 +127,7 @@ class RoomState:
                         await store.rooms.save(self.record)
                     yield
                     if self.dialogue:
-                        saved = self.dialogue.state(self.forces) | {"unplaced": self._unplaced}
+                        saved = self.dialogue.state(self.services.forces) | {"unplaced": self._unplaced}
                         await store.dialogues.save_state(self.dialogue.id, saved)
                         if ledger := self.dialogue.ledger:
                             await store.ledgers.save(ledger.question.id, ledger.to_json())
@@ -189,7 +174,7 @@ class RoomState:
         seed = self.config.forces.seed
         seed = secrets.randbits(48) if seed is None else seed
         record = await self.store.dialogues.start(self.room.id, seed, self.clock())
-        self.dialogue = Dialogue.begin(record, self.forces)
+        self.dialogue = Dialogue.begin(record, self.services.forces)
         return self.dialogue
 
     async def close_dialogue(self, at: datetime | None = None) -> Dialogue | None:
@@ -209,9 +194,11 @@ class RoomState:
         if embedding is None:
             self._unplaced = stored.id
         else:
-            await self.store.messages.set_embedding(stored.id, self.embedder.name, embedding)
+            await self.store.messages.set_embedding(stored.id, self.services.embedder.name, embedding)
             speaker = message.speaker if message.kind == "persona" else None
-            dialogue.messages = self.forces.hear(dialogue.messages, dialogue.bodies, embedding, speaker)
+            dialogue.messages = self.services.forces.hear(
+                dialogue.messages, dialogue.bodies, embedding, speaker
+            )
         dialogue.active_at = self.clock()
         dialogue.add(stored, embedding)
         self._stored.append(stored)
@@ -221,9 +208,9 @@ class RoomState:
         """An answer is embedded after its post, so that nobody waits for that. False if none is due."""
         if not (unplaced := self._unplaced):
             return False
-        embedder = self.embedder
+        embedder = self.services.embedder
         try:
-            said = await subject_of(unplaced, self)
+            said = await subject_of(unplaced, self.services)
         except StoreError:
             raise
         except Exception as error:  # The room can do without one vector, and must not stall on it.
@@ -233,15 +220,17 @@ class RoomState:
             # If its words or the model have changed meanwhile, it stays due.
             if not said:
                 self._unplaced = None
-            elif embedder is self.embedder and said.message == await self.store.messages.get(unplaced):
+            elif embedder is self.services.embedder and said.message == await self.store.messages.get(
+                unplaced
+            ):
                 await self._place(said.message, said.vector)
                 self._unplaced = None
         return True
 
     async def _place(self, turn: Message, embedding: Vectors) -> None:
-        await self.store.messages.set_embedding(turn.id, self.embedder.name, embedding)
+        await self.store.messages.set_embedding(turn.id, self.services.embedder.name, embedding)
         if (dialogue := self.dialogue) and dialogue.id == turn.dialogue:
-            dialogue.place(turn, embedding, self.forces)
+            dialogue.place(turn, embedding, self.services.forces)
             await self.store.generations.set_distance(turn.id, dialogue.distance(embedding))
 
     def paying(self, turn: _Work | None) -> AbstractContextManager[None]:

@@ -47,7 +47,7 @@ class RoomCouncils:
         self, coordinator: Coordinator, person: Person, task: str, asked: Incoming | None = None
     ) -> CouncilRecord:
         """`asked` is the command as a message, for what it replies to and comes after."""
-        studio, room = coordinator.studio, coordinator.room
+        services, room = coordinator.services, coordinator.room
         async with self._locks.setdefault(room.id, asyncio.Lock()):
             await coordinator.require_consent(person)
             if await self._find(coordinator):
@@ -59,28 +59,28 @@ class RoomCouncils:
                 )
             if coordinator.record.paused:
                 raise Refusal(say("The circle is paused. A moderator can resume it."))
-            if studio.models.absent:
+            if services.models.absent:
                 raise Refusal(say("The model server is not up yet. Please try again in a moment."))
             await self.stop(room.id)  # One that was erased may not have noticed yet.
-            usual, cast = studio.config.council, studio.cast
-            settings = sitting.settings_for(studio.config, max_calls=min(usual.max_calls, usual.chat_calls))
+            usual, cast = services.config.council, services.cast
+            settings = sitting.settings_for(services.config, max_calls=min(usual.max_calls, usual.chat_calls))
             await coordinator.require_fit(task)
             try:
                 task = sitting.checked_task(task, settings, cast)
                 Plan.of(settings)
                 bodies = coordinator.dialogue.bodies if coordinator.dialogue else None
-                where = studio.forces, studio.embedder, bodies, coordinator.record.muted
+                where = services.forces, services.embedder, bodies, coordinator.record.muted
                 seats = await asyncio.to_thread(sitting.choose_seats, task, settings, cast, *where)
-                check_fit(studio, task, settings, seats)
+                check_fit(services, task, settings, seats)
             except SetupError as error:
                 raise Refusal(plain(str(error))) from None
             coordinator.allowance.admit(person)
             context = await coordinator.look_around(asked or Incoming(person, task))
-            async with studio.store.transaction():
+            async with services.store.transaction():
                 record = await sitting.begin(
-                    studio, coordinator.record, person, task, settings, seats, in_chat=True
+                    services, coordinator.record, person, task, settings, seats, in_chat=True
                 )
-                await studio.store.councils.add_context(record.id, context)
+                await services.store.councils.add_context(record.id, context)
             self.take_up(coordinator)
         return record
 
@@ -112,7 +112,7 @@ class RoomCouncils:
         if not (found := await self._find(coordinator)):
             return None
         record = found[1]
-        replies = await coordinator.studio.store.councils.replies(record.id)
+        replies = await coordinator.services.store.councils.replies(record.id)
         plan = Plan.of(sitting.settings_of(record))
         return minutes.progress(record, plan, replies, coordinator.room.command_prefix)
 
@@ -146,12 +146,12 @@ class RoomCouncils:
 
 
 async def _unfinished(coordinator: Coordinator) -> CouncilRecord | None:
-    records = await coordinator.studio.store.councils.unannounced(coordinator.room.id, in_chat=True)
+    records = await coordinator.services.store.councils.unannounced(coordinator.room.id, in_chat=True)
     return next(iter(records), None)
 
 
 async def _cancelled(coordinator: Coordinator, record: CouncilRecord) -> None:
-    await coordinator.studio.store.councils.cancel(record.id, coordinator.studio.clock())
+    await coordinator.services.store.councils.cancel(record.id, coordinator.services.clock())
     await show_stopped(coordinator, record)
 
 

@@ -10,7 +10,6 @@ from typing import Any, get_args
 import numpy as np
 
 from bot.config.council import CouncilSettings
-from bot.conversation.needs import Ensemble, Studio
 from bot.conversation.write.passages import LENGTH, choose
 from bot.council import prompts
 from bot.council.prompts import Brief
@@ -24,6 +23,7 @@ from bot.models import Model, Priority
 from bot.models.asking import Tally
 from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
+from bot.services import Services
 from bot.text.figures import Sources, amounts, asks_for_a_quantity
 from personas import Persona, Traits
 from storage.councils import CouncilRecord, CouncilReply, Step
@@ -51,7 +51,7 @@ def seed_of(record: CouncilRecord) -> int:
     return round(record.task.time.timestamp() * 1e6) if seed is None else seed
 
 
-def check_fit(services: Ensemble, task: str, settings: CouncilSettings, seats: Seats) -> None:
+def check_fit(services: Services, task: str, settings: CouncilSettings, seats: Seats) -> None:
     """Refuse before the first call what would fail for want of context after many."""
     tree, filler = Tree(settings.depth, settings.children), "word " * settings.words
     for node, seat in seats.items():
@@ -75,7 +75,7 @@ def check_fit(services: Ensemble, task: str, settings: CouncilSettings, seats: S
 class Clerk:
     def __init__(
         self,
-        services: Studio,
+        services: Services,
         record: CouncilRecord,
         settings: CouncilSettings,
         stored: Sequence[CouncilReply],
@@ -226,7 +226,7 @@ def _order(reply: CouncilReply) -> tuple[float, ...]:
             return reply.round, -place(reply.node)[0], step == "exchange"
 
 
-def _model_of(services: Ensemble, persona: Persona | None) -> Model:
+def _model_of(services: Services, persona: Persona | None) -> Model:
     return services.models.of(persona) if persona else services.models.main
 
 

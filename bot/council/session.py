@@ -66,8 +66,8 @@ class Session:
     def __init__(self, coordinator: Coordinator, record: CouncilRecord, pause_seconds: float) -> None:
         self._coordinator = coordinator
         self._room = coordinator.room
-        self._studio = coordinator.studio
-        self._councils = coordinator.studio.store.councils
+        self._services = coordinator.services
+        self._councils = coordinator.services.store.councils
         self._record = record
         self._pause_seconds = pause_seconds
         self._settings = sitting.settings_of(record)
@@ -100,7 +100,7 @@ class Session:
     async def _deliberate(self) -> None:
         if not self._record.report:
             await sitting.sit(
-                self._studio,
+                self._services,
                 self._record,
                 lambda _: self._news.set(),
                 may_go_on=self._go_on,
@@ -110,10 +110,10 @@ class Session:
     async def _go_on(self) -> CouncilRecord:
         """Before each call and each post. It waits out a pause, and a model server that is not up yet."""
         while record := await self._councils.get(self._record.id):
-            self._thread = await self._studio.store.rooms.get(record.thread) if record.thread else None
+            self._thread = await self._services.store.rooms.get(record.thread) if record.thread else None
             if record.announced or not all(room.enabled for room in self._rooms):
                 raise Stopped
-            if not (any(room.paused for room in self._rooms) or self._studio.models.absent):
+            if not (any(room.paused for room in self._rooms) or self._services.models.absent):
                 return record
             await asyncio.sleep(self._pause_seconds)
         raise Erased
@@ -149,7 +149,7 @@ class Session:
         """It always starts with the same text, by which it is found if a kill came before its id was kept."""
         record, room = self._record, self._room
         is_past = any(reply.posted for reply in await self._councils.replies(record.id))
-        if not (is_past or await self._studio.store.sent.has(room.id, self._key("progress"))):
+        if not (is_past or await self._services.store.sent.has(room.id, self._key("progress"))):
             status = None if isinstance(room, Editable) else f"{room.command_prefix}status"
             unsure, self._unsure = self._unsure, record.thread is not None
             text = minutes.progress_post(record, minutes.first_heading(self._plan, status))
@@ -176,7 +176,7 @@ class Session:
         seat, what = self._seats[reply.node], f"reply {reply.id}"
 
         async def attempt(again: bool) -> Sequence[Post] | None:
-            persona = self._studio.cast.find(seat.persona or "")
+            persona = self._services.cast.find(seat.persona or "")
             if seat.persona and (persona is None or self._is_muted(persona.name)):
                 return None  # Nothing is said in the name of someone who is gone or muted.
             if persona:

@@ -8,7 +8,6 @@ from typing import Any
 from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.config.council import CouncilSettings
-from bot.conversation.needs import Ensemble, Studio
 from bot.council import report
 from bot.council.clerk import Clerk, seed_of
 from bot.council.deliberation import Deliberation
@@ -21,6 +20,7 @@ from bot.errors import SetupError
 from bot.forces import Bodies, ForceModel
 from bot.rooms.base import Person
 from bot.safeguard import Guard
+from bot.services import Services
 from personas import Cast
 from storage import Message, RoomRecord
 from storage.councils import CouncilRecord, CouncilReply
@@ -71,7 +71,7 @@ def choose_seats(
 
 
 async def begin(
-    services: Studio,
+    services: Services,
     room: RoomRecord,
     convener: Person,
     task: str,
@@ -91,7 +91,7 @@ async def begin(
         )
 
 
-def stored_settings(services: Ensemble, settings: CouncilSettings) -> Json:
+def stored_settings(services: Services, settings: CouncilSettings) -> Json:
     models = sorted({assignment.name for assignment in services.models.assignments.values()})
     return settings.model_dump(mode="json") | {"models": models}
 
@@ -105,7 +105,7 @@ async def _at_once() -> None:
 
 
 async def sit(
-    services: Studio,
+    services: Services,
     record: CouncilRecord,
     on_reply: Callable[[CouncilReply], None] = lambda reply: None,
     on_state: Callable[[Json], object] = lambda state: None,

@@ -12,7 +12,7 @@ from bot.conversation.coordinator import Coordinator
 from bot.errors import RoomError, RoomUnreachable
 from bot.locale import say, speaking
 from bot.retries import retrying
-from bot.rooms.base import Polls, polls_of
+from bot.rooms.base import Polls
 from bot.tasks import Backoff
 from storage import Post, StoreError
 from storage.votes import Vote
@@ -29,7 +29,7 @@ class Votes:
     def take_up(self, coordinator: Coordinator) -> None:
         """Go on with whatever votes the room has in the store."""
         room, earlier = coordinator.room, self._held.get(coordinator.room.id)
-        if polls := polls_of(room):
+        if polls := room.polls:
             self._held[room.id] = task = asyncio.create_task(_hold_all(coordinator, polls, earlier))
             task.add_done_callback(lambda _: self._held.get(room.id) is task and self._held.pop(room.id))
 
@@ -43,7 +43,7 @@ class Votes:
 
 
 async def _hold_all(coordinator: Coordinator, polls: Polls, earlier: asyncio.Task[None] | None) -> None:
-    votes = coordinator.studio.store.votes
+    votes = coordinator.services.store.votes
     if earlier:
         await asyncio.wait([earlier])
     with speaking(lambda: coordinator.settings.language):
@@ -64,7 +64,7 @@ async def _hold_all(coordinator: Coordinator, polls: Polls, earlier: asyncio.Tas
 class _Ballot:
     def __init__(self, coordinator: Coordinator, polls: Polls, vote: Vote) -> None:
         self._coordinator, self._polls, self._vote = coordinator, polls, vote
-        self._clock = coordinator.studio.clock
+        self._clock = coordinator.services.clock
 
     async def hold(self) -> None:
         if not self._vote.totals:
@@ -115,7 +115,7 @@ class _Ballot:
 
     async def _save(self, **changes: object) -> None:
         self._vote = replace(self._vote, **changes)  # type: ignore[arg-type]
-        await self._coordinator.studio.store.votes.save(self._vote)
+        await self._coordinator.services.store.votes.save(self._vote)
 
 
 def _answers() -> list[str]:

@@ -18,7 +18,7 @@ from bot.config.loading import assemble_cast
 from bot.errors import ModelError
 from bot.experiments.runs import Outcome, Run
 from bot.models.tape import Tape
-from bot.rooms.base import Incoming, Person
+from bot.rooms.base import Incoming, Person, Place
 from bot.services import open_services
 from bot.tasks import until_one_ends
 from personas import Persona
@@ -30,6 +30,8 @@ HOST = Person("experiment:host", "Host", moderator=True)
 class EmptyRoom:
     id, name = "experiment:run", "experiment"
     command_prefix = "/"
+    place = Place()
+    surroundings = polls = None
     direct = True
 
     def __init__(self, on_turn: Callable[[int], None]) -> None:

@@ -93,6 +93,41 @@ class Notice:
     made_from: Sequence[int] = ()  # The messages that it may quote. Without any, it is never read back.
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where a room lies."""
+
+    community: str | None = None
+    parent: str | None = None  # Of a thread.
+    private: bool = False
+    in_forum: bool = False
+
+
+class Surroundings(Protocol):
+    """Reads a room back. Each call may raise RoomError."""
+
+    async def history(self, before: str | None, limit: int) -> Sequence[Incoming]:
+        """The last messages before a post, or of all, oldest first. Bots' too."""
+
+    async def fetch(self, post: str) -> Incoming | None: ...
+
+    async def backdrop(self) -> Sequence[Incoming]:
+        """A thread's title and opening post."""
+
+
+class Polls(Protocol):
+    """The platform's own polls. Each call may raise RoomError."""
+
+    def check(self) -> None:
+        """Raises if Circle may not post one here."""
+
+    async def open(self, question: str, answers: Sequence[str], key: str) -> Post:
+        """Once for each key."""
+
+    async def close(self, post: str, answers: int) -> list[int]:
+        """Returns the votes for each answer."""
+
+
 class Outlet(Protocol):
     """Somewhere to post. Only the outbox calls these. They raise RoomError on giving up."""
 
@@ -114,6 +149,12 @@ class Room(Outlet, Protocol):
 
     @property
     def name(self) -> str: ...
+    @property
+    def place(self) -> Place: ...
+    @property
+    def surroundings(self) -> Surroundings | None: ...
+    @property
+    def polls(self) -> Polls | None: ...
 
     async def prepare(self) -> Sequence[str]:
         """Get ready on `enable`. Returns what the admin should know, and raises if it cannot work."""
@@ -161,50 +202,3 @@ class Interactive(Protocol):
 
     async def roles_in(self, text: str) -> dict[str, str]:
         """The roles and people that a moderator names, as ids with their labels. Raises Refusal."""
-
-
-class Surroundings(Protocol):
-    """Reads a room back. A room that can has these as its `surroundings`. Each may raise RoomError."""
-
-    async def history(self, before: str | None, limit: int) -> Sequence[Incoming]:
-        """The last messages before a post, or of all, oldest first. Bots' too."""
-
-    async def fetch(self, post: str) -> Incoming | None: ...
-
-    async def backdrop(self) -> Sequence[Incoming]:
-        """A thread's title and opening post."""
-
-
-class Polls(Protocol):
-    """The platform's own polls. A room that has them has these as its `polls`. Each may raise RoomError."""
-
-    def check(self) -> None:
-        """Raises if Circle may not post one here."""
-
-    async def open(self, question: str, answers: Sequence[str], key: str) -> Post:
-        """Once for each key."""
-
-    async def close(self, post: str, answers: int) -> list[int]:
-        """Returns the votes for each answer."""
-
-
-@dataclass(frozen=True)
-class Place:
-    """Where a room lies. One that is in a server has this as its `place`."""
-
-    community: str | None = None
-    parent: str | None = None  # Of a thread.
-    private: bool = False
-    in_forum: bool = False
-
-
-def surroundings_of(room: Room) -> Surroundings | None:
-    return getattr(room, "surroundings", None)
-
-
-def place_of(room: Room) -> Place:
-    return getattr(room, "place", Place())
-
-
-def polls_of(room: Room) -> Polls | None:
-    return getattr(room, "polls", None)

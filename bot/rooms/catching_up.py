@@ -30,7 +30,7 @@ class Bookmark:
     def __init__(self, coordinator: Coordinator) -> None:
         self._coordinator = coordinator
         self._room = coordinator.room
-        self._store = coordinator.studio.store
+        self._store = coordinator.services.store
         self._excuse = Excuse(coordinator.outbox)
         self._apologised_to: set[str] = set()
 
@@ -42,7 +42,7 @@ class Bookmark:
         await self._store.rooms.remember(cursor_key(self._room.id), post)
 
     def is_late(self, sent_at: datetime) -> bool:
-        return sent_at < self._coordinator.studio.clock() - STILL_RECENT
+        return sent_at < self._coordinator.services.clock() - STILL_RECENT
 
     def caught_up(self) -> None:
         self._apologised_to.clear()

@@ -22,7 +22,7 @@ from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
 from bot.config import Config
 from bot.errors import Refusal, RoomError
-from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, SharedFile
+from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, Place, SharedFile
 from bot.rooms.keyboard import GREY, Keyboard
 from bot.rooms.markdown import printable
 from personas import Persona
@@ -42,6 +42,8 @@ class _Desk(Protocol):
 class TerminalRoom:
     id = name = TERMINAL
     command_prefix = "/"
+    place = Place()
+    surroundings = polls = None
     direct = True
 
     def __init__(self, services: _Desk, *, as_json: bool = False) -> None:

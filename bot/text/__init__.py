@@ -1,1 +1,1 @@
-"""Sentences, languages and figures in what people and models write."""
+"""Who is addressed, and which figures need a source, in what people and models write."""

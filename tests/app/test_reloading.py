@@ -114,7 +114,9 @@ async def test_a_bad_edit_changes_nothing_and_says_why(running, caplog, file, te
     Path(file).write_text(text) if text is not None else Path(file).unlink()
     await running.reload()
     assert (services.config, services.cast, services.models, services.forces) == before
-    assert reason in services.refused_edit and reason in caplog.text and "Traceback" not in caplog.text
+    assert (
+        reason in services.in_force.refused_edit and reason in caplog.text and "Traceback" not in caplog.text
+    )
     await running.room.say("@Ada are you there?")
     assert running.room.speakers == ["Ada"]
 
@@ -122,7 +124,7 @@ async def test_a_bad_edit_changes_nothing_and_says_why(running, caplog, file, te
     write_persona("Ada")
     running.write_config()
     await running.reload()
-    assert services.refused_edit is None and "good edit" in services.cast["Cy"].voice
+    assert services.in_force.refused_edit is None and "good edit" in services.cast["Cy"].voice
 
 
 async def test_another_model_server_takes_over_an_answer(running, model):
@@ -162,7 +164,7 @@ async def test_platforms_hear_of_a_new_picture_but_not_of_a_file_saved_unchanged
     Image.new("RGB", (4, 4), "red").save("cast/ada.png")
     write_persona("Ada", more="avatar: ada.png\n")
     await running.reload()
-    heard = asyncio.ensure_future(anext(running.services.changes()))
+    heard = asyncio.ensure_future(anext(running.services.in_force.changes()))
     running.write_config("# only a comment")
     await running.reload()
     assert not heard.done()

@@ -33,7 +33,7 @@ def answer_held(room, harness, monkeypatch):
 
     @asynccontextmanager
     async def held():
-        monkeypatch.setattr(harness.services, "embed", slowly)
+        monkeypatch.setattr(room.coordinator.services, "embed", slowly)
         await room.write("@Luma what is sharing?")
         await until(begun.is_set)
         yield
@@ -94,7 +94,7 @@ async def test_an_answer_that_cannot_be_embedded_does_not_stall_the_room(room, h
         return await embed(text)
 
     embed = harness.services.embed
-    monkeypatch.setattr(harness.services, "embed", failing)
+    monkeypatch.setattr(room.coordinator.services, "embed", failing)
     await room.say("@Luma what is sharing?")
     await room.say("@Orin and you?")
     assert room.speakers == ["Luma", "Orin"] and "goes without its embedding" in caplog.text

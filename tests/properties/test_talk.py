@@ -6,9 +6,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from analysis.digest.markup import units
-from bot.conversation.receive.addressing import Addressing
 from bot.drafting.drafts import DraftChecker
 from bot.rooms.markdown import split
+from bot.text.addressing import Addressing
 from personas import Cast, Persona
 from tests.properties.strategies import made_of
 

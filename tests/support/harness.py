@@ -13,7 +13,7 @@ from bot.circle import Circle
 from bot.commands import Call, run_typed
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.rooms.base import Incoming, Person
+from bot.rooms.base import Incoming, Person, Place
 from bot.services import open_services
 from storage import Post
 
@@ -132,6 +132,8 @@ class Harness:
 
 class MemoryRoom:
     command_prefix = "/"
+    place = Place()
+    surroundings = polls = None
     direct = False
 
     def __init__(self, name):

@@ -16,11 +16,11 @@ from bot.circle import Circle
 from bot.commands.table import check_command_settings
 from bot.config import Config, load_config
 from bot.config.loading import DEFAULT_FILE, assemble_cast, persona_folders
-from bot.conversation.receive.addressing import Addressing
 from bot.errors import CircleError, ModelError
 from bot.models import Models
 from bot.services import force_model, live_logs, reports_for
 from bot.tasks import Background
+from bot.text.addressing import Addressing
 from personas import Cast
 from storage.settings.files import DocumentError
 
@@ -68,21 +68,21 @@ class Reloader:
 
     async def reload(self, *, quietly: bool = False) -> None:
         """Read the files again. `quietly`, a refusal that was already logged is not repeated."""
-        services = self._services
+        in_force = self._services.in_force
         try:
             await self.apply(await asyncio.to_thread(self._read))
         except Exception as error:  # Whatever an edit brings, the circle goes on.
             known = isinstance(error, CircleError | DocumentError | EmbeddingError | OSError)
-            if not (quietly and services.refused_edit == str(error)):
+            if not (quietly and in_force.refused_edit == str(error)):
                 log.error(
                     "The edit was refused, and the earlier settings hold. %s", error, exc_info=not known
                 )
-            services.refused_edit = str(error)
+            in_force.refused_edit = str(error)
             self._worth_retrying = isinstance(error, ModelError)  # The server may only be down.
         else:
-            if services.refused_edit:
+            if in_force.refused_edit:
                 log.info("The files are in order again.")
-            services.refused_edit, self._worth_retrying = None, False
+            in_force.refused_edit, self._worth_retrying = None, False
 
     async def apply(self, config: Config) -> None:
         services = self._services
@@ -106,20 +106,20 @@ class Reloader:
             # No await from here on: nobody may see the new cast with the old bodies.
             for each in coordinators:
                 config.room.with_changes(each.record.settings)  # It raises while nothing has changed yet.
-            before = [each.studio.forces for each in coordinators]
+            before = [each.services.forces for each in coordinators]
             if remodelled:
                 self._background.start(_retire(services.models, services.config.model.deadline_seconds))
+            ensemble = replace(services.ensemble, forces=forces, models=models)
             if recast:
-                services.cast, services.addressing = cast, addressing
+                ensemble = replace(ensemble, cast=cast, addressing=addressing)
             if recast or remodelled:
-                services.reports = reports_for(config, services.store, cast, services.embedder, models)
-            if config.logs != services.config.logs:
-                services.logs = live_logs(config, services.store)
-            services.config, services.forces, services.models = config, forces, models
+                reports = reports_for(config, services.store, cast, services.embedder, models)
+                ensemble = replace(ensemble, reports=reports)
+            logs = services.logs if config.logs == services.config.logs else live_logs(config, services.store)
+            services.in_force.change(config, logs, ensemble)
             for coordinator, its_forces in zip(coordinators, before, strict=True):
                 coordinator.follow_edit(its_forces, rewrite=reforced or remodelled)
             self._pictures = pictures
-            services.announce_change()
         await self._circle.recast_rooms()
         log.info("The edit is in force: %s.", ", ".join(changes))
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.conversation.receive.addressing import Addressing
+from bot.text.addressing import Addressing
 from storage import Message
 from storage.text.markup import mask_code
 from storage.text.sentences import sentences

@@ -50,7 +50,7 @@ class Amendments:
             return
         async with self._rewriting() as lost:
             lost += await store.people.edit(message.id, text)
-            await store.messages.set_embedding(message.id, state.embedder.name, embedding)
+            await store.messages.set_embedding(message.id, state.services.embedder.name, embedding)
 
     async def _parts_taken_out(self, message: Message, text: str, files: Sequence[str] | None) -> list[int]:
         """A preview does not say which link it is of. The platform sends those that remain again."""

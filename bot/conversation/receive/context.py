@@ -15,7 +15,7 @@ from bot.conversation.state import RoomState
 from bot.danger.lookout import tells_of_danger
 from bot.errors import Refusal, RoomError
 from bot.locale import say
-from bot.rooms.base import TITLE, Incoming, Surroundings, surroundings_of
+from bot.rooms.base import TITLE, Incoming, Surroundings
 from bot.safeguard import Guard
 from storage import Message, Post, RoomRecord
 from storage.erasure.forgotten import KEPT_FOR
@@ -74,7 +74,7 @@ class Context:
         `around` is where it was written, if that is not this room.
         """
         state = self._state
-        around = (around or surroundings_of(state.room)) if state.settings.context_messages else None
+        around = (around or state.room.surroundings) if state.settings.context_messages else None
         sees = self._can_see(readers or [None])
         parts = await self._parts_of(incoming, sees, follow_links=readers is not None)
         gathered = Gathered(parts=parts)
@@ -193,7 +193,9 @@ class Context:
         """A question that was missed will be caught up on, but not if it is stored as context first."""
         state, post = self._state, incoming.post
         asks = (
-            incoming.mentions or incoming.to_circle or state.addressing.find(incoming.text[:MOST_CHARACTERS])
+            incoming.mentions
+            or incoming.to_circle
+            or state.services.addressing.find(incoming.text[:MOST_CHARACTERS])
         )
         return bool(asks and post and not await self._store.messages.knows(state.room.id, post.id))
 

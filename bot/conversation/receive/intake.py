@@ -10,7 +10,6 @@ from typing import Any
 from analysis.embeddings import Vectors
 from bot.conversation import roles
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.receive.addressing import without_call
 from bot.conversation.receive.allowance import LimitHit
 from bot.conversation.receive.context import Context, Gathered, words_of
 from bot.conversation.receive.listening import Meant, meant_for
@@ -20,6 +19,7 @@ from bot.errors import InDanger
 from bot.locale import later, say
 from bot.rooms.base import Incoming
 from bot.safeguard import Guard
+from bot.text.addressing import without_call
 from storage import Kind, Message, Post
 
 LONGEST_MESSAGE = 100_000  # Characters. No platform sends more.
@@ -87,7 +87,7 @@ class Intake:
         raise InDanger(answer)
 
     async def addressed_in(self, text: str) -> list[str]:
-        find, text = self._state.addressing.find, text[:LONGEST_MESSAGE]
+        find, text = self._state.services.addressing.find, text[:LONGEST_MESSAGE]
         return find(text) if len(text) <= QUICKLY_READ else await asyncio.to_thread(find, text)
 
     async def read(self, text: str) -> Vectors:
@@ -182,7 +182,9 @@ class Intake:
         line = Message(
             state.room.id, dialogue.id, "human", author.name, incoming.text, time, author=author.id
         )
-        meant, persona = meant_for(line, embedding, dialogue.window, dialogue.vectors, state.embedder.name)
+        meant, persona = meant_for(
+            line, embedding, dialogue.window, dialogue.vectors, state.services.embedder.name
+        )
         # A debate that is running takes the line up in its next turn.
         if meant is Meant.PERSONA and persona and not (dialogue.bought or state.is_silenced(persona)):
             with suppress(LimitHit):  # They did not ask outright, so a limit is not worth a notice.

@@ -11,8 +11,6 @@ from bot.config.languages import language_name
 from bot.conversation.choose.agenda import Speak
 from bot.conversation.choose.choice import Choice
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.needs import Studio
-from bot.conversation.receive.addressing import without_call
 from bot.conversation.write import prompts
 from bot.conversation.write.cue import Cue
 from bot.conversation.write.length import TOKENS_A_WORD, words_asked_for
@@ -21,6 +19,8 @@ from bot.conversation.write.recall import recall
 from bot.debate.subject import STRAYED
 from bot.drafting.drafts import DraftChecker
 from bot.safeguard import Guard
+from bot.services import Services
+from bot.text.addressing import without_call
 from bot.text.figures import Sources
 from personas import Cast, Persona
 from storage import Message
@@ -67,7 +67,7 @@ def name_of(language: str) -> str | None:
 class Briefing:
     def __init__(
         self,
-        services: Studio,
+        services: Services,
         dialogue: Dialogue,
         step: Speak,
         choice: Choice,

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.receive.addressing import without_call
 from bot.conversation.state import RoomState
 from bot.conversation.write.briefing import language_of, name_of
 from bot.conversation.write.chores import Interruptibly
@@ -20,6 +19,7 @@ from bot.errors import ModelError, NoUsableDraft
 from bot.locale import speaking
 from bot.models import Asker, Priority
 from bot.safeguard import Guard
+from bot.text.addressing import without_call
 from bot.text.figures import Sources
 from storage import Message, Note
 from storage.prompts import Lines, Part, Quote, render
@@ -209,7 +209,7 @@ class Casework:
     async def _background(self, dialogue: Dialogue, ledger: Ledger, guard: Guard) -> Background:
         assert dialogue.framed, "Only a question that was framed has a ledger."
         state, question = self._state, ledger.question
-        reading = await read_for(None, state, dialogue, question)
+        reading = await read_for(None, state.services, dialogue, question)
         brief = await state.store.messages.read(state.record.setup.get("brief"))
         earlier = [
             each for each in dialogue.overheard.get(question.id, ()) if not guard.sexualises(each.text)

@@ -8,7 +8,6 @@ from collections.abc import Coroutine, Sequence
 from typing import Any, Protocol, TypeVar
 
 from bot.conversation.dialogue import Chance, Dialogue
-from bot.conversation.needs import Studio
 from bot.conversation.state import RoomState
 from bot.conversation.write import prompts
 from bot.conversation.write.briefing import checker_for
@@ -18,6 +17,7 @@ from bot.errors import ModelError, NoUsableDraft
 from bot.models import Priority, Reply, Unusable
 from bot.reports.vectors import vectors_of
 from bot.safeguard import Guard
+from bot.services import Services
 from personas import Sampling
 from storage import Message, Note
 
@@ -54,7 +54,7 @@ def _summary_in(reply: Reply) -> str:
     return text
 
 
-async def warm_up(services: Studio, dialogue: Dialogue | None) -> None:
+async def warm_up(services: Services, dialogue: Dialogue | None) -> None:
     """Have the server load the model and read what the next prompt will start with."""
     model = services.models.main
     writer = Writer(model, next(iter(services.cast)).traits, services.config.model.reply_tokens)
@@ -70,7 +70,7 @@ class Chores:
 
     def __init__(self, state: RoomState, interruptibly: Interruptibly) -> None:
         self._state = state
-        self._studio: Studio = state
+        self._services = state.services
         self._interruptibly = interruptibly
         # Where the room stood when each was last tried in vain, so that it waits for something to change.
         self._tried: dict[str, object] = {}
@@ -80,17 +80,17 @@ class Chores:
     async def summarise(self, dialogue: Dialogue) -> bool:
         if self._must_wait("summary"):
             return False
-        studio, model = self._studio, self._studio.models.main
-        if not (turns := turns_to_fold(dialogue.window, studio.models.smallest_context)):
+        services, model = self._services, self._services.models.main
+        if not (turns := turns_to_fold(dialogue.window, services.models.smallest_context)):
             return False
         budget = min(SUMMARY_TOKENS, model.context_tokens // 10)
-        guard = Guard(studio.cast)
+        guard = Guard(services.cast)
         fit = [turn for turn in turns if not guard.sexualises(turn.text)]
-        prompt = prompts.summary_prompt(studio.cast, dialogue, fit, model.context_tokens - budget)
+        prompt = prompts.summary_prompt(services.cast, dialogue, fit, model.context_tokens - budget)
         sampling = Sampling(temperature=0.3, top_p=0.9, max_tokens=budget, seed=dialogue.turn_count)
         priority = Priority.TALK if dialogue.turns_left else Priority.CHORE
         try:
-            asker = studio.models.asker(priority=priority)
+            asker = services.models.asker(priority=priority)
             text = await self._interruptibly(asker.ask(prompt.render(), [sampling], _summary_in, attempts=1))
         except ModelError as error:
             log.warning("No summary this turn. %s", error)
@@ -99,35 +99,35 @@ class Chores:
         async with self._state.changing():
             if self._state.dialogue is dialogue:
                 dialogue.fold(
-                    await studio.store.notes.add(Note(dialogue.id, turns[-1].id, text, studio.clock()))
+                    await services.store.notes.add(Note(dialogue.id, turns[-1].id, text, services.clock()))
                 )
         return True
 
     async def write_journal(self) -> bool:
-        studio, store = self._studio, self._studio.store
+        services, store = self._services, self._services.store
         due = None if self._must_wait("journal") else await store.notes.journal_due(self._state.room.id)
         if not due:
             return False
-        persona, record = studio.cast.find(due[1]), await store.dialogues.get(due[0])
-        dialogue = await Dialogue.load(record, studio) if record else None
+        persona, record = services.cast.find(due[1]), await store.dialogues.get(due[0])
+        dialogue = await Dialogue.load(record, services) if record else None
         entry = None
         if (
             persona
             and dialogue
             and dialogue.last_turn
-            and studio.config.voices.journals
-            and Guard(studio.cast).screened(persona, dialogue).window == dialogue.window
+            and services.config.voices.journals
+            and Guard(services.cast).screened(persona, dialogue).window == dialogue.window
         ):
-            writer = Writer(studio.models.of(persona), persona.traits, JOURNAL_TOKENS)
+            writer = Writer(services.models.of(persona), persona.traits, JOURNAL_TOKENS)
             prompt = prompts.journal_prompt(
-                studio.cast, Guard(studio.cast).screened(persona, dialogue), persona, writer.prompt_tokens
+                services.cast, Guard(services.cast).screened(persona, dialogue), persona, writer.prompt_tokens
             )
-            checker = checker_for(studio.cast, dialogue, persona, prompt)
-            rng = dialogue.rng(Chance.JOURNAL, studio.cast.names.index(persona.name))
+            checker = checker_for(services.cast, dialogue, persona, prompt)
+            rng = dialogue.rng(Chance.JOURNAL, services.cast.names.index(persona.name))
             try:
                 draft = await self._interruptibly(writer.write(prompt, checker, Priority.CHORE, rng))
                 text = dialogue.keeping_spoilers(" ".join(draft.text.split()))
-                entry = Note(dialogue.id, dialogue.last_turn.id, text, studio.clock(), persona.name)
+                entry = Note(dialogue.id, dialogue.last_turn.id, text, services.clock(), persona.name)
             except NoUsableDraft as error:
                 log.info("%s's journal stays as it is. %s", persona.name, error)
             except ModelError as error:
@@ -148,7 +148,7 @@ class Chores:
 
     async def embed_missing(self) -> bool:
         """After a change of embedding model, recall finds only the turns that have been embedded anew."""
-        state, name = self._state, self._studio.embedder.name
+        state, name = self._state, self._services.embedder.name
         if self._embedded_with != name:
             self._embedded_with = name
             self._unembedded = await state.store.messages.embedded_otherwise(
@@ -162,17 +162,17 @@ class Chores:
         if not self._unembedded:
             return False
         turns = await state.store.messages.among(self._unembedded[:EMBEDDED_AT_ONCE])
-        vectors = await vectors_of(turns, state.store, state.embedder)
+        vectors = await vectors_of(turns, state.store, state.services.embedder)
         del self._unembedded[:EMBEDDED_AT_ONCE]
-        if (dialogue := state.dialogue) and state.embedder.name == name:
+        if (dialogue := state.dialogue) and state.services.embedder.name == name:
             found = zip(turns, vectors, strict=True)
             dialogue.vectors |= {turn.id: vector for turn, vector in found if turn in dialogue.window}
         return True
 
     async def warm(self, dialogue: Dialogue) -> bool:
-        if self._must_wait("warm") or not self._studio.config.model.warm_up:
+        if self._must_wait("warm") or not self._services.config.model.warm_up:
             return False
-        await self._interruptibly(warm_up(self._studio, dialogue))
+        await self._interruptibly(warm_up(self._services, dialogue))
         self._mark_tried("warm")
         return True
 
@@ -183,7 +183,7 @@ class Chores:
     def _must_wait(self, chore: str) -> bool:
         """Whether it was tried in vain since the last turn, or a model server has yet to come up."""
         in_vain = chore in self._tried and self._tried[chore] == self._standing()
-        return in_vain or bool(self._studio.models.absent)
+        return in_vain or bool(self._services.models.absent)
 
     def _mark_tried(self, chore: str) -> None:
         self._tried[chore] = self._standing()

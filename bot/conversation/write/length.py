@@ -2,7 +2,7 @@
 
 import regex
 
-from bot.conversation.receive.addressing import spoken
+from bot.text.addressing import spoken
 
 DEPTH_WORDS = 200
 WORDS_AN_ITEM = 25

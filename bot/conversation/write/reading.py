@@ -6,9 +6,9 @@ from itertools import groupby
 
 from analysis.embeddings import Vectors
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.needs import Studio
 from bot.conversation.write.passages import choose
 from bot.safeguard import Guard
+from bot.services import Services
 from personas import Persona
 from storage import Message
 from storage.prompts import Name, Part, Passage, Quote
@@ -56,18 +56,18 @@ class Reading:
 
 
 async def read_for(
-    persona: Persona | None, studio: Studio, dialogue: Dialogue, about: Message | None
+    persona: Persona | None, services: Services, dialogue: Dialogue, about: Message | None
 ) -> Reading:
     """`about` is the message that is answered, or else the question under debate.
 
     With no `persona` it is read for the case, which every speaker draws on.
     """
-    guard, model = Guard(studio.cast), studio.models.of(persona) if persona else studio.models.main
+    guard, model = Guard(services.cast), services.models.of(persona) if persona else services.models.main
 
     def may_read(text: str) -> bool:
         return guard.may_read(persona, text) if persona else not guard.sexualises(text)
 
-    target = await studio.store.messages.read(about.reply_to) if about else None
+    target = await services.store.messages.read(about.reply_to) if about else None
     meant = {each.id for each in (about, target) if each}
     shared = sorted(dialogue.shared, key=lambda each: each.reply_to in meant)  # What is meant comes last.
     texts = [each for each in shared if each.source not in ("picture", "unread")]
@@ -79,18 +79,18 @@ async def read_for(
     pictures: list[bytes] = []
     for each in [each for each in shared if each.source == "picture"][-MOST_PICTURES:]:
         if model.sees and not (persona and persona.name in guard.children):
-            pictures += filter(None, [await studio.store.shared.picture(each.id)])
+            pictures += filter(None, [await services.store.shared.picture(each.id)])
         else:
             unseen.append(each)
     passages: list[Passage] = []
     if texts and about:
         vector = dialogue.vectors.get(about.id)
-        vector = await studio.embed(about.text) if vector is None else vector
-        lens = _lens_of(persona, studio) if persona else (about.text, vector)
+        vector = await services.embed(about.text) if vector is None else vector
+        lens = _lens_of(persona, services) if persona else (about.text, vector)
         count = min(max(model.context_tokens // TOKENS_A_PASSAGE, 2), MOST_PASSAGES) * (1 if persona else 2)
         pointed_at = not meant.isdisjoint((texts[-1].id, texts[-1].reply_to))
         passages = await choose(
-            texts[-MOST_TEXTS:], about.text, vector, lens, count, studio.embedder, pointed_at=pointed_at
+            texts[-MOST_TEXTS:], about.text, vector, lens, count, services.embedder, pointed_at=pointed_at
         )
     await guard.read_ahead([target.text] if target else [])
     is_fit = target and (guard.may_read_turn(persona, target) if persona else may_read(target.text))
@@ -102,6 +102,6 @@ async def read_for(
     )
 
 
-def _lens_of(persona: Persona, studio: Studio) -> tuple[str, Vectors]:
-    own = studio.forces.space.topic_embeddings[studio.forces.names.index(persona.name)].mean(axis=0)
+def _lens_of(persona: Persona, services: Services) -> tuple[str, Vectors]:
+    own = services.forces.space.topic_embeddings[services.forces.names.index(persona.name)].mean(axis=0)
     return " ".join([persona.lens, *persona.topics]), own / max(float((own @ own) ** 0.5), 1e-9)

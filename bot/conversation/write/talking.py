@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bot.conversation.dialogue import Chance
-from bot.conversation.receive.addressing import without_call
 from bot.conversation.write.briefing import Briefing
 from bot.conversation.write.quality import Standard, badness
 from bot.debate.knowing import Doubts, admission
@@ -14,6 +13,7 @@ from bot.drafting.writer import ATTEMPTS, Draft, Writer, Written
 from bot.errors import ModelError, NoUsableDraft
 from bot.locale import speaking
 from bot.models import Priority
+from bot.text.addressing import without_call
 from storage.prompts import Prompt
 from storage.text.sentences import sentences
 from storage.text.words import words

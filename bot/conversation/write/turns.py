@@ -10,7 +10,6 @@ from bot.conversation.choose import questions
 from bot.conversation.choose.agenda import Speak
 from bot.conversation.choose.choice import choose
 from bot.conversation.dialogue import Dialogue
-from bot.conversation.needs import Studio
 from bot.conversation.state import RoomState
 from bot.conversation.write.briefing import Briefing
 from bot.conversation.write.talking import Talking
@@ -18,6 +17,7 @@ from bot.conversation.write.voicing import Voicing
 from bot.debate.ledger import Ledger
 from bot.debate.subject import STRAYED
 from bot.drafting.writer import Written
+from bot.services import Services
 from storage import Generation, Message, Note
 
 TOPICS_REMEMBERED = 40
@@ -28,7 +28,7 @@ class Turn:
     """Choosing and writing change nothing, so a turn can be dropped at any point before `store`."""
 
     def __init__(
-        self, services: Studio, dialogue: Dialogue, step: Speak, settings: RoomSettings, brief: int | None
+        self, services: Services, dialogue: Dialogue, step: Speak, settings: RoomSettings, brief: int | None
     ) -> None:
         self._services = services
         self.dialogue = dialogue

@@ -63,7 +63,7 @@ class Audit:
     async def _compare(self, before: str) -> str | None:
         """Returns where to go on."""
         room, channel = self._room, self._room.channel
-        stored = await self._coordinator.studio.store.messages.posts_before(room.id, before, PAGE)
+        stored = await self._coordinator.services.store.messages.posts_before(room.id, before, PAGE)
         if not (stored := [post for post in stored if post.id.isdecimal()]):
             return None
         newest = discord.Object(int(stored[0].id) + 1)

@@ -85,7 +85,7 @@ class DiscordPlatform:
                 client.event(commands.on_interaction)
 
             async def follow_edits() -> None:
-                async for _ in services.changes():
+                async for _ in services.in_force.changes():
                     if services.cast != identities.cast:
                         identities.recast(services.cast)
                         listener.prepare_again()

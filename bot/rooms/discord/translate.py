@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import discord
 
-from bot.conversation.receive.addressing import spoken
 from bot.rooms.base import CIRCLE, MODERATORS, Incoming, Person
 from bot.rooms.discord import access, attachments
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.room import DiscordRoom, post_of, role_id, room_id
+from bot.text.addressing import spoken
 from storage import Post
 
 _MENTION = re.compile(r"<(@&|@!?|#)(\d{1,20})>")

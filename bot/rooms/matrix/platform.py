@@ -73,7 +73,7 @@ class MatrixPlatform:
 
             async def follow_edits() -> None:
                 told = self._name_the_voiceless(identities, set())
-                async for _ in services.changes():
+                async for _ in services.in_force.changes():
                     session.follow_edit(self._inviters(circle))
                     told = self._name_the_voiceless(identities, told)
 

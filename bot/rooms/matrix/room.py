@@ -14,9 +14,8 @@ from urllib.parse import quote, unquote
 
 from cachetools import LRUCache
 
-from bot.conversation.receive.addressing import Addressing
 from bot.errors import Refusal, RoomError
-from bot.rooms.base import Attachment, Notice, Polls, Surroundings
+from bot.rooms.base import Attachment, Notice, Place, Polls, Surroundings
 from bot.rooms.markdown import plain, split
 from bot.rooms.matrix import content, members, reactions
 from bot.rooms.matrix.account import SENDING_PATIENCE_SECONDS, Account
@@ -24,6 +23,7 @@ from bot.rooms.matrix.client import Json, Refused, api, persevere
 from bot.rooms.matrix.events import Event
 from bot.rooms.matrix.identities import Identities
 from bot.tasks import Background
+from bot.text.addressing import Addressing
 from personas import Cast, Persona
 from storage import Message, Post
 
@@ -43,6 +43,7 @@ def room_id(address: str) -> str:
 
 class MatrixRoom:
     command_prefix = "!"
+    place = Place()
     direct = False
 
     def __init__(

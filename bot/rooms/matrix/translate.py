@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import datetime
 from urllib.parse import unquote
 
-from bot.conversation.receive.addressing import spoken
 from bot.rooms.base import CIRCLE, Incoming, Person
 from bot.rooms.matrix import attachments
 from bot.rooms.matrix.client import Json
 from bot.rooms.matrix.content import AUTOMATED
 from bot.rooms.matrix.events import Event, field
 from bot.rooms.matrix.room import MatrixRoom
+from bot.text.addressing import spoken
 from storage.text.markup import from_matrix
 
 _USER_LINK = r"https://matrix\.to/#/(?P<user>(?:@|%40)[^\s\"'?)<>]{1,300})[^\s\"')<>]{0,300}"

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from bot.conversation.receive.addressing import Addressing
+from bot.text.addressing import Addressing
 from personas import Cast, Persona
 
 NAMES = ["Luma", "Orin", "Tala", "Zoë", "Иван", "小明", "Ada", "Ada Byron", "Straße", "R2.D2", "루마"]
