@@ -3,6 +3,8 @@
 It goes from the newest stored message back to the oldest, a few pages at a time.
 """
 
+from collections.abc import Awaitable, Callable
+
 import discord
 
 from bot.circle import Circle
@@ -15,9 +17,14 @@ from bot.rooms.discord.surroundings import title_of
 PAGE = 100  # The most that Discord gives.
 _AFTER_EVERY_ID = "a"
 
+OnEdit = Callable[[discord.Message], Awaitable[None]]
+
 
 class Audit:
-    def __init__(self, room: DiscordRoom, circle: Circle, coordinator: Coordinator) -> None:
+    def __init__(
+        self, room: DiscordRoom, circle: Circle, coordinator: Coordinator, edited_elsewhere: OnEdit
+    ) -> None:
+        self._edited_elsewhere = edited_elsewhere
         self._circle = circle
         self._room = room
         self._coordinator = coordinator
@@ -54,11 +61,8 @@ class Audit:
         except discord.Forbidden:
             return
         else:
-            is_stale = now.edited_at and stored.text != await translate.text_of(
-                now, self._room, self._room.identities
-            )
-            if is_stale and not self._circle.joined(stored.room):
-                await self._circle.erase(stored.room, [stored.id])
+            if now.edited_at and translate.may_be_a_persons(now):
+                await self._edited_elsewhere(now)
 
     async def _compare(self, before: str) -> str | None:
         """Returns where to go on."""

@@ -168,6 +168,12 @@ class Listener:
         if coordinator and not (event.user and event.user.bot):
             coordinator.typing(translate.person_id(event.user_id))
 
+    async def _edited_unseen(self, message: discord.Message) -> None:
+        """An edit that another channel's audit found. It waits, so that nobody answers the old words."""
+        if reader := await self._known(message.channel.id):
+            reader.add(partial(reader.edited, message))
+            await reader.drained()
+
     async def _deleted(self, channel: int, messages: Iterable[int]) -> None:
         posts = [str(message) for message in messages]
         if reader := await self._known(channel):
@@ -229,7 +235,9 @@ class Listener:
         channel = room.channel.id
         if channel not in self._readers:
             coordinator = await self._circle.join(room, start=False)
-            reader = Reader(room, self._circle, coordinator, self.identities, self._background)
+            reader = Reader(
+                room, self._circle, coordinator, self.identities, self._background, self._edited_unseen
+            )
             if self._readers.setdefault(channel, reader) is reader:
                 self._reading[channel] = self._background.start(reader.run())
         self._readers[channel].wanted_at = self._circle.clock()

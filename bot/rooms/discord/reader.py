@@ -13,7 +13,7 @@ from bot.errors import RoomError, RoomUnreachable
 from bot.retries import retrying
 from bot.rooms.catching_up import STILL_RECENT, Bookmark
 from bot.rooms.discord import access, attachments, translate
-from bot.rooms.discord.audit import Audit
+from bot.rooms.discord.audit import Audit, OnEdit
 from bot.rooms.discord.council_audit import CouncilAudit
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.proxies import Original, Proxies
@@ -43,6 +43,7 @@ class Reader:
         coordinator: Coordinator,
         identities: Identities,
         background: Background,
+        edited_elsewhere: OnEdit,
     ) -> None:
         self.room = room
         self.coordinator = coordinator
@@ -50,7 +51,7 @@ class Reader:
         self._identities = identities
         self._background = background
         self._bookmark = Bookmark(coordinator)
-        self._audit = Audit(room, circle, coordinator)
+        self._audit = Audit(room, circle, coordinator, edited_elsewhere)
         self._council_audit = CouncilAudit(room, circle)
         self._proxies = Proxies()
         self._jobs: asyncio.Queue[Job] = asyncio.Queue(MOST_WAITING)

@@ -69,6 +69,22 @@ async def test_an_opening_post_that_was_deleted_while_circle_was_down_is_erased(
     await until(lambda: not is_kept(server, "zorbat"))
 
 
+async def test_an_opening_post_that_was_edited_while_circle_was_down_keeps_its_answers(server, fake):
+    await server.connect()
+    said = server.say("I hid the zorbat under the stairs by the door.")
+    thread = fake.add_thread(server.channel, "Hiding", on=said)
+    await server.command("enable", channel=thread)
+    await server.heard(server.say("@Orin what now?", by=server.ben, channel=thread))
+    before = await server.harness.stored()
+    await server.harness.stop()
+    fake.revise(said, content="I hid the wumpus under the stairs by the door.")
+    await server.connect()
+    await until(lambda: not is_kept(server, "zorbat"))
+    after = await server.harness.stored()
+    assert [each.text for each in after] == [each.text.replace("zorbat", "wumpus") for each in before]
+    assert any(each.kind == "persona" for each in after) and is_kept(server, "wumpus")
+
+
 async def test_a_host_who_is_forgotten_leaves_no_name_or_id_and_stays_a_host(quiet):
     await quiet.command("host roles", role="hosts", who=quiet.ada.mention)
     await quiet.command("forget", by=quiet.ada)
