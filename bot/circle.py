@@ -116,7 +116,7 @@ class Circle:
         """Let go of a room in which nothing is under way. Returns whether it was such a one."""
         coordinator = self._coordinators[room]
         is_held = self.councils.is_sitting_in(room) or self.votes.is_held_in(room)
-        if is_held or not coordinator.is_at_rest or coordinator.record.setup.get("schedule"):
+        if is_held or not coordinator.is_at_rest or coordinator.record.setup.schedule:
             return False
         del self._coordinators[room]
         if task := self._running.pop(room, None):
@@ -206,9 +206,9 @@ class Circle:
         rooms = [each for each in await self.store.rooms.all() if community in (each.community, each.id)]
         for each in rooms:
             lists = {
-                key: [name if name != before.name else after and after.name for name in each.setup[key]]
-                for key in ("cast", "guests")
-                if before.name in (each.setup.get(key) or ())
+                key: [name if name != before.name else after and after.name for name in names]
+                for key, names in (("cast", each.setup.cast), ("guests", each.setup.guests))
+                if names and before.name in names
             }
             if lists and not (after and after.name == before.name):
                 await self.update_room(

@@ -24,6 +24,7 @@ from bot.models.batches import Batches
 from bot.reports import Reports
 from bot.reports.vectors import check_stored_vectors
 from bot.text.addressing import Addressing
+from bot.timings import Timings
 from personas import Cast
 from storage import Store
 from storage.logs import LiveLogs
@@ -82,6 +83,7 @@ class Services:
     limits: Limits
     clock: Clock
     in_force: InForce
+    timings: Timings
     own_ensemble: Ensemble | None = None
     _batches: Batches = field(default_factory=Batches)
 
@@ -184,6 +186,7 @@ async def open_services(
     clock: Clock = utc_now,
     *,
     patient: bool = False,
+    timings: Timings | None = None,
 ) -> AsyncIterator[Services]:
     """The quick checks come first, so that a mistake is reported before any model is loaded.
 
@@ -206,4 +209,5 @@ async def open_services(
         forces = await asyncio.to_thread(force_model, config, cast, embedder)
         reports = reports_for(config, store, cast, embedder, models)
         ensemble = Ensemble(cast, forces, Addressing(cast), models, reports, embedder)
-        yield Services(store, limits, clock, InForce(config, live_logs(config, store), ensemble))
+        in_force = InForce(config, live_logs(config, store), ensemble)
+        yield Services(store, limits, clock, in_force, timings or Timings())

@@ -14,7 +14,7 @@ from datetime import datetime
 from typing import Any
 
 from storage.database import Database
-from storage.messages import AMONG, IS_TURN, Messages, message_from
+from storage.messages import AMONG, IS_TALK, IS_TURN, Messages, message_from
 from storage.records import Message, Note, timestamp
 from storage.text.words import folded
 
@@ -66,7 +66,7 @@ class Browsing:
                 return await self._listed(dict.fromkeys(ids))
             rows = await self._database.rows(
                 "SELECT dialogue, min(id) FROM messages INDEXED BY messages_by_dialogue "
-                f"WHERE dialogue {AMONG} AND kind != 'notice' AND {holds} GROUP BY dialogue",
+                f"WHERE dialogue {AMONG} AND {IS_TALK} AND {holds} GROUP BY dialogue",
                 *(json.dumps(ids), *patterns),
             )
             found = {row[0]: row[1] for row in rows}
@@ -122,7 +122,7 @@ class Browsing:
     async def last_said(self, room: str, before: datetime | None, terms: list[str]) -> Message | None:
         """The latest turn, or with `terms` the latest turn or injection that holds them all."""
         holds, patterns = _holds("text", terms)
-        wanted = f"kind != 'notice' AND {holds}" if terms else IS_TURN
+        wanted = f"{IS_TALK} AND {holds}" if terms else IS_TURN
         row = await self._database.row(
             f"SELECT * FROM messages WHERE room = ? AND time < ? AND {wanted} AND dialogue NOT NULL "
             "AND NOT erased ORDER BY time DESC LIMIT 1",
@@ -133,7 +133,7 @@ class Browsing:
     async def latest_in(self, room: str, limit: int) -> list[Message]:
         """A room's turns and injections: the latest dialogue's first, each in its order."""
         rows = await self._database.rows(
-            "SELECT * FROM (SELECT * FROM messages WHERE room = ? AND kind != 'notice' AND NOT erased "
+            f"SELECT * FROM (SELECT * FROM messages WHERE room = ? AND {IS_TALK} AND NOT erased "
             "AND dialogue NOT NULL ORDER BY time DESC LIMIT ?) ORDER BY dialogue DESC, id",
             *(room, limit),
         )

@@ -3,11 +3,10 @@
 import json
 import sqlite3
 from datetime import datetime
-from typing import Any
 
 from storage.database import Database
 from storage.messages import message_from
-from storage.records import DialogueRecord, Message, Request, timestamp
+from storage.records import DialogueRecord, DialogueState, Message, Request, timestamp
 
 
 class Dialogues:
@@ -16,7 +15,7 @@ class Dialogues:
 
     async def start(self, room: str, seed: int, time: datetime) -> DialogueRecord:
         number = await self._database.insert("dialogues", room=room, seed=seed, started_at=timestamp(time))
-        return DialogueRecord(number, room, seed, time, None, {})
+        return DialogueRecord(number, room, seed, time, None, DialogueState())
 
     async def get(self, dialogue: int) -> DialogueRecord | None:
         row = await self._database.row("SELECT * FROM dialogues WHERE id = ?", dialogue)
@@ -30,8 +29,9 @@ class Dialogues:
         )
         return _dialogue(row) if row else None
 
-    async def save_state(self, dialogue: int, state: dict[str, Any]) -> None:
-        await self._database.write("UPDATE dialogues SET state = ? WHERE id = ?", json.dumps(state), dialogue)
+    async def save_state(self, dialogue: int, state: DialogueState) -> None:
+        sql = "UPDATE dialogues SET state = ? WHERE id = ?"
+        await self._database.write(sql, json.dumps(state.to_json()), dialogue)
 
     async def end(self, dialogue: int, time: datetime) -> None:
         async with self._database.transaction():
@@ -63,5 +63,5 @@ def _dialogue(row: sqlite3.Row) -> DialogueRecord:
         seed=row["seed"],
         started_at=datetime.fromisoformat(row["started_at"]),
         ended_at=row["ended_at"] and datetime.fromisoformat(row["ended_at"]),
-        state=json.loads(row["state"]),
+        state=DialogueState.from_json(json.loads(row["state"])),
     )

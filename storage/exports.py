@@ -47,7 +47,7 @@ async def entry(store: Store, message: Message, format: Format) -> str:
         case "csv":
             return _csv_entry(message) if message.is_turn else ""
         case "chat":
-            return _chat_entry(message) if message.kind != "notice" else ""
+            return _chat_entry(message) if message.is_talk else ""
         case "full":
             return await _full_entry(store, message)
 
@@ -56,7 +56,7 @@ def as_json(message: Message) -> dict[str, Any]:
     return {
         "speaker": message.speaker,
         "text": message.text,
-        "kind": message.kind,
+        "kind": _kind(message),
         "time": message.time.isoformat(timespec="milliseconds"),
         "room": message.room,
         "dialogue": message.dialogue,
@@ -64,6 +64,11 @@ def as_json(message: Message) -> dict[str, Any]:
         "topic_interest": message.topic_interest,
         "tone": message.tone,
     } | ({"source": message.source} if message.source else {})
+
+
+def _kind(message: Message) -> str:
+    """The formats have four kinds. In them, material is a notice with a `source`."""
+    return "notice" if message.kind == "material" else message.kind
 
 
 def _csv_entry(message: Message) -> str:
@@ -93,7 +98,9 @@ async def _full_entry(store: Store, message: Message) -> str:
     place = f"{message.room}, dialogue {message.dialogue}" + (
         f", turn {message.turn}" if message.turn else ""
     )
-    title = f"=== {message.time.isoformat(timespec='seconds')} {place}: {message.speaker} ({message.kind})\n"
+    title = (
+        f"=== {message.time.isoformat(timespec='seconds')} {place}: {message.speaker} ({_kind(message)})\n"
+    )
     generation, rebuilt = await store.generations.get(message.id), await store.generations.prompt(message.id)
     if generation is None or rebuilt is None:
         return f"{title}{_section('text', message.text)}\n"

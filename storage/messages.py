@@ -17,6 +17,7 @@ from storage.sketches import Sketches
 
 PAGE = 500  # Long reads go page by page, so that they never hold up a live room.
 IS_TURN = "kind IN ('persona', 'human')"
+IS_TALK = "kind IN ('persona', 'human', 'injection')"
 AMONG = "IN (SELECT value FROM json_each(?))"
 MAY_BE_READ = "coalesce(author, '') NOT IN (SELECT author FROM opt_outs)"
 SKETCHED_ROOMS = 200  # Those that searched last. Each takes 0.3 MB at most.

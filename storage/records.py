@@ -1,11 +1,12 @@
 """The rows of the store as plain values."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self, TypedDict
 
-Kind = Literal["persona", "human", "injection", "notice"]
-# Of people's words that are no turn. `chat` and `ours` were read back from the room; `ours` is Circle's own.
+# A notice is Circle's own housekeeping. Material is what people gave it to work with, and is no turn.
+Kind = Literal["persona", "human", "injection", "material", "notice"]
+# Of material, but for a council's task. `chat` was overheard in the room, and `ours` is a post of Circle's.
 Source = Literal[
     "chat",
     "ours",
@@ -24,6 +25,21 @@ SETTINGS = ("brief", "queued")  # These sources follow an edit, and outlast the 
 
 
 @dataclass(frozen=True)
+class Setup:
+    """What a room's hosts have arranged."""
+
+    cast: list[str] | None = None  # Unset: the config's.
+    guests: list[str] | None = None  # Added to the config's cast.
+    brief: int | None = None  # A message's id.
+    users: dict[str, str] | None = None  # The ids of roles and people, with their labels. Unset: everyone.
+    hosts: dict[str, str] | None = None
+    schedule: dict[str, Any] | None = None  # Of the weekly question.
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
 class RoomRecord:
     id: str
     name: str
@@ -32,9 +48,48 @@ class RoomRecord:
     muted: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     community: str | None = None  # The server that it is in. Unset: it stands alone.
-    setup: dict[str, Any] = field(default_factory=dict)  # Its cast, brief, roles and schedule.
+    setup: Setup = Setup()
     parent: str | None = None  # Of a thread.
     own: dict[str, Any] = field(default_factory=dict)  # Where a thread differs from its parent.
+
+
+@dataclass(frozen=True)
+class DialogueState:
+    """What is saved of a dialogue with each change. Messages are named by their ids. An import has none."""
+
+    active_at: datetime | None = None
+    turns: int = 0
+    bought: int = 0
+    earned: int = 0
+    bought_by: str | None = None
+    earned_by: str | None = None
+    last_move: str | None = None
+    last_rescue: tuple[int, str | None] = (0, None)
+    used_topics: list[str] = field(default_factory=list)
+    framed: int | None = None  # The question that the ledger is on.
+    raised: int | None = None  # A question that has no ledger yet.
+    asked: str | None = None
+    overheard: dict[str, list[int]] = field(default_factory=dict)
+    shared: list[int] = field(default_factory=list)
+    rounds: list[int] = field(default_factory=list)
+    closing: int | None = None
+    unplaced: int | None = None  # The answer that has no vector yet.
+    # The force model's, in its own forms. They mean something only in the space with this fingerprint.
+    space: str | None = None
+    stakes: dict[str, Any] | None = None
+    bodies: dict[str, Any] = field(default_factory=dict)
+    messages: list[dict[str, Any]] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"active_at": self.active_at and self.active_at.isoformat()}
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        known = {each.name: saved[each.name] for each in fields(cls) if saved.get(each.name) is not None}
+        if "active_at" in known:
+            known["active_at"] = datetime.fromisoformat(known["active_at"])
+        known["last_rescue"] = tuple(known.get("last_rescue", cls.last_rescue))
+        return cls(**known)
 
 
 @dataclass(frozen=True)
@@ -44,12 +99,12 @@ class DialogueRecord:
     seed: int
     started_at: datetime
     ended_at: datetime | None
-    state: dict[str, Any]
+    state: DialogueState
 
 
 @dataclass(frozen=True)
 class Message:
-    """A turn, an injection or a notice. Its `id` is 0 until it is stored."""
+    """A turn, an injection, material or a notice. Its `id` is 0 until it is stored."""
 
     room: str
     dialogue: int | None
@@ -64,11 +119,16 @@ class Message:
     topic_interest: float | None = None
     tone: float | None = None
     id: int = 0
-    source: Source | None = None  # Only a notice has one.
+    source: Source | None = None  # Only material has one.
 
     @property
     def is_turn(self) -> bool:
         return self.kind in ("persona", "human")
+
+    @property
+    def is_talk(self) -> bool:
+        """Whether a transcript shows it."""
+        return self.is_turn or self.kind == "injection"
 
     @property
     def targets(self) -> list[str]:
@@ -81,6 +141,36 @@ class Post:
 
     id: str
     link: str | None = None
+
+
+class Steered(TypedDict):
+    move: str
+    reason: str
+
+
+class JobDone(TypedDict):
+    aim: str
+    point: int | None  # The ids of the points' notes.
+    target: int | None
+
+
+class Reasons(TypedDict, total=False):
+    """Why a persona took a turn. The console serves it as it is stored, and older turns lack some keys."""
+
+    cause: str
+    scheduler: str  # Absent if the forces chose.
+    urges: dict[str, float]
+    barred: list[str]
+    pulls: dict[str, float]
+    allies: list[str]
+    opponents: list[str]
+    steer: Steered | None
+    question: int  # These four come from the ledger.
+    kind: str
+    side: int | None
+    job: JobDone | None
+    soft_faults: list[str]
+    distance: float | None  # From the question.
 
 
 @dataclass(frozen=True)
@@ -96,7 +186,7 @@ class Generation:
     seconds: float
     attempts: int
     bodies: dict[str, Any]
-    why: dict[str, Any]
+    why: Reasons
     estimated: bool = False  # The token counts are ours, since we stopped the stream early.
 
 

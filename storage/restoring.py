@@ -121,7 +121,7 @@ async def _forget_again(store: Store, later_setups: str) -> None:
     """The roles and the added personas of those who have asked to be forgotten."""
     rooms = await store.rooms.all()
     for person in {
-        each for room in rooms for role in ("users", "hosts") for each in room.setup.get(role) or ()
+        each for room in rooms for role in (room.setup.users, room.setup.hosts) for each in role or ()
     }:
         if pseudonym(person) in later_setups:
             await store.people.unname(person)

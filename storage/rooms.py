@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import date
 
 from storage.database import Database
-from storage.records import RoomRecord
+from storage.records import RoomRecord, Setup
 
 _AS_JSON = ("muted", "settings", "setup", "own")
 
@@ -31,7 +31,8 @@ class Rooms:
         return [_room(row) for row in await self._database.rows("SELECT * FROM rooms WHERE parent = ?", room)]
 
     async def save(self, room: RoomRecord) -> None:
-        columns = {key: json.dumps(value) if key in _AS_JSON else value for key, value in vars(room).items()}
+        fields = vars(room) | {"setup": room.setup.to_json()}
+        columns = {key: json.dumps(value) if key in _AS_JSON else value for key, value in fields.items()}
         await self._database.write(
             f"INSERT INTO rooms ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) "
             f"ON CONFLICT (id) DO UPDATE SET "
@@ -87,7 +88,7 @@ def _room(row: sqlite3.Row) -> RoomRecord:
         muted=tuple(json.loads(row["muted"])),
         settings=json.loads(row["settings"]),
         community=row["community"],
-        setup=json.loads(row["setup"]),
+        setup=Setup(**json.loads(row["setup"])),
         parent=row["parent"],
         own=json.loads(row["own"]),
     )

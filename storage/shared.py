@@ -1,4 +1,4 @@
-"""What people shared or said around the circle: messages with a `source`, and their pictures."""
+"""What people shared or said around the circle: material, and their pictures."""
 
 import json
 from collections.abc import Iterable

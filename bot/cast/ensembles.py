@@ -76,7 +76,7 @@ class Casts:
 
     async def ensemble(self, room: RoomRecord) -> Ensemble | None:
         """None if the config's will do."""
-        services, chosen, guests = self._services, room.setup.get("cast"), room.setup.get("guests")
+        services, chosen, guests = self._services, room.setup.cast, room.setup.guests
         model = services.config.embedding.model_for(services.config.room.with_changes(room.settings).language)
         usual = model == services.config.embedding.model
         if usual and not (chosen or guests):

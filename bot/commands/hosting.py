@@ -44,7 +44,7 @@ async def cast(call: Call, names: str | None) -> Reply:
 )
 async def brief(call: Call, text: str | None) -> Reply:
     room = await call.configured()
-    standing = await call.store.messages.get(room.setup.get("brief") or 0)
+    standing = await call.store.messages.get(room.setup.brief or 0)
     if text:
         if len(text) > LONGEST_BRIEF:
             raise Refusal(
@@ -58,7 +58,7 @@ async def brief(call: Call, text: str | None) -> Reply:
         old = standing
         standing = None if is_off else await call.coordinator.keep(call.person, text, "brief", call.post)
         await call.update_setup(brief=standing and standing.id)
-        if old and all(each.setup.get("brief") != old.id for each in await call.store.rooms.all()):
+        if old and all(each.setup.brief != old.id for each in await call.store.rooms.all()):
             await call.coordinator.discard(old)
     if not standing:
         return Reply(
@@ -96,7 +96,7 @@ async def roles(call: Call, role: str | None, who: str | None) -> Reply:
         )
         await call.update_setup(**{role: listed})
     setup = (await call.configured()).setup
-    users, hosts = (plain(", ".join((setup.get(each) or {}).values())) for each in ("users", "hosts"))
+    users, hosts = (plain(", ".join((each or {}).values())) for each in (setup.users, setup.hosts))
     return Reply(
         "\n".join(
             [

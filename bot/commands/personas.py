@@ -62,8 +62,10 @@ async def welcome(call: Call, persona: Persona) -> Reply:
     room = await _with_a_place(call)
     persona = await _vetted(call, persona)
     await call.store.personas.add(home_of(room), persona.name, persona.model_dump_json(), call.person.id)
-    key = "cast" if room.setup.get("cast") else "guests"
-    await call.update_setup(**{key: [*(room.setup.get(key) or ()), persona.name]})
+    if room.setup.cast:
+        await call.update_setup(cast=[*room.setup.cast, persona.name])
+    else:
+        await call.update_setup(guests=[*(room.setup.guests or ()), persona.name])
     return Reply("\n".join([_shown(call, persona), *await call.coordinator.room.prepare()]))
 
 

@@ -1,7 +1,5 @@
 """Why a persona spoke, in words, for `why` and the console."""
 
-from typing import Any
-
 from bot.commands.base import Call, Reply
 from bot.commands.table import Reaction, command
 from bot.errors import Refusal
@@ -9,6 +7,7 @@ from bot.locale import later, say
 from bot.rooms.markdown import plain
 from storage import Store
 from storage.prompts import ERASED
+from storage.records import Reasons
 from storage.text.markup import in_plain_sight
 
 BAR_WIDTH = 12
@@ -81,7 +80,7 @@ async def why(call: Call) -> Reply:
     return Reply("\n".join([*lines, f"{compared(record.get('scheduler'))}:", "```", *bars, "```"]))
 
 
-def because(why: dict[str, Any]) -> str:
+def because(why: Reasons) -> str:
     return say(CAUSES.get(why["cause"], why["cause"]))
 
 
@@ -90,7 +89,7 @@ def compared(scheduler: str | None) -> str:
     return say(COMPARED.get(scheduler or "", later("Urges")))
 
 
-async def reasons(speaker: str, why: dict[str, Any], store: Store) -> list[str]:
+async def reasons(speaker: str, why: Reasons, store: Store) -> list[str]:
     """A turn's reasons as sentences, in Markdown. Older turns lack some of the keys."""
     lines = []
     if steer := why.get("steer"):

@@ -100,7 +100,7 @@ async def schedule(call: Call, when: str | None) -> Reply:
     if when:
         wanted = None if when.casefold() == "off" else _parsed(when, call).model_dump(mode="json")
         await call.coordinator.update_setup(schedule=wanted)
-    elif (saved := call.coordinator.record.setup.get("schedule")) and saved["paused"]:
+    elif (saved := call.coordinator.record.setup.schedule) and saved["paused"]:
         anew = {"asked_at": call.circle.clock(), "dialogue": None, "quiet_weeks": 0, "paused": False}
         fresh = Schedule.model_validate(saved | anew)
         await call.coordinator.update_setup(schedule=fresh.model_dump(mode="json"))
@@ -119,7 +119,7 @@ def _parsed(when: str, call: Call) -> Schedule:
 
 
 def _described(call: Call) -> str:
-    if not (saved := call.coordinator.record.setup.get("schedule")):
+    if not (saved := call.coordinator.record.setup.schedule):
         return say(
             "No weekly question is set. To set one: `{prefix}host schedule Thursday 19:00`.",
             prefix=call.prefix,

@@ -18,7 +18,7 @@ async def available(desk: Desk, room: RoomRecord) -> list[Persona]:
 
 def taking_part(desk: Desk, room: RoomRecord, personas: list[Persona]) -> list[str]:
     usual = desk.sources.cast.names
-    wanted = set(map(fold, room.setup.get("cast") or [*usual, *(room.setup.get("guests") or ())]))
+    wanted = set(map(fold, room.setup.cast or [*usual, *(room.setup.guests or ())]))
     return [each.name for each in personas if fold(each.name) in wanted] or usual
 
 

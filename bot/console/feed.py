@@ -16,6 +16,7 @@ from bot.console.desk import Desk
 from bot.console.room import Aside
 from bot.console.wire import Json, excerpt, message_json
 from storage import DialogueRecord, Message
+from storage.records import DialogueState
 
 WINDOW = 200  # Messages. The page asks for earlier ones.
 LOOK_SECONDS = 0.3
@@ -111,7 +112,7 @@ class Feed:
             return [*messages]
         current = dialogue.id if dialogue else None
         since = self._own.opened_after
-        stored = [each for each in messages if each.kind != "notice" or each.source or each.id <= since]
+        stored = [each for each in messages if each.kind != "notice" or each.id <= since]
         asides = [
             each
             for each in await self._own.asides()
@@ -123,10 +124,10 @@ class Feed:
     async def _state_of(self, dialogue: DialogueRecord | None) -> Json:
         store, room = self._desk.store, await self._desk.room(self._room)
         is_open = bool(dialogue and not dialogue.ended_at)
-        saved = dialogue.state if dialogue and is_open else {}
+        saved = dialogue.state if dialogue and is_open else DialogueState()
         opening = await store.messages.opening(dialogue.id) if dialogue else None
         sitting = await store.councils.unannounced(room.id, in_chat=True)
-        brief = await store.messages.get(room.setup.get("brief") or 0)
+        brief = await store.messages.get(room.setup.brief or 0)
         # With a seat, this is the one circle that runs on the store.
         is_run = not (seat := self._desk.seat) or bool(seat.circle.joined(room.id))
         return {
@@ -138,7 +139,7 @@ class Feed:
             "dialogue": dialogue.id if dialogue else None,
             "opening": opening.text if opening else None,
             "open": is_open,
-            "turns_left": max(saved.get("bought", 0), saved.get("earned", 0)) if is_run else 0,
+            "turns_left": max(saved.bought, saved.earned) if is_run else 0,
             "answers_owed": len(await store.dialogues.requests(dialogue.id)) if dialogue and is_run else 0,
             "council": sitting[0].id if sitting else None,
         }

@@ -18,7 +18,6 @@ from bot.commands.reasons import compared
 from bot.commands.views import sides_of
 from bot.console.desk import Desk
 from bot.console.wire import Json, excerpt
-from bot.conversation.dialogue import framed_in
 from bot.debate.ledger import Ledger
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.forces.state import Floats
@@ -26,6 +25,7 @@ from bot.reports.editions import ORBIT_POINTS, as_turn
 from bot.reports.vectors import vectors_of
 from storage import DialogueRecord, Message, Store
 from storage.browsing import NO_END
+from storage.records import DialogueState
 
 READ_TURNS = psi.INTEGRITY_POINTS + WINDOW - 1  # One block of integrity, however long the dialogue.
 TRAIL_TURNS = 24
@@ -50,7 +50,9 @@ async def panels(desk: Desk, dialogue: DialogueRecord | None) -> Json:
         "ended": ended,
         "views": await _views(store, dialogue) if dialogue else None,
         "documents": await desk.browsing.documents(dialogue.id) if dialogue else [],
-        "orbit": _orbit(sources.forces, dialogue.state if dialogue else {}, trails, charted, ended)
+        "orbit": _orbit(
+            sources.forces, dialogue.state if dialogue else DialogueState(), trails, charted, ended
+        )
         | {"span": _span(turns if ended else turns[-TRAIL_TURNS:])},
         "shares": [{"speaker": name, "turns": count} for name, count in counts.items()],
         "needs": {"basin": WINDOW, "psi": WINDOW, "integrity": WINDOW + psi.MIN_POINTS - 1},
@@ -59,21 +61,21 @@ async def panels(desk: Desk, dialogue: DialogueRecord | None) -> Json:
 
 async def _views(store: Store, dialogue: DialogueRecord) -> Json | None:
     """Who holds which point. None if nothing was argued, or if an erasure has taken the ledger."""
-    record = await store.ledgers.get(framed_in(dialogue.state) or 0)
+    record = await store.ledgers.get(dialogue.state.framed or 0)
     if not (record and ((ledger := Ledger.from_record(record)).points or ledger.sides)):
         return None
     return {"question": excerpt(ledger.question.text), "sides": list(map(asdict, sides_of(ledger)))}
 
 
-def _orbit(forces: ForceModel, saved: Json, trails: Orbits, charted: Orbits, ended: bool) -> Json:
+def _orbit(forces: ForceModel, saved: DialogueState, trails: Orbits, charted: Orbits, ended: bool) -> Json:
     """The bodies' places, with the pulls and urges that the next choice of speaker would compare."""
     space, rng = forces.space, np.random.default_rng(0)
     on_line, at_rest = space.homes.shape[1] == 1, forces.start(rng)
     # Positions saved with another cast, or none saved as for an import, mean nothing here.
-    known = saved.get("space") == space.fingerprint
-    bodies = Bodies.from_json(saved["bodies"]) if known else at_rest
-    messages = tuple(map(MessageBody.from_json, saved["messages"])) if known else ()
-    stakes = Stakes.from_json(saved["stakes"]) if known and "stakes" in saved else Stakes()
+    known = saved.space == space.fingerprint
+    bodies = Bodies.from_json(saved.bodies) if known else at_rest
+    messages = tuple(map(MessageBody.from_json, saved.messages)) if known else ()
+    stakes = Stakes.from_json(saved.stakes) if known and saved.stakes else Stakes()
     decision, labels = forces.decide(bodies, messages, forces.names, rng, stakes), forces.describe(bodies)
     width = max(space.homes.shape[1], 2)
     orbits = [np.array(each) for each in charted.values() if known and len(each[0]) == width]

@@ -12,6 +12,7 @@ from bot.services import ensemble_of
 from personas import Cast, Persona
 from personas.persona import MAX_CAST
 from storage import DialogueRecord, Message, Request
+from storage.records import DialogueState
 
 NOWHERE = "console:trial"  # A room without a past, so that nothing is recalled.
 
@@ -26,11 +27,11 @@ async def trial_reply(call: Call, persona: Persona, instead_of: str, question: s
     room.allowance.admit(person)
     services = room.services.copy(await ensemble_of(call.services, cast, room.services.embedder))
     dialogue = Dialogue.begin(
-        DialogueRecord(0, NOWHERE, secrets.randbits(32), now, None, {}), services.forces
+        DialogueRecord(0, NOWHERE, secrets.randbits(32), now, None, DialogueState()), services.forces
     )
     asked = Message(NOWHERE, 0, "human", person.name, question, now, turn=1, author=person.id)
     dialogue.add(asked, await services.embed(question))
     step = Speak((persona.name,), Request(0, asked, persona.name))
-    turn = Turn(services, dialogue, step, room.settings, room.record.setup.get("brief"))
+    turn = Turn(services, dialogue, step, room.settings, room.record.setup.brief)
     with room.allowance.paying(person.id):
         return (await turn.write(lambda draft: None)).draft.text

@@ -28,8 +28,6 @@ from bot.locale import say
 from bot.tasks import Backoff
 from storage import Request, StoreError
 
-RECOVERY_SECONDS = 15  # The longest pause after a failure.
-
 Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
@@ -87,7 +85,7 @@ class Conductor:
         await self._resting.wait()
 
     async def run(self) -> None:
-        store_failed, backoff = False, Backoff(1, RECOVERY_SECONDS)
+        store_failed, backoff = False, Backoff(1, self._state.services.timings.recovery)
         while True:
             try:
                 if store_failed:  # Reading memory back from it may have failed as well.
@@ -188,7 +186,7 @@ class Conductor:
         state = self._state
         if await self._prepare(dialogue, step) or await self._wind_up(dialogue, step):
             return
-        turn = Turn(state.services, dialogue, step, state.settings, state.record.setup.get("brief"))
+        turn = Turn(state.services, dialogue, step, state.settings, state.record.setup.brief)
         if turn.choice.is_pointless and state.exact_turns is None:
             await self._setbacks.stop_talking(say("The talk is going in circles."))
             return

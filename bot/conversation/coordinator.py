@@ -248,7 +248,7 @@ class Coordinator:
             async with state.changing():
                 kept = await context.keep(gathered, None)
                 await context.bind_title(gathered)
-        brief = await state.store.messages.read(self.record.setup.get("brief"))
+        brief = await state.store.messages.read(self.record.setup.brief)
         texts = [part for part in kept.parts if part.source not in ("picture", "unread")]
         return list(dict.fromkeys(filter(None, [brief, *kept.earlier, kept.target, *texts])))
 
@@ -260,7 +260,7 @@ class Coordinator:
         async with state.changing():
             name = await state.names.of(person, self.cast)
             message = Message(
-                self.room.id, None, "notice", name, text, state.clock(), author=person.id, source=source
+                self.room.id, None, "material", name, text, state.clock(), author=person.id, source=source
             )
             message = await state.store.messages.add(message)
             await state.store.messages.mark_posted(message, [post] if post else [])

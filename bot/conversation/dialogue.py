@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import IntEnum
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from bot.forces.engine import REMEMBERED_MESSAGES
 from bot.safeguard import Guard
 from bot.services import Services
 from storage import DialogueRecord, Message, Note, Request
+from storage.records import DialogueState
 from storage.text.spoilers import keep_hidden
 
 STANDING_INJECTIONS = 3
@@ -33,11 +34,6 @@ class Chance(IntEnum):
     TOPIC = 3
     JOURNAL = 4
     OPENING = 5
-
-
-def framed_in(state: dict[str, Any]) -> int | None:
-    """The id of the question that a saved dialogue has a ledger on."""
-    return int(state["debate"]["question"]) if state.get("debate") else None
 
 
 async def subject_of(message_id: int | None, services: Services) -> Subject | None:
@@ -93,20 +89,20 @@ class Dialogue:
         state = record.state
         dialogue = replace(
             cls.begin(record, forces),
-            active_at=datetime.fromisoformat(state["active_at"]),
-            bought=state["bought"],
-            earned=state["earned"],
-            bought_by=state.get("bought_by"),
-            earned_by=state.get("earned_by"),
-            turn_count=state["turns"],
+            active_at=state.active_at or record.started_at,
+            bought=state.bought,
+            earned=state.earned,
+            bought_by=state.bought_by,
+            earned_by=state.earned_by,
+            turn_count=state.turns,
             requests=await store.dialogues.requests(record.id),
         )
-        dialogue.last_move, dialogue.used_topics = state["last_move"], state["used_topics"]
-        dialogue.last_rescue = tuple(state["last_rescue"])
+        dialogue.last_move, dialogue.used_topics = state.last_move, state.used_topics
+        dialogue.last_rescue = state.last_rescue
         # If the cast or the space has changed, the saved positions mean nothing and everyone starts at home.
-        if state["space"] == forces.space.fingerprint:
-            dialogue.bodies = Bodies.from_json(state["bodies"])
-            dialogue.messages = tuple(MessageBody.from_json(each) for each in state["messages"])
+        if state.space == forces.space.fingerprint:
+            dialogue.bodies = Bodies.from_json(state.bodies)
+            dialogue.messages = tuple(MessageBody.from_json(each) for each in state.messages)
         opening = await store.messages.opening(record.id)
         dialogue.opening = opening and await store.messages.read(opening.id)
         dialogue.summary = await store.notes.summary(record.id)
@@ -115,9 +111,9 @@ class Dialogue:
         dialogue.vectors = dict(await store.messages.embeddings(ids, services.embedder.name))
         dialogue.injections = await store.messages.injections(record.id)
         await dialogue._load_debate(state, services)
-        dialogue.rounds, dialogue.closing = state.get("rounds", []), state.get("closing")
-        dialogue.shared = await store.messages.readable(state["shared"]) if state.get("shared") else []
-        for turn, brought in state.get("overheard", {}).items():
+        dialogue.rounds, dialogue.closing = state.rounds, state.closing
+        dialogue.shared = await store.messages.readable(state.shared) if state.shared else []
+        for turn, brought in state.overheard.items():
             dialogue.overheard[int(turn)] = sorted(
                 await store.messages.readable(brought), key=lambda m: brought.index(m.id)
             )
@@ -130,39 +126,40 @@ class Dialogue:
         await Guard(services.cast).read_ahead(message.text for message in said if message)
         return dialogue
 
-    async def _load_debate(self, state: dict[str, Any], services: Services) -> None:
-        self.asked = state.get("asked")
-        self.raised = await subject_of(state.get("raised", self.opening and self.opening.id), services)
-        if not (question := await subject_of(framed_in(state), services)):
+    async def _load_debate(self, state: DialogueState, services: Services) -> None:
+        self.asked = state.asked
+        self.raised = await subject_of(state.raised, services)
+        if not (question := await subject_of(state.framed, services)):
             return
         if record := await services.store.ledgers.get(question.message.id):
             self.framed, self.ledger = question, Ledger.from_record(record)
         else:  # It went with an edit, or with something else that it was made from.
             self.raised = self.raised or question
 
-    def state(self, forces: ForceModel) -> dict[str, Any]:
-        return {
-            "active_at": self.active_at.isoformat(),
-            "bought": self.bought,
-            "earned": self.earned,
-            "bought_by": self.bought_by if self.bought else None,
-            "earned_by": self.earned_by if self.earned else None,
-            "turns": self.turn_count,
-            "last_move": self.last_move,
-            "last_rescue": self.last_rescue,
-            "used_topics": self.used_topics,
-            "debate": self.framed and {"question": self.framed.message.id},
-            "raised": self.raised and self.raised.message.id,
-            "asked": self.asked,
-            "overheard": {turn: [each.id for each in brought] for turn, brought in self.overheard.items()},
-            "shared": [each.id for each in self.shared],
-            "rounds": self.rounds,
-            "closing": self.closing,
-            "space": forces.space.fingerprint,
-            "stakes": self.stakes(forces).to_json(),  # For the console, which draws the next choice.
-            "bodies": self.bodies.to_json(),
-            "messages": [message.to_json() for message in self.messages],
-        }
+    def state(self, forces: ForceModel, unplaced: int | None) -> DialogueState:
+        return DialogueState(
+            active_at=self.active_at,
+            bought=self.bought,
+            earned=self.earned,
+            bought_by=self.bought_by if self.bought else None,
+            earned_by=self.earned_by if self.earned else None,
+            turns=self.turn_count,
+            last_move=self.last_move,
+            last_rescue=self.last_rescue,
+            used_topics=self.used_topics,
+            framed=self.framed.message.id if self.framed else None,
+            raised=self.raised.message.id if self.raised else None,
+            asked=self.asked,
+            overheard={str(turn): [each.id for each in brought] for turn, brought in self.overheard.items()},
+            shared=[each.id for each in self.shared],
+            rounds=self.rounds,
+            closing=self.closing,
+            space=forces.space.fingerprint,
+            stakes=self.stakes(forces).to_json(),  # For the console, which draws the next choice.
+            bodies=self.bodies.to_json(),
+            messages=[message.to_json() for message in self.messages],
+            unplaced=unplaced,
+        )
 
     def stakes(self, forces: ForceModel) -> Stakes:
         question = forces.space.place(self.subject.vector) if self.subject else None

@@ -26,7 +26,8 @@ def changed(record: RoomRecord, parent: RoomRecord | None, changes: Mapping[str,
 
     Of `setup`, only the given keys change, so that two who change it at once lose nothing.
     """
-    changes = {**changes, "setup": record.setup | changes["setup"]} if "setup" in changes else changes
+    if "setup" in changes:
+        changes = {**changes, "setup": replace(record.setup, **changes["setup"])}
     if not record.parent:
         return replace(record, **changes)
     base, own = _handed_down(record, parent), dict(record.own)
@@ -34,7 +35,9 @@ def changed(record: RoomRecord, parent: RoomRecord | None, changes: Mapping[str,
         inherited = getattr(base, field)
         if field == "muted":
             own[field] = {name: name in value for name in {*value} ^ {*inherited}}
-        elif isinstance(value, dict):
+        elif field == "setup":
+            own[field] = {key: each for key, each in vars(value).items() if getattr(inherited, key) != each}
+        elif field == "settings":
             own[field] = {key: each for key, each in value.items() if inherited.get(key) != each}
         elif value == inherited:
             own.pop(field, None)
@@ -47,14 +50,14 @@ def changed(record: RoomRecord, parent: RoomRecord | None, changes: Mapping[str,
         paused=own.get("paused", base.paused),
         muted=tuple(name for name, is_muted in muted.items() if is_muted),
         settings=base.settings | own.get("settings", {}),
-        setup=base.setup | own.get("setup", {}),
+        setup=replace(base.setup, **own.get("setup", {})),
         own=own,
     )
 
 
 def _handed_down(thread: RoomRecord, parent: RoomRecord | None) -> RoomRecord:
     parent = parent or RoomRecord("", "")
-    parent = replace(parent, setup={key: each for key, each in parent.setup.items() if key != "schedule"})
+    parent = replace(parent, setup=replace(parent.setup, schedule=None))
     if thread.own.get("private"):  # It is heard only once it is enabled, and its digest stays in it.
         return replace(parent, enabled=False, settings=parent.settings | {"digest_room": None})
     return parent

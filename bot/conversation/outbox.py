@@ -21,12 +21,11 @@ from bot.retries import retrying
 from bot.rooms.base import CIRCLE, Editable, Interactive, Notice, Outlet, Room, Threaded
 from bot.services import Services
 from bot.tasks import Backoff
+from bot.timings import Timings
 from personas import Persona
 from storage import Message, Post, StoreError
 
-SILENT_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 15
-_FINISHING_SECONDS = 2  # A send that takes longer is waiting for a rate limit or an outage.
 
 # Makes one try. It is told whether an earlier one may have got through.
 _Attempt = Callable[[bool], Awaitable[Sequence[Post] | None]]
@@ -110,7 +109,7 @@ class Outbox:
         self._holds += 1
         try:
             if sending := self._turn_on_its_way:
-                await asyncio.wait([sending], timeout=_FINISHING_SECONDS)
+                await asyncio.wait([sending], timeout=self._services.timings.finishing)
                 sending.cancel()
                 await asyncio.wait([sending])
             yield
@@ -187,14 +186,15 @@ class Outbox:
 class Excuse:
     """When the store has taken nothing for a while, tells the person who waits, once."""
 
-    def __init__(self, room: Outlet | Outbox) -> None:
+    def __init__(self, room: Outlet | Outbox, timings: Timings) -> None:
+        self._timings = timings
         self._room = room
         self._since: float | None = None
         self._made = False
 
     async def store_failed(self, question: Post | None) -> None:
         self._since = self._since or time.monotonic()
-        if question and not self._made and time.monotonic() - self._since >= SILENT_SECONDS:
+        if question and not self._made and time.monotonic() - self._since >= self._timings.excuse:
             text = say(
                 "Circle cannot save anything just now, perhaps because its disk is full, so answers "
                 "must wait. Whoever runs it can see why in its log."

@@ -6,11 +6,11 @@ from storage.erasure.forgotten import pseudonym
 
 
 def hosts(person: Person, room: RoomRecord) -> bool:
-    return person.moderator or _is_among(person, room.setup.get("hosts"))
+    return person.moderator or _is_among(person, room.setup.hosts)
 
 
 def may_use(person: Person, room: RoomRecord) -> bool:
-    users = room.setup.get("users")
+    users = room.setup.users
     return not users or _is_among(person, users) or hosts(person, room) or MODERATORS in person.roles
 
 

@@ -45,7 +45,7 @@ def _cause_of(error: ModelError) -> str:
 class Setbacks:
     def __init__(self, state: RoomState) -> None:
         self._state = state
-        self._excuse = Excuse(state.outbox)
+        self._excuse = Excuse(state.outbox, state.services.timings)
         self._excused: set[str] = set()
         self._surprises = 0  # Errors in a row that are neither the store's, the room's nor the model's.
         self.passed_over: set[str] = set()  # Who found no words for the turn that is due.

@@ -111,7 +111,7 @@ class RoomState:
         await self.load_record()
         latest = await store.dialogues.latest(self.room.id)
         self.dialogue = await Dialogue.load(latest, self.services) if latest and not latest.ended_at else None
-        self._unplaced = latest.state.get("unplaced") if latest else None
+        self._unplaced = latest.state.unplaced if latest else None
         self.allowance.count_line()
         if self.silent_at and self.clock() >= self.silent_at:
             self.budget.stop_talk()  # An outage this long counts as silence.
@@ -127,7 +127,7 @@ class RoomState:
                         await store.rooms.save(self.record)
                     yield
                     if self.dialogue:
-                        saved = self.dialogue.state(self.services.forces) | {"unplaced": self._unplaced}
+                        saved = self.dialogue.state(self.services.forces, self._unplaced)
                         await store.dialogues.save_state(self.dialogue.id, saved)
                         if ledger := self.dialogue.ledger:
                             await store.ledgers.save(ledger.question.id, ledger.to_json())

@@ -81,7 +81,7 @@ async def begin(
     in_chat: bool,
 ) -> CouncilRecord:
     store, name = services.store, " ".join(convener.name.split()) or "Someone"
-    message = Message(room.id, None, "notice", name, task, services.clock(), author=convener.id)
+    message = Message(room.id, None, "material", name, task, services.clock(), author=convener.id)
     seated = {node: asdict(seat) for node, seat in seats.items()}
     async with store.transaction():
         if not await store.rooms.get(room.id):

@@ -81,6 +81,6 @@ class Departures:
             for community in {room, record.community or room} - in_use:
                 for persona in await circle.casts.of(community):
                     await circle.persona_changed(community, persona, None)
-            if record.setup.keys() & {"users", "hosts"}:
+            if record.setup.users or record.setup.hosts:
                 await circle.update_room(record, setup={"users": None, "hosts": None})
             await store.people.sweeps.sweep_pages()

@@ -76,7 +76,7 @@ class Upkeep:
             dialogue = await store.dialogues.latest(room.id)
             if circle.joined(room.id) or room.paused or not dialogue or dialogue.ended_at:
                 continue
-            active_at = datetime.fromisoformat(dialogue.state["active_at"])
+            active_at = dialogue.state.active_at or dialogue.started_at
             silence = timedelta(minutes=circle.config.room.with_changes(room.settings).silence_minutes)
             if circle.clock() - active_at >= silence and not await store.dialogues.requests(dialogue.id):
                 async with store.transaction():

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 async def ask_due_questions(circle: Circle) -> None:
     for room in await circle.store.rooms.all():
-        if room.setup.get("schedule") and (coordinator := circle.joined(room.id)):
+        if room.setup.schedule and (coordinator := circle.joined(room.id)):
             try:
                 with coordinator.in_its_language():
                     await _ask_if_due(circle, coordinator)
@@ -35,7 +35,7 @@ async def ask_due_questions(circle: Circle) -> None:
 
 async def _ask_if_due(circle: Circle, coordinator: Coordinator) -> None:
     room, now, store = coordinator.record, circle.clock(), circle.store
-    schedule = Schedule.model_validate(room.setup["schedule"])
+    schedule = Schedule.model_validate(room.setup.schedule)
     due = schedule.latest(now, coordinator.settings.zone)
     if schedule.paused or not _is_timely(schedule, due, now) or not room.enabled or room.paused:
         return
@@ -57,7 +57,7 @@ async def _ask_if_due(circle: Circle, coordinator: Coordinator) -> None:
             key=f"weekly rests {due}",
         )
     else:
-        question, before = queue[0], room.setup["schedule"]
+        question, before = queue[0], room.setup.schedule
         call = Call(circle, coordinator, Person(question.author or "", question.speaker, moderator=True))
         schedule.asked_at = now  # First, so that a kill costs the week at worst, and never a question.
         await coordinator.update_setup(schedule=schedule.model_dump(mode="json"))

@@ -31,7 +31,7 @@ class Bookmark:
         self._coordinator = coordinator
         self._room = coordinator.room
         self._store = coordinator.services.store
-        self._excuse = Excuse(coordinator.outbox)
+        self._excuse = Excuse(coordinator.outbox, coordinator.services.timings)
         self._apologised_to: set[str] = set()
 
     async def recall(self) -> str | None:

@@ -109,7 +109,7 @@ def _is_of_a_lost_council(path: Path, text: str, lost: Sequence[Lost]) -> bool:
     return any(
         f'task": {json.dumps(task.text, ensure_ascii=False)}' in text
         for task in (each.message for each in lost)
-        if task.kind == "notice" and task.author and (not began or began[0] == f"{task.time:%Y%m%d_%H%M%S}")
+        if task.kind == "material" and (not began or began[0] == f"{task.time:%Y%m%d_%H%M%S}")
     )
 
 

@@ -33,7 +33,7 @@ SELECT -id, dialogue, iif(persona IS NULL, 'note', 'journal'), '', text, NULL, N
 FROM notes WHERE id IN (SELECT -value FROM json_each(?))
 """
 _LASTING = ("persona", "journal")  # These cannot be made again, so they outlast a small edit.
-_MADE_BY_CIRCLE = (*_LASTING, "note", "ours")
+_MADE_BY_CIRCLE = (*_LASTING, "note", "ours", "notice")
 
 
 class _Record(NamedTuple):
@@ -47,7 +47,7 @@ class _Record(NamedTuple):
 
     @property
     def is_a_persons(self) -> bool:
-        return self.kind not in _MADE_BY_CIRCLE and (self.kind, self.speaker) != ("notice", "Circle")
+        return self.kind not in _MADE_BY_CIRCLE
 
 
 class _Particular(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from bot.app.reloading import Reloader, following_edits, reloader
+from bot.app.reloading import Reloader, following_edits
 from bot.circle import Circle
 from bot.config import load_config
 from bot.config.loading import assemble_cast
@@ -57,8 +57,8 @@ async def running(model, embedder, caplog):
         yield running
 
 
-async def test_saving_a_file_is_enough(running, model, monkeypatch):
-    monkeypatch.setattr(reloader, "LOOK_EVERY_SECONDS", 0.01)
+async def test_saving_a_file_is_enough(running, model):
+    running.services.timings.look_for_edits = 0.01
     services = running.services
     write_persona("Ada", "You were edited while the models loaded.")
     async with following_edits(running.room.circle):

@@ -4,7 +4,6 @@ import asyncio
 
 import pytest
 
-from bot.conversation import conductor
 from bot.drafting.writer import ATTEMPTS
 from bot.errors import RoomError, RoomUnreachable
 from tests.fakes.model_server import Reply
@@ -123,8 +122,8 @@ async def test_a_room_that_takes_nothing_stops_the_talk_and_loses_nothing(room, 
     assert len(model.chats) == len(await harness.stored("persona")) == 1
 
 
-async def test_a_full_disk_loses_no_request(room, harness, model, monkeypatch, caplog):
-    monkeypatch.setattr(conductor, "RECOVERY_SECONDS", 0.05)
+async def test_a_full_disk_loses_no_request(room, harness, model, caplog):
+    harness.timings.recovery = 0.05
     fills_a_page = " ".join(f"Box {n} holds {n * 37} pebbles." for n in range(200))
     database, gate = harness.store.database, model.hold(fills_a_page)
     await room.write("@Luma hello")
@@ -160,8 +159,8 @@ async def test_neither_the_cast_list_nor_the_cue_is_posted(room, model):
     assert [turn.text for turn in room.turns] == ["Hi"]
 
 
-async def test_an_answer_outlasts_an_outage_of_the_platform(room, monkeypatch, caplog):
-    monkeypatch.setattr(conductor, "RECOVERY_SECONDS", 0.05)
+async def test_an_answer_outlasts_an_outage_of_the_platform(room, harness, caplog):
+    harness.timings.recovery = 0.05
     room.broken = RoomUnreachable
     await room.write("@Luma hello")
     await until(lambda: "broken" in caplog.text)

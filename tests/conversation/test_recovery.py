@@ -5,7 +5,6 @@ import threading
 
 import pytest
 
-from bot.conversation import conductor, outbox
 from bot.errors import RoomUnreachable
 from bot.jobs.nightly import Nightly
 from storage import Message, StoreError
@@ -14,8 +13,8 @@ from tests.support.harness import until
 
 
 @pytest.fixture
-async def room(harness, monkeypatch):
-    monkeypatch.setattr(conductor, "RECOVERY_SECONDS", 0.02)
+async def room(harness):
+    harness.timings.recovery = 0.02
     await harness.start(room={"follow_up_turns": 0, "provoke_turns": 1})
     return await harness.room()
 
@@ -49,10 +48,8 @@ async def test_an_error_of_our_own_that_keeps_coming_holds_up_nobody_else(room, 
     assert room.speakers == ["Orin"] and told(room) == [post]
 
 
-async def test_an_answer_that_cannot_be_stored_waits_and_the_asker_is_told_once(
-    room, harness, model, monkeypatch, caplog
-):
-    monkeypatch.setattr(outbox, "SILENT_SECONDS", 0)
+async def test_an_answer_that_cannot_be_stored_waits_and_the_asker_is_told_once(room, harness, model, caplog):
+    harness.timings.excuse = 0
     gate, post = model.hold(), await room.write("@Luma hello")
     await until(lambda: model.chats)
     await harness.store.database.rows("PRAGMA query_only = ON")

@@ -4,16 +4,15 @@ import asyncio
 
 import pytest
 
-from bot.conversation import conductor, outbox
 from bot.errors import RoomUnreachable
 from bot.rooms.base import Notice
 from tests.support.harness import ADA, BEN, until
 
 
 @pytest.fixture
-async def room(harness, monkeypatch):
-    monkeypatch.setattr(conductor, "RECOVERY_SECONDS", 0.02)
-    monkeypatch.setattr(outbox, "_FINISHING_SECONDS", 0.05)
+async def room(harness):
+    harness.timings.recovery = 0.02
+    harness.timings.finishing = 0.05
     await harness.start(room={"follow_up_turns": 0}, voices={"journals": True})
     return await harness.room()
 

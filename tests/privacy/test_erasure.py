@@ -196,7 +196,7 @@ async def test_a_council_takes_its_own_folder_and_no_other(talk, store, tmp_path
         folder("Should we move the whole office to a boat?", NOW, "other-name"),
     ]
     for task, time in zip(tasks, times, strict=True):
-        message = await store.messages.add(Message("r", None, "notice", "Ada", task, time, author="Ada"))
+        message = await store.messages.add(Message("r", None, "material", "Ada", task, time, author="Ada"))
         await store.people.erase([message.id])
     assert [path for path in gone + kept if path.exists()] == kept
 
@@ -232,7 +232,9 @@ def test_what_counts_as_repeating(said, repeated, is_repeated):
 async def test_saved_files_go_if_they_were_made_from_the_words_and_stay_if_not(talk, store, tmp_path):
     data = tmp_path / "data"
     said = await talk.person("Où est le trésor caché?")
-    task = await store.messages.add(Message("r", None, "notice", "Ada", "Plan my wedding", NOW, author="Ada"))
+    task = await store.messages.add(
+        Message("r", None, "material", "Ada", "Plan my wedding", NOW, author="Ada")
+    )
     gone = {
         "digests/r-2026-03-10.json": '{\n "room": "r",\n "topic": "tr\\u00e9sor"}',
         "digests/r-2026-03-10.png": "",
@@ -347,7 +349,7 @@ async def test_nothing_expires_until_a_limit_is_set_and_then_all_kinds_do(harnes
     talk = await Talk(store).begin(old)
     await talk.person(SECRET)
     await store.councils.start(
-        Message("r", None, "notice", "Ada", "a xylophone", old, author="a"), {}, {}, in_chat=True
+        Message("r", None, "material", "Ada", "a xylophone", old, author="a"), {}, {}, in_chat=True
     )
     (stale := harness.config.data_dir / "digests" / "old.md").parent.mkdir()
     stale.write_text("quillfeather")
@@ -411,3 +413,20 @@ async def test_a_format_8_store_loses_its_dead_briefs_and_titles_and_links_the_r
         await store.people.erase([3])
         assert [message.text async for message in store.messages.stream()] == ["The standing brief"]
         assert holders(tmp_path, "zorbat", "wumpus") == set()
+
+
+async def test_peoples_words_that_format_8_kept_as_notices_become_material(tmp_path):
+    async with Database.open(tmp_path / "circle.db", MIGRATIONS[:8]) as database:
+        await database.insert("rooms", id="r", name="#hall", setup='{"brief": 1}')
+        for source, author in (("brief", "a"), ("queued", "a"), ("file", "a"), (None, "a"), (None, None)):
+            said = {
+                "kind": "notice",
+                "speaker": "Circle",
+                "text": "Words",
+                "source": source,
+                "author": author,
+            }
+            await database.insert("messages", room="r", time=NOW.isoformat(), **said)
+    async with Store.open(tmp_path) as store:
+        assert [each.kind async for each in store.messages.stream()] == [*["material"] * 4, "notice"]
+        assert (await store.rooms.get("r")).setup.brief == 1

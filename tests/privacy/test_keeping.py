@@ -12,6 +12,7 @@ from bot.jobs.upkeep import Upkeep
 from bot.rooms.base import TERMINAL, Incoming
 from personas import Persona
 from storage import Post, RoomRecord, Store
+from storage.records import DialogueState
 from tests.privacy.conftest import holders
 from tests.support.harness import ADA, BEN, MOD
 
@@ -61,7 +62,7 @@ async def test_a_brief_that_is_switched_off_is_gone_and_the_talk_under_it_stays(
 async def test_two_changes_to_the_set_up_at_once_both_hold(harness):
     room = await harness.room()
     await asyncio.gather(room.command("host schedule Monday 19:00"), room.command("host brief Be kind"))
-    assert room.coordinator.record.setup.keys() >= {"schedule", "brief"}
+    assert room.coordinator.record.setup.schedule and room.coordinator.record.setup.brief
 
 
 async def test_a_cancelled_change_leaves_memory_as_the_store_has_it(harness):
@@ -91,7 +92,7 @@ async def test_a_dialogue_that_was_left_in_the_terminal_ends(harness):
     store = (await harness.start()).store
     await store.rooms.save(RoomRecord(TERMINAL, TERMINAL, enabled=True))
     left = await store.dialogues.start(TERMINAL, 0, harness.clock())
-    await store.dialogues.save_state(left.id, {"active_at": harness.clock().isoformat()})
+    await store.dialogues.save_state(left.id, DialogueState(harness.clock()))
     for minutes, has_ended in ((0, False), (31, True)):
         harness.clock.advance(minutes=minutes)
         await Upkeep(harness.circle).do_due()

@@ -43,6 +43,13 @@ def rows(columns=None):
         }, columns
 
 
+def as_material(row, columns):
+    """People's words that a release stored as a notice have a kind of their own."""
+    named = dict(zip(columns, row, strict=True))
+    is_material = named["kind"] == "notice" and named["author"]
+    return tuple((named | {"kind": "material"}).values()) if is_material else row
+
+
 async def test_a_releases_data_folder_and_config_open_whole(release, model, cast, embedder, pytestconfig):
     async def released(*arguments, input=""):
         return await asyncio.to_thread(python, release, "-m", "bot", *arguments, input=input)
@@ -68,7 +75,11 @@ async def test_a_releases_data_folder_and_config_open_whole(release, model, cast
     ]
     before.pop("borrowings", None), columns.pop("borrowings", None)  # Its rows are now among the links.
     after, _ = rows(columns)
-    assert [table for table in before if not before[table] <= after[table]] == []
+    changed = ("messages", "dialogues")
+    assert [table for table in before if table not in changed and not before[table] <= after[table]] == []
+    assert {as_material(row, columns["messages"]) for row in before["messages"]} <= after["messages"]
+    for old, new in zip(sorted(before["dialogues"]), sorted(after["dialogues"]), strict=True):
+        assert old[:-1] == new[:-1] and json.loads(old[-1]).items() <= json.loads(new[-1]).items()
 
     had_sides = any("Meet weekly." in row for row in before["notes"])
     assert had_sides == ("side" in columns["notes"])

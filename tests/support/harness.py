@@ -15,6 +15,7 @@ from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.rooms.base import Incoming, Person, Place
 from bot.services import open_services
+from bot.timings import Timings
 from storage import Post
 
 ADA = Person("test:ada", "Ada")
@@ -59,6 +60,7 @@ def _usual_cast():
 class Harness:
     def __init__(self, data_dir, model_url, embedder):
         self.clock = Clock()
+        self.timings = Timings()
         self.embedder = embedder
         self._settings = {
             "data_dir": data_dir,
@@ -86,7 +88,9 @@ class Harness:
         self.config = Config.model_validate(self._settings)
         is_usual = "cast" not in self._settings and not any(self.config.data_dir.glob("personas/*"))
         self.cast = _usual_cast() if is_usual else assemble_cast(self.config.cast)
-        opening = open_services(self.config, self.cast, self.embedder, self.clock, patient=patient)
+        opening = open_services(
+            self.config, self.cast, self.embedder, self.clock, patient=patient, timings=self.timings
+        )
         self.services = await self._stack.enter_async_context(opening)
         self.store = self.services.store
         self.circle = await self._stack.enter_async_context(Circle(self.services))

@@ -24,7 +24,6 @@ from bot.text.addressing import Addressing
 from personas import Cast
 from storage.settings.files import DocumentError
 
-LOOK_EVERY_SECONDS = 0.5
 RETRY_SECONDS = 60
 # These two are read for each turn. The others are built into the connections to the servers.
 _READ_LIVE = {"reply_tokens", "warm_up"}
@@ -64,7 +63,7 @@ class Reloader:
             if due and seen == previous:  # Or an editor may be halfway through saving.
                 await self.reload(quietly=seen == read)
                 read, read_at = seen, clock()
-            await asyncio.sleep(LOOK_EVERY_SECONDS)
+            await asyncio.sleep(self._services.timings.look_for_edits)
 
     async def reload(self, *, quietly: bool = False) -> None:
         """Read the files again. `quietly`, a refusal that was already logged is not repeated."""

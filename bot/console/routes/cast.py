@@ -27,7 +27,7 @@ async def cast(request: web.Request) -> web.Response:
     room = await desk.room(request.query.get("room") or ConsoleRoom.id)
     personas = await casting.available(desk, room)
     present = casting.taking_part(desk, room, personas)
-    brief = await desk.store.messages.get(room.setup.get("brief") or 0)
+    brief = await desk.store.messages.get(room.setup.brief or 0)
     shown = [
         each.model_dump(include=set(FIELDS))
         | {"child": is_child(each)}

@@ -53,7 +53,7 @@ async def analysis(request: web.Request) -> web.Response:
     desk, listed = request.app[DESK], await _wanted(request)
     zone = desk.zone(await desk.room(listed.room))
     notice = await desk.sources_of(listed.room).reports.dialogue(listed.id, zone)
-    said = [each async for each in desk.store.messages.stream(dialogue=listed.id) if each.kind != "notice"]
+    said = [each async for each in desk.store.messages.stream(dialogue=listed.id) if each.is_talk]
     return reply(await report_json(notice, said) | {"zone": zone.key})
 
 

@@ -1,7 +1,6 @@
 """Who takes a turn, and to what end. The force model decides among those whom the talk leaves free."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from bot.forces import Decision, ForceModel, Stakes
 from bot.forces.explanation import explain
 from personas import Cast, Persona
 from storage import Message
+from storage.records import Reasons, Steered
 
 NEAREST_TOPICS = 3
 
@@ -24,7 +24,7 @@ NEAREST_TOPICS = 3
 class Choice:
     persona: Persona
     decision: Decision
-    why: dict[str, Any]
+    why: Reasons
     answering: Message | None = None  # None: the circle's own talk, which alone is steered.
     topic: str | None = None
     steer: steering.Steer | None = None
@@ -51,7 +51,8 @@ def choose(cast: Cast, forces: ForceModel, dialogue: Dialogue, step: Speak, *, s
             chooser.answer(asked) if asked or not last else chooser.talk(last, steered)
         )
     reasons = reasons_for(choice.job, dialogue.running, choice.persona.name)
-    return replace(choice, why=choice.why | {"steer": choice.steer and asdict(choice.steer)} | reasons)
+    steer = Steered(move=choice.steer.move, reason=choice.steer.reason) if choice.steer else None
+    return replace(choice, why=choice.why | {"steer": steer} | reasons)
 
 
 def takes_up_the_question(dialogue: Dialogue, step: Speak) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from bot.conversation.dialogue import Dialogue
 from bot.debate import phases
@@ -11,6 +10,7 @@ from bot.debate.subject import apart_from
 from bot.forces import ForceModel, PointBody
 from bot.safeguard import Guard
 from personas import Cast
+from storage.records import JobDone, Reasons
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,13 @@ class Offers:
         return next(pulled, jobs[0] if jobs else None)
 
 
-def reasons_for(job: Job | None, ledger: Ledger | None, speaker: str) -> dict[str, Any]:
+def reasons_for(job: Job | None, ledger: Ledger | None, speaker: str) -> Reasons:
     """What is stored of the ledger with a turn. Points are named by the ids of their notes."""
     if not ledger or ledger.kind not in (*phases.ARGUED, "personal"):
         return {}
     side = job.point.side if job and job.point and job.aim != "grant" else ledger.sides.get(speaker)
-    done = job and {
-        "aim": job.aim,
-        "point": job.point and job.point.id,
-        "target": job.target and job.target.id,
-    }
+    point, target = (each.id if each else None for each in ((job.point, job.target) if job else (None, None)))
+    done = JobDone(aim=job.aim, point=point, target=target) if job else None
     return {
         "question": ledger.question.id,
         "kind": ledger.kind,

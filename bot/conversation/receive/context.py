@@ -109,7 +109,7 @@ class Context:
         """What is forwarded stays its first author's, and goes with their message too."""
         kept, author = [], origin.author.id if origin and not origin.ours else carrier.author
         for part in parts:
-            message = Message(carrier.room, carrier.dialogue, "notice", part.name, part.text, carrier.time)
+            message = Message(carrier.room, carrier.dialogue, "material", part.name, part.text, carrier.time)
             message = replace(message, author=author, reply_to=carrier.id, source=part.source)
             kept.append(message := await self._store.messages.add(message))
             await self._store.messages.mark_posted(
@@ -242,7 +242,7 @@ class Context:
             *(
                 room,
                 dialogue if room == state.room.id else None,
-                "notice",
+                "material",
                 name,
                 words_of(incoming),
                 incoming.time or state.clock(),

@@ -210,7 +210,7 @@ class Casework:
         assert dialogue.framed, "Only a question that was framed has a ledger."
         state, question = self._state, ledger.question
         reading = await read_for(None, state.services, dialogue, question)
-        brief = await state.store.messages.read(state.record.setup.get("brief"))
+        brief = await state.store.messages.read(state.record.setup.brief)
         earlier = [
             each for each in dialogue.overheard.get(question.id, ()) if not guard.sexualises(each.text)
         ]

@@ -22,7 +22,6 @@ from bot.rooms.discord.surroundings import ChannelHistory, title_of
 from bot.tasks import Background
 from storage import Message, Post, RoomRecord, StoreError
 
-SWEEP_SECONDS = 300
 DORMANT_AFTER = timedelta(days=7)
 RELEASED_AFTER = 2 * STILL_RECENT
 
@@ -49,7 +48,7 @@ class Listener:
         async with self._background:
             while True:
                 # One by one: all at once would stall the loop, and run into Discord's rate limit.
-                pause = SWEEP_SECONDS / (len(self._readers) + 1)
+                pause = self._circle.services.timings.discord_sweep / (len(self._readers) + 1)
                 for channel, reader in list(self._readers.items()):
                     await asyncio.sleep(pause)
                     if self._client.is_ready() and self._is_in_sight(channel):
@@ -188,7 +187,7 @@ class Listener:
                 platform, _, channel = record.id.partition(":")
                 if not (record.enabled and platform == "discord") or int(channel) in self._readers:
                     continue
-                if record.parent and not (threads_too or record.setup.get("schedule")):
+                if record.parent and not (threads_too or record.setup.schedule):
                     continue
                 seen = self._client.get_channel(int(channel))
                 # A forum has no chat of its own.

@@ -20,10 +20,6 @@ from bot.rooms.matrix.events import Event, field
 from bot.rooms.matrix.room import MatrixRoom
 from bot.tasks import Background
 
-KEY_PATIENCE_SECONDS = 5
-# What follows a command waits for it, but not for a slow one: `!pause` must get past an analysis.
-COMMAND_PATIENCE_SECONDS = 5
-
 _COMMAND = re.compile(rf"(?:@{CIRCLE}:?\s+)?!(?P<line>[^\W\d]+(?:\s.*)?)", re.DOTALL)
 
 log = logging.getLogger(__name__)
@@ -41,6 +37,7 @@ class Listener:
         self.room = room
         self.circle = circle
         self.coordinator = coordinator
+        self._timings = coordinator.services.timings
         self.cursor = cursor_key(room.id)
         self.bookmark = Bookmark(coordinator)
         self._store = circle.store
@@ -91,7 +88,7 @@ class Listener:
                 await self.bookmark.apologise(translate.person_id(event.sender), self.room.post_of(event.id))
         elif enabled and not event.content.get(AUTOMATED) and event.content.get("msgtype") != "m.notice":
             incoming = await translate.incoming_of(event, text, self.room, self.circle.clock())
-            if self.coordinator.record.setup.get("users") and (await self._person(event.sender)).moderator:
+            if self.coordinator.record.setup.users and (await self._person(event.sender)).moderator:
                 incoming = replace(incoming, author=replace(incoming.author, roles=(MODERATORS,)))
             if (text or incoming.files or incoming.quotations) and await self.bookmark.hear(
                 incoming, late=late
@@ -147,10 +144,11 @@ class Listener:
         await self._store.rooms.remember(begun, event.id)
         self._latest_command = event.id
         if repeatable:  # The cursor must not pass it before it is done.
-            await self._answer(call, line, event, patience=COMMAND_PATIENCE_SECONDS)
+            await self._answer(call, line, event, patience=self._timings.matrix_command)
         else:
             running = self._background.start(self._answer(call, line, event, patience=None))
-            await asyncio.wait([running], timeout=COMMAND_PATIENCE_SECONDS)
+            # What follows waits for it, but not for a slow one: `!pause` must get past an analysis.
+            await asyncio.wait([running], timeout=self._timings.matrix_command)
 
     async def _answer(self, call: Call, line: str, event: Event, patience: float | None) -> None:
         command, reply = command_in(line), await run_typed(call, line)
@@ -190,7 +188,7 @@ class Listener:
         session = session_of(event) or "unknown"
         told = await self._store.rooms.recall(told_key) == session
         try:
-            patience = 0 if late or told else KEY_PATIENCE_SECONDS
+            patience = 0 if late or told else self._timings.matrix_key
             decrypted = await self._decryption.open(event, self.room.address, patience)
         except Undecryptable as reason:
             if not (late or told):

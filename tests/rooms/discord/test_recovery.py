@@ -10,11 +10,10 @@ import time
 import discord
 import pytest
 
-from bot.conversation import conductor, outbox
 from bot.errors import SetupError
 from bot.jobs.nightly import Nightly
 from bot.rooms.base import Attachment, Notice
-from bot.rooms.discord import DiscordPlatform, audit, client, listener, reader, room
+from bot.rooms.discord import DiscordPlatform, audit, client, reader, room
 from bot.tasks import Backoff
 from storage import Message
 from tests.fakes.discord import Permission
@@ -22,12 +21,12 @@ from tests.fakes.model_server import Reply
 
 
 @pytest.fixture(autouse=True)
-def short_pauses(monkeypatch):
+def short_pauses(harness, monkeypatch):
     async def no_wait(*_, **__):
         pass
 
     monkeypatch.setattr(discord.Client, "before_identify_hook", no_wait)
-    monkeypatch.setattr(conductor, "RECOVERY_SECONDS", 0.05)
+    harness.timings.recovery = 0.05
     monkeypatch.setattr(room, "RETRY_SECONDS", 0.01)
     monkeypatch.setattr(reader, "Backoff", lambda: Backoff(0.05, 0.05))
 
@@ -40,10 +39,8 @@ async def stored(server):
     return [message.text for message in await server.harness.stored("human")]
 
 
-async def test_a_mention_that_cannot_be_stored_waits_and_its_asker_is_told_once(
-    quiet, fake, monkeypatch, caplog
-):
-    monkeypatch.setattr(outbox, "SILENT_SECONDS", 0)
+async def test_a_mention_that_cannot_be_stored_waits_and_its_asker_is_told_once(quiet, fake, harness, caplog):
+    harness.timings.excuse = 0
     await set_writable(quiet, False)
     asked, later = quiet.say("@Luma hello"), quiet.say("@Orin hello")
     await fake.until(lambda: caplog.text.count("Trying again") >= 3, 60)
@@ -151,8 +148,8 @@ async def test_history_that_cannot_be_read_at_first_is_read_later(quiet, fake):
     assert quiet.speakers() == ["Luma", "Orin"]
 
 
-async def test_an_event_that_never_comes_is_made_up_for(server, fake, monkeypatch):
-    monkeypatch.setattr(listener, "SWEEP_SECONDS", 0.2)
+async def test_an_event_that_never_comes_is_made_up_for(server, fake, harness):
+    harness.timings.discord_sweep = 0.2
     await server.enabled(room={"mode": "mentions"})
     server.say("@Luma hello", deliver=False)
     server.say("@Orin hello")
@@ -185,12 +182,12 @@ async def test_who_asked_too_long_ago_is_told_once(quiet):
     assert "Please ask again" in quiet.notices()[0].content and quiet.turns() == []
 
 
-async def test_old_deletions_made_while_the_bot_was_down_are_found_in_time(quiet, fake, monkeypatch):
+async def test_old_deletions_made_while_the_bot_was_down_are_found_in_time(quiet, fake, harness, monkeypatch):
     asked = [await quiet.heard(quiet.say(f"@Luma number {n}")) for n in range(4)]
     await quiet.harness.stop()
     monkeypatch.setattr(audit, "PAGE", 2)
     monkeypatch.setattr(reader, "PAGES_AT_ONCE", 1)
-    monkeypatch.setattr(listener, "SWEEP_SECONDS", 0.1)
+    harness.timings.discord_sweep = 0.1
     fake.delete(asked[0])
     fake.edit(asked[1], "changed")
     await quiet.connect()

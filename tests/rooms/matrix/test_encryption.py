@@ -7,7 +7,6 @@ import vodozemac
 from aiohttp import web
 
 from bot.rooms.base import AVATAR, Attachment, Notice
-from bot.rooms.matrix import listener
 from bot.rooms.matrix.account import Account
 from tests.rooms.matrix.conftest import answered, bodies, edit_of
 from tests.support.harness import until
@@ -122,8 +121,8 @@ async def sealed_without_sharing(home, text):
 
 
 @pytest.mark.fault(25)
-async def test_a_message_that_cannot_be_decrypted_gets_one_notice_that_says_why(secret, monkeypatch):
-    monkeypatch.setattr(listener, "KEY_PATIENCE_SECONDS", 0.1)
+async def test_a_message_that_cannot_be_decrypted_gets_one_notice_that_says_why(secret, harness):
+    harness.timings.matrix_key = 0.1
     await secret.say("hello")
     mod, room = secret.mod, secret.room
     lost, _ = await sealed_without_sharing(secret, "@Luma lost")
@@ -153,8 +152,8 @@ async def test_a_message_that_cannot_be_decrypted_gets_one_notice_that_says_why(
     assert await secret.speakers() == ["Orin"]
 
 
-async def test_a_key_that_comes_after_its_message_is_waited_for(secret, monkeypatch):
-    monkeypatch.setattr(listener, "KEY_PATIENCE_SECONDS", 60)
+async def test_a_key_that_comes_after_its_message_is_waited_for(secret, harness):
+    harness.timings.matrix_key = 60
     await secret.say("hello")
     content, send_key = await sealed_without_sharing(secret, "@Luma a slow key")
     del content["sender_key"], content["device_id"]  # As the specification now allows.

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.rooms.matrix import content, listener
+from bot.rooms.matrix import content
 from tests.rooms.matrix.conftest import answered, bodies, edit_of, in_thread, reply_to
 from tests.rooms.matrix.member import eventually
 from tests.support.harness import until
@@ -179,9 +179,9 @@ async def test_commands_follow_power_levels_as_they_change(quiet):
     assert {notice["content"]["msgtype"] for notice in await quiet.notices()} == {"m.notice"}
 
 
-async def test_a_slow_command_does_not_hold_up_the_room(quiet, monkeypatch):
+async def test_a_slow_command_does_not_hold_up_the_room(quiet, harness, monkeypatch):
     await quiet.say("@Luma hello")
-    monkeypatch.setattr(listener, "COMMAND_PATIENCE_SECONDS", 0.1)
+    harness.timings.matrix_command = 0.1
     monkeypatch.setattr(quiet.harness.services.reports, "dialogue", lambda *_: asyncio.Event().wait())
     await quiet.write("!analyze")
     assert "Paused" in await quiet.command("!pause")

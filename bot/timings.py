@@ -1,0 +1,16 @@
+"""How long the running circle waits for things that no admin needs to set."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Timings:
+    """All in seconds. `Services` has them."""
+
+    recovery: float = 15  # The longest pause after a room's step has failed.
+    excuse: float = 60  # After the store has taken nothing for this long, whoever waits is told.
+    finishing: float = 2  # A send that takes longer is waiting for a rate limit or an outage.
+    look_for_edits: float = 0.5  # To the config and the personas' files.
+    discord_sweep: float = 300  # Every channel is read again once in this time.
+    matrix_key: float = 5  # For the key of an encrypted message.
+    matrix_command: float = 5  # For a command, before the room's next event is read.
