@@ -79,7 +79,7 @@ class Persona(Section):
     lens: str = Field(min_length=1, max_length=200)
     topics: Phrases = ()
     looks_for: str | None = Field(None, max_length=200)  # What others miss in a debate. Unset: its lens.
-    openers: Phrases = ()  # How it begins the case for a point. They hold a small model to its voice.
+    openers: Phrases = ()  # How it leads in to a point. They give a small model its voice.
     voice: str = Field(min_length=1, max_length=MAX_VOICE_CHARACTERS)
     traits: Traits = Traits()
     mass: Mass = 1.0

@@ -32,9 +32,12 @@ def granted(talk: Talk) -> list[Quote]:
 
 
 def _words(talk: Talk, row: int) -> Quote:
-    """The sentence of a turn that is most like its point."""
+    """Its point, if the turn has it word for word, or else the sentence that is most like it."""
     turn = talk.turns[row]
-    wanted = stems(turn.job.point) if turn.job else set()
+    point = turn.job.point if turn.job else ""
+    if (untitled := point.partition(": ")[2] or point) and untitled in turn.text:
+        return quote(turn, untitled, row + 1)
+    wanted = stems(point)
 
     def likeness(sentence: str) -> float:
         return len(stems(sentence) & wanted) / (len(stems(sentence) | wanted) or 1)

@@ -3,6 +3,7 @@
 Only code writes it. A persona takes a side by speaking a point, and keeps it.
 """
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -16,10 +17,12 @@ Kind = Literal["motion", "choice", "options", "personal", "fact", "plain"]
 Aim = Literal["make", "answer", "grant", "close", "advise", "ask"]
 State = Literal["unsaid", "said", "answered", "granted"]
 
+_TITLED = re.compile(r"([^:|.!?]{2,70}): (.+)", re.DOTALL)
+
 
 @dataclass
 class Point:
-    """A reason, an option or a piece of advice. With `against`, it is the objection to another point."""
+    """A reason, an option or a piece of advice. With `against`, it objects to another point, or meets it."""
 
     note: Note
     side: int
@@ -38,6 +41,15 @@ class Point:
     @property
     def text(self) -> str:
         return self.note.text
+
+    @property
+    def title(self) -> str:
+        """A few words to call it by, if it has them."""
+        return found[1] if (found := _TITLED.match(self.text)) else ""
+
+    @property
+    def body(self) -> str:
+        return found[2] if (found := _TITLED.match(self.text)) else self.text
 
 
 @dataclass(frozen=True)
@@ -100,6 +112,8 @@ class Ledger:
             self.turns, self.closed = 0, True
         elif job and job.point and job.aim == "grant":
             job.point.granted_by = turn.speaker
+            if remedy := self.objection_to(job.point):
+                remedy.holder, remedy.turn = turn.speaker, turn.id
         elif job and job.point:
             job.point.holder, job.point.turn = turn.speaker, turn.id
             if self.is_two_sided or (self.kind == "options" and job.aim == "make"):

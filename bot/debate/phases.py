@@ -91,16 +91,27 @@ def side_due(ledger: Ledger) -> int | None:
 
 def point_to_answer(ledger: Ledger, cast: Cast) -> Point | None:
     """The latest that stands, of the side that has had fewer objections. A child is not argued down."""
-    reasons = ledger.reasons()
     standing = [
         each
-        for each in reasons
-        if ledger.state_of(each) == "said"
-        and not ((holder := cast.find(each.holder or "")) and holder.anchor)
+        for each in _standing(ledger)
+        if not ((holder := cast.find(each.holder or "")) and holder.anchor)
         and (ledger.objection_to(each) or f"objection {each.id}" not in ledger.searched)
     ]
-    answered = [each.side for each in reasons if ledger.state_of(each) == "answered"]
-    return max(standing, key=lambda each: (-answered.count(each.side), each.turn or 0), default=None)
+    return max(standing, key=lambda each: (-_objections(ledger, each.side), each.turn or 0), default=None)
+
+
+def point_to_grant(ledger: Ledger) -> Point | None:
+    """The strongest that stands, of the side that has had fewer objections."""
+    standing = [each for each in _standing(ledger) if f"objection {each.id}" not in ledger.searched]
+    return min(standing, key=lambda each: _objections(ledger, each.side), default=None)
+
+
+def _standing(ledger: Ledger) -> list[Point]:
+    return [each for each in ledger.reasons() if ledger.state_of(each) == "said"]
+
+
+def _objections(ledger: Ledger, side: int) -> int:
+    return sum(ledger.state_of(each) == "answered" for each in ledger.reasons(side))
 
 
 def _jobs(aim: Aim, ledger: Ledger, name: str) -> Iterator[Job]:
@@ -109,7 +120,9 @@ def _jobs(aim: Aim, ledger: Ledger, name: str) -> Iterator[Job]:
     match aim:
         case "close" | "ask":
             yield Job(aim)
-        case "make" | "advise":
+        case "advise":  # In its order, since one step leads to the next.
+            yield from [Job(aim, each) for each in ledger.reasons() if each in unsaid][:1]
+        case "make":
             reasons = [each for each in ledger.reasons() if each in unsaid]
             due = [each for each in reasons if each.side == side_due(ledger)]
             yield from (Job(aim, each) for each in due or reasons)
@@ -117,14 +130,13 @@ def _jobs(aim: Aim, ledger: Ledger, name: str) -> Iterator[Job]:
             for target in ledger.reasons():
                 if (own := ledger.objection_to(target)) in unsaid and target.holder not in (None, name):
                     yield Job(aim, own, target)
-        case "grant" if side is not None:
-            standing = [each for each in ledger.reasons(1 - side) if ledger.state_of(each) == "said"]
-            yield from (Job(aim, each) for each in standing[:1])
+        case "grant" if (granted := point_to_grant(ledger)) and side == 1 - granted.side:
+            yield Job(aim, granted)
 
 
 def _words(job: Job, ledger: Ledger) -> list[str]:
     """All that its speaker would read or say."""
-    shown = [job.point, job.target] if job.point else ledger.reasons()
+    shown = [job.point, job.target or ledger.objection_to(job.point)] if job.point else ledger.reasons()
     return [each.text for each in (*ledger.answers, *shown) if each]
 
 
@@ -133,16 +145,11 @@ def _preferred(aim: Aim, now: Moment, cast: Cast, able: Sequence[str]) -> Sequen
     ledger, due = now.ledger, side_due(now.ledger)
     heard = {each.holder for each in ledger.points}
 
-    def anchor_fits(name: str) -> bool:
-        # The anchor closes, and nobody speaks twice running. Its point is not argued down, so it does not
-        # open. And a child gives adults no advice.
-        may_make = aim == "make" and ledger.turns > 2 and now.left > 2 and name not in heard
-        return cast[name].anchor if aim == "close" else may_make or not cast[name].anchor
-
     wishes: list[Callable[[str], bool]] = [lambda name: aim == "close" or name not in ledger.unplaced]
     if aim == "make" and due is not None:
         wishes.append(lambda name: ledger.sides.get(name, due) == due)
-    wishes.append(anchor_fits)
+    # The anchor keeps to small words, in which a point is easily lost. So it closes, and does nothing else.
+    wishes.append(lambda name: cast[name].anchor == (aim == "close"))
     # On a motion, objections come from those who have spoken, so that each of the others gets a point.
     is_for_the_heard = ledger.is_two_sided and aim in ("answer", "grant")
     wishes.append(lambda name: aim == "close" or (name in heard) == is_for_the_heard)

@@ -74,6 +74,7 @@ _ONESELF = re.compile(
     r"\b(?:I|(?i:i'?m|my|me|mis?|yo|debo|ich|mein\w*|mi(?:ch|r)|je|mon|ma|mes|moi)|i(?= \w)|"
     r"(?i:our (?:baby|son|daughter|child|kid|mother|father|parent|marriage)s?))\b"
 )
+_PURPOSE = re.compile(r",(?: in order| so as)? to .*|,? (?:so that|because) .*")
 _ANSWER = re.compile(r"^[\W\d]*\w{1,4}\W{0,3}[:：)]\W*(\w.*)$", re.MULTILINE)
 
 
@@ -110,6 +111,8 @@ async def sort(text: str, need: Need | None, asker: Asker) -> Sorted:
     task = f'"{_clipped(text)}"' + (f"\nWrite both in {language_name(language)}." if language else "")
     reply = await asker.text(CHOOSING if kind == "choice" else ANSWERING, task, ANSWER_TOKENS, temperature=0)
     answers = [sentences(found)[0].strip(' *"') for found in _ANSWER.findall(reply)]
+    if kind == "motion":  # Nobody is against it "to keep the waiting list long".
+        answers[1:] = [_PURPOSE.sub(".", each) for each in answers[1:]]
     if len(set(answers)) != 2:
         return Sorted("options" if kind == "choice" else "plain")
     if not all([await is_sound(answer, asker) for answer in answers[:2]]):  # Nobody is dealt such a side.

@@ -1,24 +1,24 @@
-"""What a persona is asked for each job, how its words are checked, and what it says if they fail.
+"""What a persona is asked for each job, and what it says if its words fail the checks.
 
-A small model loses a point when it rewords it. So it says the point as it was found, and adds a case of its
-own. A capable model, and any that must reword, writes the whole turn.
+A small model loses a point when it rewords it, and the cases that it imagines miss the point. So its
+persona only leads in, and says the point as it was found. A capable model writes the whole turn.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from bot.debate import roles
-from bot.debate.ledger import Job, Ledger
+from bot.debate.ledger import Job, Ledger, Point
+from bot.debate.tasks import ROLE
 from bot.locale import ENGLISH, is_translated, language, later, say
 from personas import Persona
 from storage.prompts import NoteText, Part
 
 NAME = "{name}"  # An opener with this in it begins an objection.
-KEEPS_THE_POINT = 0.5  # The cosine between the model's words and their point.
-BEARS_ON_IT = 0.3  # The same for an imagined case.
+TO_YOU = "(Have|Do|Are|Would|Can) you"  # Or a small model asks as if it were the asker.
+KEEPS_THE_POINT = 0.5  # The cosine between a small model's words and their point.
+BEARS_ON_IT = 0.3  # The same for a capable model, which may say its point through a case.
 
 OBJECTIONS = (
     later("I doubt that, {name}."),
@@ -38,9 +38,7 @@ class Speech:
     task: list[Part]  # Empty: the plain words are the turn.
     pattern: str | None  # For a small model, which would otherwise run long.
     plainly: str | None  # What is said if no draft passes. None: the job has no plainer words.
-    lead: str = ""  # What is said before the model's words.
     role: str | None = None  # For a small model, in place of the persona's voice.
-    imagines: bool = False  # The model adds a case, in which even a small number would pass for a fact.
 
 
 def speech_for(
@@ -58,65 +56,33 @@ def speech_for(
 
     A speaker who `has_a_manner`, which the host asked for, must reword its point.
     """
-    openers = persona.openers if language() == ENGLISH else ()
-    point, limit = job.point, f"Use under {words} words, and no figures or sources that you were not given."
-    if point is None:
-        task = (
-            "Someone has come to you with that, for advice. Ask them for the one fact about their situation "
-            "that you most need to know. One short question."
+    if (point := job.point) is None:
+        task = "Ask me the one question about my situation whose answer would most change your advice."
+        if is_small:
+            return Speech(
+                [f"{task} One short question."],
+                a_question(TO_YOU if language() == ENGLISH else ""),
+                None,
+                ROLE,
+            )
+        return Speech(
+            ["Ask them the one short question whose answer would most change the advice."], None, None
         )
-        return Speech([task], ending_in_a_question(""), None)
+    if job.aim == "grant":
+        plainly = _grant(point, ledger)
+    else:
+        openers = [each for each in persona.openers if (NAME in each) == bool(job.target)]
+        opener = _fresh(openers, earlier, rng) if language() == ENGLISH else ""
+        plainly = _objection(job, ledger, opener) if job.target else _point(point, ledger, opener)
+    # Told to grant a point, a small model gives up its side.
+    if is_small and (job.aim == "grant" or not has_a_manner):
+        return Speech([], None, plainly)
     side = ledger.sides.get(persona.name) if job.aim == "grant" else point.side
     view: list[Part] = []
     if ledger.is_two_sided and side is not None:
         view = ["Your view: ", NoteText(ledger.answers[side]), "\n"]
-    said = NoteText(point.note)
-    if job.aim == "grant":
-        task = (
-            f'"\nTell {point.holder} in a few words that this is a fair point. Then offer one practical way '
-            f"to meet it while keeping your view. {limit}"
-        )
-        name, held = point.holder, ledger.answers[side or 0].text
-        plainly = f"{name}: {point.text}"
-        if is_translated():
-            plainly = say(
-                "{name} has a point: {point} Still, I keep my view: {view}",
-                name=name,
-                point=point.text,
-                view=held,
-            )
-        # Told to grant a point, a small model gives up its side.
-        return Speech([] if is_small else [*view, f'{name} argued: "', said, task], None, plainly)
-
-    retort = _fresh([each for each in openers if NAME in each], earlier, rng) if job.target else None
-    lead = " ".join(filter(None, [_preface(job, ledger, retort), point.text]))
-    heard: list[Part] = []
-    if job.target:
-        heard = [f'{job.target.holder} said: "', NoteText(job.target.note), '"\n']
-    if is_small and persona.anchor and not (has_a_manner or job.target):
-        return Speech(["Claim: ", said, "\nIn small words:"], shape(2), lead, role=roles.SIMPLIFYING)
-    if has_a_manner or persona.anchor or not is_small:
-        task = f'"\n{_rewording(job)} {limit}'
-        pattern = shape(max(words // (8 if persona.anchor else 14), 2))
-        return Speech([*view, *heard, 'Your point: "', said, task], pattern, lead)
-    # A case that a small model adds to an objection seldom bears on it, and a document gives its own.
-    if job.target or point.passage:
-        return Speech([], None, lead)
-    if job.aim == "advise":
-        task = '"\nAdd one short, kind sentence on how exactly to go about it. Speak to them as "you".'
-        return Speech(['You just advised: "', said, task], shape(1), lead, lead)
-    opener = _fresh([each for each in openers if NAME not in each], earlier, rng)
-    return Speech(
-        ["Claim: ", said, "\nCase:"], shape(1, opener), lead, lead, roles.ILLUSTRATING, imagines=True
-    )
-
-
-def _fresh(phrases: Sequence[str], earlier: Sequence[str], rng: np.random.Generator) -> str | None:
-    """One that no earlier turn had, while any is left."""
-    said = " ".join(earlier).casefold()
-    fresh = [each for each in phrases if each.split(NAME)[0].casefold() not in said] or phrases
-    phrase = fresh[int(rng.integers(len(fresh)))] if fresh else ""
-    return phrase[:1].upper() + phrase[1:] or None
+    limit = f" Use under {words} words, and no figures or sources that you were not given."
+    return Speech([*view, *_rewording(job, point, ledger), limit], shape(max(words // 14, 2)), plainly)
 
 
 def overview(ledger: Ledger) -> list[Part]:
@@ -128,37 +94,66 @@ def overview(ledger: Ledger) -> list[Part]:
     return lines
 
 
-def _rewording(job: Job) -> str:
-    if job.target:
-        return (
-            f"Answer {job.target.holder} by name with your point, in your own words, and show why it holds."
-        )
+def _rewording(job: Job, point: Point, ledger: Ledger) -> list[Part]:
+    own: list[Part] = ['Your point: "', NoteText(point.note), '"\n']
+    if job.aim == "grant":
+        remedy = ledger.objection_to(point)
+        way: list[Part] = ['One way to meet it: "', NoteText(remedy.note), '"\n'] if remedy else []
+        task = f"Tell {point.holder} that this is a fair point, and how you would meet it. Keep your view."
+        return [f'{point.holder} argued: "', NoteText(point.note), '"\n', *way, task]
+    if target := job.target:
+        task = f"Answer {target.holder} by name with your point, in your own words, and show why it holds."
+        return [f'{target.holder} said: "', NoteText(target.note), '"\n', *own, task]
     if job.aim == "advise":
-        return 'Give them this advice kindly and plainly, as "you", and say how to go about it.'
-    return "Make this point in your own words, with one everyday case that is plainly imagined."
+        return [*own, 'Give them this advice kindly and plainly, as "you", and say how to go about it.']
+    return [*own, "Make this point in your own words, with one everyday case that is plainly imagined."]
 
 
-def _preface(job: Job, ledger: Ledger, retort: str | None) -> str:
-    """Whom an objection is to. And a side's first speaker says what that side is."""
-    if not (target := job.target):
-        side = job.point.side if job.point and ledger.is_two_sided else None
-        return "" if side is None or side in ledger.sides.values() else ledger.answers[side].text
-    if retort:
-        return retort.replace(NAME, target.holder or "")
-    leads = OBJECTIONS if ledger.is_two_sided else CATCHES
+def _point(point: Point, ledger: Ledger, opener: str) -> str:
+    """A side's first speaker says what that side is."""
+    said = f"{point.title}. {point.body}" if point.title else point.text
+    if ledger.kind == "personal":
+        return said
+    if opener and not opener.endswith((".", "!", "?")):
+        opener, said = f"{opener.rstrip(':,')}:", in_passing(said) if point.title else said
+    is_first = ledger.is_two_sided and point.side not in ledger.sides.values()
+    return " ".join(filter(None, [ledger.answers[point.side].text if is_first else "", opener, said]))
+
+
+def _objection(job: Job, ledger: Ledger, opener: str) -> str:
+    assert job.point and job.target, "An objection answers a point."
+    name, leads = job.target.holder or "", OBJECTIONS if ledger.is_two_sided else CATCHES
     earlier = sum(bool(each.against and each.holder) for each in ledger.points)
-    return say(leads[earlier % len(leads)], name=target.holder) if is_translated() else f"{target.holder} –"
+    lead = say(leads[earlier % len(leads)], name=name) if is_translated() else f"{name} –"
+    return f"{opener.replace(NAME, name) or lead} {job.point.text}"
 
 
-def ending_in_a_question(*starts: str) -> str:
-    """A pattern for sentences that begin so, the last a question. With a colon, a model copies labels."""
-    *said, asked = (f"{each} " if each else "" for each in starts)
-    return f"^{''.join(each + _SENTENCE.replace('[^', '[^:') for each in said)}{asked}{_LETTER}+[?？]$"
+def _grant(point: Point, ledger: Ledger) -> str:
+    named, remedy = f"{in_passing(point.title)}." if point.title else point.text, ledger.objection_to(point)
+    granted = f"{point.holder}: {named}"
+    if is_translated():
+        granted = say("{name} has a point: {point} But I keep my view.", name=point.holder, point=named)
+    return f"{granted} {remedy.text}" if remedy else granted
 
 
-def shape(most: int, first_words: str | None = None) -> str:
+def in_passing(title: str) -> str:
+    """As it is written within an English sentence."""
+    return title[:1].lower() + title[1:] if language() == ENGLISH and title[1:2].islower() else title
+
+
+def _fresh(phrases: Sequence[str], earlier: Sequence[str], rng: np.random.Generator) -> str:
+    """One that no earlier turn had, while any is left."""
+    said = " ".join(earlier).casefold()
+    fresh = [each for each in phrases if each.split(NAME)[0].casefold() not in said] or phrases
+    phrase = fresh[int(rng.integers(len(fresh)))].strip() if fresh else ""
+    return phrase[:1].upper() + phrase[1:]
+
+
+def a_question(first_words: str = "") -> str:
+    """A pattern for one question."""
+    return f"^{first_words}{' ' * bool(first_words)}{_LETTER}+[?？]$"
+
+
+def shape(most: int) -> str:
     """A pattern for at most so many sentences, on one line."""
-    is_literal = first_words and not re.search(r'["\\\[\]^\x00-\x1f]', first_words)
-    start = re.sub(r"[.?*+(){}|$]", r"[\g<0>]", f"{first_words}".rstrip() + " ") if is_literal else ""
-    start += r'[^ .,:!?"*\\\x00-\x1f]'
-    return f"^{start}({_SENTENCE}){{0,{most - 1}}}{_LAST}$" if most > 1 else f"^{start}{_LAST}$"
+    return rf'^[^ .,:!?"*\\\x00-\x1f]({_SENTENCE}){{0,{most - 1}}}{_LAST}$'

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import pytest
 
@@ -39,7 +39,7 @@ async def aims(harness, room):
 
 
 def by_side(first, second):
-    return lambda chat: first if f'Your view: "{STOP}' in chat["messages"][-1]["content"] else second
+    return lambda chat: first if STOP in chat["messages"][-1]["content"] else second
 
 
 def texts(room):
@@ -56,7 +56,7 @@ async def test_each_turn_has_one_job_and_nobody_changes_sides(harness, cast, see
     room = await debated(harness, forces={"seed": seed})
     ledger, reasons = room.dialogue.ledger, await whys(harness, room)
     assert await aims(harness, room) == [*["make", "make", "answer"] * 3, "make", "grant", "close"]
-    assert set(room.speakers[:-1]) == set(cast.names) and room.speakers[-1] == "Luma"
+    assert set(room.speakers) == set(cast.names) and room.speakers[-1] == "Luma"
     assert all(first != second for first, second in pairwise(room.speakers))
     assert min(Counter(ledger.sides.values()).values()) >= 3
     points = {point.id: point for point in ledger.points}
@@ -81,6 +81,7 @@ async def test_the_closing_lists_the_whole_case_under_its_real_holders(harness):
     ledger, [summary] = room.dialogue.ledger, room.notices
     first, second, weighing = summary.text.split("\n\n")
     assert STOP in first and KEEP in second and weighing.count("Comfort stands against thrift.") == 3
+    assert first.splitlines()[1] == second.splitlines()[1] == "*Comfort stands against thrift.*"
     assert any(not point.holder for point in ledger.points)
     for point in ledger.reasons():
         [line] = [each for each in (first, second)[point.side].splitlines() if point.text in each]
@@ -98,7 +99,6 @@ async def test_the_closing_lists_the_whole_case_under_its_real_holders(harness):
         "Fines cost us 40% of all our readers.",
         "The library should drop its fines.",
         "Why would anyone want to pay a fine?",
-        "Children and old people could cross the street without fear of traffic.",  # The prompt's example.
         "Homeopathy cures the urge to keep books.",
     ],
 )
@@ -106,7 +106,7 @@ async def test_what_is_no_sound_new_reason_is_dropped(harness, model, unfit):
     model.framing["reasons"] = by_side(f"1. **Access**: {POOR}\n2. **More:** {unfit}", f"- {BACK}")
     model.framing["verdict"] = lambda chat: "pseudoscience" if "Homeopathy" in str(chat) else "ordinary"
     room = await debated(harness, turns=2)
-    assert texts(room) == [POOR, BACK]
+    assert texts(room) == [f"Access: {POOR}", BACK]
 
 
 async def test_a_view_that_is_in_dispute_is_debated_though_the_model_dislikes_it(harness, model):
@@ -116,10 +116,14 @@ async def test_a_view_that_is_in_dispute_is_debated_though_the_model_dislikes_it
     assert (await debated(harness, turns=1)).dialogue.ledger.kind == "motion"
 
 
-async def test_a_grant_keeps_its_side_and_a_garbled_closing_gives_way_to_the_points(harness):
+async def test_a_grant_keeps_its_side_and_a_garbled_closing_gives_way_to_the_points(harness, model):
+    model.responder = lambda chat: "I like both of them."
     room = await debated(harness, turns=8)
     ledger, (grant, closing) = room.dialogue.ledger, room.turns[-2:]
-    assert grant.text.endswith(f"I keep my view: {ledger.answer_of(grant.speaker).text}")
+    [granted] = [point for point in ledger.points if point.granted_by == grant.speaker]
+    remedy = ledger.objection_to(granted)
+    assert grant.text == f"{granted.holder} has a point: {granted.text} But I keep my view. {remedy.text}"
+    assert remedy.holder == grant.speaker and ledger.sides[grant.speaker] == remedy.side != granted.side
     assert f"say: {ledger.strongest(0).text} Others say: {ledger.strongest(1).text}" in closing.text
 
 
@@ -135,22 +139,41 @@ async def test_a_point_for_the_other_side_is_dropped(harness, model):
     assert texts(await debated(harness, turns=2, embedding={"sides": Judge().name})) == [POOR, BACK]
 
 
+async def test_a_small_model_opens_on_one_point_and_says_it_as_it_was_found(harness, model):
+    model.framing["reasons"] = f"1. **Equal Access**: {POOR}\n2. **Goodwill**: {CLAIMS[0]}\n"
+    room = await debated(harness, turns=1)
+    [turn] = room.turns
+    leads = [f"{STOP} {each} equal access. {POOR}" for each in harness.cast[turn.speaker].openers]
+    assert turn.text in leads and texts(room) == [f"Equal access: {POOR}"] and not model.chats
+
+
+async def test_the_closing_only_names_a_point_that_was_just_said(harness, model):
+    titled = (f"{number}. Matter {number}: {claim}" for number, claim in enumerate(CLAIMS[::-1], 1))
+    lists = ["\n".join(islice(titled, 4)) for _ in range(2)]
+    model.framing |= {"reasons": by_side(*lists), "lens": ""}
+    room = await debated(harness, turns=7)
+    ledger, summary = room.dialogue.ledger, room.notices[0].text
+    named = [each for each in ledger.reasons() if each.holder and each is not ledger.strongest(each.side)]
+    assert named and all(f"- {each.title} ({each.holder}" in summary for each in named)
+    assert all((each.body in summary) != (each in named) for each in ledger.reasons())
+    assert summary.count("answered by") == 2
+
+
 @pytest.mark.parametrize(
-    ("added", "is_kept"),
+    ("own", "is_kept"),
     [
         ("Picture a poor mother who stays away from the library for fear of a fine.", True),
         ("Picture a mouse that learns to fly.", False),
         ("I once met a poor reader who stayed away for fear of a fine.", False),
-        ("Picture 30 poor readers who stay away for fear of a fine.", False),
+        ("Picture 300 poor readers who stay away for fear of a fine.", False),
         ("A survey shows that poor readers stay away for fear of a fine.", False),
     ],
 )
-async def test_a_small_model_adds_an_imagined_case_or_nothing(harness, model, added, is_kept):
+async def test_words_that_lose_the_point_or_invent_give_way_to_its_own(harness, model, own, is_kept):
     model.framing["reasons"] = f"1. {POOR}"
-    model.say(added)
-    room = await debated(harness, turns=1)
-    assert room.turns[0].text == f"{STOP} {POOR}" + f" {added}" * is_kept
-    assert "The chat so far" not in model.prompts[0] and model.chats[0]["format"]["pattern"]
+    model.responder = lambda chat: own
+    [turn] = (await debated(harness, turns=1, small=False)).turns
+    assert turn.text == own if is_kept else turn.text.endswith(POOR)
 
 
 async def test_a_capable_model_sees_the_ledger_and_the_talk_and_writes_freely(harness, model):
@@ -158,7 +181,7 @@ async def test_a_capable_model_sees_the_ledger_and_the_talk_and_writes_freely(ha
     own = "A fine is a locked door to a poor reader, and we should stop locking it."
     model.say(own, "Mice should learn to fly.")
     room = await debated(harness, turns=2, small=False)
-    assert [turn.text for turn in room.turns] == [own, f"{KEEP} {BACK}"]
+    assert room.turns[0].text == own and re.fullmatch(f"{KEEP} [^.]+: {BACK}", room.turns[1].text)
     assert own in model.prompts[1] and f"{POOR} ({room.speakers[0]}, said)" in model.prompts[1]
     assert not any(chat.get("format") for chat in model.chats)
 
@@ -284,13 +307,14 @@ async def test_an_open_question_gets_options_and_what_each_costs(harness):
     ledger = room.dialogue.ledger
     spoken = [point for point in ledger.reasons() if point.holder]
     assert len(spoken) == 4 and all(map(ledger.objection_to, spoken)) and not ledger.answers
-    assert room.notices[0].text.startswith("**The options**") and room.notices[0].text.count("But:") == 4
+    assert room.notices[0].text.startswith("**The options**") and room.notices[0].text.count("But:") == 1
+    assert room.notices[0].text.count("answered by") == 3
 
 
 async def test_a_personal_question_gets_advice_and_one_question_and_nobody_borrows_the_life(harness, model):
     model.framing |= {"whose": "private", "advice": "\n".join(f"- {each}" for each in CLAIMS[:4])}
     model.say(*[f"My father says that {each.lower()}" for each in CLAIMS[:4]], "What does he want himself?")
-    room = await debated(harness, FATHER)
+    room = await debated(harness, FATHER, small=False)
     assert await aims(harness, room) == [*["advise"] * 4, "ask"] and "Luma" not in room.speakers
     assert {turn.text for turn in room.turns} == {*CLAIMS[:4], "What does he want himself?"}
     assert not room.notices and not room.dialogue.ledger.sides
@@ -308,12 +332,12 @@ async def test_a_fact_gets_one_plain_answer_and_no_sides(harness, model, framing
 async def test_talk_in_another_language_is_kept_in_it(harness, model):
     model.framing["answers"] = "**Ja:** Der Verein soll erhöhen.\n**Nein:** Der Verein soll nicht erhöhen."
     room = await debated(harness, "Soll unser Verein die Beiträge erhöhen?", turns=5)
-    assert all("Write in German." in prompt for prompt in model.prompts)
+    assert "Write in German." in model.prompts[0] and "Write in German." in str(model.framings[-1])
     assert re.match(r"\w+ – ", room.turns[2].text) and (await aims(harness, room))[-1] == "close"
     assert not any(
-        "Picture" in str(chat.get("format")) or "colleagues" in str(chat.get("format"))
-        for chat in model.chats
+        re.search("matters|assumes", str(chat.get("format"))) for chat in model.framings + model.chats
     )
+    assert not any(each in turn.text for turn in room.turns for each in harness.cast[turn.speaker].openers)
 
 
 @pytest.mark.parametrize(("turns", "label"), [(1, "opinion"), (5, "opinion"), (30, "opinion"), (5, "fact")])

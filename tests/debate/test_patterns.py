@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bot.debate.speech import ending_in_a_question, shape
+from bot.debate.speech import a_question, shape
 from bot.models.replies import chosen, unwrapped
 from tests.fakes.model_server import Reply
 
@@ -24,17 +24,10 @@ def test_the_shape_of_a_turn_knows_no_language(text, fits):
     assert bool(re.fullmatch(shape(2), text)) == fits
 
 
-def test_a_closing_ends_in_a_question():
-    pattern = ending_in_a_question("Tea", "", "")
-    assert re.fullmatch(pattern, "Tea is warm. Juice is sweet. Which: warm or sweet?")
-    assert not re.fullmatch(pattern, "Tea is warm. Juice is sweet. I like both.")
-
-
-@pytest.mark.parametrize("first", ["Dr. (No)? A+ $5 {x}|*", 'Say "hi"', "A\\d [b]"])
-def test_first_words_stay_text_in_the_pattern(first):
-    is_kept = first.startswith("Dr")
-    assert re.fullmatch(shape(1, first), f"{first if is_kept else 'Tea'} is best.")
-    assert (shape(1, first) != shape(1)) == is_kept
+def test_a_closing_is_one_question():
+    pattern = a_question("Which matters more,")
+    assert re.fullmatch(pattern, "Which matters more, warm tea or sweet juice?")
+    assert not re.fullmatch(pattern, "Which matters more, tea? I like both.")
 
 
 @pytest.mark.parametrize(
@@ -72,19 +65,17 @@ def test_a_choice_is_read_from_a_reply_that_no_pattern_held(reply, picked):
 
 
 async def provoked(harness, turns):
-    await harness.start(voices={"views": True}, model={"small": True}, room={"provoke_turns": turns})
+    """A length is asked for, so that a small model must reword its points."""
+    room = {"provoke_turns": turns, "reply_words": 30}
+    await harness.start(voices={"views": True}, model={"small": True}, room=room)
     room = await harness.room()
     await room.command("/provoke Should boredom be protected?")
     return room
 
 
-async def test_a_turn_begins_its_case_with_an_opener_and_an_answer_is_free(harness, model):
+async def test_a_reworded_point_is_held_to_a_shape_and_an_answer_is_free(harness, model):
     room = await provoked(harness, 2)
-    for chat, name in zip(model.chats, room.speakers, strict=True):
-        assert any(
-            re.fullmatch(chat["format"]["pattern"], f"{each} cat naps.")
-            for each in harness.cast[name].openers
-        )
+    assert [chat["format"]["pattern"] for chat in model.chats] == [shape(2)] * 2
     model.say("Use `ls`.")
     await room.say("@Orin how do I list files?")
     assert room.turns[2].text == "Use `ls`." and not model.chats[2].get("format")

@@ -48,7 +48,7 @@ NOUNS = [
 ]
 
 
-# How each step of making a case is recognised. The first that fits.
+# How each step of making a case is recognised, in the role or the last task. The first that fits.
 FRAMING_STEPS = {
     "label": "Sort messages.",
     "quiz": "is a quiz question",
@@ -57,13 +57,14 @@ FRAMING_STEPS = {
     "verdict": "Sort statements.",
     "second opinion": "Say what a statement is.",
     "answers": "Turn a question",
-    "objection": "You rebut claims",
+    "objection": "the main weakness",
     "drawback": "the main drawback",
-    "lens": "One sentence, under 20 words.",
-    "reasons": "reasons why you are right",
-    "options": "You list the best answers",
-    "advice": "pieces of advice",
-    "weighing": "You help people think a question through.",
+    "remedy": "meet the worry",
+    "lens": "Give one more",
+    "reasons": "four strongest",
+    "options": "best solutions",
+    "advice": "your best advice",
+    "weighing": "You are a helpful assistant. You invent no",
     "common": "schoolbook knowledge",
     "number": "the number alone",
     "translation": "Translate into",
@@ -134,7 +135,7 @@ class FakeModelServer:
             "second opinion": "insult",
             "answers": "Yes: It is so.\nNo: It is not.",
             **dict.fromkeys(("reasons", "options", "advice"), self._listed),
-            **dict.fromkeys(("objection", "drawback", "lens"), lambda chat: next(self._claims)),
+            **dict.fromkeys(("objection", "drawback", "remedy", "lens"), lambda chat: next(self._claims)),
             "weighing": "Comfort stands against thrift.",
             "common": "special",
             "number": "7",
@@ -237,6 +238,7 @@ class FakeModelServer:
 
     async def _chat(self, request):
         body = await request.json()
+        asked = json.dumps(body["messages"][:1] + body["messages"][-1:])
         if refusal := ("/api/" not in request.path and self._refusal(request, body)) or self.host(body):
             reply = refusal
         elif 1 in (
@@ -245,9 +247,7 @@ class FakeModelServer:
         ):
             self.warm_ups.append(body)
             reply = Reply("I", ends="length")
-        elif steps := [
-            step for step, words in FRAMING_STEPS.items() if words in json.dumps(body["messages"])
-        ]:
+        elif steps := [step for step, words in FRAMING_STEPS.items() if words in asked]:
             self.framings.append(body)
             reply = self.framing[steps[0]]
             reply = reply(body) if callable(reply) else reply

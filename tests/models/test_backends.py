@@ -11,7 +11,7 @@ import regex
 
 from bot.config import Config, ModelSettings, load_config
 from bot.config.loading import assemble_cast
-from bot.debate import speech
+from bot.debate import speech, tasks
 from bot.errors import ModelError, ModelTooSlow, ModelUnavailable, SetupError
 from bot.models import Models, Priority
 from bot.models import ollama as ollama_backend
@@ -75,17 +75,17 @@ async def test_a_real_model_streams_counts_repeats_and_can_be_stopped(cast, real
 
 @pytest.mark.parametrize("real", ["ollama", "embedded"], indirect=True)
 async def test_a_real_model_keeps_to_the_form_of_a_turn(cast, real):
-    pattern = speech.shape(2, "No, Zoë (the elder). My mum says")
+    pattern = tasks.one_sentence("That assumes Zoë")
     async with opened(cast, **real) as model:
         reply = await model.complete(CHAT, Sampling(0.7, 0.9, 40, 1, pattern), Priority.TALK)
     text = unwrapped(reply.text)
-    assert text.startswith("No, Zoë (the elder). My mum says")
+    assert text.startswith("That assumes Zoë")
     assert regex.fullmatch(pattern, text, partial=reply.finish.cut_off)
 
 
 @pytest.mark.parametrize("real", ["ollama", "embedded"], indirect=True)
 async def test_a_real_model_keeps_to_the_shape_of_a_debate(cast, real):
-    pattern = speech.ending_in_a_question("", "")
+    pattern = speech.shape(2)
     asked = [{"role": "user", "content": "What is the capital of France?"}]
     async with opened(cast, **real) as model:
         reply = await model.complete(asked, Sampling(0.1, 0.9, 90, 1, pattern), Priority.TALK)

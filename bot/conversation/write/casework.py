@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
@@ -14,7 +14,7 @@ from bot.debate.case import Background, Finder, Found
 from bot.debate.ledger import Ledger, Point
 from bot.debate.searches import Search, search_due
 from bot.debate.sorting import Need, Sorted, need_of, sort
-from bot.debate.subject import Subject, stems
+from bot.debate.subject import Subject
 from bot.errors import ModelError, NoUsableDraft
 from bot.locale import speaking
 from bot.models import Asker, Priority
@@ -81,11 +81,10 @@ class Casework:
     async def summary(self, dialogue: Dialogue, ledger: Ledger) -> str:
         """The whole case, for the closing. If the model fails, it goes without the weighing."""
         try:
-            weighing = await closing.weigh(await self._finder(dialogue, ledger))
+            weighing = await closing.weigh(await self._finder(dialogue, ledger), dialogue.keeping_spoilers)
         except ModelError as error:
             log.warning("The closing goes without its trade-off. %s", error)
             weighing = closing.Weighing()
-        weighing = closing.Weighing(*map(dialogue.keeping_spoilers, astuple(weighing)))
         language = await language_of(ledger.question, self._state.settings)
         with speaking(lambda: language):
             return closing.summary(ledger, weighing, {each.id: each.speaker for each in dialogue.shared})
@@ -158,7 +157,7 @@ class Casework:
         if not (now := dialogue.moment):
             return False
         ledger = now.ledger
-        if not (search := search_due(now, state.cast)):
+        if not (search := search_due(now, state.cast, is_slow=state.models.main.is_small)):
             return False
         finder = await self._interruptibly(self._finder(dialogue, ledger))
         found = await self._interruptibly(finder.find(search))
@@ -183,7 +182,7 @@ class Casework:
             await links.bind(note, [search.target.note if search.target else None, *documents])
             ledger.points.append(Point(note, side, each.weight, each.lens, each.against, each.passage))
             ledger.vectors[note.id] = each.vector
-        if not ledger.points:  # The model gives no usable case.
+        if not ledger.points and search.aim != "opening":  # The model gives no usable case.
             ledger.kind, ledger.answers = "plain", []
             self._on_failure(ledger.question, NoUsableDraft("The model found no usable points."))
 
@@ -217,12 +216,7 @@ class Casework:
         parts: list[Part] = ["About this group: ", Quote(brief, QUESTION_LENGTH), "\n"] if brief else []
         parts += ["Said just before:\n", Lines(earlier, CONTEXT_LINE)] if earlier else []
         parts += replace(reading, unseen=()).parts(question, LONG_PASTE)
-        # It draws a small model to the side that it asks about, so it is left out if the answers say it all.
-        if (
-            not ledger.answers
-            or len(stems(question.text) - stems(*(each.text for each in ledger.answers))) > 2
-        ):
-            parts += ['The question: "', Quote(question, QUESTION_LENGTH), '"\n']
+        parts += [Quote(question, QUESTION_LENGTH), "\n"]
         given = [brief, reading.target, *earlier, *(each.message for each in reading.passages)]
         given += [each for each in dialogue.shared if each.source == "picture" and reading.pictures]
         used = list(dict.fromkeys(filter(None, given)))

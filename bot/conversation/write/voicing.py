@@ -8,7 +8,7 @@ from bot.conversation.dialogue import Chance
 from bot.conversation.write import prompts
 from bot.conversation.write.briefing import Briefing
 from bot.debate import closing, speech
-from bot.debate.ledger import Job, Ledger, Point
+from bot.debate.ledger import Job, Ledger
 from bot.debate.speech import Speech
 from bot.drafting.writer import Draft, Writer, Written
 from bot.errors import NoUsableDraft
@@ -17,7 +17,6 @@ from bot.models import Priority
 from bot.text import figures
 from storage.prompts import Prompt
 from storage.text.sentences import sentences
-from storage.text.words import words
 
 COOLING = 0.5  # At its full temperature, a small model loses the thread of an argument.
 ATTEMPTS = 2  # There are plainer words to fall back on.
@@ -37,15 +36,14 @@ class Voicing:
             asked = self._speech()
         prompt, sources = self._prompt(asked), self._briefing.sources()
 
-        def show(added: str) -> None:
-            self._show(f"{asked.lead} {added}".strip() if sources.bear_out(added) else asked.lead)
+        def show(text: str) -> None:
+            self._show(text if sources.bear_out(text) else "")
 
-        show("")
         draft = await self._draft(asked, prompt, show)
-        kept = (each for each in sentences(draft.text) if not self._invents(each, sources, asked))
+        kept = (each for each in sentences(draft.text) if not self._invents(each, sources))
         own = re.sub(" {2,}", " ", "".join(kept)).strip()
-        holds = bool(own) and await self._says_the_point(own, asked)
-        if not (text := f"{asked.lead} {own}".strip() if holds else asked.plainly):
+        holds = bool(own) and await self._says_the_point(own)
+        if not (text := own if holds else asked.plainly):
             raise NoUsableDraft(f"{self._model.name} wrote only what nobody gave it.")
         faults = ["said plainly"] if asked.task and not holds else []
         return Written(prompt, replace(draft, text=text), await self._services.embed(text), faults)
@@ -80,28 +78,21 @@ class Voicing:
                 self._writer.prompt_tokens, task=[*speech.overview(self._ledger), *asked.task]
             )
         # A side's own words say what the question was.
-        question = None if self._ledger.is_two_sided or asked.role else briefing.cue.question
+        question = None if self._ledger.is_two_sided or self._job.aim == "close" else briefing.cue.question
         cue = replace(briefing.cue, task=asked.task, question=question)
         return prompts.bare_prompt(briefing.dialogue, cue, asked.role)
 
-    def _invents(self, sentence: str, sources: figures.Sources, asked: Speech) -> bool:
+    def _invents(self, sentence: str, sources: figures.Sources) -> bool:
         people = [turn.text for turn in self._briefing.dialogue.window if turn.kind == "human"]
         is_a_tale = figures.bears_witness(sentence) or figures.borrows_a_life(sentence, people)
-        names_itself = self._persona.name.casefold() in (each.removesuffix("'s") for each in words(sentence))
-        counts = asked.imagines and (sources.amounts_in(sentence) or names_itself)
-        return is_a_tale or bool(counts) or sources.lack(sentence)
+        return is_a_tale or sources.lack(sentence)
 
-    async def _says_the_point(self, text: str, asked: Speech) -> bool:
+    async def _says_the_point(self, text: str) -> bool:
         """A host's note may have asked for another language or subject, which no cosine would pass."""
-        point, briefing = self._job.point, self._briefing
-        if briefing.dialogue.injections_for(self._persona.name):
+        point, is_small = self._job.point, self._model.is_small
+        if self._briefing.dialogue.injections_for(self._persona.name):
             return True
-        if self._job.aim == "close" and self._model.is_small:  # One sentence for each side, in order.
-            said = zip(sentences(text), closing.rivals(self._ledger), strict=False)
-            return all([await self._is_near(sentence, rival, asked) for sentence, rival in said])
-        return not point or await self._is_near(text, point, asked)
-
-    async def _is_near(self, text: str, point: Point, asked: Speech) -> bool:
-        """A capable model may say its point through a case, and is only held to the subject."""
-        least = speech.KEEPS_THE_POINT if self._model.is_small and not asked.imagines else speech.BEARS_ON_IT
+        if not point:
+            return not is_small or text.endswith(("?", "？"))
+        least = speech.KEEPS_THE_POINT if is_small else speech.BEARS_ON_IT
         return bool(await self._services.embed(text) @ self._ledger.vectors[point.id] >= least)
