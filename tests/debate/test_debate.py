@@ -370,7 +370,8 @@ async def test_a_debate_that_runs_out_of_points_closes_early_and_then_says_so(ha
 async def test_a_model_that_gives_no_case_talks_freely_and_claims_no_sides(harness, model, trouble):
     model.framing |= trouble
     room = await debated(harness, turns=4)
-    assert len(room.turns) == 4 and not room.notices and all(FEES in each for each in model.prompts)
+    assert len(room.turns) == 4 and all(FEES in each for each in model.prompts)
+    assert ["talks freely" in notice.text for notice in room.notices] == [True]
     assert all(why.get("side") is None for why in await whys(harness, room))
 
 

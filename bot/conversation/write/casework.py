@@ -149,6 +149,8 @@ class Casework:
         ledger = Ledger(question.message, found.kind, unplaced=[each.speaker for each in spoken])
         ledger.answers = [await self._note(ledger, text, side) for side, text in enumerate(found.answers)]
         dialogue.framed, dialogue.ledger = question, ledger
+        if found.kind == "plain" and dialogue.needs.get(question.message.id) == "opinion":
+            self._on_failure(question.message, NoUsableDraft("The model found no two sides."))
         if found.kind in TURNS_NEEDED:
             self._state.budget.shorten(TURNS_NEEDED[found.kind] - bool(spoken))
 
