@@ -79,6 +79,7 @@ def mean_psi(path: Floats) -> Psi | None:
 
 
 def trajectory(path: Floats, talk: Talk) -> Trajectory | None:
+    """The shape of a talk's path through Ψ. None if it is too short, or not in English."""
     if len(path) < MIN_POINTS or path.shape[1] < 3:
         return None
     length, displacement = _length(path), float(np.linalg.norm(path[-1] - path[0]))

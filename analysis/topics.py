@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from analysis.talk import Talk
 from analysis.wording import phrase_lists
+from storage.text.words import stem
 
 # What follows one of these is usually a noun, which is all the grammar that naming a subject needs.
 _BEFORE_NOUNS = frozenset(
@@ -21,6 +22,10 @@ _LONGEST_WORD = 20
 def content_words(words: Iterable[str]) -> list[str]:
     general = _general()
     return [word for word in words if 3 < len(word) <= _LONGEST_WORD and word not in general]
+
+
+def content_stems(words: Iterable[str]) -> set[str]:
+    return set(map(stem, content_words(words)))
 
 
 class Topics:
@@ -47,7 +52,7 @@ class Topics:
         by_stem: dict[str, str] = {}
         for word in ranked:
             if counts[word] > 1:
-                by_stem.setdefault(word.removesuffix("s")[:5], word)
+                by_stem.setdefault(stem(word.removesuffix("s")), word)
         return list(by_stem.values())[:most]
 
     def _count(self, span: slice) -> Counter[str]:

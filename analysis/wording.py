@@ -16,6 +16,7 @@ from analysis.series import Flags, Floats, moving_sum
 OPENING_TOKENS = 30  # A reply usually takes its side at the start.
 MAX_CHARACTERS = 8000  # Of a pasted document only the start is read.
 
+# The fitted models were trained on these patterns, so they do not follow those of `storage.text`.
 _NOT_PROSE = re.compile(r"```.*?```|https?://\S+|^>.*?$", re.DOTALL | re.MULTILINE)
 _TOKEN = re.compile(r"[^\W\d_]+|[.!?\n…]+")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00c0-\u024f]")

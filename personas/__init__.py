@@ -1,6 +1,6 @@
 """The voices: persona files, how they are loaded, and how traits become sampling."""
 
-from personas.loading import load_cast, load_persona
+from personas.loading import load_persona
 from personas.persona import Cast, ModelChoice, Persona, Traits
 from personas.sampling import Sampling, sampling_for
 
@@ -10,7 +10,6 @@ __all__ = [
     "Persona",
     "Sampling",
     "Traits",
-    "load_cast",
     "load_persona",
     "sampling_for",
 ]

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from personas.persona import MAX_VOICE_CHARACTERS, Cast, Persona, fold
+from personas.persona import MAX_VOICE_CHARACTERS, Persona, fold
 from storage.settings.files import MAX_BYTES, Document, DocumentError, decode, parse, read_text
+from storage.text.signatures import picture_format
 
 BUILT_IN = {"seven": Path(__file__).parent / "cast", "classic": Path(__file__).parent / "classic"}
 MAX_AVATAR_BYTES = 8 * 1024 * 1024
@@ -19,12 +20,6 @@ _FRONT_MATTER = re.compile(
     r"(\n.*?)^(?:-{3,}+|—-?|\.\.\.)[^\S\n]*+$(.*)",
     re.DOTALL | re.MULTILINE,
 )
-_PICTURE_MARKS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
-
-
-def load_cast(folder: Path) -> Cast:
-    """Every persona file in a folder, in the order of their file names."""
-    return Cast(list(load_personas(cast_files(folder)).values()))
 
 
 def cast_files(folder: Path) -> list[Path]:
@@ -117,7 +112,7 @@ def _as_on_disk(path: Path) -> Path:
 def _check_avatar(avatar: Path, place: str) -> None:
     try:
         with avatar.open("rb") as file:
-            is_picture = file.read(8).startswith(_PICTURE_MARKS)
+            is_picture = picture_format(file.read(8)) in ("PNG", "JPEG", "GIF")
     except OSError as error:
         raise DocumentError(
             f"{place}: cannot read the avatar {avatar} ({error.strerror}). Put it beside the persona file."

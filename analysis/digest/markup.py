@@ -6,7 +6,8 @@ from urllib.parse import quote as percent_encode
 
 from markdownify import MarkdownConverter
 
-from analysis.digest.quotes import LONGEST, UNPRINTABLE, Quote, shorten
+from analysis.digest.quotes import LONGEST, Quote, shorten
+from storage.text.characters import one_line
 from storage.text.markup import pieces
 
 _MARKDOWN = MarkdownConverter(escape_misc=True)
@@ -20,7 +21,7 @@ def escaped(text: str) -> str:
 
 def plain(text: str) -> str:
     """Someone's words on one line, kept from becoming markup, a link or a ping."""
-    line = escaped(re.sub(f"[{UNPRINTABLE}]+", " ", text)).replace("://", "\\://")
+    line = escaped(one_line(text)).replace("://", "\\://")
     return _MASS_MENTION.sub("@\u200b", line)
 
 

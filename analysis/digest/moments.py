@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 
 from analysis.dialogue import Analysis
-from analysis.digest.quotes import Quote, opening_words, quote, sentences
+from analysis.digest.quotes import Quote, opening_words, quotable, quote
 from analysis.map import threads
 from analysis.series import Floats, shifts
 from analysis.talk import Talk
-from analysis.topics import Topics, content_words
+from analysis.topics import Topics, content_stems
 from analysis.turns import Injection
 from analysis.wording import read_wording
 
@@ -70,7 +70,9 @@ def turnings(talk: Talk, topics: Topics, most: int = 3) -> list[Turning]:
         middle = start + AROUND
         at = middle - 1 + int(talk.cosines[middle - 1 : middle + 2, :3].mean(axis=1).argmin())
         words = opening_words(talk.turns[at].text)
-        if len(_stems(_words(words))) >= FEWEST_STEMS or (not talk.wording.english[at] and len(words) > 20):
+        if len(content_stems(_words(words))) >= FEWEST_STEMS or (
+            not talk.wording.english[at] and len(words) > 20
+        ):
             towards = topics.of(slice(at, at + AROUND + 2), 2)
             found.append(Turning(quote(talk.turns[at], words, at + 1), float(shift[start]), towards))
         shift[max(start - AROUND, 0) : start + AROUND + 1] = 0
@@ -90,12 +92,14 @@ def disagreement(talk: Talk, analysis: Analysis) -> Disagreement | None:
     for sharpness, at, target in sorted(candidates, reverse=True):
         claims = [
             each
-            for each in sentences(talk.turns[target].text)
-            if not each.endswith("?") and len(_stems(_words(each))) >= 2
+            for each in quotable(talk.turns[target].text)
+            if not each.endswith("?") and len(content_stems(_words(each))) >= 2
         ]
         if claims and (objection := _objection(talk.turns[at].text)):
-            answered = _stems(talk.wording.words[at])
-            claim = max(claims, key=lambda each: (len(answered & _stems(_words(each))), len(each) > 25))
+            answered = content_stems(talk.wording.words[at])
+            claim = max(
+                claims, key=lambda each: (len(answered & content_stems(_words(each))), len(each) > 25)
+            )
             quotes = quote(talk.turns[target], claim, target + 1), quote(talk.turns[at], objection, at + 1)
             return Disagreement(*quotes, sharpness)
     return None
@@ -103,7 +107,7 @@ def disagreement(talk: Talk, analysis: Analysis) -> Disagreement | None:
 
 def _objection(text: str) -> str:
     """The words from the first sentence that dissents."""
-    own = sentences(text)
+    own = quotable(text)
     dissenting = np.flatnonzero(read_wording(own).counts["dissent"])
     return opening_words(text[text.find(own[dissenting[0]]) :] if len(dissenting) else text)
 
@@ -130,7 +134,3 @@ def steering(talk: Talk, analysis: Analysis, topics: Topics, note: Injection, ve
 
 def _words(sentence: str) -> list[str]:
     return re.findall(r"[a-z]+", re.sub("['’]", "", sentence.lower()))
-
-
-def _stems(words: list[str]) -> set[str]:
-    return {word[:5] for word in content_words(words)}

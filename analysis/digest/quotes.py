@@ -1,17 +1,13 @@
 """Quotations. Each is an unbroken run of a message's characters, so that it can be checked against it."""
 
-import re
 from dataclasses import dataclass
 
 from analysis.turns import Injection, Turn
+from storage.text.characters import unbroken_runs
 from storage.text.markup import openly_meant
+from storage.text.sentences import sentence_ends, sentences
 
 LONGEST = 280
-# Control characters, and those that turn the direction of writing, would garble the lines around a quote.
-UNPRINTABLE = "\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069"
-
-_BREAK = re.compile(f"[{UNPRINTABLE}]+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b[DM]r\.)\s+|(?<=[。！？])")
 
 
 @dataclass(frozen=True)
@@ -25,17 +21,18 @@ class Quote:
 
 
 def lines(text: str) -> list[str]:
-    return [line.strip() for line in _BREAK.split(openly_meant(text)) if line.strip()]
+    return [line.strip() for line in unbroken_runs(openly_meant(text)) if line.strip()]
 
 
-def sentences(text: str) -> list[str]:
-    return [each for line in lines(text) for each in _SENTENCE_END.split(line) if each]
+def quotable(text: str) -> list[str]:
+    """The sentences that its author openly means."""
+    return [each.strip() for line in lines(text) for each in sentences(line)]
 
 
 def opening_words(text: str) -> str:
     """The first sentence, and the next ones too while that is too short to say much."""
     line = next(iter(lines(text)), "")
-    return next((line[: end.start()] for end in _SENTENCE_END.finditer(line) if end.start() >= 60), line)
+    return next((line[:end] for end in sentence_ends(line) if end >= 60), line)
 
 
 def quote(said: Turn | Injection, words: str, turn: int | None = None) -> Quote:

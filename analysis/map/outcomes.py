@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.digest.quotes import Quote, lines, quote, sentences
+from analysis.digest.quotes import Quote, lines, quotable, quote
 from analysis.map.quoting import READ, stems, unaddressed
 from analysis.talk import Talk
 
@@ -23,7 +23,7 @@ def concessions(talk: Talk, sides: list[int | None]) -> list[Quote]:
     """The last from each side."""
     found = {}
     for row, (turn, side) in enumerate(zip(talk.turns, sides, strict=True)):
-        for sentence in sentences(turn.text[:READ]) if side else ():
+        for sentence in quotable(turn.text[:READ]) if side else ():
             if _GRANTS.search(sentence.replace("’", "'")) and len(stems(sentence)) >= 4:
                 found[side] = quote(turn, sentence, row + 1)
     return list(found.values())

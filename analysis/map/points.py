@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from analysis.digest.quotes import Quote, opening_words, quote, sentences
+from analysis.digest.quotes import Quote, opening_words, quotable, quote
 from analysis.map import outcomes
 from analysis.map.judge import Judge
 from analysis.map.quoting import READ, stands_alone, stems, unaddressed, worth
@@ -89,7 +89,7 @@ def _offers(talk: Talk, motion: Motion, rows: list[int]) -> list[_Offer]:
     found = [
         (worth(each, shared, given) - rank, row, unaddressed(talk, each))
         for rank, row in enumerate(rows[:3])
-        for each in sentences(talk.turns[row].text[:READ])
+        for each in quotable(talk.turns[row].text[:READ])
     ]
     return sorted(found, reverse=True)[:OFFERS] or [(0, rows[0], "")]
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from analysis.digest.quotes import sentences
+from analysis.digest.quotes import quotable
 from analysis.talk import Talk
-from analysis.topics import content_words
+from analysis.topics import content_stems
 
 READ = 2000  # Characters.
 
@@ -20,11 +20,11 @@ _CALL = re.compile(r"@?(\w[\w.-]*)[:,]\s+(?=\S)|@(\w+)\s+(?=\S)")
 
 
 def stems(text: str) -> set[str]:
-    return {word[:5] for word in content_words(re.findall(r"[^\W\d_]+", text[:READ].lower()))}
+    return content_stems(re.findall(r"[^\W\d_]+", text[:READ].lower()))
 
 
 def best_words(talk: Talk, row: int) -> str:
-    return unaddressed(talk, max(sentences(talk.turns[row].text[:READ]), key=worth, default=""))
+    return unaddressed(talk, max(quotable(talk.turns[row].text[:READ]), key=worth, default=""))
 
 
 def worth(sentence: str, wanted: Collection[str] = (), given: Collection[str] = ()) -> float:

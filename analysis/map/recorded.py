@@ -1,6 +1,6 @@
 """The personas' part of a map, read from the ledger's record of their turns."""
 
-from analysis.digest.quotes import Quote, opening_words, quote, sentences
+from analysis.digest.quotes import Quote, opening_words, quotable, quote
 from analysis.map.points import Point
 from analysis.map.quoting import READ, stems, unaddressed
 from analysis.map.sides import Stand
@@ -42,4 +42,4 @@ def _words(talk: Talk, row: int) -> Quote:
     def likeness(sentence: str) -> float:
         return len(stems(sentence) & wanted) / (len(stems(sentence) | wanted) or 1)
 
-    return quote(turn, unaddressed(talk, max(sentences(turn.text[:READ]), key=likeness, default="")), row + 1)
+    return quote(turn, unaddressed(talk, max(quotable(turn.text[:READ]), key=likeness, default="")), row + 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.digest.quotes import Quote, quote, sentences
+from analysis.digest.quotes import Quote, quotable, quote
 from analysis.map.judge import Judge
 from analysis.map.quoting import best_words
 from analysis.series import Floats, spread
@@ -54,7 +54,7 @@ class Stand:
 
 def claim_in(opening: str) -> str | None:
     """What a yes to the opening would say. None if it is neither a yes-or-no question nor a statement."""
-    said = sentences(opening[:2000])
+    said = quotable(opening[:2000])
     said = [_LEAD_IN.sub("", each) for each in said]
     questions = [each for each in reversed(said) if each.endswith("?")]
     # "Exams should go. Why keep them?" has its motion in a statement.

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from analysis.digest.quotes import Quote, quote, sentences
+from analysis.digest.quotes import Quote, quotable, quote
 from analysis.map.quoting import READ, stems, unaddressed
 from analysis.talk import Talk
 
@@ -56,7 +56,7 @@ def unanswered(talk: Talk, most: int) -> list[Quote]:
         # Only a persona's last question is for the people. The others keep a debate going.
         if named[row] or not talk.wording.english[row] or (turn.persona and row + 1 < len(talk.turns)):
             continue
-        asked = [each for each in sentences(turn.text[:READ]) if each.endswith("?") or _ASKING.match(each)]
+        asked = [each for each in quotable(turn.text[:READ]) if each.endswith("?") or _ASKING.match(each)]
         if (
             not asked
             or len(asked[-1].split()) < FEWEST_WORDS

@@ -4,8 +4,8 @@ import re
 
 from bot.documents.results import Document, Picture, Unreadable
 from bot.documents.tidying import tidy
+from storage.text.signatures import picture_format
 
-_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
 _ZIP = b"PK\x03\x04"
 # Office keeps its old formats in this container, and new ones too if they have a password.
@@ -23,7 +23,7 @@ _DRAWN = re.compile(_PROLOGUE + r"(?:\{\\rtf|%!PS|<(?:!doctype\s+)?svg[\s>])", r
 
 
 def parse(content: bytes, charset: str | None) -> Document | Picture:
-    if _PICTURE.match(content):
+    if picture_format(content):
         from bot.documents.pictures import read_picture
 
         return read_picture(content)
@@ -44,8 +44,7 @@ def _document(content: bytes, charset: str | None) -> Document:
 
     from bot.documents.decoding import decode
 
-    is_page = _PAGE.match(content.decode("ascii", "ignore"))
-    text = decode(content, charset, is_page=bool(is_page))
+    text = decode(content, charset)
     if _DRAWN.match(text):
         raise Unreadable("unknown kind")
     # Markdown often opens with a few tags, so tags alone do not make a page.

@@ -5,6 +5,7 @@ from io import BytesIO
 from PIL import Image, ImageOps
 
 from bot.documents.results import Picture, Unreadable
+from storage.text.signatures import PICTURE_FORMATS
 
 MAX_SIDE = 1024
 MAX_PIXELS = 64_000_000
@@ -29,7 +30,7 @@ def read_picture(content: bytes) -> Picture:
 def _opened(content: bytes) -> Image.Image:
     """Reads only the header, so that a decompression bomb is refused unopened."""
     try:
-        image = Image.open(BytesIO(content), formats=("PNG", "JPEG", "WEBP", "GIF"))
+        image = Image.open(BytesIO(content), formats=PICTURE_FORMATS)
     except Image.DecompressionBombError as error:
         raise Unreadable("too large") from error
     if image.width * image.height > MAX_PIXELS:

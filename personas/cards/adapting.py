@@ -11,10 +11,11 @@ from personas.cards import interests
 from personas.cards.card import Card
 from personas.cards.containers import Warn
 from personas.cards.describing import described, describes, each_labelled, introductions, spoken
-from personas.cards.prose import by_line, filled, printable, sentences, shortened
+from personas.cards.prose import by_line, filled, plain_sentences, shortened
 from personas.cards.voice import Passage, fitted
 from personas.persona import Persona, Traits, fold
 from storage.settings.files import DocumentError
+from storage.text.characters import printable
 
 VOICE_BYTES = 1200  # About 200 words.
 MAX_NAME_CHARACTERS = 80
@@ -77,7 +78,9 @@ def adapt(
     description, personality, scenario, lore, notes = parts
     greeting = next(filter(None, card.greetings), "")
     samples = (filled(each, called, "{{user}}", warn) for each in (card.examples, *dialogues, greeting))
-    speech = next((said for each in samples if (said := sentences(_addressed(spoken(each, names))))), [])
+    speech = next(
+        (said for each in samples if (said := plain_sentences(_addressed(spoken(each, names))))), []
+    )
     passages = [
         Passage("", _worded(description), 5),
         Passage("Personality:", _worded(personality), 2),
@@ -98,7 +101,7 @@ def adapt(
 
     keys = [key for entry in card.lore for key in entry.keys if not key.startswith("/")]
     written = [each[:MAX_KEYWORD_CHARACTERS] for each in (*card.tags, *keys)[:200]]
-    keywords = [" ".join(sentences(filled(each, called, "", warn))) for each in written]
+    keywords = [" ".join(plain_sentences(filled(each, called, "", warn))) for each in written]
     # Others read the lens too, so it cannot speak of "you".
     who, what, where = (_impersonal(each) for each in (description, personality, scenario))
     # Interview cards keep their list of traits in a note, or let the character say who it is.

@@ -15,6 +15,7 @@ from typing import Any
 
 from personas.cards.exif import user_comment
 from storage.settings.files import MAX_BYTES, DocumentError, decode, parse
+from storage.text.signatures import PNG, picture_format
 
 MAX_FILE_BYTES = 64_000_000
 MAX_UNPACKED_BYTES = 16_000_000  # For the JSON, and for the picture.
@@ -24,7 +25,6 @@ MAX_JSON_VALUES = 500_000
 
 Warn = Callable[[str], None]
 
-_PNG = b"\x89PNG\r\n\x1a\n"
 _TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 _KEYWORDS = ("ccv3", "chara")  # The first wins.
 _TOO_LARGE = f"unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB, which is the limit"
@@ -55,16 +55,16 @@ def unpack(path: Path, warn: Warn) -> tuple[Any, bytes | None]:
         raise Unreadable(
             f"is larger than {MAX_FILE_BYTES // 1_000_000} MB. Export the card without its assets"
         )
-    if data.startswith(_PNG):
+    kind = picture_format(data)
+    if kind == "PNG":
         return _from_png(data, warn)
-    is_jpeg = data.startswith(b"\xff\xd8\xff")
+    is_jpeg = kind == "JPEG"
     if data.startswith(b"PK") or (is_jpeg and b"PK\x01\x02" in data):  # RisuAI puts the zip behind a JPEG.
         card, icon = _from_zip(data, warn)
         return card, icon or (data if is_jpeg else None)
-    is_webp = data.startswith(b"RIFF") and data[8:12] == b"WEBP"
-    if is_webp and (comment := user_comment(data, MAX_PARTS)).lstrip().startswith((b"{", b"eyJ")):
+    if kind == "WEBP" and (comment := user_comment(data, MAX_PARTS)).lstrip().startswith((b"{", b"eyJ")):
         return _json(_chunk_text(b"tEXt", comment), "The card"), data
-    if is_jpeg or is_webp or data.startswith(b"GIF8"):
+    if kind:
         raise Unreadable(f"is a picture with no card in it. {_STRIPPED}")
     text = _COMMENTS.sub(lambda above: "\n" * above[0].count("\n"), _text(data, str(path)))
     card = parse_json(text) if text.lstrip().startswith(("{", "[")) else _yaml(text)
@@ -123,7 +123,7 @@ def parse_json(text: str) -> Any:
 
 def _from_png(data: bytes, warn: Warn) -> tuple[Any, bytes]:
     texts: dict[str, tuple[bytes, bytes]] = {}
-    picture = [_PNG]
+    picture = [PNG]
     for kind, chunk in _chunks(data):
         if kind in _TEXT_CHUNKS:
             keyword, _, rest = chunk[8:-4].partition(b"\0")
@@ -142,7 +142,7 @@ def _from_png(data: bytes, warn: Warn) -> tuple[Any, bytes]:
 
 def _chunks(data: bytes) -> Iterator[tuple[bytes, bytes]]:
     """Also those behind IEND, where some tools append the card. Checksums are not checked."""
-    at = len(_PNG)
+    at = len(PNG)
     for _ in range(MAX_PARTS):
         end = at + 12 + int.from_bytes(data[at : at + 4])
         if end > len(data) or not data[at + 4 : at + 8].isalpha():

@@ -3,10 +3,11 @@
 import html
 import random
 import re
-import unicodedata
 
 from personas.cards.containers import Warn
 from personas.cards.labels import kind_of
+from storage.text.characters import printable as printable
+from storage.text.sentences import sentences
 
 MAX_NESTING = 8
 
@@ -25,15 +26,6 @@ _W_PLUS_PLUS = re.compile(r'(?<![\w ])[ ]*+(\w[\w ]{0,30})\(\s*+("[^()]{0,2000}+
 _UNQUOTED = re.compile(r"(?:^|(?<=[\[{),;:+]))[ ]*+(\w++(?: \w++)?)\(([^()\n]{1,2000}+)\)", re.MULTILINE)
 _QUOTED_LIST = re.compile(r'["“][^"“”\n]{1,200}+["”](?: *+[,+] *+["“][^"“”\n]{1,200}+["”])++')
 _QUOTED_ENTRY = re.compile(r'^ *+"?([^"\n:]{1,60}+)"?: *+(?:["“]([^"“”\n]*+)["”][ ,.]*+$)?', re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!Mrs\.)\s++|(?<=[。！？])")
-
-
-def printable(text: str) -> str:
-    """Without controls, direction marks and half emoji. Joiners stay: some scripts are spelt with them."""
-    text = re.sub(r"\r\n?|[\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", text))
-    text = re.sub(r"[\t\xa0\u202f]", " ", re.sub(r"\x1b\[[\d;]*+m", "", text))
-    unwanted = {each for each in set(text) if unicodedata.category(each) in ("Cc", "Cf", "Cs", "Cn")}
-    return text.translate(dict.fromkeys(map(ord, unwanted - set("\n\u200c\u200d"))))
 
 
 def filled(text: str, char: str, user: str, warn: Warn) -> str:
@@ -57,20 +49,20 @@ def filled(text: str, char: str, user: str, warn: Warn) -> str:
             warn(f"Circle has nothing to put for {{{{{name[:20]}}}}}, and left it out.")
         return known.get(name, "")
 
-    text = _OLD_PLACEHOLDER.sub(lambda old: f"{{{{{old[1] or old[2]}}}}}", printable(text))
+    text = _OLD_PLACEHOLDER.sub(lambda old: f"{{{{{old[1] or old[2]}}}}}", printable(text).replace("\t", " "))
     for _ in range(MAX_NESTING):
         text = _MACRO.sub(value, text)
     return text
 
 
-def sentences(text: str) -> list[str]:
+def plain_sentences(text: str) -> list[str]:
     """Each line of a list, as in "Likes: tea, maps", counts as one."""
     return [sentence for line in by_line(text) for sentence in line]
 
 
 def by_line(text: str) -> list[list[str]]:
     """The sentences of each line that has any."""
-    text = _MARKUP.sub(" ", printable(html.unescape(text)))
+    text = _MARKUP.sub(" ", printable(html.unescape(text)).replace("\t", " "))
     text = _W_PLUS_PLUS.sub(lambda trait: f"\n{trait[1]}: {_listed(trait[2])}\n", text)
     text = _UNQUOTED.sub(lambda trait: _as_entry(trait[1], trait[2]) or trait[0], text)
     text = _QUOTED_LIST.sub(lambda items: _listed(items[0]), text)
@@ -79,7 +71,7 @@ def by_line(text: str) -> list[list[str]]:
     text = re.sub(r"(?m)^([\w'’ /-]{1,60}?) ?= ?", r"\1: ", text)
     text = _QUOTED_ENTRY.sub(_unquoted, text)
     lines = (
-        [" ".join(part.split()).strip(",;+ ") for part in _SENTENCE_END.split(line) if re.search(r"\w", part)]
+        [" ".join(part.split()).strip(",;+ ") for part in sentences(line) if re.search(r"\w", part)]
         for line in text.split("\n")
     )
     return [line for line in lines if line]

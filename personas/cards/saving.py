@@ -18,6 +18,7 @@ from personas.cards.card import Card
 from personas.cards.containers import Warn
 from personas.loading import load_persona
 from personas.persona import Persona, fold
+from storage.text.signatures import PICTURE_FORMATS
 
 AVATAR_PIXELS = 512
 MAX_PICTURE_PIXELS = 40_000_000
@@ -87,7 +88,7 @@ def _avatar(picture: bytes, warn: Warn) -> bytes | None:
     """Drawn anew, so that the card's text does not travel to a chat platform inside it."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(picture), formats=["PNG", "JPEG", "WEBP", "GIF"])
+            image = Image.open(io.BytesIO(picture), formats=PICTURE_FORMATS)
         if image.width * image.height > MAX_PICTURE_PIXELS:
             raise Image.DecompressionBombError
         side = min(*image.size, AVATAR_PIXELS)

@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
+from storage.text.language import likeliest_language
+
 RUN = 5  # Words.
 ENOUGH = 0.8
 # On the Zipf scale, where 6 is once in a thousand words. The lists end at 3.
@@ -113,10 +115,9 @@ def _is_mid_sentence(text: str, before: re.Match[str] | None, word: re.Match[str
 
 
 def _language(text: str) -> str:
-    import py3langid
     import wordfreq
 
-    found = str(py3langid.classify(text)[0])
+    found = likeliest_language(text)
     return found if found in wordfreq.available_languages("small") else "en"
 
 

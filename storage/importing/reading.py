@@ -13,7 +13,9 @@ from typing import IO
 from storage.importing import logs, records, sheets
 from storage.importing.lines import Broken, Line, TranscriptError
 from storage.importing.speakers import one_spelling_each, told_apart
-from storage.text.decoding import WESTERN, encoding_of
+from storage.text.decoding import UNICODE, encoding_of
+from storage.text.markup import unfenced
+from storage.text.signatures import picture_format
 
 # At both limits at once, importing takes 1.4 GB of memory.
 MAX_UNZIPPED_BYTES = 50_000_000  # Also for a file that is not zipped.
@@ -25,10 +27,9 @@ _FORMATS = (
     "Circle reads these formats: JSON Lines with speaker and text, CSV with the columns Agent and Utterance, "
     "its own logs, DiscordChatExporter's JSON and CSV, Element's JSON, SillyTavern's chats and MASE's logs."
 )
-_NO_TEXT = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF|\xd0\xcf\x11\xe0|\x1f\x8b|SQLite format")
+_NO_TEXT = re.compile(rb"%PDF-|RIFF|\xd0\xcf\x11\xe0|\x1f\x8b|SQLite format")
 
-# Both leave their lines behind, empty, so that line numbers hold. A sheet's reader finds its own header.
-_FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)
+# A title leaves its lines behind, empty, so that line numbers hold. A sheet's reader finds its own header.
 _TITLE = re.compile(r"(?:\s*+(?:#|//)[^\n]*+\n){1,30}+(?=\s*+(?:[{\[]|=== ))")
 _JSON = re.compile(r"\{|\[(?![^\W\d][^\n\]]*\])")  # Not a sheet's title, such as "[Draft] Bees".
 
@@ -59,7 +60,7 @@ def read_transcript(path: Path, encoding: str | None = None) -> list[Line]:
 
 def _parse(text: str) -> Iterable[Line]:
     text = text.removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    text = _FENCED.sub(r"\1\2", text)
+    text = unfenced(text)
     if title := _TITLE.match(text):
         text = "\n" * title[0].count("\n") + text[title.end() :]
     start = text.lstrip()[:400]
@@ -119,7 +120,7 @@ def _unzipped(file: IO[bytes], path: Path) -> bytes:
 
 
 def _decoded(content: bytes, encoding: str | None, path: Path) -> str:
-    if _NO_TEXT.match(content):
+    if _NO_TEXT.match(content) or picture_format(content):
         raise TranscriptError(f"{path} is no text file. {_FORMATS}")
     name = encoding or encoding_of(content)
     try:
@@ -131,8 +132,6 @@ def _decoded(content: bytes, encoding: str | None, path: Path) -> str:
         raise Broken(
             line, f"this is not {name} text. Save it as UTF-8, or name its encoding with --encoding"
         ) from None
-    if name == WESTERN and not (encoding or text.isascii()):
-        log.warning(
-            "%s is not UTF-8 and was read as Windows-1252. If accents look wrong, use --encoding.", path
-        )
+    if name not in UNICODE and not (encoding or text.isascii()):
+        log.warning("%s is not UTF-8 and was read as %s. If letters look wrong, use --encoding.", path, name)
     return text

@@ -1,7 +1,6 @@
 """Reads the files that people typed into validated settings."""
 
 import logging
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +10,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from storage.settings.spelling import explain
 from storage.settings.typed_yaml import KeyPath, Mistake, Reader
-from storage.text.decoding import WESTERN, encoding_of
+from storage.text.decoding import UNICODE, encoding_of
+from storage.text.markup import unfenced
 
 MAX_BYTES = 1_000_000
 MOST_PROBLEMS_SHOWN = 20
-
-# As copied from a chat or a manual. The fence's line stays, empty, so that line numbers hold.
-_FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -67,7 +64,7 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes, source: str) -> str:
-    """Text as editors save it: UTF-8, UTF-16 or UTF-32, or Windows-1252, with any line ends."""
+    """Text as editors save it: in Unicode or a common code page, with any line ends."""
     if data.startswith(b"{\\rtf"):
         raise DocumentError(f"{source} was saved as rich text. Save it as plain text, in UTF-8.")
     encoding = encoding_of(data)
@@ -77,10 +74,10 @@ def decode(data: bytes, source: str) -> str:
         text = "\0"
     if "\0" in text:
         raise DocumentError(f"{source} is not readable text. Save it as UTF-8.")
-    if encoding == WESTERN and not text.isascii():
-        log.warning("%s was read as Windows-1252. If letters look wrong, save it as UTF-8.", source)
+    if encoding not in UNICODE and not text.isascii():
+        log.warning("%s was read as %s. If letters look wrong, save it as UTF-8.", source, encoding)
     text = text.replace("\ufeff", "").removesuffix("\x1a")
-    return _FENCED.sub(r"\1\2", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return unfenced(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def parse(text: str, source: str, schema: type[BaseModel] | None = None) -> Document:

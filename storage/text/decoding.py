@@ -1,29 +1,22 @@
 """The encoding of a file that a person saved."""
 
-import re
+from collections.abc import Sequence
 
 import chardet
 
-WESTERN = "cp1252"
-_KNOWN = [
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "utf-32-le",
-    "utf-32-be",
-    WESTERN,
-]
-_OTHER_ALPHABET = re.compile(rb"[\xc0-\xff]{5}")
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+# Each further candidate is one more way to misread a short text.
+COMMON = (
+    *UNICODE,
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874"),
+    *("cp932", "euc_jis_2004", "iso2022_jp_2", "gb18030", "big5hkscs", "cp949"),
+    *("iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "cp866", "cp850", "mac-roman"),
+)
 
 
-def encoding_of(data: bytes) -> str:
-    """Unicode or Windows-1252. For anything else it is UTF-8, which then fails at the first bad byte."""
-    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_KNOWN, compat_names=False)
-    # Any bytes pass for Windows-1252, and reading damaged UTF-8 or Cyrillic so would garble it for good.
-    garbles = found["encoding"] == WESTERN and (
-        _OTHER_ALPHABET.search(data) or not data.decode("utf-8", "ignore").isascii()
+def encoding_of(data: bytes, among: Sequence[str] = COMMON) -> str:
+    """The name of the likeliest codec. What is text in none of them is called UTF-8."""
+    found = chardet.detect(
+        data, max_bytes=len(data) or 1, include_encodings=among, compat_names=False, no_match_encoding=None
     )
-    return "utf-8" if garbles else found["encoding"] or "utf-8"
+    return found["encoding"] or "utf-8"

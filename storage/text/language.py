@@ -1,8 +1,7 @@
-"""Tells whether people are writing in a language other than that of our prompts."""
+"""Tells which language a text is in."""
 
 import functools
-
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
+from typing import Any
 
 SURE = 0.7  # A few words, such as "lol no", are in no language that can be told.
 ENGLISH = ("en", "pcm")  # Chat English is often taken for Nigerian Pidgin.
@@ -24,6 +23,13 @@ def is_foreign(text: str) -> bool:
     return foreign_language(text) is not None
 
 
+def likeliest_language(text: str) -> str:
+    """The best guess, however unsure."""
+    return str(_identifier().classify(text)[0])
+
+
 @functools.cache
-def _identifier() -> LanguageIdentifier:
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # Loads NumPy, which storage does not need.
+
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -10,12 +10,26 @@ from typing import Any
 from markdownify import MarkdownConverter
 
 HIDDEN = "||…||"
-CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
+CODE = re.compile(
+    r"```.*?(?:```|\Z)|^~~~++[^~\n]*+$.*?(?:^~~~|\Z)|(?<!`)(`++).+?(?<!`)\1(?!`)", re.DOTALL | re.MULTILINE
+)
 
-_CODE = r"```.*?```|`[^`\n]+`"
+_QUOTE = r"^[ \t]*>>>.*|^[ \t]*>[^\n]*"
+_ADDRESS = r"(?<!\w)(?:[a-z][a-z0-9+.-]{1,20}://|www\.)\S+|(?<![\w.-])[\w-]++(?:\.[\w-]++)++/\S*"
+_NOT_SPEECH = re.compile(f"{CODE.pattern}|{_QUOTE}|{_ADDRESS}", re.DOTALL | re.MULTILINE)
+_STOPS = r"""\s\x00-\x1f<>"|“”«»。、，！？（）「」"""
+# Brackets belong to a link only in pairs: Wikipedia's do, and those of `[words](link)` do not.
+_LINK = re.compile(
+    rf"(_?)(https?://)((?:[^{_STOPS}`()\[\]]|\([^{_STOPS}()]*+\)|\[[^{_STOPS}\[\]]*+\])++)", re.IGNORECASE
+)
+_TRAILING = ".,;:!?'’…*~"
+# As a file is copied from a chat or a manual.
+_FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)
+# Only what every platform shows as code, or a spoiler would be taken for code and laid bare.
+_SURELY_CODE = r"```.*?```|`[^`\n]+`"
 _SPOILER = r"(?<!\\)\|\|(?P<hidden>.+?)\|\|"
-_SPOILER_OR_CODE = re.compile(f"{_CODE}|{_SPOILER}", re.DOTALL)
-_NOT_MEANT = re.compile(rf"```.*?```|{_SPOILER}|~~.+?~~|^>>>.*|^>[^\n]*", re.DOTALL | re.MULTILINE)
+_SPOILER_OR_CODE = re.compile(f"{_SURELY_CODE}|{_SPOILER}", re.DOTALL)
+_NOT_MEANT = re.compile(rf"```.*?```|{_SPOILER}|~~.+?~~|{_QUOTE}", re.DOTALL | re.MULTILINE)
 _MARKED_HTML = re.compile(r"(?i)data-mx-spoiler|<(?:del|s|strike|blockquote)\b")
 LONGEST_HTML = 65_536  # Of a whole Matrix event.
 
@@ -23,6 +37,30 @@ LONGEST_HTML = 65_536  # Of a whole Matrix event.
 def mask_code(text: str) -> str:
     """The text with its code blanked out, character for character, so that positions still agree."""
     return CODE.sub(lambda match: "\0" * len(match[0]), text)
+
+
+def spoken(text: str) -> str:
+    """The text with a neutral word in place of each link, quotation and piece of code."""
+    return _NOT_SPEECH.sub(" x ", text)
+
+
+def links_in(text: str) -> list[str]:
+    """The http and https links outside code, each once, in order."""
+    links = []
+    for emphasis, scheme, rest in _LINK.findall(mask_code(text)):
+        # Video IDs can end in an underscore, so one is dropped only where another opened.
+        if rest := rest.rstrip(_TRAILING + emphasis):
+            links.append(scheme + rest)
+    return list(dict.fromkeys(links))
+
+
+def without_links(text: str) -> str:
+    return _LINK.sub("", text)
+
+
+def unfenced(text: str) -> str:
+    """A text without the code fence around the whole of it. Line numbers stay as they were."""
+    return _FENCED.sub(r"\1\2", text)
 
 
 def with_spoilers(text: str, change: Callable[[str], str]) -> str:

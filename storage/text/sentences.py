@@ -8,9 +8,13 @@ from storage.text.markup import CODE, mask_code
 
 _CLOSERS = r"[\"'”’»)\]*_]*"
 _STOP = "[.!?…؟।]"
+_ABBREVIATION = r"\b(?:Mr|Mrs|Ms|Dr|Prof|St|Sr|vs?|e\.g|i\.e)|(?:^|\n)\s*\d+"
+# The stop of an initial, "a.m." or "U.S." ends a sentence only before a word that often opens one.
+_INITIAL = r"(?<![\w'’]|(?i:option|plan|answer|choice|is|choose):? )\p{Lu}|\b\p{L}\.\p{L}"
+_OPENER = r"(?:The|Th[ai][ts]|The[ynr]e?|It|I|We|You|S?[Hh]e|An?|But|And|So|Because|If|In|Wh\w+|How)\b(?!\.)"
 # A row of stops is tried from its start alone, or the cost would grow with the square of its length.
 _END = regex.compile(
-    rf"(?={_STOP})(?<!{_STOP}{{2}})(?<!\b(?:Mr|Mrs|Ms|Dr|St|vs?|e\.g|i\.e)|(?:^|\n)\s*\d+)"
+    rf"(?={_STOP})(?<!{_STOP}{{2}})(?<!{_ABBREVIATION})(?!(?<={_INITIAL})\. ++(?!{_OPENER})\w)"
     rf"{_STOP}++{_CLOSERS}+(?=\s|$)|[。！？]+[」』）]*"
 )
 

@@ -1,12 +1,12 @@
-"""A model repeats a spoiler in the open. This hides the sentences in which it does."""
+"""Hides the sentences in which a model repeats a spoiler in the open."""
 
 from collections.abc import Iterable
 
 from storage.text.markup import in_plain_sight, pieces
 from storage.text.sentences import sentences
-from storage.text.words import words
+from storage.text.words import stem, words
 
-STEM, SHORTEST = 5, 4
+SHORTEST = 4
 
 
 def keep_hidden(text: str, read: Iterable[str]) -> str:
@@ -31,5 +31,5 @@ def keep_hidden(text: str, read: Iterable[str]) -> str:
 
 def _stems(texts: Iterable[str]) -> set[str]:
     return {
-        word[:STEM] for text in texts for word in words(text) if len(word) >= SHORTEST or not word.isascii()
+        stem(word) for text in texts for word in words(text) if len(word) >= SHORTEST or not word.isascii()
     }

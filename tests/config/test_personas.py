@@ -3,7 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from personas import Traits, load_cast, load_persona, sampling_for
+from bot.config.loading import assemble_cast
+from bot.config.schema import CastSettings
+from personas import Traits, load_persona, sampling_for
 from storage.settings.files import DocumentError
 
 MINIMAL = "---\nname: Ada\nlens: engines\n---\nYou are Ada.\n"
@@ -54,17 +56,17 @@ def test_a_bad_file_is_named_with_its_fix(old, new, message):
 
 def test_a_cast_has_one_to_fifteen_distinct_names():
     with pytest.raises(DocumentError, match="no persona files"):
-        load_cast(Path())
+        assemble_cast(CastSettings(folder="."))
     for number in range(15):
         written(MINIMAL.replace("Ada", f"P{number}"), f"{number}.md")
-    assert len(load_cast(Path())) == 15
+    assert len(assemble_cast(CastSettings(folder="."))) == 15
     written(MINIMAL)
     with pytest.raises(DocumentError, match="1 to 15"):
-        load_cast(Path())
+        assemble_cast(CastSettings(folder="."))
     Path("0.md").unlink()
     written(MINIMAL.replace("engines", "engines\naliases: [p3]"))
     with pytest.raises(DocumentError, match="P3 and Ada both answer to 'p3'"):
-        load_cast(Path())
+        assemble_cast(CastSettings(folder="."))
 
 
 @pytest.mark.parametrize(

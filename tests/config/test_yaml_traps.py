@@ -6,8 +6,9 @@ import pytest
 
 from bot.config import load_config
 from bot.config.loading import assemble_cast
+from bot.config.schema import CastSettings
 from bot.errors import SetupError
-from personas import load_cast, load_persona
+from personas import load_persona
 from storage.settings.files import DocumentError
 
 
@@ -120,7 +121,7 @@ def test_a_persona_file_loads_as_editors_save_it(encoding, line_end):
     Path("Zoe.MD.txt").write_bytes(text.replace("\n", line_end).encode(encoding))
     Path("~$Zoe.md").write_bytes(b"\0")
     Path("Zoe.GIF").write_bytes(b"GIF89a")
-    [zoe] = load_cast(Path())
+    [zoe] = assemble_cast(CastSettings(folder="."))
     assert (zoe.name, zoe.lens, zoe.voice, zoe.colour) == ("Zoé", "cafés", "You are Zoé.", "#e9b92e")
     assert zoe.avatar.samefile("Zoe.GIF")
 

@@ -8,6 +8,7 @@ from io import BytesIO
 import pytest
 
 from bot.documents import MAX_CHARACTERS, MAX_FILE_BYTES, Document, read_file
+from bot.documents.kinds import parse
 from tests.documents.samples import FIRST, SECOND, page, pdf, refusal, zipped
 
 TEXT = f"# Rules\n\n{FIRST}\n\n- one\n  - “two”"
@@ -50,6 +51,26 @@ async def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
 )
 async def test_other_text_is_kept_as_it_is(text):
     assert await read_file("a", text.encode()) == Document(text)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "The fee is £55 – or €60 at the café – and Zoë’s rota is “final”."),
+        ("cp1250", "Rada osiedla proponuje, żeby zamknąć ulicę w środę."),
+        ("cp1251", "Правила нашего клуба"),
+        ("cp1253", "Οι κανόνες του συλλόγου"),
+        ("cp1254", "Toplantı yarın akşam yapılacağı için salon kapalı."),
+        ("cp1255", "כללי המועדון שלנו"),
+        ("cp1256", "رسوم التأخير في الشهر"),
+        ("koi8-r", "Правила нашего клуба"),
+        ("shift_jis", "犬を連れて入ることはできません。"),
+        ("gbk", "本俱乐部的规则如下。"),
+        ("cp949", "우리 클럽의 규칙입니다."),
+    ],
+)
+def test_a_common_code_page_is_read(encoding, text):
+    assert parse(text.encode(encoding), None) == Document(text)
 
 
 async def test_control_characters_and_spare_blank_lines_go():
@@ -109,7 +130,6 @@ REFUSED = {
     "blank": (b" \r\n\t", "no text"),
     "scripted page": (b"<html><body><div></div><script>draw()</script></body></html>", "no text"),
     "page that would be cut short": (page(FIRST, "<div>Never closed. " * 400).encode(), "damaged"),
-    "undeclared Cyrillic": ("Правила нашего клуба".encode("cp1251"), "damaged"),
     "RTF": (rb"{\rtf1\ansi Words.}", "unknown kind"),
     "SVG": (b'<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"/>', "unknown kind"),
     "doc": (OLD_OFFICE + "WordDocument".encode("utf-16-le"), "unknown kind"),

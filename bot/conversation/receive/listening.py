@@ -15,6 +15,7 @@ import numpy as np
 
 from analysis.embeddings import Vectors
 from storage import Message
+from storage.text.words import stem
 
 WEIGHTS = Path(__file__).with_suffix(".json")
 DIRECTIONS = WEIGHTS.with_suffix(".npy")  # In the space of `FITTED_FOR`, each ending in an offset.
@@ -99,9 +100,9 @@ def signs(
 
     def shares_words(turns: Sequence[Message]) -> float:
         stems = {
-            word[:5] for turn in turns for word in re.findall(r"\w{5,}", turn.text[: 4 * READ].casefold())
+            stem(word) for turn in turns for word in re.findall(r"\w{5,}", turn.text[: 4 * READ].casefold())
         }
-        return min(len({word[:5] for word in words if len(word) > 4} & stems), 2)
+        return min(len({stem(word) for word in words if len(word) > 4} & stems), 2)
 
     def seconds_after(turn: Message) -> float:
         return math.log(min(max((line.time - turn.time).total_seconds(), 10), 3600))

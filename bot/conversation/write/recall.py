@@ -8,6 +8,7 @@ from wordfreq import zipf_frequency
 
 from analysis.embeddings import Vectors
 from storage import Message, Store
+from storage.text.words import stem
 
 SEARCHED_TURNS = 3000
 MOST_RECALLED = 8
@@ -82,9 +83,11 @@ class _Wanted:
         self._question, text = question, question.text[:READ].casefold()
         self._called = set(re.findall(r"@(\w+)", text))
         self._words = set(re.findall(r"\w+", re.sub(r"@\w+", "", text)))
-        rarity = {word[:5]: 5.5 - zipf_frequency(word, "en") for word in sorted(self._words) if len(word) > 2}
-        rarest = sorted(rarity, key=lambda stem: -rarity[stem])[:MOST_SOUGHT]
-        self.stems = {stem: min(rarity[stem], 2) for stem in rarest if rarity[stem] > 0}
+        rarity = {
+            stem(word): 5.5 - zipf_frequency(word, "en") for word in sorted(self._words) if len(word) > 2
+        }
+        rarest = sorted(rarity, key=lambda each: -rarity[each])[:MOST_SOUGHT]
+        self.stems = {each: min(rarity[each], 2) for each in rarest if rarity[each] > 0}
         self._past = bool(_ABOUT_THE_PAST.search(text))
         self._decision = bool(_ABOUT_A_DECISION.search(text))
         self._days = next(
@@ -92,8 +95,8 @@ class _Wanted:
         )
 
     def in_words(self, turn: Message) -> float:
-        stems = {word[:5] for word in re.findall(r"\w+", turn.text[:READ].casefold())}
-        return 0.05 * sum(weight for stem, weight in self.stems.items() if stem in stems)
+        stems = {stem(word) for word in re.findall(r"\w+", turn.text[:READ].casefold())}
+        return 0.05 * sum(weight for each, weight in self.stems.items() if each in stems)
 
     def in_kind(self, turn: Message) -> float:
         days = (self._question.time - turn.time) / timedelta(days=1)

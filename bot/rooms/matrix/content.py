@@ -12,6 +12,7 @@ from nio.crypto import encrypt_attachment
 from bot.rooms.base import Attachment
 from bot.rooms.matrix.client import Client, Json
 from storage.text.markup import in_plain_sight, with_spoilers
+from storage.text.signatures import PNG
 
 # An encrypted event holds about 48,000 bytes, and JSON may spend six on one character.
 PART_LIMIT = 4000
@@ -20,7 +21,6 @@ CONTENT_LIMIT_BYTES = 45_000
 AUTOMATED = "org.matrix.msc1767.automated"
 # Unicode keeps these two for a program's own use. They carry a spoiler through the renderer.
 _SPOILER_TAGS = {0xFDD0: "<span data-mx-spoiler>", 0xFDD1: "</span>"}
-_PNG = b"\x89PNG\r\n\x1a\n"
 
 
 class _Markdown(MarkdownIt):
@@ -53,7 +53,7 @@ def text(markdown: str, kind: str) -> Json:
 async def file(client: Client, attachment: Attachment, encrypted: bool) -> Json:
     data, media_type = attachment.content, mimetypes.guess_type(attachment.name)[0] or "text/plain"
     info: Json = {"mimetype": media_type, "size": len(data)}
-    if data.startswith(_PNG) and len(data) >= 24:
+    if data.startswith(PNG) and len(data) >= 24:
         info["w"], info["h"] = struct.unpack_from(">II", data, 16)
     if encrypted:
         sealed, keys = encrypt_attachment(data)

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.documents import links_in
+from storage.text.markup import links_in
 
 A, B = "https://a.example/x", "http://b.example/?q=1&r[]=2#top"
 
