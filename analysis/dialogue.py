@@ -16,7 +16,7 @@ from analysis.stance import stances
 from analysis.talk import WINDOW, Talk, read_talk
 from analysis.turns import Turn
 
-METHOD = 2  # Raise it whenever a result would change, so that stored results are worked out again.
+METHOD = 3  # Raise it whenever a result would change, so that stored results are worked out again.
 
 TOO_SHORT, NOT_ENGLISH = "too short", "not English"
 

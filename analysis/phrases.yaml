@@ -99,13 +99,6 @@ first_person: i, im, ive, id, ill, me, my, mine, myself
 second_person: you, youre, youve, youd, youll, your, yours, yourself, u, ur
 pointing: that, thats, it, this, those, though, too, either, then
 
-# Frequent in English and rare in other languages. They tell whether a turn is in English at all.
-english: >
-  the, and, that, this, with, you, your, it, its, are, not, but, have, has, had, they, them, their, there, what, which, who, when, where, why, how, would, could, should,
-  from, about, just, like, been, be, were, my, our, she, his, if, or, to, for, of, at, by, can, does, did, dont, cant, isnt, thats, youre, ive, ill, out, up, some, any,
-  more, than, then, too, very, really, know, think, get, got, one, only, now, here, because, into, people, good, yes, yeah, yep, nope, thanks, thank, agree, agreed, disagree, exactly,
-  right, wrong, true, same, well, love, great, please, sorry, anyone, something, nothing, going, need, make, much, way, time, new, these, those, every, still, again, never, absolutely, doesnt, didnt, wont, together, other, even, most, many, before, after
-
 # Too general to name a subject. They add to scikit-learn's English stop words.
 filler: >
   thing, things, way, ways, kind, sort, lot, lots, bit, point, question, questions, answer, idea, ideas, people, person, time, times,
@@ -113,9 +106,3 @@ filler: >
   thats, youre, theyre, theres, whats, youve, weve, lets, yeah, okay, good, great, right, wrong, best, better, little, long, real, sure, true,
   said, says, tell, look, come, comes, means, mean, feel, shall, today, day, days, year, years, week, half, rest, case, fact, sense, moment, new, old,
   wouldnt, couldnt, shouldnt, havent, hadnt, wasnt, arent, youd, youll, exactly, simply, deeper, different, important, own, place, form, second
-
-# Frequent in other languages of the Latin script, and not English.
-foreign: >
-  el, la, los, las, que, es, una, por, para, pero, porque, muy, si, sí, gracias, estoy, está, qué, não, um, uma, com, você, eu, isso, obrigado, le, les, je, tu, vous,
-  nous, est, pas, une, et, oui, mais, merci, cest, avec, il, che, di, sono, perché, grazie, der, das, und, ist, nicht, ich, du, ein, eine, nein, ja, aber, wir, zu, danke,
-  de, het, een, ik, niet, en, van, dat, och, jag, att, inte, det, og, jeg, ikke, nie, się, jest, tak, że, bir, ve, bu, değil, evet, yang, dan, tidak, saya, ini, ei, että, na, se

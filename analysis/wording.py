@@ -15,11 +15,11 @@ from analysis.series import Flags, Floats, moving_sum
 
 OPENING_TOKENS = 30  # A reply usually takes its side at the start.
 MAX_CHARACTERS = 8000  # Of a pasted document only the start is read.
+TELLING_BYTES = 40  # A shorter turn says little about its language.
 
 # The fitted models were trained on these patterns, so they do not follow those of `storage.text`.
 _NOT_PROSE = re.compile(r"```.*?```|https?://\S+|^>.*?$", re.DOTALL | re.MULTILINE)
 _TOKEN = re.compile(r"[^\W\d_]+|[.!?\n…]+")
-_OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00c0-\u024f]")
 _ABSTRACT_ENDINGS = ("tion", "tions", "ity", "ness", "ment", "ence", "ance", "ship", "ism")
 _VADER_WORDS = 40  # VADER's cost grows with the square of a text's length.
 
@@ -67,22 +67,17 @@ def read_wording(texts: Sequence[str], *, sentiment: bool = True) -> Wording:
         questions=np.array([text.count("?") for text in prose], float),
         exclamations=np.array([text.count("!") for text in prose], float),
         sentiment=np.array([_sentiment(text) if sentiment else 0 for text in prose], float),
-        english=_english(prose, length, by_kind["english"], by_kind["foreign"]),
+        english=_english(prose),
     )
 
 
-def _english(prose: Sequence[str], length: Floats, markers: Floats, foreign: Floats) -> Flags:
-    """A short turn says little about its language, so it takes that of the turns around it."""
-    other_script = np.array(
-        [not t.isascii() and len(_OTHER_SCRIPT.findall(t)) > 0.5 * sum(map(str.isalpha, t)) for t in prose],
-        bool,
-    )
-    words, ours, theirs = (moving_sum(np.pad(each, 3), 7) for each in (length, markers, foreign))
-    # A few words with no sign of any language are given the benefit of the doubt.
-    around = (ours >= theirs) & ((ours >= 0.12 * words) | ((words < 25) & (theirs == 0)))
-    clearly = (markers >= 0.25 * length) & (markers >= foreign + 2)
-    clearly_not = ((foreign >= markers + 2) & (foreign >= 0.2 * length)) | ((length >= 25) & (markers == 0))
-    english: Flags = ~other_script & ~clearly_not & (clearly | around)
+def _english(prose: Sequence[str]) -> Flags:
+    """A turn whose language cannot be told takes that of the turns around it, or else passes for English."""
+    from storage.text.language import leaning_to_english  # Loads the store, which few programs need.
+
+    votes = np.array([leaning_to_english(text) * len(text.encode()) for text in prose], float)
+    around = moving_sum(np.pad(votes, 3), 7)
+    english: Flags = np.where(abs(votes) >= TELLING_BYTES, votes, around) > -TELLING_BYTES
     return english
 
 

@@ -23,6 +23,14 @@ def is_foreign(text: str) -> bool:
     return foreign_language(text) is not None
 
 
+def leaning_to_english(text: str) -> int:
+    """1 if it is English, -1 if it is not, and 0 if that cannot be told."""
+    if language := language_code_of(text):
+        return 1 if language == "en" else -1
+    # Russian may not be told from Bulgarian, but neither is English.
+    return -1 if 2 * sum(each.isalpha() and not each.isascii() for each in text) > len(text) else 0
+
+
 def likeliest_language(text: str) -> str:
     """The best guess, however unsure."""
     return str(_identifier().classify(text)[0])
