@@ -175,14 +175,10 @@ class Messages:
         link: str | None = await self._database.value(sql, room)
         return link
 
-    async def recent_embeddings(self, room: str, model: str, limit: int) -> Embedded:
-        """Of the turns among a room's newest messages."""
-        return await self._embedded((await self._newest(room, limit)).tolist(), model)
-
     async def near(
         self, room: str, model: str, limit: int, vector: NDArray[Any], without: Collection[int] = ()
     ) -> Embedded:
-        """Those of `recent_embeddings` that are likely to be the nearest to `vector`."""
+        """Of the turns among a room's newest messages, those likely to be the nearest to `vector`."""
         ids = await self._newest(room, limit)
         parts = [Sketches.of(*await self._embedded([], model))]
         if known := self._sketches.pop((room, model), None):
@@ -242,14 +238,6 @@ class Messages:
     async def posts(self, message: int) -> list[Post]:
         sql = "SELECT post, link FROM posts WHERE message = ? ORDER BY rowid"
         return [Post(*row) for row in await self._database.rows(sql, message)]
-
-    async def recent_posts(self, room: str, limit: int) -> list[str]:
-        rows = await self._database.rows(
-            "SELECT post FROM posts WHERE message IN "
-            "(SELECT id FROM messages WHERE room = ? AND NOT erased ORDER BY time DESC LIMIT ?)",
-            *(room, limit),
-        )
-        return [row["post"] for row in rows]
 
     async def posts_before(self, room: str, post: str, limit: int) -> list[Post]:
         """Of messages not erased, in descending order of the posts' ids as text."""

@@ -4,7 +4,6 @@ from bot.documents.addresses import is_public
 from bot.documents.files import read_file
 from bot.documents.results import MAX_CHARACTERS, MAX_FILE_BYTES, Document, Picture, Reason, Unreadable
 from bot.documents.web import download, read_link
-from storage.text.markup import links_in
 
 __all__ = [
     "MAX_CHARACTERS",
@@ -15,7 +14,6 @@ __all__ = [
     "Unreadable",
     "download",
     "is_public",
-    "links_in",
     "read_file",
     "read_link",
 ]

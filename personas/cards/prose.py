@@ -6,7 +6,7 @@ import re
 
 from personas.cards.containers import Warn
 from personas.cards.labels import kind_of
-from storage.text.characters import printable as printable
+from storage.text.characters import printable
 from storage.text.sentences import sentences
 
 MAX_NESTING = 8

@@ -54,10 +54,6 @@ def links_in(text: str) -> list[str]:
     return list(dict.fromkeys(links))
 
 
-def without_links(text: str) -> str:
-    return _LINK.sub("", text)
-
-
 def unfenced(text: str) -> str:
     """A text without the code fence around the whole of it. Line numbers stay as they were."""
     return _FENCED.sub(r"\1\2", text)

@@ -151,10 +151,12 @@ def test_what_element_could_not_decrypt_is_counted(caplog):
     assert "could not decrypt 2 of" in caplog.text
 
 
-def test_another_encoding_is_asked_for_and_then_read():
+def test_another_code_page_is_read_and_named(caplog):
     path = file("Agent,Utterance\nИван,Привет всем".encode("cp1251"))
-    with pytest.raises(TranscriptError, match=r"line 2.*--encoding"):
-        read_transcript(path)
+    assert read_transcript(path)[0].text == "Привет всем"
+    assert "read as cp1251" in caplog.text and "--encoding" in caplog.text
+    with pytest.raises(TranscriptError, match=r"line 2: this is not utf-8.*--encoding"):
+        read_transcript(path, "utf-8")
     assert read_transcript(path, "cp1251")[0].text == "Привет всем"
 
 
@@ -210,7 +212,7 @@ GOOD = '{"speaker": "A", "text": "Hello", "time": "2026-03-13T09:00:00Z"}\n'
         (CSV + "Total,,,,-0.25,0.6\r\n", "line 5: this row lacks"),
         (CSV + "B,4\r\n", "line 5: this row lacks its Agent or Utterance"),
         (CSV + "B,4,,one, two,\r\n", "line 5: TopicInterest should be a number"),
-        (GOOD.replace("A", "Zoë").encode() + b"\xff", "line 2: this is not utf-8"),
+        (GOOD.replace("A", "Zoë").encode() + b"\xff", "line 2: this is not valid JSON"),
         ("Dear diary", "line 1: this is no transcript"),
         ("[" * 100_000, "nested too deeply"),
         (b"PK\x03\x04", "is a zip that cannot be opened"),

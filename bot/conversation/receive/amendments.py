@@ -7,11 +7,11 @@ from bot.conversation.receive.allowance import LimitHit
 from bot.conversation.receive.intake import Intake
 from bot.conversation.receive.sharing import Part, post_of
 from bot.conversation.state import RoomState
-from bot.documents import links_in
 from bot.errors import InDanger
 from bot.rooms.base import TITLE, Incoming, Person, Quotation
 from storage import Message, Post
 from storage.records import SETTINGS
+from storage.text.markup import links_in
 
 EDITABLE = ("chat", *SETTINGS)
 

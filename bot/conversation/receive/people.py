@@ -40,9 +40,6 @@ class PeopleWatch:
         self._exchange_until = self.invited_until = None
         self._writers.clear()
 
-    def persona_spoke(self) -> None:
-        """This ends no exchange between people, or a fast model would get into every one."""
-
     def set_back(self, span: timedelta) -> None:
         """The clock was set back by this much."""
         self._busy_until = {person: until - span for person, until in self._busy_until.items()}

@@ -12,6 +12,7 @@ from bot.locale import say
 from bot.rooms.base import Incoming, SharedFile
 from storage import Post
 from storage.records import Source
+from storage.text.markup import links_in
 
 MOST_READ = 3  # Files and links of one message.
 LONGEST_NAME = 80
@@ -46,7 +47,7 @@ def _unread(shared: SharedFile | str, why: str) -> Part:
 async def parts_of(incoming: Incoming, config: Config, *, sees: bool, follow_links: bool) -> list[Part]:
     """`sees` is whether a picture could be shown to whoever answers."""
     parts = [Part(each.source, each.source, each.text) for each in incoming.quotations if each.text.strip()]
-    links = documents.links_in(incoming.text) if follow_links else []
+    links = links_in(incoming.text) if follow_links else []
     links = [each for each in links if not each.startswith(_INTO_THE_CHAT)]
     wanted: list[SharedFile | str] = [*incoming.files, *links]
     read = await asyncio.gather(*(_read(each, config, sees) for each in wanted[:MOST_READ]))

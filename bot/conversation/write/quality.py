@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from storage.text.language import is_foreign
 from storage.text.markup import mask_code
 from storage.text.sentences import sentences
 from storage.text.words import runs, words
@@ -47,9 +48,8 @@ class Standard:
         found = {
             "a fragment": self.own_talk and len(words(text)) < OPENING_WORDS,
             "repeats": any(not own.isdisjoint(runs(earlier)) for earlier in self.earlier),
-            "rambles": self.own_talk
-            and any(len(words(s)) > LONGEST_SENTENCE for s in sentences(text) if _is_latin(s)),
-            "too hard": self.anchor and _is_latin(text) and reading_grade(text) > ANCHOR_GRADE,
+            "rambles": self.own_talk and any(len(s.split()) > LONGEST_SENTENCE for s in sentences(text)),
+            "too hard": self.anchor and reading_grade(text) > ANCHOR_GRADE and not is_foreign(text),
             "no answer": self.answers and bool(re.search(r"[?？؟]", "".join(sentences(text)[:1]))),
             "a stock question": self.own_talk and bool(_STOCK_QUESTION.search(text)),
             "same opening": self.own_talk and any(words(e)[:OPENING_WORDS] == opening for e in self.earlier),
@@ -69,14 +69,9 @@ def badness(faults: Sequence[str]) -> float:
 
 
 def reading_grade(text: str) -> float:
-    """Flesch-Kincaid, with syllables counted by groups of vowels."""
+    """Flesch-Kincaid, for English, with syllables counted by groups of vowels."""
     found = words(text) or [""]
     syllables = sum(
         max(len(re.findall(r"[aeiouy]+", re.sub(r"(?<=[^l])e[sd]?$", "", word))), 1) for word in found
     )
     return 0.39 * len(found) / max(len(sentences(text.strip())), 1) + 11.8 * syllables / len(found) - 15.59
-
-
-def _is_latin(text: str) -> bool:
-    """The formula is for English; accents and other scripts are a cheap sign of something else."""
-    return all(letter.isascii() for letter in text if letter.isalpha())

@@ -65,11 +65,6 @@ class Sent:
                 return post.id
         return None
 
-    async def has_notice(
-        self, channel: Channel, text: str, files: Sequence[str], reply_to: Post | None
-    ) -> bool:
-        return await self.find_notice(channel, text, files, reply_to) is not None
-
     async def find_notice(
         self, channel: Channel, text: str, files: Sequence[str], reply_to: Post | None
     ) -> int | None:
