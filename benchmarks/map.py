@@ -52,7 +52,8 @@ def motions(options):
     for row in rows(options.arguments):
         found[row["motion"]].append(row)
     return {
-        each: random.Random(0).sample(found[each], 50) for each in sorted(found)[options.set != "tuning" :: 2]
+        each: random.Random(0).sample(found[each], min(options.size, len(found[each])))
+        for each in sorted(found)[options.set != "tuning" :: 2]
     }
 
 
@@ -107,7 +108,9 @@ def undecided(options, name):
     """Help chat and lists of arguments, in which no group settles anything."""
     logs = [log for log in rows(options.irc) if (log["split"] == "dev") != (name == "tuning")]
     yield from (log["turns"][:IRC_TURNS] for log in logs[:10])
-    for made in motions(argparse.Namespace(arguments=options.arguments, set=name)).values():
+    for made in motions(
+        argparse.Namespace(arguments=options.arguments, set=name, size=options.size)
+    ).values():
         yield [{"speaker": f"p{number}", **each} for number, each in enumerate(made)]
 
 
@@ -214,6 +217,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="+", choices=list(parts))
     parser.add_argument("--set", default="held_out", choices=("tuning", "held_out"))
     parser.add_argument("--arguments", type=Path)
+    parser.add_argument("--size", type=int, default=50, help="Arguments in a debate.")
     parser.add_argument("--irc", type=Path)
     parser.add_argument("--fit", action="store_true")
     options = parser.parse_args()

@@ -23,6 +23,11 @@ _in_use = threading.Lock()
 class Judge:
     name: str = DEFAULT
 
+    def is_ready(self) -> bool:
+        """Loads the model, if it can be had."""
+        with _in_use:
+            return bool(_load(self.name))
+
     def support(self, texts: Sequence[str], claim: str) -> Floats | None:
         """For each text, the log-odds that it bears the claim out rather than denies it.
 
@@ -41,10 +46,12 @@ DEFAULT_JUDGE = Judge()
 
 @functools.cache
 def _load(name: str) -> Any:
+    import torch
     from sentence_transformers import CrossEncoder
 
-    # Half precision, in which some are saved, is many times slower on a processor.
-    load = functools.partial(CrossEncoder, name, max_length=TOKENS, model_kwargs={"dtype": "float32"})
+    # Half precision is twice as fast on a processor that has it, and many times slower on one that has not.
+    dtype = "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"
+    load = functools.partial(CrossEncoder, name, max_length=TOKENS, model_kwargs={"dtype": dtype})
     try:
         return from_disk_or_hub(load, f"{name}, which tells the sides of a debate")
     except NotLoaded as error:

@@ -70,8 +70,7 @@ def of_views(talk: Talk, motion: Motion) -> list[Point]:
 
 def _groups(talk: Talk, motion: Motion, rows: Indices, leanings: Floats) -> list[list[int]]:
     """In each, the turns that would show it best come first."""
-    # Every turn is about the question, so that direction tells no two points apart.
-    vectors = unit(talk.vectors[rows] - np.outer(talk.vectors[rows] @ motion.vector, motion.vector))
+    vectors = motion.apart(talk.vectors[rows])
     labels = _grouped(vectors, [stems(talk.turns[row].text) - stems(motion.text) for row in rows.tolist()])
     # A persona's first turn states its view, and later ones lean on the talk.
     plain = 0.03 * np.minimum(abs(leanings[rows]), 8) - 0.15 * rows / len(talk.turns)

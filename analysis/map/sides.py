@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.digest.quotes import Quote, quotable, quote
+from analysis.map.estimating import estimated
 from analysis.map.judge import Judge
 from analysis.map.quoting import best_words
-from analysis.series import Floats, spread
+from analysis.series import Floats, unit
 from analysis.talk import Talk
 from analysis.turns import Case
 
-MOST_JUDGED = 300  # Turns. Each of the others takes the side of the judged turns that it is most like.
 ON_THE_MOTION, NEAR_IT = 0.25, 0.12  # Cosines.
 FEWEST_WORDS = 3
 # In log-odds.
@@ -42,6 +42,10 @@ class Motion:
     vector: Floats
     is_first_turn: bool = True
     case: Case | None = None
+
+    def apart(self, vectors: Floats) -> Floats:
+        """Without the motion's direction. Every turn is about it, so it tells no two points apart."""
+        return unit(vectors - np.outer(vectors @ self.vector, self.vector))
 
 
 @dataclass(frozen=True)
@@ -92,15 +96,13 @@ def leanings(talk: Talk, motion: Motion, judge: Judge | None) -> Floats:
         2, share * min(len(dealt), 100)
     ):
         return dealt
-    rows = np.flatnonzero(argues)
-    judged = np.array(sorted(rows[spread(len(rows), MOST_JUDGED)], key=lambda row: len(talk.turns[row].text)))
-    if (support := judge.support([talk.turns[row].text for row in judged], claim)) is None:
+    if not judge.is_ready():
         return dealt
-    found = np.zeros(len(dealt))
-    known = talk.vectors[judged]
-    for row in np.setdiff1d(rows, judged):
-        found[row] = np.median(support[np.argsort(known @ talk.vectors[row])[-3:]]) + DOUBT
-    found[judged] = support + DOUBT
+    rows, found = np.flatnonzero(argues), np.zeros(len(dealt))
+    found[rows] = estimated(
+        motion.apart(talk.vectors[rows]),
+        lambda some: np.asarray(judge.support([talk.turns[row].text for row in rows[some]], claim)) + DOUBT,
+    )
     # A persona may fail to argue its side, and the judge may misread it. Then nobody can be sure.
     at_odds = found * np.sign(dealt) < -AT_ODDS
     found += dealt

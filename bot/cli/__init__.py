@@ -81,7 +81,9 @@ def _global_options(
 def main() -> None:
     # PyTorch's threads spin while they wait, which on a busy machine makes it tens of times slower.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    # At exit Python would search PyTorch's million objects for garbage, several times over.
+    # The libraries make a million objects as they load, which Python would keep searching for garbage.
+    gc.set_threshold(100_000)
+    # At exit Python would search them again, several times over.
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Whatever the locale: names, paths and talk come in any script.

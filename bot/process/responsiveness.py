@@ -18,6 +18,7 @@ def prepare() -> None:
     # A full collection would otherwise walk the objects of PyTorch and Matplotlib.
     importlib.import_module("analysis.digest.chart")
     gc.freeze()
+    gc.set_threshold(700)  # The default again, now that loading is over: small collections are short.
     # After each socket call the event loop waits this long for a thread that is drawing a chart.
     sys.setswitchinterval(0.0002)
 
