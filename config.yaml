@@ -82,7 +82,7 @@ room:
   # settle_seconds: 4.0
   ## How long the circle waits when it has asked the people something.
   # answer_seconds: 30.0
-  ## How long each poll of a vote stays open.
+  ## How long the polls around a debate stay open.
   # vote_seconds: 90.0
   ## The length of a reply. Unset: it follows model.reply_tokens.
   # reply_words:

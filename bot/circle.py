@@ -14,12 +14,12 @@ from bot.conversation.coordinator import Coordinator
 from bot.conversation.outbox import Outbox
 from bot.conversation.write.chores import warm_up
 from bot.council.chat import RoomCouncils
-from bot.decisions.votes import Votes
 from bot.locale import later, say
 from bot.reports import Reports
 from bot.rooms.base import Room, ids_of
 from bot.services import Services
 from bot.tasks import Backoff
+from bot.votes.holding import Votes
 from personas import Persona
 from storage import Message, RoomRecord
 
@@ -174,12 +174,15 @@ class Circle:
             if before.enabled and not after.enabled:
                 await self.councils.stop(after.id)
                 await coordinator.end()
+                self.votes.take_up(coordinator)
         for thread in await self._threads_of(after.id):
             await self.update_room(thread)
 
     async def words_changed(self, room: str, lost: Sequence[Message]) -> None:
         """Other rooms may have read them, or lost something that was made from them."""
         await self._reread({each.room for each in lost}, but=room)
+        for coordinator in filter(None, map(self.joined, {each.room for each in lost})):
+            self.votes.take_up(coordinator)
         for each in lost:
             home = self.joined(each.room) if each.source in LOST_SETTINGS else None
             if home and home.record.enabled and not await self.store.messages.get(each.id):
@@ -269,6 +272,8 @@ class Circle:
         for post in posts:
             for sent in await self.store.sent.at(place, post):
                 await self.councils.post_deleted(self.store, sent)
+                if coordinator := self.joined(sent.room):
+                    await self.votes.post_deleted(coordinator, sent)
                 await self.store.sent.remove([sent])
 
     async def forget(self, author: str, asked_at: datetime | None = None) -> int:

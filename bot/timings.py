@@ -11,6 +11,7 @@ class Timings:
     excuse: float = 60  # After the store has taken nothing for this long, whoever waits is told.
     finishing: float = 2  # A send that takes longer is waiting for a rate limit or an outage.
     look_for_edits: float = 0.5  # To the config and the personas' files.
+    look_at_votes: float = 0.5  # For a poll's time to be up, or its debate to end.
     discord_sweep: float = 300  # Every channel is read again once in this time.
     matrix_key: float = 5  # For the key of an encrypted message.
     matrix_command: float = 5  # For a command, before the room's next event is read.

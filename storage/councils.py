@@ -85,6 +85,10 @@ class Councils:
         condition = "room = ? AND in_chat = ? AND NOT announced ORDER BY councils.id"
         return await self._select(condition, room, in_chat)
 
+    async def answered_between(self, room: str, since: datetime, until: datetime) -> list[CouncilRecord]:
+        condition = "+room = ? AND report NOT NULL AND ended_at >= ? AND ended_at < ? ORDER BY councils.id"
+        return await self._select(condition, room, timestamp(since), timestamp(until))
+
     async def in_thread(self, thread: str) -> CouncilRecord | None:
         return next(iter(await self._select("thread = ?", thread)), None)
 

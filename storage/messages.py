@@ -86,6 +86,9 @@ class Messages:
             datetime.fromisoformat(time) if (time := await self._database.value(sql, author, room)) else None
         )
 
+    async def has_persona_turn(self, dialogue: int) -> bool:
+        return bool(await self._select("dialogue = ? AND kind = 'persona' LIMIT 1", dialogue))
+
     async def people_joined(self, dialogue: int) -> bool:
         sql = "SELECT 1 FROM messages WHERE dialogue = ? AND kind = 'human' AND turn > 1"
         return bool(await self._database.row(sql, dialogue))

@@ -19,6 +19,8 @@ Source = Literal[
     "unread",
     "brief",
     "queued",
+    "motion",  # Of a poll that has no debate.
+    "decision",
     "asked",  # A queued question that an earlier release asked.
 ]
 SETTINGS = ("brief", "queued")  # These sources follow an edit, and outlast the retention limit.

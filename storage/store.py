@@ -9,6 +9,7 @@ from storage.added_personas import Personas
 from storage.analyses import Analyses
 from storage.councils import Councils
 from storage.database import Database
+from storage.decisions import Decisions
 from storage.dialogues import Dialogues
 from storage.generations import Generations
 from storage.ledgers import Ledgers
@@ -42,6 +43,7 @@ class Store:
         self.shared = Shared(database)
         self.personas = Personas(database)
         self.votes = Votes(database)
+        self.decisions = Decisions(database)
 
     @classmethod
     @asynccontextmanager

@@ -20,6 +20,15 @@ class Past:
     periods: int  # How many of the days had talk; for a weekly digest, 1.
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """A recorded decision, a vote or a council's advice, as one line of Markdown."""
+
+    label: str
+    text: str
+    sources: Sequence[int]  # The ids of the messages that it quotes.
+
+
 @dataclass(frozen=True, eq=False)
 class Digest:
     title: str
@@ -32,6 +41,7 @@ class Digest:
     weekly: bool = False
     translations: Mapping[str, str] = field(default_factory=dict)  # Of the note's labels.
     made_from: Sequence[int] = ()  # The ids of its messages.
+    outcomes: Sequence[Outcome] = ()
 
     def say(self, label: str, **values: object) -> str:
         return self.translations.get(label, label).format(**values)
@@ -58,5 +68,6 @@ class Digest:
             "people_share": dict(self.shares).get(None, 0.0),
             "tokens": self.tokens and {"read": self.tokens[0], "written": self.tokens[1]},
             "previous_seven_days": self.past and asdict(self.past),
+            "outcomes": [{"label": each.label, "markdown": each.text} for each in self.outcomes],
             "dialogues": [story.to_json() for story in self.stories],
         }

@@ -2,8 +2,9 @@
 
 from analysis.basins.names import MEANINGS
 
+OUTCOMES = ("Decided", "Vote", "A council's advice")
 LABELS = (
-    "Decided",
+    *OUTCOMES,
     "Asked",
     "Opened with",
     "Carried over",
@@ -15,11 +16,6 @@ LABELS = (
     "Talked about",
     "Left open",
     "Also",
-    "Vote before",
-    "Vote after",
-    "yes",
-    "no",
-    "unsure",
     "a member",
     "People",
     "1 turn",

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from analysis.digest.contents import Digest
+from analysis.digest.contents import Digest, Outcome
+from analysis.digest.labels import OUTCOMES
 from analysis.digest.markup import linked, plain, quoted
 from analysis.digest.quotes import Quote, shorten
 from analysis.digest.story import Story
 from analysis.map.points import Point
 
 SIDES = {1: "In favour", -1: "Against"}
-ANSWERS = ("yes", "no", "unsure")
 
 
 def side_name(digest: Digest, story: Story, side: int, most: int = 80) -> str:
@@ -25,12 +25,16 @@ class Mapping:
     most: int  # The longest quotation.
     entries: int  # In a list.
 
-    def decisions(self, stories: Sequence[Story]) -> str:
-        """They are the last thing to be left out."""
-        found = [each for story in stories for each in story.map.decisions]
-        return self._list(
-            "Decided", [self._said(each, max(self.most, 120)) for each in found], 2 * self.entries + 2
-        )
+    def outcomes(self, stories: Sequence[Story], recorded: Sequence[Outcome] = ()) -> list[str]:
+        """What was decided, voted on and advised. Decisions are the last thing to be left out."""
+        lines = {label: [each.text for each in recorded if each.label == label] for label in OUTCOMES}
+        for each in (stated for story in stories for stated in story.map.decisions):
+            quotes = filter(None, [each.words, each.count])
+            lines["Decided"].append(" ".join(self._said(quote, max(self.most, 160)) for quote in quotes))
+        return [
+            self._list(label, own, 2 * self.entries + 2 if label == "Decided" else self.entries)
+            for label, own in lines.items()
+        ]
 
     def open_questions(self, stories: Sequence[Story]) -> str:
         return self._list(
@@ -70,16 +74,6 @@ class Mapping:
         moves = [f"{self._said(each.quote)} → {say(SIDES[each.side])}" for each in drawn.stands if each.moved]
         yield self._list("Changed sides", moves)
         yield self._list("Granted", [self._said(each) for each in drawn.granted])
-        yield self.vote(story)
-
-    def vote(self, story: Story) -> str:
-        say = self.digest.say
-        return "\n".join(
-            f"**{say(label)}:** "
-            + ", ".join(f"{say(answer)} {n}" for answer, n in zip(ANSWERS, totals, strict=True))
-            for label, totals in zip(("Vote before", "Vote after"), story.votes, strict=False)
-            if any(totals)
-        )
 
     def turns(self, count: int) -> str:
         return (

@@ -40,7 +40,7 @@ def _parts(mapping: Mapping) -> list[str]:
     )
     parts = [
         f"**{plain(shorten(digest.title, 120))}**",
-        mapping.decisions(digest.stories),
+        *mapping.outcomes(digest.stories, digest.outcomes),
         *mapping.story(digest.main),
         _other_dialogues(mapping, others),
         mapping.open_questions([digest.main, *others]),
@@ -63,7 +63,6 @@ def _other_dialogues(mapping: Mapping, longest_first: list[Story]) -> str:
             time,
             quoted(about, mapping.most // 2 + 20) if about else "",
             f"({size})",
-            mapping.vote(story).replace("\n", " "),
         ]
         lines.append(f"- {' '.join(filter(None, words))}")
     if more := len(longest_first) - len(shown):

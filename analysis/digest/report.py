@@ -26,6 +26,7 @@ def write_report(digest: Digest) -> str:
     parts = [
         f"# {plain(digest.title)}",
         f"{counted(tally.dialogues, 'dialogue')}, {counted(tally.turns, 'turn')}.",
+        *Mapping(digest, LONGEST, len(digest.outcomes)).outcomes([], digest.outcomes),
         sentences.shares(digest),
         sentences.figures(digest),
         sentences.comparison(digest, digest.past) if digest.past else "",
@@ -37,7 +38,7 @@ def write_report(digest: Digest) -> str:
         heading = f"## Dialogue {number}: {time}{counted(story.turns, 'turn')}"
         if story in full:
             mapping = Mapping(digest, LONGEST, POINTS)
-            parts += [heading, mapping.decisions([story]), *mapping.story(story), *_story(story)]
+            parts += [heading, *mapping.outcomes([story]), *mapping.story(story), *_story(story)]
         elif story in brief:
             opening = quoted(story.opening, 100) if story.opening else ""
             parts += [heading, f"{opening} {sentences.pattern(story)}".strip()]

@@ -49,7 +49,6 @@ class Story:
     links: dict[int, str]  # To the turns behind basin labels.
     path: Path
     map: Map = field(default_factory=Map)
-    votes: Sequence[Sequence[int]] = ()  # Before, then after: yes, no and unsure.
     personas: Sequence[str | None] = ()  # Who spoke each turn. People are None.
 
     @property
@@ -75,7 +74,6 @@ class Story:
             "disagreement": self.disagreement and asdict(self.disagreement),
             "open_questions": [asdict(question) for question in self.open_questions],
             "injections": [asdict(steering) | {"outcome": steering.outcome} for steering in self.steerings],
-            "votes": dict(zip(("before", "after"), self.votes, strict=False)),
             **self.map.to_json(),
         } | self.analysis.to_json()
 
@@ -107,7 +105,7 @@ def tell(
     motion = (
         None if vector is None or opening_erased else Motion(opening.text, vector, not earlier_opening, case)
     )
-    drawn = draw_map(talk, motion, judge, model)
+    drawn = draw_map(talk, motion, judge)
     return Story(
         analysis=analysis,
         began=began,

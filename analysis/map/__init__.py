@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis.digest.quotes import Quote
 from analysis.map import outcomes, points, recorded, sides, threads
-from analysis.map.decisions import decided
+from analysis.map.decisions import Stated, decided
 from analysis.map.judge import Judge
 from analysis.map.points import Point
 from analysis.map.sides import Motion, Stand
@@ -18,7 +18,7 @@ class Map:
     points: list[Point] = field(default_factory=list)  # Or, in talk that is no debate, its conversations.
     stands: list[Stand] = field(default_factory=list)
     granted: list[Quote] = field(default_factory=list)
-    decisions: list[Quote] = field(default_factory=list)
+    decisions: list[Stated] = field(default_factory=list)
     answers: tuple[str, ...] = ()  # What the sides are called, if it is not "in favour" and "against".
 
     @property
@@ -30,16 +30,18 @@ class Map:
 
     def quotes(self) -> list[Quote]:
         held = [quote for point in self.points for quote in (point.quote, point.outcome)]
-        return list(
-            filter(None, [*held, *(each.quote for each in self.stands), *self.granted, *self.decisions])
-        )
+        held += [quote for each in self.decisions for quote in (each.words, each.count)]
+        return list(filter(None, [*held, *(each.quote for each in self.stands), *self.granted]))
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if key != "sides"}
+        found = {key: value for key, value in asdict(self).items() if key != "sides"}
+        return found | {
+            "decisions": [each["words"] | {"count": each["count"]} for each in found["decisions"]]
+        }
 
 
-def draw_map(talk: Talk, motion: Motion | None, judge: Judge | None, model: str | None) -> Map:
-    decisions = decided(talk, model)
+def draw_map(talk: Talk, motion: Motion | None, judge: Judge | None) -> Map:
+    decisions = decided(talk.turns)
     leanings = sides.leanings(talk, motion, judge) if motion else None
     if motion and motion.case and leanings is not None and any(turn.job for turn in talk.turns):
         members = leanings * [not turn.persona for turn in talk.turns]

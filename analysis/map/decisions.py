@@ -1,97 +1,191 @@
-"""Lines in which people settle something. Two logistic models read a line, and then its place in the talk.
+"""Finds the lines that state a group's decision outright, by their wording alone.
 
-`python -m benchmarks.map decisions --fit` writes its weights. It would rather miss one than invent one.
+Only a few set forms count. A decision that is merely implied ("Thai it is") cannot be told from one person's
+wish, so it is left for a host to record.
 """
 
-import functools
-import json
 import re
-from itertools import pairwise
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
 
-import numpy as np
+from analysis.digest.quotes import Quote, lines, quotable, quote
+from analysis.map.quoting import READ, matter_of
+from analysis.turns import Turn
 
-from analysis.digest.quotes import Quote, lines, quote
-from analysis.fitted import FOLDER
-from analysis.map.quoting import unaddressed
-from analysis.series import Floats
-from analysis.talk import Talk
-
-WEIGHTS = FOLDER / "decisions.json"
-FITTED_FOR = "all-mpnet-base-v2"
-LONGEST = 400  # Characters. A longer turn is an argument or a document.
-SAME_MATTER = 0.5  # A cosine. Of two such decisions the later one stands.
-NEARBY = 40
-AROUND = 15  # Turns.
-PLACE = (
-    "(the line)",
-    "(its matter came up)",
-    "(its matter goes on)",
-    "(assent before)",
-    "(length)",
-    "(bias)",
+LOOKS_BACK = 60  # Turns.
+COUNT_WITHIN = 2  # Turns before a decision.
+# Every form below holds one of these, so a store can find the candidates itself.
+CUES = (
+    *("decid", "décid", "decis", "agreed", "resolved", "settled", "vote", "carrie", "pass", "approv"),
+    *("adopt", "reject", "defeat", "fail", "accepted", "acord", "aprob", "beschl"),
+    *("poll", "ballot", "result", "consensus"),
 )
 
-_ASSENT = re.compile(
-    r"(?i)\W*(?:\+1|👍|ok|yes|yep|yeah|aye|agree|great|good|fine|perfect|works|deal|lovely|thank|sold|second|approve|same|love|sure)"
+_WHEN = r"(?:last night|tonight|today|yesterday|this (?:morning|afternoon|evening|week)|on \w+day)"
+_AT_A_MEETING = (
+    r"(?:after|at|in|on|following|from|by) (?:[\w'’]+ ){0,4}?"
+    rf"(?:meeting|vote|poll|ballot|agm|egm|call|discussion|debate|hands|session|retro)(?: {_WHEN})?"
 )
-_UNSETTLED = re.compile(
-    r"(?i)(?:n['’]?t|\bnot|\bnothing\S*)(?: \w+){0,2} (?:decided|agreed|settled|official|final)|"
-    r"^\W*(?:if|maybe|what if)\b|\?\W*$"
+_SCORE = r"(?:by )?(?:\d+ ?(?:votes )?(?:to|-|–) ?\d+|unanimously)"
+_LEAD_IN = re.compile(
+    r"(?i)(?:\d+[.)] |@\w+|[\W_]|(?:ok(?:ay)?|right|so|then|well|good|great|fine|alright|and|also|finally|"
+    r"all|folks|everyone(?=[,:!])|hi|fyi|update|news|(?:\w+ ){0,2}(?:result|outcome)s?(?=:)|minutes|minuted|"
+    r"summary|recap|"
+    rf"main thing|for the (?:record|minutes)|(?:just )?to (?:confirm|sum up|recap)|{_WHEN}|"
+    rf"{_AT_A_MEETING})\b)*+"
+)
+_BODY = (
+    r"(?:our \w+ |our |the )?(?:committee|board|meeting|agm|assembly|members|membership|trustees|group|team|"
+    r"club|co-?op|mods|mod team|moderators|admins|maintainers|"
+    r"residents|tenants|officers|organi[sz]ers|stewards|crew|pta|branch|society|association|"
+    r"collective|guild|choir|band|exec|parents|volunteers|staff|directors|house)"
+)
+_GROUP = rf"(?:we|everyone|everybody|{_BODY})"
+_HAS = r"(?:['’]?ve|['’]re|['’]s| have| has| are)?(?: (?:all|just|now|finally|formally|unanimously|also))*"
+_MOTION = r"(?:the |our |\w+['’]s )?(?:motion|proposal|resolution|amendment)(?: \d+| (?:to|on|for) .+?)?"
+_FROM = (
+    r"(?:from|as of|starting) (?:now|\d+|next|today|tomorrow|\w+day|\w+(?:uary|ber)|march|april|may|june|"
+    r"july|"
+    r"august)"
+)
+# People agree with an opinion as often as on a deed, so some forms must go on to say what will be done.
+_WILL = (
+    r"(?:to|we(?:['’]ll| will)|we(?:['’]re| are) \w+ing|no more|"
+    rf".{{1,60}}\b(?:will|may|must|be \w+[dn]|{_FROM}))\b"
+)
+_A_DEED = rf"(?=[*_ ]*(?:that )?(?:{_WILL}|we (?!are|were|have|had|all|hate|love|need)))"
+_NO_OPINION = (
+    rf"(?:{_A_DEED}|(?!.*(?:['’](?:s|re)|\b(?:is|are|was|were|has|had|its|would|can|too|very|really|so|more|"
+    r"less|much|needs?|\w+er than|seems?|looks?|sounds?|feels?|matters?|sucks?|idea|point|with \w+\W*$))\b)"
+    r"(?=\W*(?:$|\w+\W+\w+\W+\w)))"
+)
+_FORMS = (
+    r"(?:decided|(?:final |group |committee |board )?decision(?: made| taken)?|decidido|acordado|décidé|"
+    r"beschlossen|beschluss|carried)(?: \(.{1,40}\))?[*_ ]*(?::|[—–]|- )",
+    r"decision made[,.!]",
+    rf"(?:decided|agreed|resolved|settled)(?: {_SCORE}| {_AT_A_MEETING})[*_ ]*:",
+    rf"(?:agreed[*_ ]*:|resolved[*_ ]*:? that|consensus reached[:,.]){_NO_OPINION}",
+    rf"(?:the )?(?:vote|poll|ballot|result)s?(?:['’]s| is| are| has)? (?:in|closed)(?:[,:] {_SCORE})?[:,.!]"
+    rf"(?: so)?{_A_DEED}",
+    rf"(?:(?:resolved|settled)[*_ ]*:|agreed then,){_A_DEED}",
+    rf"we(?:['’]ve| have)(?: all)? agreed (?=no |that ){_NO_OPINION}",
+    rf"{_GROUP}(?: met (?:[\w'’]+ ){{0,4}}and)?{_HAS} (?:agreed|resolved|voted)(?: {_WHEN})?(?: {_SCORE})?"
+    rf"(?::| (?:not )?to\b| on (?!that|this|one|how)| against\b| in favou?r of\b|{_A_DEED})",
+    rf"(?:{_BODY}{_HAS}|we(?:['’]ve| have)? all|(?P<anyone>we{_HAS}))(?: met (?:[\w'’]+ ){{0,4}}and)? "
+    rf"(?:decided(?: {_WHEN})?(?: {_SCORE})?(?::| (?:not )?to\b| on\b| against\b|{_A_DEED}|"
+    rf" that{_NO_OPINION})|settled on\b)",
+    rf"{_BODY}{_HAS} (?:approved|rejected|adopted)(?= (?:the|an?) )",
+    rf"{_MOTION}(?: is| was| has| has been)? (?:carrie[ds]|passe[ds]|approved|adopted|accepted|rejected|"
+    rf"defeated|fail(?:s|ed))(?= {_SCORE}| with \w+ (?:abst|vote|for|against)|[,.:!]| [-–—(]|$)",
+    rf"(?:carried|(?:the )?vote (?:passed|carried)) {_SCORE}",
+    r"it(?: was| is| has been|['’]s been) (?:\w+ly |also |further )?(?:decided|agreed|resolved)"
+    rf"(?: {_AT_A_MEETING})?(?: not to\b|{_A_DEED}| that{_NO_OPINION})",
+    rf"(?:it|that)(?:['’]?s| is) (?:decided|settled|agreed)(?: then)?(?::|(?:[,.!]| [-–—]){_NO_OPINION})",
+    r"(?:the|our) (?:final |(?:committee|board|group|meeting)['’]s )?decision(?::| is(?::| (?:not )?to\b|"
+    r" that\b))",
+    r"(?:hemos|se ha) (?:decidido|acordado)\b|queda aprobad[oa]\b",
+    r"wir haben beschlossen\b|(?:nous avons|on a) décidé\b",
+)
+_OPENS_SO = re.compile("|".join(_FORMS), re.IGNORECASE)
+_ENDS_SO = re.compile(
+    rf"(?i)[,.;] (?:(?:that |which )?(?:passed|carried) {_SCORE}|(?:as )?(?:agreed|decided) {_AT_A_MEETING}|"
+    rf"{_GROUP}{_HAS} voted(?: {_SCORE}| {_WHEN}))\W*$"
+)
+# In what is said to be decided.
+_DOUBT = re.compile(
+    r"(?i)\?|\b(?:i|im|my|me|should(?:n['’]?t)?|ought|maybe|perhaps|might|probably|imo|imho|apparently|"
+    r"supposedly|tb[dc]|pending|undecided|to (?:disagree|differ)|not to decide|nothing|none|"
+    r"(?:not|no decision) yet|(?:years?|months?|ages) ago|last (?:year|time)|back in|remember|and yet|so why|"
+    r"but (?:nobody|no one|someone|you|then|never)|and (?:look|regret\w*)|not \d|in (?:19\d\d|20[01]\d))\b"
+)
+# Anywhere in the message.
+_NOT_THE_GROUPS = re.compile(
+    r"(?i)\b(?:jk|j/k|lol|lmao|kidding|joking|(?:wife|husband|partner|\w+friend) and (?:i|me)|"
+    r"my (?:wife|husband|partner|\w+friend|kids|family|(?:old|last|other) \w+)|(?:at|where i) work|"
+    r"(?:draft|example|template|wording|rumou?r):|imagine|suppose|hypothetical\w*)(?!\w)|\s/s\b|[😂🤣😜🙃]"
+)
+_NO_DECISION = re.compile(r"(?i)\W*(?:needed|required|due|deferred|postponed|time|to be|still)\b")
+_A_TASK = re.compile(r"(?:^\W*|[,;] (?:and )?| and )(?!We\b)[A-Z]\w+ (?:will|to) \w+")
+_LISTED = re.compile(r"(?:[-*•]|\d+[.)])\s+")
+_COUNT = re.compile(
+    r"(?i)\b\d+ (?:votes )?(?:for|in favou?r|yes|ayes?)\b.{0,12}?\b\d+ (?:against|no|noes|nays?|opposed)\b|"
+    r"\b(?:for|in favou?r|yes):? \d+\b.{0,8}?\b(?:against|no):? \d+\b"
 )
 
 
-def terms(talk: Talk, row: int) -> set[str]:
-    """Its words, and its pairs of words."""
-    text = re.sub(r"\d+", "0", talk.turns[row].text.casefold().replace("'", "").replace("’", ""))
-    tokens = ["^", *re.findall(r"\w+|[.,:!?]", text), "$"]
-    return {*tokens[1:-1], *map(" ".join, pairwise(tokens))}
+@dataclass(frozen=True)
+class Stated:
+    words: Quote
+    count: Quote | None  # The show of hands that someone reported just before it.
 
 
-def may_decide(talk: Talk, row: int) -> bool:
-    turn = talk.turns[row]
-    is_a_statement = talk.wording.length[row] >= 3 and not _UNSETTLED.search(turn.text[:LONGEST])
-    return bool(
-        is_a_statement and not turn.persona and talk.wording.english[row] and len(turn.text) <= LONGEST
-    )
+def decided(turns: Sequence[Turn]) -> list[Stated]:
+    return [each for row in range(len(turns)) for each in stated_at(turns, row)]
 
 
-def place(talk: Talk, row: int) -> list[float]:
-    """A decision ends a matter that has come up, often after others have agreed."""
-    later = range(row + 1, min(row + AROUND, len(talk.turns)))
+def stated_at(turns: Sequence[Turn], row: int) -> list[Stated]:
+    turn = turns[row]
+    if turn.persona or not (found := list(_stated_in(turn.text[:READ]))):
+        return []
+    # A household says "we decided" too. The room's own decision is on something that was talked about in it.
+    before = turns[max(row - LOOKS_BACK, 0) : row]
+    last_other = max((at for at, each in enumerate(before) if each.speaker != turn.speaker), default=-1)
+    talked_about = {stem for each in before[: last_other + 1] for stem in matter_of(each.text)}
     return [
-        float(talk.cosines[row, : min(row, AROUND)].max(initial=0)),
-        max((float(talk.cosines[each, each - row - 1]) for each in later), default=0),
-        min(sum(bool(_ASSENT.match(turn.text)) for turn in talk.turns[max(row - 5, 0) : row]), 3),
-        float(np.log(talk.wording.length[row])),
+        Stated(quote(turn, words, row + 1), count_before(turns, row))
+        for words, by_anyone in found
+        if not by_anyone or last_other < 0 or matter_of(words) & talked_about
     ]
 
 
-def odds(talk: Talk, row: int, model: str | None) -> float:
-    weights, direction = _weights()
-    column = int(Path(model or "").name == FITTED_FOR and len(direction) == talk.vectors.shape[1])
-    line = sum(weights[term][column] for term in ("", *terms(talk, row)) if term in weights)
-    line += talk.vectors[row] @ direction if column else 0
-    return float(np.dot([line, *place(talk, row), 1], [weights[name][column] for name in PLACE]))
+def may_state(text: str) -> bool:
+    """Whether a message could hold a decision, whatever came before it."""
+    return any(_stated_in(text[:READ]))
 
 
-def decided(talk: Talk, model: str | None) -> list[Quote]:
-    rows = [row for row in range(len(talk.turns)) if may_decide(talk, row) and odds(talk, row, model) > 0]
-    standing = [
-        row
-        for at, row in enumerate(rows)
-        if not any(
-            talk.vectors[row] @ talk.vectors[later] > SAME_MATTER - 0.2 * (later - row <= 2)
-            for later in rows[at + 1 : at + NEARBY]
-        )
-    ]
-    said = ((row, next(iter(lines(talk.turns[row].text)), "")) for row in standing)
-    return [quote(talk.turns[row], unaddressed(talk, words), row + 1) for row, words in said if words]
+def count_before(turns: Sequence[Turn], row: int) -> Quote | None:
+    for earlier in range(row - 1, max(row - COUNT_WITHIN, 0) - 1, -1):
+        if may_state((turn := turns[earlier]).text):  # Any count before it was its own.
+            return None
+        for sentence in quotable(turn.text[:READ]):
+            if _COUNT.search(sentence) and "?" not in sentence and not turn.persona:
+                return quote(turn, sentence, earlier + 1)
+    return None
 
 
-@functools.cache
-def _weights() -> tuple[dict[str, list[float]], Floats]:
-    """For each term: its weight with words alone, and beside the meaning. The empty term is the bias."""
-    return json.loads(WEIGHTS.read_text(encoding="utf-8")), np.load(WEIGHTS.with_suffix(".npy")).astype(
-        np.float32
-    )
+def _stated_in(text: str) -> Iterator[tuple[str, bool]]:
+    """Each is an unbroken run of the text, and comes with whether its "we" might be anyone."""
+    if any(cue in text.lower() for cue in CUES) and not _NOT_THE_GROUPS.search(text):
+        said = lines(text)
+        for at, line in enumerate(said):
+            if _ENDS_SO.search(line) and _is_firm(line):
+                yield line, False
+            else:
+                yield from _opened_on(line, said[at + 1 :])
+
+
+def _opened_on(line: str, below: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    said, end = [each.strip() for each in quotable(line)], 0
+    for sentence, following in zip(said, [*said[1:], ""], strict=True):
+        begins = line.index(sentence, end)
+        end, lead_in = begins + len(sentence), _LEAD_IN.match(line, begins)
+        form = _OPENS_SO.match(line, lead_in.end()) if lead_in and not set(lead_in[0]) & set('"“«`') else None
+        if not form or not form.start() < form.end() <= end or _DOUBT.search(form[0]):
+            continue
+        matter, until = line[form.end() : end], end
+        if not re.search(r"[^\W\d]{2}", re.sub(_SCORE, "", matter)) and "?" not in matter:
+            if following:
+                matter, until = following, line.index(following, end) + len(following)
+            elif line.rstrip("*_").endswith(":"):
+                listed = [_LISTED.sub("", each, 1) for each in takewhile(_LISTED.match, below)] or below[:1]
+                yield from ((each, False) for each in listed if _is_firm(each))
+                continue
+            elif not re.search(r"\d| (?:to|on|for) \w+ \w", sentence):  # It says nothing.
+                continue
+        if _is_firm(matter):
+            yield line[begins:until], bool(form["anyone"]) and not re.search(_AT_A_MEETING, sentence, re.I)
+
+
+def _is_firm(matter: str) -> bool:
+    return not (_DOUBT.search(matter) or _NO_DECISION.match(matter) or len(_A_TASK.findall(matter)) > 1)

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Collection
 
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
 from analysis.digest.quotes import quotable
 from analysis.talk import Talk
 from analysis.topics import content_stems
+from storage.text.words import words as words_in
 
 READ = 2000  # Characters.
 
@@ -16,11 +19,21 @@ _REPORTS = re.compile(
 )
 _REACTS = re.compile(r"(?i)(?:not|sorry|yeah|yep|nope|oh|well|lol|you|thats|its|if|try|then)\b")
 _GIVES_A_REASON = re.compile(r"(?i)\b(?:because|since|so that|means|leads to)\b")
+_NO_MATTER = re.compile(
+    r"deci[ds]\w*|agreed?|settled|voted?|motion|proposal|carried|passed|approved|rejected|unanimous\w*|choose|"
+    r"shall|okay|yes|did|does|\w*'\w*"
+)
 _CALL = re.compile(r"@?(\w[\w.-]*)[:,]\s+(?=\S)|@(\w+)\s+(?=\S)")
 
 
 def stems(text: str) -> set[str]:
     return content_stems(re.findall(r"[^\W\d_]+", text[:READ].lower()))
+
+
+def matter_of(text: str) -> set[str]:
+    """The stems that say what a decision or a question is about. Short words count too: "van", "fee"."""
+    found = {word.removesuffix("'s") for word in words_in(text[:READ])} - ENGLISH_STOP_WORDS
+    return {word.removesuffix("s")[:4] for word in found if len(word) > 2 and not _NO_MATTER.fullmatch(word)}
 
 
 def best_words(talk: Talk, row: int) -> str:

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
+import regex
 from pydantic import ValidationError
 
 from bot import documents
@@ -48,10 +49,18 @@ _CARDS_AS_TEXT = (".json.txt", ".yaml.txt", ".yml.txt")  # Notepad adds the last
 
 TASK = """\
 Invent a member of a discussion group from this description, in its language: "{description}"
-If it gives no name, choose one that is none of these: {taken}.
+{naming}
 Write four lines, as in this example for "a ferry pilot who trusts only experience":
 Name: Marit
 {example}"""
+NAMING = "If it gives no name, choose one that is none of these: {taken}."
+
+_NAME = r"(?P<name>\p{Lu}[\p{L}'’.-]*(?: \p{Lu}[\p{L}'’.-]*){0,2})"
+_NAMED = regex.compile(
+    rf"^(?!(?:An?|The|Una?|Eine?|Une|Someone|Somebody) ){_NAME}(?:(?:,| is| es| ist| est) (?:an?|the|our|"
+    rf"who|una?|"
+    rf"el|la|eine?|une|le|\d+)\b|: | [-–—] )|\b(?:named|called|llamad[oa]|namens) {_NAME}"
+)
 
 log = logging.getLogger(__name__)
 
@@ -59,12 +68,19 @@ log = logging.getLogger(__name__)
 async def from_description(description: str, taken: Sequence[str], services: Services) -> Persona:
     if Guard(services.cast).sexualises(description):
         raise _unfit()
-    task = TASK.format(
-        description=" ".join(description.split())[:400], taken=", ".join(taken), example=EXAMPLE
-    )
+    name = named["name"].rstrip(".") if (named := _NAMED.search(description)) else None
+    if name and fold(name) in map(fold, taken):
+        raise DocumentError(say("The name {name} is taken. Choose another.", name=name))
+    naming = f"The name is {name}." if name else NAMING.format(taken=", ".join(taken))
+    task = TASK.format(description=" ".join(description.split())[:400], naming=naming, example=EXAMPLE)
     colour = COLOURS[zlib.crc32(description.encode()) % len(COLOURS)]
 
     def make(fields: dict[str, str]) -> Persona | None:
+        if name:  # A small model chooses its own all the same.
+            own = rf"\b{regex.escape(fields.get('name') or name)}\b"
+            is_part = fold(fields.get("name", "")) in fold(name)
+            fields = fields if is_part else {key: regex.sub(own, name, each) for key, each in fields.items()}
+            fields = fields | {"name": name}
         try:
             persona = Persona.model_validate(fields | {"colour": colour})
         except ValidationError:

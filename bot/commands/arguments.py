@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 from bot.commands.base import Call
 from bot.commands.table import Command, Parameter
-from bot.config.schema import MAX_TURNS
+from bot.config.schema import LONGEST_POLL, MAX_TURNS
 from bot.errors import Refusal
 from bot.locale import say
 from bot.rooms.markdown import plain
@@ -16,14 +17,29 @@ from storage.settings.spelling import suggest
 
 _GAP = re.compile(r"[\s,]*(?P<and>(?:and\b|&)\s*)?", re.IGNORECASE)
 _NAME_END = re.compile(r"(?<=[^\s,:])(?=[\s,:]|$|[.!?;…](?!\w)|(?P<owns>['’]s?(?!\w)))")
+_LASTING = (
+    r"(?:for )?(?P<count>\d{1,6}(?:\.\d+)?|an?|one) ?"
+    r"(?P<unit>s(?:ec(?:ond)?s?)?|m(?:in(?:ut[eo])?s?)?|h(?:ours?|rs?|oras?)?|d(?:ays?|[ií]as?)?|w(?:eeks?)?)"
+)
+# Only where it can be no part of the question, or of its last option.
+_ENDS_IN_A_DURATION = re.compile(
+    rf"(?i)(?:(?<=[?？])\s+\(?|(?:(?<=\.)\s+|\n|\s\()(?=for ))(?P<lasts>{_LASTING})[).]?\s*$"
+)
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def split(command: Command, rest: str, cast: Cast) -> tuple[dict[str, str], str]:
     """The arguments in what was typed after a command's name, and any words that are left over."""
-    arguments = {}
+    arguments, lasts = {}, ""
+    if any(each.kind == "duration" for each in command.parameters) and (
+        ending := _ENDS_IN_A_DURATION.search(rest)
+    ):
+        lasts, rest = ending["lasts"], rest[: ending.start()]
     for parameter in command.typed_parameters:
         is_persona = parameter.kind == "persona"
-        if parameter.kind == "text":
+        if parameter.kind == "duration":
+            value = lasts
+        elif parameter.kind == "text":
             value, rest = rest, ""
         elif is_persona and not parameter.required and _name_at(rest, 0, cast):
             names, rest = steered(rest, cast)
@@ -122,6 +138,8 @@ def _converted(parameter: Parameter, given: str, cast: Cast, other_names: Sequen
         raise Refusal(
             say("The number of turns must be a whole number from 1 to {max_turns}.", max_turns=MAX_TURNS)
         )
+    if parameter.kind == "duration":
+        return _duration(given)
     if parameter.choices:
         word = given.casefold().replace("-", "_")
         begun = [choice for choice in parameter.choices if choice.startswith(word)]
@@ -136,3 +154,11 @@ def _converted(parameter: Parameter, given: str, cast: Cast, other_names: Sequen
             )
         )
     return given
+
+
+def _duration(given: str) -> timedelta:
+    if found := re.fullmatch(_LASTING, given, re.IGNORECASE):
+        count = 1 if found["count"].isalpha() else float(found["count"])
+        if timedelta() < (lasts := timedelta(**{_UNITS[found["unit"][0].lower()]: count})) <= LONGEST_POLL:
+            return lasts
+    raise Refusal(say("Say how long as 10m, 12h or 3 days, up to {days} days.", days=LONGEST_POLL.days))

@@ -13,6 +13,7 @@ from bot.rooms.markdown import plain, shown
     featured=True,
     stores_words=True,
     reposts=True,
+    examples=(later("How should we spend the grant?"),),
 )
 async def convene(call: Call, task: str) -> Reply:
     record = await call.circle.councils.convene(call.coordinator, call.person, task, call.incoming(task))

@@ -12,6 +12,7 @@ from bot.rooms.markdown import plain, shown
 from personas import Persona
 from storage import Message
 from storage.text.markup import in_plain_sight
+from storage.votes import Vote
 
 
 @command(
@@ -23,9 +24,14 @@ from storage.text.markup import in_plain_sight
     stores_words=True,
     reposts=True,
     starts_talk=True,
+    examples=(later("Should our library stop charging late fees?"),),
 )
-async def provoke(
-    call: Call, question: str, *, with_vote: bool = False, queued: Message | None = None
+async def provoke(call: Call, question: str) -> Reply:
+    return await open_debate(call, question)
+
+
+async def open_debate(
+    call: Call, question: str, *, vote: Vote | None = None, queued: Message | None = None
 ) -> Reply:
     room, asked, name = call.coordinator, call.incoming(question or ""), plain(call.person.name)
     await room.require_fit(asked.text)
@@ -38,9 +44,7 @@ async def provoke(
     home = thread or room
     async with home.outbox.holding_turns():  # The question is shown before its first answer.
         around = room.room.surroundings if thread else None
-        message = await home.open_debate(
-            asked, around, with_vote=with_vote, queued=queued, is_counted=branches
-        )
+        message = await home.open_debate(asked, around, vote=vote, queued=queued, is_counted=branches)
         text = say("**{name} asks the circle:** {text}", name=name, text=shown(message.text))
         posts = await home.outbox.notify(Notice(text), for_seconds=60) if thread and not queued else []
         for post in posts[:1]:
@@ -55,22 +59,6 @@ async def provoke(
 
 
 @command(
-    "circle vote",
-    later("A debate, with a vote of the members before and after"),
-    Parameter("question", "A yes-or-no question"),
-    FILE,
-    stores_words=True,
-    reposts=True,
-    starts_talk=True,
-)
-async def vote(call: Call, question: str) -> Reply:
-    if not (polls := call.coordinator.room.polls):
-        raise Refusal(say("There are no polls here."))
-    polls.check()
-    return await provoke(call, question, with_vote=True)
-
-
-@command(
     "ask",
     later("Ask one persona"),
     PERSONA,
@@ -78,6 +66,7 @@ async def vote(call: Call, question: str) -> Reply:
     FILE,
     stores_words=True,
     reposts=True,
+    examples=(later("{persona} What would you change first?"),),
 )
 async def ask(call: Call, persona: Persona, text: str) -> Reply:
     asked = replace(call.incoming(f"@{persona.name} {text}"), mentions=(persona.name,))
@@ -102,6 +91,7 @@ async def ask(call: Call, persona: Persona, text: str) -> Reply:
     Parameter("text", "The note"),
     who="hosts",
     stores_words=True,
+    examples=(later("Think of those who work nights."), later("@{persona} Give an example.")),
 )
 async def inject(call: Call, persona: Persona | None, text: str) -> Reply:
     names = [persona.name] if persona else steered(text, call.cast)[0]
@@ -125,6 +115,7 @@ async def inject(call: Call, persona: Persona | None, text: str) -> Reply:
     starts_talk=True,
     button="Go on",
     reaction=Reaction("▶️", on="turn"),
+    examples=("4",),
 )
 async def go_on(call: Call, turns: int | None) -> Reply:
     about = await call.store.messages.by_post(call.coordinator.room.id, call.target) if call.target else None

@@ -21,6 +21,7 @@ LONGEST_BRIEF = 500  # Characters. Every turn reads it.
     Parameter("names", "Their names, or default", required=False),
     who="hosts",
     private=True,
+    examples=("{persona}", "default"),
 )
 async def cast(call: Call, names: str | None) -> Reply:
     room = await call.configured()
@@ -41,6 +42,7 @@ async def cast(call: Call, names: str | None) -> Reply:
     who="hosts",
     private=True,
     stores_words=True,
+    examples=(later("We are reading Solaris. No spoilers past chapter 6."),),
 )
 async def brief(call: Call, text: str | None) -> Reply:
     room = await call.configured()
@@ -82,7 +84,9 @@ async def brief(call: Call, text: str | None) -> Reply:
     Parameter("role", "Which", "word", required=False, choices=("users", "hosts")),
     Parameter("who", "Roles and people, or default", required=False),
     who="moderators",
+    needs=lambda room: not room.direct,
     private=True,
+    examples=("hosts @Committee",),
 )
 async def roles(call: Call, role: str | None, who: str | None) -> Reply:
     room = call.coordinator.room

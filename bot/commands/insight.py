@@ -69,7 +69,7 @@ async def personas(call: Call) -> Reply:
     return Reply("\n".join(lines))
 
 
-@command("journal", later("Read a persona's reflections"), PERSONA, private=True)
+@command("journal", later("Read a persona's reflections"), PERSONA, private=True, examples=("{persona}",))
 async def journal(call: Call, persona: Persona) -> Reply:
     name, zone = plain(persona.name), call.coordinator.settings.zone
     entries = await call.store.notes.journal(call.coordinator.room.id, persona.name, JOURNAL_ENTRIES)

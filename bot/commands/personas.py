@@ -29,6 +29,7 @@ MOST_ADDED = 30
     Parameter("file", "A character card or a persona file", "file", required=False),
     who="moderators",
     private=True,
+    examples=(later("Hilda, a cautious treasurer"),),
 )
 async def add(call: Call, description: str | None) -> Reply:
     if not (description or call.files):
@@ -77,6 +78,7 @@ async def welcome(call: Call, persona: Persona) -> Reply:
     Parameter("value", "Its new value", required=False),
     who="moderators",
     private=True,
+    examples=(later("Hilda lens What things cost over twenty years"),),
 )
 async def edit(call: Call, name: str, field: str | None, value: str | None) -> Reply:
     persona = await _added(call, name)
@@ -108,6 +110,7 @@ def written(before: dict[str, Any], changes: dict[str, str]) -> Persona:
     Parameter("name", "Which persona"),
     who="moderators",
     private=True,
+    examples=("Hilda",),
 )
 async def remove(call: Call, name: str) -> Reply:
     persona = await _added(call, name)

@@ -34,12 +34,6 @@ async def withdraw(call: Call) -> Reply:
     return Reply(say("{speaker}'s reply is withdrawn.", speaker=plain(turn.speaker)))
 
 
-@command("circle stop", later("Stop the debate that you asked for"), featured=True, unlimited=True)
-async def stop(call: Call) -> Reply:
-    await call.coordinator.stop(call.person)
-    return Reply(say("The circle rests. `{prefix}continue` goes on.", prefix=call.prefix))
-
-
 @command(
     "circle round",
     later("One line from everyone"),
@@ -47,6 +41,7 @@ async def stop(call: Call) -> Reply:
     featured=True,
     stores_words=True,
     reposts=True,
+    examples=(later("What is one thing that we should try?"),),
 )
 async def go_round(call: Call, text: str) -> Reply:
     message = await call.coordinator.go_round(call.incoming(text))
@@ -62,6 +57,7 @@ async def go_round(call: Call, text: str) -> Reply:
     stores_words=True,
     menu="Ask the circle",
     needs_message=True,
+    needs=lambda room: not room.direct,
     reaction=Reaction("⭕", on="anything"),
 )
 async def about(call: Call) -> Reply:

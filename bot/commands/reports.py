@@ -26,6 +26,7 @@ _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
     costly=True,
     button="Recap",
     reaction=Reaction("📝", on="turn"),
+    examples=("3h", "Monday"),
 )
 async def recap(call: Call, since: str | None) -> Reply:
     room, now = call.coordinator, call.circle.clock().astimezone(call.coordinator.settings.zone)
@@ -57,6 +58,7 @@ async def analyze(call: Call) -> Reply:
     Parameter("date", "today, yesterday or YYYY-MM-DD", "word", required=False),
     who="hosts",
     costly=True,
+    examples=("yesterday",),
 )
 async def digest(call: Call, date: str | None) -> Reply:
     room = call.coordinator
@@ -83,6 +85,7 @@ async def digest(call: Call, date: str | None) -> Reply:
     private=True,
     anywhere=True,
     costly=True,
+    examples=("csv",),
 )
 async def export(call: Call, format: exports.Format | None) -> Reply:
     store, dialogue, format = call.store, await _latest_dialogue(call), format or "chat"

@@ -66,14 +66,20 @@ async def _forum(call: Call) -> RoomRecord:
     )
 
 
-@command("mute", later("Silence one persona"), PERSONA, who="hosts")
+@command("mute", later("Silence one persona"), PERSONA, who="hosts", examples=("{persona}",))
 async def mute(call: Call, persona: Persona) -> Reply:
     room = await call.configured()
     await call.circle.update_room(room, muted=tuple(dict.fromkeys([*room.muted, persona.name])))
     return Reply(say("{name} is muted.", name=plain(persona.name)))
 
 
-@command("unmute", later("Let a persona speak again"), replace(PERSONA, or_muted=True), who="hosts")
+@command(
+    "unmute",
+    later("Let a persona speak again"),
+    replace(PERSONA, or_muted=True),
+    who="hosts",
+    examples=("{persona}",),
+)
 async def unmute(call: Call, persona: Persona | str) -> Reply:
     room, name = await call.configured(), persona if isinstance(persona, str) else persona.name
     await call.circle.update_room(room, muted=tuple(each for each in room.muted if fold(each) != fold(name)))
@@ -90,6 +96,7 @@ async def unmute(call: Call, persona: Persona | str) -> Reply:
     who="moderators",
     private=True,
     anywhere=True,
+    examples=("language es",),
 )
 async def settings(call: Call, setting: str | None, value: str | None) -> Reply:
     room = call.coordinator

@@ -26,7 +26,7 @@ async def run_typed(call: Call, line: str) -> Reply:
         return await run_command(call, COMMANDS["help"], {"name": name})
     with call.coordinator.in_its_language():
         if not (command := COMMANDS.get(name.casefold())):
-            return _mistyped(call, no_such_command(name, call.prefix))
+            return _mistyped(call, no_such_command(name, call))
         arguments, extra = split(command, rest.strip(), call.cast)
         if extra:
             usage = command.usage(call.prefix)
@@ -72,6 +72,10 @@ def _admitted(call: Call, command: Command) -> Call:
     room, is_allowed = call.coordinator, command.allows(call)
     if not (is_allowed and command.unlimited):
         room.allowance.admit_message(call.person.id)
+    if not command.needs(room.room):
+        raise Refusal(
+            say("`{prefix}{name}` is for rooms on Discord and Matrix.", prefix=call.prefix, name=command.name)
+        )
     if not is_allowed and command.who == "members":
         raise Refusal(say(KEPT_FOR_ROLES))
     if not is_allowed:

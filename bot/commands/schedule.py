@@ -64,6 +64,7 @@ class Schedule(BaseModel):
     who="hosts",
     private=True,
     stores_words=True,
+    examples=(later("Should we meet online in winter?"), "drop 1"),
 )
 async def queue(call: Call, question: str | None) -> Reply:
     queued = await call.store.shared.of_source("queued", call.coordinator.room.id)
@@ -95,6 +96,7 @@ async def queue(call: Call, question: str | None) -> Reply:
     Parameter("when", "Thursday 19:00, or off", required=False),
     who="hosts",
     private=True,
+    examples=("Thursday 19:00",),
 )
 async def schedule(call: Call, when: str | None) -> Reply:
     if when:

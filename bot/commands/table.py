@@ -8,6 +8,7 @@ from bot.commands.base import Call, Reply
 from bot.config import Config
 from bot.conversation import roles
 from bot.errors import SetupError
+from bot.rooms.base import Room
 from storage.settings.spelling import suggest
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Reply]])
@@ -25,12 +26,13 @@ class Parameter:
     """One argument of a command. The handler gets it by name, as None if it was not given.
 
     Typed on one line, a `text` takes the rest of it. A `name` and a `persona` take a persona's name, which
-    may have several words, and the others take one word. A `file` is not typed: it is in `Call.files`.
+    may have several words, and the others take one word. A `duration` follows a text's question mark. A
+    `file` is not typed: it is in `Call.files`.
     """
 
     name: str
     description: str
-    kind: Literal["text", "word", "name", "persona", "turns", "file"] = "text"
+    kind: Literal["text", "word", "name", "persona", "turns", "duration", "file"] = "text"
     required: bool = True
     choices: tuple[str, ...] = ()
     or_file: bool = False  # A file may stand in for it.
@@ -66,6 +68,8 @@ class Command:
     costly: bool = False  # It counts against the asker's limits, though it buys no turns.
     unlimited: bool = False  # It works for someone who is over a limit.
     never_late: bool = False  # It is carried out however long ago it was given.
+    examples: tuple[str, ...] = ()  # What may follow its name, for `help`. `{persona}` is one of the cast.
+    needs: Callable[[Room], bool] = lambda room: True  # Where this is false, it does not exist.
     menu: str | None = None  # Its label in the menu of a Discord message.
     needs_message: bool = False  # It is about a message, which a slash command cannot point at.
     button: str | None = None  # Its label under a debate's closing.

@@ -3,7 +3,7 @@
 import re
 import zoneinfo
 from collections.abc import Mapping
-from datetime import time
+from datetime import time, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -20,6 +20,7 @@ from personas.persona import BackendName, Lower, Mass, ModelChoice, Phrases, Ser
 from storage.settings.files import Section
 from storage.settings.spelling import suggest
 
+LONGEST_POLL = timedelta(days=32)  # Discord's limit.
 MAX_TURNS = 1000
 
 
@@ -194,7 +195,9 @@ class RoomSettings(Section):
     answer_seconds: float = Field(
         30, ge=0, le=3600, description="How long the circle waits when it has asked the people something."
     )
-    vote_seconds: float = Field(90, ge=0, le=3000, description="How long each poll of a vote stays open.")
+    vote_seconds: float = Field(
+        90, ge=0, le=LONGEST_POLL.total_seconds(), description="How long the polls around a debate stay open."
+    )
     reply_words: int | None = Field(
         None, ge=5, le=400, description="The length of a reply. Unset: it follows model.reply_tokens."
     )

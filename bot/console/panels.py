@@ -21,7 +21,8 @@ from bot.console.wire import Json, excerpt
 from bot.debate.ledger import Ledger
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.forces.state import Floats
-from bot.reports.editions import ORBIT_POINTS, as_turn
+from bot.reports.decisions import as_turn
+from bot.reports.editions import ORBIT_POINTS
 from bot.reports.vectors import vectors_of
 from storage import DialogueRecord, Message, Store
 from storage.browsing import NO_END

@@ -45,7 +45,7 @@ async def map_of(desk: Desk, dialogue: DialogueRecord) -> Json | None:
         "points": [point(each) for each in points[:MOST_POINTS]],
         "more": max(len(points) - MOST_POINTS, 0),
         "granted": [_quoted(each) for each in story.map.granted],
-        "decisions": [_quoted(each) for each in story.map.decisions],
+        "decisions": [_quoted(each.words) for each in story.map.decisions],
         "open_questions": [_quoted(each) for each in story.open_questions],
     }
 

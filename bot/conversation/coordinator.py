@@ -190,7 +190,7 @@ class Coordinator:
         asked: Incoming,
         around: Surroundings | None = None,
         *,
-        with_vote: bool = False,
+        vote: Vote | None = None,
         queued: Message | None = None,
         is_counted: bool = False,
     ) -> Message:
@@ -219,9 +219,9 @@ class Coordinator:
                     await state.budget.owe(message, addressed)
                     state.budget.provoked(person, len(addressed))
                     state.people.turned_to_circle(person.id)
-                    if with_vote:
-                        await state.store.votes.save(Vote(dialogue.id))
-                        self.wait_for_people(state.clock() + timedelta(seconds=state.settings.vote_seconds))
+                    if vote:  # Whoever holds it then says how long the debate waits.
+                        await state.store.votes.add(replace(vote, question=message.id, dialogue=dialogue.id))
+                        self.wait_for_people(state.clock() + timedelta(seconds=min(vote.seconds, 60)))
                     if queued:
                         await self._announce(message, queued)
                     if gathered.apology:
@@ -265,6 +265,14 @@ class Coordinator:
             message = await state.store.messages.add(message)
             await state.store.messages.mark_posted(message, [post] if post else [])
         return message
+
+    async def keep_pointed_at(self, asked: Incoming) -> Message | None:
+        """The message that a command is given on, as stored. None if it may not be read."""
+        context = self._intake.context
+        async with self._intake.in_order:
+            gathered = await context.gather(replace(asked, files=()), [], opens=False)
+            async with self.state.changing():
+                return (await context.keep(gathered, None)).target
 
     async def discard(self, setting: Message) -> None:
         """What `keep` stored has served."""

@@ -13,7 +13,6 @@ from bot.config.council import CouncilSettings
 from bot.conversation.write.passages import LENGTH, choose
 from bot.council import prompts
 from bot.council.prompts import Brief
-from bot.council.replies import shortened
 from bot.council.seating import Seats, seats_from
 from bot.council.tree import Tree, place
 from bot.drafting.drafts import Checked, DraftChecker
@@ -24,6 +23,7 @@ from bot.models.asking import Tally
 from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
 from bot.services import Services
+from bot.text.answers import shortened
 from bot.text.figures import Sources, amounts, asks_for_a_quantity
 from personas import Persona, Traits
 from storage.councils import CouncilRecord, CouncilReply, Step

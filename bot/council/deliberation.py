@@ -12,11 +12,11 @@ from typing import Protocol
 
 from bot.config.council import CouncilSettings
 from bot.council.prompts import SIGNAL_WORDS, Brief
-from bot.council.replies import final_answer, keeps, split_dissent
 from bot.council.seating import Seats
 from bot.council.similarity import Similarity, reverses
 from bot.council.tree import ROOT, Plan, Tree
 from bot.models.meter import BudgetSpent
+from bot.text.answers import final_answer, keeps, split_dissent
 from storage.councils import CouncilReply, Step, StopReason
 from storage.text.words import words
 

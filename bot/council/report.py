@@ -10,10 +10,10 @@ from bot.council import phases
 from bot.council.count import count_first_answers
 from bot.council.deliberation import Outcome, Record
 from bot.council.phases import Json
-from bot.council.replies import split_dissent
 from bot.council.seating import Seats
 from bot.council.similarity import Similarity, Thresholds, change, thresholds_for
 from bot.council.tree import ROOT, Plan, Tree
+from bot.text.answers import split_dissent
 from storage.councils import CouncilReply
 from storage.text.words import words
 

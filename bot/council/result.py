@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.council.phases import NOISE, Json
-from bot.council.replies import split_dissent
+from bot.text.answers import split_dissent
 from storage.councils import StopReason
 
 # Each stop reason in a word or two, and as the start of a sentence.

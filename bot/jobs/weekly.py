@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 from bot.circle import Circle
 from bot.commands import Call
-from bot.commands.dialogue import provoke
+from bot.commands.dialogue import open_debate
 from bot.commands.schedule import Schedule
 from bot.conversation.coordinator import Coordinator
 from bot.errors import Refusal, RoomError
@@ -62,7 +62,7 @@ async def _ask_if_due(circle: Circle, coordinator: Coordinator) -> None:
         schedule.asked_at = now  # First, so that a kill costs the week at worst, and never a question.
         await coordinator.update_setup(schedule=schedule.model_dump(mode="json"))
         try:
-            schedule.dialogue = (await provoke(call, question.text, queued=question)).opened
+            schedule.dialogue = (await open_debate(call, question.text, queued=question)).opened
         except (Refusal, RoomError, StoreError):
             await coordinator.update_setup(schedule=before)
             raise

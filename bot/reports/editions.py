@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -17,16 +17,18 @@ from analysis.digest.tally import tally
 from analysis.embeddings import Embedder
 from analysis.map.judge import DEFAULT_JUDGE, Judge
 from analysis.series import spread
-from analysis.turns import Case, Injection, Job, Turn
+from analysis.turns import Case, Injection, Job
 from bot.locale import ENGLISH, language
+from bot.reports.decisions import as_turn
+from bot.reports.outcomes import outcomes_between
 from bot.reports.vectors import vectors_of
 from personas import Cast
 from storage import Message, RoomRecord, Store
 from storage.analyses import Span
 from storage.redaction import redact
-from storage.text.markup import in_plain_sight, masked
+from storage.text.markup import in_plain_sight
 
-DAY = timedelta(days=1)
+DAY, NEVER = timedelta(days=1), datetime.max.replace(tzinfo=UTC)
 ORBIT_POINTS = 120
 
 
@@ -59,7 +61,7 @@ class Editions:
             days = f"{first.day} {first:%B} to {last.day} {last:%B %Y}"
         if language() != ENGLISH:
             days = " – ".join(format_date(day, "long", language()) for day in dict.fromkeys([first, last]))
-        digest = await self._digest(f"{room.name}, {days}", told)
+        digest = await self._digest(f"{room.name}, {days}", told, room.id, since, until)
         return replace(digest, past=await self._past(room, first, first != last, zone), weekly=first != last)
 
     async def of_span(
@@ -70,14 +72,19 @@ class Editions:
             told := [each for span in spans if (each := await self._tell(span.dialogue, zone, since, until))]
         ):
             return None
-        digest = await self._digest(f"{room.name}, {since.astimezone(zone):%Y-%m-%d %H:%M %Z} →", told)
+        digest = await self._digest(
+            f"{room.name}, {since.astimezone(zone):%Y-%m-%d %H:%M %Z} →", told, room.id, since, until
+        )
         return replace(digest, weekly=until - since > DAY)
 
     async def of_dialogue(self, dialogue: int, zone: ZoneInfo) -> Digest | None:
         told = await self._tell(dialogue, zone, None, None)
-        if not (told and (began := told.story.began)):
+        if not (
+            told and (began := told.story.began) and (record := await self._store.dialogues.get(dialogue))
+        ):
             return None
-        return await self._digest(f"Dialogue {dialogue}, {began.day} {began:%B %Y, %H:%M %Z}", [told])
+        title, until = f"Dialogue {dialogue}, {began.day} {began:%B %Y, %H:%M %Z}", record.ended_at or NEVER
+        return await self._digest(title, [told], record.room, began, until)
 
     async def story_of(
         self, dialogue: int, since: datetime | None, *, judged: bool
@@ -88,6 +95,9 @@ class Editions:
 
     async def is_true_to_the_store(self, digest: Digest) -> bool:
         """Whether every quotation is, at this moment, in the message that it is taken from."""
+        recorded = {source for each in digest.outcomes for source in each.sources}
+        if len(await self._store.messages.among(recorded)) < len(recorded):
+            return False
         quotes = [quote for story in digest.stories for quote in story.quotes()]
         for start in range(0, len(quotes), 500):
             page = quotes[start : start + 500]
@@ -97,7 +107,10 @@ class Editions:
                 return False
         return True
 
-    async def _digest(self, title: str, told: Sequence[_Told]) -> Digest:
+    async def _digest(
+        self, title: str, told: Sequence[_Told], room: str, since: datetime, until: datetime
+    ) -> Digest:
+        outcomes = await outcomes_between(self._store, room, since, until)
         main = max(told, key=lambda each: each.story.turns).persona_turns
         orbits = await self._store.analyses.orbits([main[row] for row in spread(len(main), ORBIT_POINTS)])
         tokens = await self._store.analyses.tokens([turn for each in told for turn in each.persona_turns])
@@ -108,7 +121,9 @@ class Editions:
             colours={persona.name: persona.colour for persona in self._cast},
             orbits={name: np.array(points) for name, points in orbits.items()},
             tokens=tokens if any(tokens) else None,
+            outcomes=outcomes,
             made_from=[
+                *(source for each in outcomes for source in each.sources),
                 *(turn for each in told for turn, _ in each.places),
                 *(quote.source for each in told for quote in each.story.quotes()),
             ],
@@ -151,7 +166,8 @@ class Editions:
             vectors, note_vectors = [await vectors_of(own, store, self._embedder) for own in (turns, notes)]
             ids = [turn.id for turn in turns]
             opening_vector = (await vectors_of([earlier], store, self._embedder))[0] if earlier else None
-            sides, votes = await store.analyses.dealt_sides(ids), await store.votes.totals(dialogue)
+            sides = await store.analyses.dealt_sides(ids)
+            dealt_with = {each.number for each in await store.decisions.recorded([turns[0].room])}
             # The sides of a later question say nothing of the opening one.
             dealt = {
                 turn: side
@@ -182,7 +198,8 @@ class Editions:
                     judge=self._judge if judged else None,
                     case=case,
                 )
-                story = replace(story, votes=votes)
+                stated = [each for each in story.map.decisions if each.words.source not in dealt_with]
+                story = replace(story, map=replace(story.map, decisions=stated))
                 personas = [turn.id for turn in turns if turn.kind == "persona"]
                 places = [(turn.id, turn.turn) for turn in turns]
                 return _Told(story, story.analysis.to_json(windows=False), personas, places)
@@ -204,11 +221,6 @@ async def _on_record(store: Store, opening: Message | None) -> tuple[Case | None
         jobs[turn] = Job(job["aim"], point.text if point else "", target.through if target else None)
     answers = tuple(in_plain_sight(redact(notes[each].text)) for each in record.entries["answers"])
     return Case(record.entries["kind"], answers), jobs
-
-
-def as_turn(message: Message, link: str | None = None) -> Turn:
-    """Without secrets and spoilers, whose pieces could pass for topics."""
-    return Turn(message.speaker, masked(redact(message.text)), message.kind == "persona", link, message.id)
 
 
 def _midnight(day: date, zone: ZoneInfo) -> datetime:

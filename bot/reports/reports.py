@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from analysis.digest.contents import Digest
@@ -17,7 +17,9 @@ from bot.errors import CircleError
 from bot.locale import language, say
 from bot.models import Models
 from bot.process.responsiveness import short_lived
-from bot.reports.editions import Editions, as_turn
+from bot.reports.decisions import as_turn
+from bot.reports.editions import Editions
+from bot.reports.outcomes import outcomes_between
 from bot.reports.translation import labels_in
 from bot.reports.vectors import vectors_of
 from bot.rooms.base import Attachment, Notice
@@ -49,7 +51,8 @@ class Reports:
     async def digest(self, room: RoomRecord, first: date, last: date, zone: ZoneInfo) -> Notice | None:
         """For local dates from `first` to `last`, inclusive. None if the room was quiet."""
         made = await self.digest_with_contents(room, first, last, zone)
-        return made[0] if made else None
+        since, until = (datetime.combine(day, time(), zone) for day in (first, last + timedelta(days=1)))
+        return made[0] if made else await self._outcomes_alone(room, since, until)
 
     async def digest_with_contents(
         self, room: RoomRecord, first: date, last: date, zone: ZoneInfo
@@ -63,10 +66,9 @@ class Reports:
 
     async def recap(self, room: RoomRecord, since: datetime, now: datetime, zone: ZoneInfo) -> Notice | None:
         """The note alone. None if the room was quiet."""
-        made = await self._checked(
-            lambda: self.editions.of_span(room, since, now + timedelta(seconds=1), zone), None
-        )
-        return made[0] if made else None
+        until = now + timedelta(seconds=1)
+        made = await self._checked(lambda: self.editions.of_span(room, since, until, zone), None)
+        return made[0] if made else await self._outcomes_alone(room, since, until)
 
     async def live(self, dialogue_id: int) -> str:
         messages = await self._store.analyses.recent_turns(dialogue_id, WINDOW)
@@ -74,6 +76,14 @@ class Reports:
         turns = [as_turn(message) for message in messages]
         async with self._measuring:
             return await asyncio.to_thread(write_status, turns, vectors, self._embedder.name)
+
+    async def _outcomes_alone(self, room: RoomRecord, since: datetime, until: datetime) -> Notice | None:
+        """A decision, a poll and a council need no dialogue."""
+        found = await outcomes_between(self._store, room.id, since, until)
+        text = "\n\n".join(f"**{say(each.label)}:** {each.text}" for each in found)
+        return (
+            Notice(text, made_from=[source for each in found for source in each.sources]) if found else None
+        )
 
     async def _checked(
         self, gather: Callable[[], Awaitable[Digest | None]], name: str | None

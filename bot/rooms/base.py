@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal, Protocol, runtime_checkable
 
@@ -121,11 +121,13 @@ class Polls(Protocol):
     def check(self) -> None:
         """Raises if Circle may not post one here."""
 
-    async def open(self, question: str, answers: Sequence[str], key: str) -> Post:
-        """Once for each key."""
+    async def open(self, question: str, answers: Sequence[str], lasts: timedelta, key: str) -> Post:
+        """Once for each key. It stays open for at least that long."""
 
-    async def close(self, post: str, answers: int) -> list[int]:
-        """Returns the votes for each answer."""
+    async def close(self, post: str) -> None: ...
+
+    async def ballots(self, post: str) -> dict[str, int]:
+        """For each voter in a closed poll, the place of their answer."""
 
 
 class Outlet(Protocol):

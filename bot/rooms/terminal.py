@@ -183,7 +183,10 @@ class TerminalChat:
         if self.coordinator.record.paused:
             greeting += " The circle is paused: `/resume` goes on."
         await self.coordinator.outbox.notify(Notice(greeting))
-        words = [*(f"/{name}" for name in COMMANDS), *(f"@{name}" for name in cast.names)]
+        words = [
+            *(f"/{name}" for name, each in COMMANDS.items() if each.needs(self._room)),
+            *(f"@{name}" for name in cast.names),
+        ]
         await keyboard.pass_on(self.say, self._draft, words)
 
     def _draft(self) -> StyleAndTextTuples:

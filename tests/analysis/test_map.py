@@ -35,7 +35,7 @@ CHAT = [
     ("Eve", "what time does the pool open on Sundays?"),
     ("Ann", "Dee: that worked, thanks"),
     ("Bob", "Eve, nine I believe"),
-    ("Dee", "OK, Solaris it is, we meet on Thursday the 14th"),
+    ("Dee", "Decided: we read Solaris and meet on Thursday the 14th"),
     ("Bob", "we still haven't decided on the venue"),
 ]
 
@@ -84,8 +84,8 @@ def test_talk_that_is_no_debate_gets_its_topics_outcomes_and_open_questions(told
         and wifi.outcome.text == "that worked, thanks"
     )
     assert [each.turn for each in story.open_questions] == [3]
-    assert write_note(digest_of(story)).startswith("**Today**\n\n**Decided:** “OK, Solaris it is")
-    assert [each.turn for each in story.map.decisions] == [8]
+    assert write_note(digest_of(story)).startswith("**Today**\n\n**Decided:** “Decided: we read Solaris")
+    assert [each.words.turn for each in story.map.decisions] == [8]
 
 
 @pytest.mark.parametrize(

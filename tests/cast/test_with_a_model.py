@@ -121,3 +121,19 @@ async def test_one_line_in_chat_is_filled_out_but_not_with_the_example(harness, 
     model.say(f"Name: Marit\n{EXAMPLE}", f"Name: Mara\n{SHEET}")
     reply = await room.command("persona add a ferry captain")
     assert reply.text.startswith(f"**Mara**: {LENS}\n`voice` {VOICE}\n`topics` {', '.join(TOPICS)}\n")
+
+
+@pytest.mark.parametrize(
+    ("description", "name"),
+    [
+        ("Hilda, a cautious treasurer", "Hilda"),
+        ("a treasurer called Ana María", "Ana María"),
+        ("Cautious, dry treasurer", "Mara"),
+    ],
+)
+async def test_a_name_in_the_description_stands_whatever_the_model_chooses(harness, model, description, name):
+    room = await harness.room()
+    model.say(f"Name: Mara\n{SHEET}")
+    reply = await room.command(f"persona add {description}")
+    assert reply.text.startswith(f"**{name}**: {LENS}\n`voice` You are {name},")
+    assert "is taken" in (await room.command("persona add Orin, a baker")).text and len(model.chats) == 1

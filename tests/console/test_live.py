@@ -7,7 +7,7 @@ import pytest
 
 from analysis.dialogue import analyze
 from bot.console import feed
-from bot.reports.editions import as_turn
+from bot.reports.decisions import as_turn
 from bot.reports.vectors import vectors_of
 from storage import Message
 from tests.console.conftest import NOON, QUIET

@@ -144,10 +144,10 @@ async def test_a_room_in_spanish_gets_its_help_and_notices_in_spanish(harness, e
 @pytest.mark.parametrize(("since", "shown"), [("", True), ("3 days", True), ("2h", False), ("today", False)])
 async def test_a_recap_covers_the_time_asked_for(room, harness, since, shown):
     await room.say("@Orin which novel should the club read?", ADA)
-    await room.say("OK, Solaris it is, we meet on Thursday the 14th", BEN)
+    await room.say("Decided: we read Solaris and meet on Thursday the 14th", BEN)
     harness.clock.advance(hours=30)
     text = (await room.command(f"recap {since}", ADA)).text
-    assert ("**Decided:** “OK, Solaris" in text) == shown and ("nothing here" in text) != shown
+    assert ("**Decided:** “Decided: we read Solaris" in text) == shown and ("nothing here" in text) != shown
 
 
 async def test_a_recap_refuses_a_date_that_could_mean_two_things(room):

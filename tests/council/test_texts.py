@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.council.replies import final_answer, shortened, split_dissent
 from bot.council.similarity import Similarity
+from bot.text.answers import final_answer, shortened, split_dissent
 
 RULE = "*" * 12
 

@@ -37,7 +37,16 @@ WITHOUT_WORDS = {
         "sent",
         "sent_sources",
     ),
-    *("notice_addresses", "forgotten", "council_context", "votes", "ledgers", "links", "sqlite_sequence"),
+    *(
+        "notice_addresses",
+        "forgotten",
+        "council_context",
+        "votes",
+        "decisions",
+        "ledgers",
+        "links",
+        "sqlite_sequence",
+    ),
 }
 SETTINGS = {
     "room": {"follow_up_turns": 0, "reaction_turns": 0, "provoke_turns": 5, "answer_seconds": 0},
@@ -120,6 +129,18 @@ class Planter:
         harness.clock.advance(days=-7)
         return [each for each in self.server.notices() if "This week" in each.content]
 
+    async def decision(self):
+        said = await self.say(f"@Orin we sell the {self.word}")
+        chosen = self.fake.use_menu(self.mo, said, "Record as a decision")
+        await until(lambda: [each for each in chosen.messages if not each.loading])
+        return [said]
+
+    async def typed_decision(self):
+        await self.command("decide", decision=f"We keep the {self.word}.")
+
+    async def poll(self):
+        return [await self.command("circle poll", question=f"Which do we sell? The {self.word} | the van")]
+
     async def brief(self):
         await self.command("host brief", text=f"We study the {self.word}.")
         await self.say("@Orin hello", by=self.server.ada)
@@ -135,7 +156,7 @@ class Planter:
 
 POSTED = [
     *("mention", "earlier_line", "file", "preview", "forward", "debate_and_its_report", "injection"),
-    *("council", "thread_title", "weekly_question"),
+    *("council", "thread_title", "weekly_question", "decision", "poll"),
 ]
 
 
@@ -173,6 +194,7 @@ async def test_a_planted_word_is_in_no_byte_and_others_lose_nothing(fake, harnes
     server, elsewhere = await Server(fake, harness).enabled(**SETTINGS), await harness.room("elsewhere")
     planter, posts = Planter(server, model, word), []
     ways = POSTED + ["brief", "persona"] * (cause in ("forget", "removal"))
+    ways += ["typed_decision"] * (cause != "delete")
     for way in rng.sample(ways, len(ways)):
         posts += await getattr(planter, way)() or ()
         if room := harness.circle.joined(f"discord:{server.channel.id}"):

@@ -56,6 +56,7 @@ async def circle(request: web.Request) -> web.Response:
                     "parameters": [asdict(each) for each in command.parameters],
                 }
                 for command in COMMANDS.values()
+                if not desk.seat or command.needs(desk.seat.room)
             ],
         }
     )

@@ -13,7 +13,7 @@ from storage import Message, Post
 from storage.records import SETTINGS
 from storage.text.markup import links_in
 
-EDITABLE = ("chat", *SETTINGS)
+EDITABLE = ("chat", "decision", *SETTINGS)
 
 
 class Amendments:

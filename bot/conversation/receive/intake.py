@@ -13,9 +13,10 @@ from bot.conversation.dialogue import Dialogue
 from bot.conversation.receive.allowance import LimitHit
 from bot.conversation.receive.context import Context, Gathered, words_of
 from bot.conversation.receive.listening import Meant, meant_for
+from bot.conversation.receive.record import answer_from_record
 from bot.conversation.state import RoomState
 from bot.danger.lookout import help_for
-from bot.errors import InDanger
+from bot.errors import InDanger, RoomError
 from bot.locale import later, say
 from bot.rooms.base import Incoming
 from bot.safeguard import Guard
@@ -59,11 +60,18 @@ class Intake:
             # Before the reading and embedding, the dear part: a flood must not hold up those behind it.
             if owed is None:
                 self._admit(incoming, addressed)
+            may_ask, earns = owed is None and not in_a_round, owed is None
+            on_record = await answer_from_record(state, incoming, for_circle=for_circle) if may_ask else None
+            if on_record and on_record.made_from and state.exact_turns is None:
+                addressed, earns = [], False
             try:
-                stored = await self._store(incoming, addressed, earns=owed is None, in_a_round=in_a_round)
+                stored = await self._store(incoming, addressed, earns=earns, in_a_round=in_a_round)
             except BaseException:
                 state.allowance.count_line()
                 raise
+        if stored and on_record:
+            with suppress(RoomError):  # `decisions` gives the same answer.
+                await state.outbox.notify(on_record, for_seconds=0)
         if stored and addressed and owed is None and state.record.paused:
             resume = f"`{state.room.command_prefix}resume`"
             await state.tell(

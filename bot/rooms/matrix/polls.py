@@ -1,9 +1,9 @@
 """Matrix's polls. The homeserver neither counts nor closes them, so we do."""
 
 import hashlib
-from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
+from datetime import timedelta
 from urllib.parse import quote, urlencode
 
 from bot.rooms.matrix import content
@@ -15,6 +15,7 @@ from bot.rooms.matrix.room import MatrixRoom
 from storage import Post
 
 MOST_PAGES = 100
+_PLACES = {str(place): place for place in range(20)}  # A poll has no more answers.
 
 
 class RoomPolls:
@@ -25,22 +26,24 @@ class RoomPolls:
     def check(self) -> None:
         """Whoever may write may post one."""
 
-    async def open(self, question: str, answers: Sequence[str], key: str) -> Post:
+    async def open(self, question: str, answers: Sequence[str], lasts: timedelta, key: str) -> Post:
         poll = {
             "kind": f"{POLL}.undisclosed",
             "max_selections": 1,
             "question": {TEXT: question},
             "answers": [{"id": str(number), TEXT: answer} for number, answer in enumerate(answers)],
         }
-        body = {f"{POLL}.start": poll, TEXT: "\n".join([question, *answers])}
+        body = {f"{POLL}.start": poll, TEXT: "\n".join([question, *answers]), "m.mentions": {}}
         return self._room.post_of(
             await self._send("start", key, body | content.relation(None, self._room.thread))
         )
 
-    async def close(self, post: str, answers: int) -> list[int]:
-        """Each person's latest vote counts."""
+    async def close(self, post: str) -> None:
         relation = {"m.relates_to": {"rel_type": "m.reference", "event_id": post}}
         await self._send("end", post, {f"{POLL}.end": {}, TEXT: "✓"} | relation)
+
+    async def ballots(self, post: str) -> dict[str, int]:
+        """Each person's latest vote counts."""
         chosen: dict[str, object] = {}
         async for event in self._references(post):
             if event.type in (f"{POLL}.response", "m.poll.response"):
@@ -50,8 +53,7 @@ class RoomPolls:
                 )
             elif event.type == f"{POLL}.end" and event.sender == self._room.identities.main.user_id:
                 break
-        totals = Counter(map(str, chosen.values()))
-        return [totals[str(number)] for number in range(answers)]
+        return {voter: _PLACES[str(answer)] for voter, answer in chosen.items() if str(answer) in _PLACES}
 
     async def _send(self, step: str, key: str, body: Json) -> str:
         async def compose(encrypted: bool) -> Json:

@@ -37,6 +37,7 @@ FOR_EVERYONE = set(
 )
 
 ARGUMENTS = {
+    "decide": {"decision": "We build a tram."},
     "provoke": {"question": "What is fair?"},
     "ask": {"persona": "Luma", "text": "Why?"},
     "inject": {"text": "Talk about cake.", "persona": "Orin"},
@@ -51,7 +52,10 @@ ARGUMENTS = {
 
 async def test_every_command_is_registered_with_its_permissions(quiet):
     registered = {command["name"]: command for command in quiet.bot.commands[None]}
-    assert set(registered) == {name.split()[0] for name in COMMANDS} | {"Ask the circle"}
+    assert set(registered) == {name.split()[0] for name in COMMANDS} | {
+        "Ask the circle",
+        "Record as a decision",
+    }
     assert registered["persona"]["default_member_permissions"]
     assert {"cast", "pause", "mute"} <= {each["name"] for each in registered["host"]["options"]}
     assert all(registered[name]["default_member_permissions"] for name in FOR_MODERATORS)

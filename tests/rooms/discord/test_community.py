@@ -136,34 +136,6 @@ async def test_a_room_can_keep_members_from_having_the_bot_repost_their_words(qu
     assert refusal.ephemeral and not await quiet.harness.stored("human")
 
 
-async def test_a_vote_before_and_after_outlives_a_restart_and_shows_in_totals(quiet, fake):
-    async def poll(number):
-        await fake.until(lambda: len([m for m in fake.messages(quiet.channel) if m.poll]) > number, 30)
-        await until(lambda: is_saved(number))
-        return [m for m in fake.messages(quiet.channel) if m.poll][number]
-
-    async def is_saved(number):
-        vote = await quiet.harness.store.votes.unfinished(f"discord:{quiet.channel.id}")
-        return vote.post and len(vote.totals) == number
-
-    await quiet.command("settings", setting="provoke_turns", value="2")
-    await quiet.command("circle vote", by=quiet.ada, question="Should we meet monthly?")
-    before = await poll(0)
-    fake.vote(quiet.ada, before, "Yes")
-    fake.vote(quiet.ben, before, "No")
-    assert not quiet.turns()
-    quiet.harness.clock.advance(seconds=100)
-    after = await poll(1)
-    await quiet.connect()
-    for member in (quiet.ada, quiet.ben):
-        fake.vote(member, after, "Yes")
-    quiet.harness.clock.advance(seconds=100)
-    await fake.until(lambda: [m for m in quiet.notices() if "Yes 1 → 2, No 1 → 0" in m.content], 30)
-    assert before.poll.ended and after.poll.ended and len(quiet.turns()) == 2
-    recap = await quiet.command("recap", by=quiet.ben)
-    assert recap.ephemeral and "**Vote after:** yes 2, no 0" in recap.content
-
-
 async def test_an_older_install_is_told_what_a_vote_needs(quiet, fake):
     fake.revoke(quiet.bot, quiet.guild, Permission.SEND_POLLS)
     await until(lambda: not quiet.platform._client.guilds[0].me.guild_permissions.send_polls)

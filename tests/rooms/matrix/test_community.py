@@ -97,8 +97,8 @@ async def test_being_put_in_a_room_by_the_server_is_no_consent(quiet):
 
 async def test_a_vote_counts_each_persons_latest_answer(room):
     async def poll(number):
-        vote = await room.harness.store.votes.unfinished(f"matrix:{room.room}")
-        return vote and len(vote.totals) == number and vote.post
+        votes = await room.harness.store.votes.unfinished(f"matrix:{room.room}")
+        return votes and len(votes[0].totals) == number and votes[0].closes and votes[0].posts[-1]
 
     await room.command("!settings provoke_turns 1")
     await room.write("!circle vote Should we meet monthly?")
@@ -116,7 +116,9 @@ async def test_a_vote_counts_each_persons_latest_answer(room):
 
     async def moved():
         return [
-            each for each in await room.notices() if "Yes 0 → 1, No 1 → 0" in each["content"].get("body", "")
+            each for each in await room.notices() if "1 from No to Yes" in each["content"].get("body", "")
         ]
 
-    assert await eventually(moved)
+    [result] = await eventually(moved)
+    assert "Before the debate: Yes 0, No 1" in result["content"]["body"]
+    assert "Yes 1, No 0" in await room.command("!decide We meet monthly.")

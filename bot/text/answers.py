@@ -1,4 +1,4 @@
-"""Reads what members wrote: the dissent under an answer, and the answer inside a self-critique."""
+"""Reads what a council wrote: the dissent under an answer, and the answer inside a self-critique."""
 
 import re
 

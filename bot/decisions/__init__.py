@@ -1,1 +1,0 @@
-"""What a room's members vote on and decide."""
