@@ -22,7 +22,7 @@ from storage.records import DialogueState
 from storage.text.spoilers import keep_hidden
 
 STANDING_INJECTIONS = 3
-MOST_SHARED = 8
+MOST_SHARED = 20
 
 
 class Chance(IntEnum):

@@ -13,7 +13,7 @@ from bot.documents.kinds import parse
 from bot.documents.results import Picture, Unreadable
 
 MEMORY_BYTES = 1024**3
-CPU_SECONDS = 60  # Ends a child whose parent was killed before it could.
+CPU_SECONDS = 180  # Ends a child whose parent was killed before it could.
 
 
 def _limit_resources() -> None:
@@ -30,13 +30,13 @@ def _limit_resources() -> None:
                 resource.setrlimit(kind, (most, most))
 
 
-def _answer(content: bytes, charset: str | None) -> dict[str, str | None]:
+def _answer(content: bytes, charset: str | None) -> dict[str, object]:
     try:
         result = parse(content, charset)
     except Unreadable as error:
         return {"reason": error.reason}
     except MemoryError:
-        return {"reason": "too large"}
+        return {"reason": "too large unpacked"}
     except Exception as error:  # Parsers raise every sort, and their messages may quote the file.
         return {"reason": "damaged", "error": type(error).__name__}
     return {"jpeg": base64.b64encode(result.jpeg).decode()} if isinstance(result, Picture) else asdict(result)

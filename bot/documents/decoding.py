@@ -4,7 +4,7 @@ import re
 
 import webencodings  # type: ignore[import-untyped]
 
-from bot.documents.results import Unreadable
+from bot.documents.results import Document, Unreadable
 from storage.text.decoding import COMMON, UNICODE, encoding_of
 
 # Escape is left out, since logs are coloured with it.
@@ -13,11 +13,14 @@ _STRAY_SHARE = 0.02
 _STRAYS = 3
 
 
-def decode(content: bytes, charset: str | None) -> str:
+def decode(content: bytes, charset: str | None) -> Document:
     """`charset` is what a server said. It is read as browsers read it: "ISO-8859-1" means Windows-1252."""
     declared = webencodings.lookup(charset or "")
     among = (*UNICODE, declared.codec_info.name) if declared else COMMON
-    text = content.decode(encoding_of(content, among), "replace")
+    encoding = encoding_of(content, among)
+    text = content.decode(encoding, "replace")
     if len(_BINARY.findall(text)) > max(_STRAYS, len(text) * _STRAY_SHARE):
         raise Unreadable("unknown kind")
-    return text.lstrip("\ufeff")
+    is_sure = declared or encoding in (*UNICODE, "cp1252") or text.isascii()
+    text = text.lstrip("\ufeff").replace("\f", "\n\n")
+    return Document(text, guessed_encoding=None if is_sure else encoding)

@@ -17,7 +17,7 @@ from bot.documents.results import MAX_FILE_BYTES, Document, Picture, Unreadable
 
 log = logging.getLogger(__name__)
 
-PARSE_SECONDS = 30.0
+PARSE_SECONDS = 120.0
 AT_ONCE = 2
 # What Python needs to start. The rest of the environment holds tokens.
 _INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")

@@ -4,16 +4,14 @@ from io import BytesIO
 
 from PIL import Image, ImageOps
 
-from bot.documents.results import Picture, Unreadable
+from bot.documents.results import MAX_PIXELS, Picture, Unreadable
 from storage.text.signatures import PICTURE_FORMATS
 
 MAX_SIDE = 1024
-MAX_PIXELS = 64_000_000
 
 
 def read_picture(content: bytes) -> Picture:
     image = _opened(content)
-    image.draft(None, (MAX_SIDE, MAX_SIDE))  # A JPEG can be decoded small.
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode == "I;16":  # Converting would clip all but the darkest greys to white.
         image = image.point(lambda grey: grey / 256)
@@ -29,10 +27,9 @@ def read_picture(content: bytes) -> Picture:
 
 def _opened(content: bytes) -> Image.Image:
     """Reads only the header, so that a decompression bomb is refused unopened."""
-    try:
-        image = Image.open(BytesIO(content), formats=PICTURE_FORMATS)
-    except Image.DecompressionBombError as error:
-        raise Unreadable("too large") from error
+    Image.MAX_IMAGE_PIXELS = None  # It would count a JPEG's pixels before they are reduced.
+    image = Image.open(BytesIO(content), formats=PICTURE_FORMATS)
+    image.draft(None, (MAX_SIDE, MAX_SIDE))  # A JPEG can be decoded small.
     if image.width * image.height > MAX_PIXELS:
-        raise Unreadable("too large")
+        raise Unreadable("too many pixels")
     return image

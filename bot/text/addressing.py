@@ -49,6 +49,8 @@ _ASIDE_ABOUT = regex.compile(
 _OPENING = regex.compile(rf"{_SENTENCE_START}(?:(?:{_FILLER}|{_GREETING})[\s,!]*)*$")
 _GREETED = regex.compile(rf"(?<!{_LETTER}){_GREETING}[\s,!]*$", regex.V1)
 _LIST_GAP = regex.compile(rf"\s*+(?:[,、]\s*+)?(?:(?P<and>{_AND})\s*+)?")
+# A bridge puts the sender before each line, as in "<kit> hello" or "[irc] <kit> hello".
+_RELAYED = regex.compile(r"^(?:(?:<[^<>\n]{1,60}>|\[[^][\n]{1,60}\]):? +){1,2}")
 _LOOK_BACK = 80
 
 
@@ -73,7 +75,7 @@ class Addressing:
 
     def find(self, text: str) -> list[str]:
         """The personas addressed, each once, in the order in which they are named."""
-        speech = _EMPHASIS.sub("", spoken(fold(text)))
+        speech = _EMPHASIS.sub("", spoken(fold(_RELAYED.sub("", text))))
         found = [match for run in self._runs(speech) for match in _addressed(speech, run)]
         return list(dict.fromkeys(self._personas[" ".join(match["name"].split())] for match in found))
 

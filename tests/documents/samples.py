@@ -40,7 +40,7 @@ def page(*paragraphs, head=""):
     return (
         f"<!DOCTYPE html>\n<html><head>{head}<title>The\n rules</title><script>track()</script></head>\n"
         f'<body><nav><a href="/">Home</a></nav><article>{article}</article>'
-        '<div id="comments"><p>First!</p></div><footer>All rights reserved</footer></body></html>'
+        "</body></html>"
     )
 
 

@@ -1,7 +1,7 @@
 import docx
 
 from bot.documents import Document, read_file
-from bot.documents.docx import MAX_UNZIPPED_BYTES
+from bot.documents.results import MAX_UNZIPPED_BYTES
 from tests.documents.samples import FIRST, refusal, saved, word, zipped
 
 
@@ -23,8 +23,8 @@ async def test_paragraphs_and_tables_come_in_order():
     table.cell(1, 0).text = "Monday"
     table.cell(1, 1).add_table(1, 1).cell(0, 0).text = "9 to 5"
     document.add_paragraph("Signed,\nthe\tchair")
-    text = f"{FIRST}\n\nHours\nMonday | 9 to 5\n\nSigned,\nthe\tchair"
-    assert await read_file("a", saved(document.save)) == Document(text, "Rules")
+    text = f"{FIRST}\n\nHours\n\n| Monday | 9 to 5 |\n\nSigned,\nthe chair"
+    assert await read_file("a", saved(document.save)) == Document(text)
 
 
 async def test_tracked_changes_are_read_as_accepted():
@@ -48,7 +48,7 @@ async def test_links_content_controls_and_text_boxes_are_read_once():
 
 async def test_one_that_unzips_to_too_much_is_refused():
     content = zipped({"word/media/blank.bin": bytes(MAX_UNZIPPED_BYTES)}, onto=word(paragraph("Words")))
-    assert await refusal(read_file("a", content)) == "too large"
+    assert await refusal(read_file("a", content)) == "too large unpacked"
 
 
 async def test_empty_and_broken_ones_say_so():

@@ -53,10 +53,14 @@ async def test_the_largest_picture_fits_the_memory_cap():
 
 @pytest.mark.parametrize("side", [8001, 14_000])
 async def test_a_decompression_bomb_is_refused(side):
-    assert await refusal(read_file("a", picture("PNG", (side, side), "1", 0))) == "too large"
+    assert await refusal(read_file("a", picture("PNG", (side, side), "1", 0))) == "too many pixels"
 
 
 async def test_broken_and_other_pictures_say_so():
     assert await refusal(read_file("a", picture("PNG", (400, 400))[:200])) == "damaged"
     assert await refusal(read_file("a", picture("BMP"))) == "unknown kind"
     assert await refusal(read_file("a", picture("TIFF"))) == "unknown kind"
+
+
+async def test_a_photo_of_108_megapixels_is_read():
+    assert (await seen(picture("JPEG", (12_000, 9000), "L", 128))).size == (1024, 768)

@@ -101,7 +101,7 @@ if sys.platform == "linux":
 
 def test_importing_the_package_loads_no_library():
     loaded = set(python("import sys, bot.documents; print(*sys.modules)").decode().split())
-    assert loaded.isdisjoint({"aiohttp", "PIL", "pypdf", "docx", "trafilatura", "lxml", "storage"})
+    assert loaded.isdisjoint({"aiohttp", "PIL", "pdfplumber", "anydoc", "lxml", "storage"})
 
 
 def test_parsing_loads_neither_torch_nor_the_rest_of_the_bot():

@@ -70,7 +70,8 @@ async def test_other_text_is_kept_as_it_is(text):
     ],
 )
 def test_a_common_code_page_is_read(encoding, text):
-    assert parse(text.encode(encoding), None) == Document(text)
+    read = parse(text.encode(encoding), None)
+    assert read.text == text and bool(read.guessed_encoding) == (encoding != "cp1252")
 
 
 async def test_control_characters_and_spare_blank_lines_go():
@@ -102,7 +103,7 @@ async def test_a_text_is_whole_or_refused():
 )
 async def test_a_page_gives_its_main_text_even_with_a_stale_charset(encoding, head):
     content = page(FIRST, SECOND.replace(", ", ",\n  "), head=head).encode(encoding)
-    assert await read_file("a", content) == Document(f"{FIRST}\n\n{SECOND}", "The rules")
+    assert await read_file("a", content) == Document(f"{FIRST}\n\n{SECOND}")
 
 
 async def test_a_quotation_wrapped_in_the_source_is_one_paragraph():
@@ -120,21 +121,16 @@ async def test_a_fragment_of_a_page_is_read():
     assert await read_file("a", content) == Document(f"{FIRST}\n\n{SECOND}")
 
 
-async def test_a_long_title_is_visibly_shortened():
-    title = (await read_file("a", pdf(["Words."], title="a" * 5000))).title
-    assert title == "a" * 199 + "…"
-
-
 REFUSED = {
     "empty": (b"", "no text"),
     "blank": (b" \r\n\t", "no text"),
     "scripted page": (b"<html><body><div></div><script>draw()</script></body></html>", "no text"),
     "page that would be cut short": (page(FIRST, "<div>Never closed. " * 400).encode(), "damaged"),
-    "RTF": (rb"{\rtf1\ansi Words.}", "unknown kind"),
+    "RTF": (rb"{\rtf1\ansi Words.}", "old kind"),
     "SVG": (b'<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"/>', "unknown kind"),
-    "doc": (OLD_OFFICE + "WordDocument".encode("utf-16-le"), "unknown kind"),
+    "doc": (OLD_OFFICE + "WordDocument".encode("utf-16-le"), "old kind"),
     "docx with a password": (OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "locked"),
-    "xlsx": (zipped({"[Content_Types].xml": "<Types/>", "xl/workbook.xml": "<workbook/>"}), "unknown kind"),
+    "zip": (zipped({"notes.txt": "Words."}), "unknown kind"),
     "gzip": (gzip.compress(FIRST.encode(), mtime=0), "unknown kind"),
     "sound": (sound(), "unknown kind"),
     "noise": (NOISE, "unknown kind"),

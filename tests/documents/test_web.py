@@ -67,7 +67,7 @@ async def private():
 async def test_a_link_is_read_as_a_file_whatever_type_it_claims(site):
     claim = {"Content-Type": "text/html; charset=utf-8"}
     article = await site.read(site.serve(page(FIRST, SECOND).encode(), headers=claim))
-    assert article == Document(f"{FIRST}\n\n{SECOND}", "The rules")
+    assert article == Document(f"{FIRST}\n\n{SECOND}")
     assert await site.read(site.serve(pdf(["Words."]), headers=claim)) == Document("Words.")
     assert isinstance(await site.read(site.serve(picture("PNG"), headers=claim)), Picture)
 

@@ -97,6 +97,9 @@ class Context:
         """Inside `state.changing()`, before the message itself is stored."""
         earlier = [each for seen in gathered.earlier if (each := await self._keep(seen, dialogue))]
         target = await self._keep(gathered.target, dialogue) if gathered.target else None
+        # It may have been stored before as a line of context, whose files are not all read.
+        if gathered.target and target and not await self._store.shared.parts_of([target.id]):
+            await self.keep_parts(target, [each for each in gathered.target.parts if each.taken_from])
         carriers = [each.id for each in (*earlier[-WITH_FILES:], target) if each]
         parts = await self._store.shared.parts_of(carriers) if carriers else []
         return Kept(
@@ -147,7 +150,17 @@ class Context:
 
     async def _target(self, post: str, around: Surroundings | None, sees: bool) -> Seen | None:
         if stored := await self._store.messages.by_post(self._state.room.id, post):
-            return await self._stored(stored)
+            seen = await self._stored(stored)
+            if (
+                seen
+                and around
+                and stored.source == "chat"
+                and not await self._store.shared.parts_of([stored.id])
+            ):
+                with suppress(RoomError):
+                    if found := await around.fetch(post):
+                        seen.parts = await self._parts_of(found, sees, follow_links=True)
+            return seen
         with suppress(RoomError):
             if around and (found := await around.fetch(post)):
                 return await self._seen(found, sees, follow_links=True)
@@ -277,6 +290,6 @@ def question_about(asked: str, gathered: Gathered) -> str:
     """A provocation that is only a link or a file asks what to make of it. Raises Refusal if it is unread."""
     if re.search(r"\w", re.sub(r"https?://\S+", "", asked)) or not gathered.parts:
         return asked
-    if not (read := [part for part in gathered.parts if not part.why_unread]):
+    if not (read := [part for part in gathered.parts if part.source != "unread"]):
         raise Refusal(gathered.apology or "")
     return say("What should we make of “{name}”?", name=read[0].name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from bot import documents
 from bot.config import Config
-from bot.documents import Document, Picture, Reason, Unreadable
+from bot.documents import Document, Picture, Unreadable, remarks
 from bot.errors import RoomError
 from bot.locale import say
 from bot.rooms.base import Incoming, SharedFile
@@ -26,7 +26,7 @@ class Part:
     name: str
     text: str
     picture: bytes | None = None
-    why_unread: str | None = None  # For the member.
+    why_unread: str | None = None  # For the member, also where only a part was not read.
     taken_from: str | None = None  # A file's name or a link, so that an edit which removes it is noticed.
 
 
@@ -66,14 +66,15 @@ async def _read(shared: SharedFile | str, config: Config, sees: bool) -> Part:
     try:
         found = await (documents.read_link(shared) if isinstance(shared, str) else _read_file(shared))
     except Unreadable as error:
-        return _unread(shared, _why(error.reason))
+        return _unread(shared, remarks.why_unread(error.reason))
     if isinstance(found, Picture):
         return (
             Part("picture", name, name, found.jpeg)
             if sees
             else _unread(shared, say("The model cannot see pictures."))
         )
-    return Part("link" if isinstance(shared, str) else "file", _short(found.title or name), found.text)
+    source: Source = "link" if isinstance(shared, str) else "file"
+    return Part(source, name, remarks.with_gaps(found), why_unread=remarks.on_gaps(found))
 
 
 async def _read_file(file: SharedFile) -> Document | Picture:
@@ -86,31 +87,7 @@ async def _read_file(file: SharedFile) -> Document | Picture:
     return await documents.read_file(file.name, content)
 
 
-def _why(reason: Reason) -> str:
-    match reason:
-        case "too large":
-            return say("It is larger than {most} MB.", most=documents.MAX_FILE_BYTES // 10**6)
-        case "too long":
-            return say("It has over {max_characters:,} characters.", max_characters=documents.MAX_CHARACTERS)
-        case "unknown kind":
-            return say("Circle reads text, Markdown, web pages, PDF, docx and pictures.")
-        case "damaged":
-            return say("It is damaged.")
-        case "locked":
-            return say("It needs a password.")
-        case "no text":
-            return say("It holds no text. A scan is only a picture of one.")
-        case "too slow":
-            return say("It took too long.")
-        case "private address":
-            return say("Circle opens only public web addresses.")
-        case "unreachable":
-            return say("It could not be fetched.")
-
-
 def _name(shared: SharedFile | str) -> str:
-    return _short(shared if isinstance(shared, str) else shared.name)
-
-
-def _short(name: str) -> str:
-    return " ".join(name.split())[:LONGEST_NAME] or "file"
+    """Fit to stand between quotation marks. A file's own title is not used: many are a template's."""
+    name = shared if isinstance(shared, str) else shared.name
+    return " ".join(name.replace('"', "'").split())[:LONGEST_NAME] or "file"

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 import discord
 
@@ -13,6 +14,8 @@ from bot.text.addressing import spoken
 from storage import Post
 
 _MENTION = re.compile(r"<(@&|@!?|#)(\d{1,20})>")
+_MOMENT = re.compile(r"<t:(-?\d{1,10})(?::\w)?>")
+_COMMAND = re.compile(r"<(/[\w -]{1,100}):\d+>")
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 
 
@@ -58,12 +61,21 @@ async def readable(text: str, guild: discord.Guild, identities: Identities, peop
         names[mention[0]] = (
             f"@{persona}" if persona else f"@user-{'-'.join(shown.split())}" if namesake else f"@{shown}"
         )
-    return _CUSTOM_EMOJI.sub(r"\1", _MENTION.sub(lambda mention: names[mention[0]], text))
+    text = _MENTION.sub(lambda mention: names[mention[0]], text)
+    return _CUSTOM_EMOJI.sub(r"\1", _COMMAND.sub(r"\1", _MOMENT.sub(_moment, text)))
+
+
+def _moment(stamp: re.Match[str]) -> str:
+    """Each reader sees it in their own time zone, so the hour and the zone are always given."""
+    moment = datetime.fromtimestamp(0, UTC) + timedelta(seconds=int(stamp[1]))
+    return f"{moment.day} {moment:%B %Y, %H:%M} UTC"
 
 
 async def text_of(message: discord.Message, room: DiscordRoom, identities: Identities) -> str:
     people = {user.id: user.display_name for user in message.mentions}
-    return await readable(message.content, room.channel.guild, identities, people)
+    text = await readable(message.content, room.channel.guild, identities, people)
+    stickers = (f"[sticker: {each.name}]" for each in message.stickers)
+    return " ".join(filter(None, [text, *stickers]))
 
 
 async def incoming_of(message: discord.Message, room: DiscordRoom, identities: Identities) -> Incoming:
