@@ -72,6 +72,12 @@ class Formatting:
         fonts = [_values(font) for font in root.iterfind("{*}fonts/{*}font")]
         for number, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
             self._styles[f"cell {number}"] = dict(*fonts[int(style.get("fontId", 0)) :][:1])
+        for box in reversed(list(root.iter("{*}txbxContent"))):  # Word writes each again as a fallback.
+            is_a_copy = next(box.iterancestors("{*}Fallback"), None) is not None
+            for anchor in () if is_a_copy else list(box.iterancestors("{*}p"))[:1]:
+                for block in list(reversed(box)):
+                    anchor.addnext(block)
+            box.clear()
         for symbol in list(root.iter("{*}sym")):
             if "char" in (own := _attributes(symbol)):
                 symbol.tag = symbol.tag.removesuffix("sym") + "t"

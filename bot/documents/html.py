@@ -8,9 +8,7 @@ from lxml import etree
 from bot.documents.office import read_office
 from bot.documents.results import Document, Unreadable
 
-_NOT_TEXT = (
-    "//nav|//*[@role='navigation']|//script|//noscript|//template|//svg|//button|//select"
-)
+_NOT_TEXT = "//nav|//*[@role='navigation']|//script|//noscript|//template|//svg|//button|//select"
 _ATTRIBUTES = ("class", "style", "face", "hidden", "colspan", "rowspan", "start", "type", "value", "checked")
 _BINDING = {
     "mimetype": "application/epub+zip",

@@ -88,7 +88,7 @@ def _run(glyphs: list[Glyph]) -> Glyph:
     backwards = len(_RIGHT_TO_LEFT.findall(text))
     if backwards:
         glyphs = sorted(glyphs, key=lambda each: each.left + each.right)
-    pieces, lifted, edge = [], "", glyphs[0].left
+    pieces, lifted, edge = list[str](), "", glyphs[0].left
     for each in glyphs:
         if each.size < 0.85 * main.size and each.foot < main.foot - 0.25 * main.size and pieces:
             lifted += each.text

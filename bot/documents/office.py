@@ -9,7 +9,7 @@ import anydoc
 
 from bot.documents.formatting import Formatting
 from bot.documents.notation import joined
-from bot.documents.results import Document, Reason, Unreadable
+from bot.documents.results import Document, Gap, Reason, Unreadable
 from bot.documents.tables import table
 
 _REASONS: dict[type[Exception], Reason] = {
@@ -31,7 +31,7 @@ def read_office(content: bytes) -> Document:
         raise Unreadable(_REASONS.get(type(error), "damaged")) from error
     writer = _Writer(converted.notes)
     text = "\n\n".join([*formatting.margins, *writer.blocks(converted.blocks)])
-    return Document(joined(text), [*formatting.gaps, *(["struck"] if writer.has_struck else [])])
+    return Document(joined(text), [*formatting.gaps, *writer.gaps])
 
 
 class _Writer:
@@ -39,7 +39,7 @@ class _Writer:
 
     def __init__(self, notes: Iterable[anydoc.Note]) -> None:
         self._notes = {note.id: note.blocks for note in notes}
-        self.has_struck = False
+        self.gaps: set[Gap] = set()
 
     def blocks(self, blocks: Iterable[anydoc.Block] | None) -> Iterator[str]:
         for block in blocks or ():
@@ -57,7 +57,7 @@ class _Writer:
 
     def _inline(self, inline: anydoc.Inline) -> str:
         if inline.style and inline.style.strike:
-            self.has_struck = True
+            self.gaps.add("struck")
             return ""
         match inline.kind:
             case "line_break":

@@ -52,13 +52,14 @@ def _read(pages: list[Page]) -> Document:
             glyphs, is_drawn = [], True
         if is_drawn:
             scans.append(page.page_number)
+            gaps.add("scans")
         elif PICTURE < covered < 0.9:  # More is a background, or a scan whose text has been recognised.
             gaps.add("pictures")
         read.append(_with_tables(page, glyphs))
         page.close()
     if not any(map(str.isalnum, text := paragraphs(read))):
         raise Unreadable("no text")
-    return Document(text, [*gaps, *(["scans"] if scans else [])], scans)
+    return Document(text, list(gaps), scans)
 
 
 def _glyphs(page: Page, gaps: set[Gap]) -> Iterator[Glyph]:

@@ -4,17 +4,12 @@ import regex
 
 from personas import Cast
 from personas.persona import fold
+from storage.text.markup import spoken
 
 # These scripts put no space between a name and what follows it.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[\w--{_UNSPACED}]"
 
-_NOT_SPEECH = regex.compile(
-    r"```.*?(?:```|\Z) | ^~~~.*?(?:^~~~|\Z) | (?<!`)(`++).+?(?<!`)\1(?!`)"  # code
-    r"| ^[ \t]*>>>.* | ^[ \t]*>[^\n]*"  # block quotes
-    r"| (?<!\w)(?:[a-z][a-z0-9+.-]{1,20}://|www\.)\S+ | (?<![\w.-])[\w-]+(?:\.[\w-]+)+/\S*",  # links
-    regex.DOTALL | regex.MULTILINE | regex.VERBOSE,
-)
 _EMPHASIS = regex.compile(r"[*~|]+|(?<![^\W_])_+|_+(?![^\W_])")
 
 _GREETING = (
@@ -52,11 +47,6 @@ _LIST_GAP = regex.compile(rf"\s*+(?:[,、]\s*+)?(?:(?P<and>{_AND})\s*+)?")
 # A bridge puts the sender before each line, as in "<kit> hello" or "[irc] <kit> hello".
 _RELAYED = regex.compile(r"^(?:(?:<[^<>\n]{1,60}>|\[[^][\n]{1,60}\]):? +){1,2}")
 _LOOK_BACK = 80
-
-
-def spoken(text: str) -> str:
-    """The text with a neutral word in place of each link, quotation and piece of code."""
-    return _NOT_SPEECH.sub(" x ", text)
 
 
 class Addressing:

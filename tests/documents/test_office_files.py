@@ -9,7 +9,9 @@ from bot.documents.kinds import parse
 from tests.documents.samples import FIRST, page, word, zipped
 
 DATA = Path(__file__).with_name("data")
-ACCOUNTS = "| Item | Income | Spending |\n| Summer fair | 1200 |  |\n| Raffle |  | 300 |\n| Film night |  | 450 |"
+ACCOUNTS = (
+    "| Item | Income | Spending |\n| Summer fair | 1200 |  |\n| Raffle |  | 300 |\n| Film night |  | 450 |"
+)
 
 
 def read(name):
@@ -30,7 +32,10 @@ def read(name):
         ("arabic.pdf", "رسوم التأخير 25 دينارا في الشهر."),
         ("polish.txt", "żeby zamknąć ulicę"),
         ("streets.csv", "| trees | lamps |\n| Alder Road | 80 | 18 | 17 | 8 | 13 |\n"),
-        ("budget.xlsx", "Budget 2027\n\n| Item | Share | Due |\n| Roof 10^6 | 25% | 2027-03-04 |\n|  | 0.5 |"),
+        (
+            "budget.xlsx",
+            "Budget 2027\n\n| Item | Share | Due |\n| Roof 10^6 | 25% | 2027-03-04 |\n|  | 0.5 |",
+        ),
         ("budget.ods", "Budget 2027\n\n| Item | Share | Due |\n| Roof 10^6 | 25% | 4/3/2027 |\n|  | 0.5 |"),
         ("slides.pptx", "Dogs are allowed 10^6 times.\n\nSecond slide."),
         ("slides.odp", "Dogs are allowed 10^6 times.\n\nSecond slide."),

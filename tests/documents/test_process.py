@@ -67,7 +67,7 @@ async def test_a_third_file_waits_for_one_of_two(children):
     assert not first.is_running()
     second.resume()
     third.resume()
-    assert len(set(await asyncio.gather(*tasks))) == 1
+    assert len({each.text for each in await asyncio.gather(*tasks)}) == 1
 
 
 async def test_the_child_gets_no_tokens(children, monkeypatch):

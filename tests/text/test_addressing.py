@@ -115,3 +115,8 @@ def test_a_mention_is_found_among_any_ordinary_text_and_never_inside_code():
         name = rng.choice(NAMES)
         assert find(f"{before} @{name.upper()} {after}") == [name]
         assert find(f"{before} ```@{name} {after}```") == []
+
+
+@pytest.mark.parametrize("prefix", ["<kit>", "[irc] <kit>", "[Kit Marlowe]:", "<Tala>"])
+def test_a_line_that_a_bridge_relays_addresses_as_it_would_alone(prefix):
+    assert find(f"{prefix} Luma, what do you think of the new bus lane?") == ["Luma"]

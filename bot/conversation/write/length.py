@@ -2,7 +2,7 @@
 
 import regex
 
-from bot.text.addressing import spoken
+from storage.text.markup import spoken
 
 DEPTH_WORDS = 200
 WORDS_AN_ITEM = 25

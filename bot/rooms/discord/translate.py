@@ -10,8 +10,8 @@ from bot.rooms.base import CIRCLE, MODERATORS, Incoming, Person
 from bot.rooms.discord import access, attachments
 from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.room import DiscordRoom, post_of, role_id, room_id
-from bot.text.addressing import spoken
 from storage import Post
+from storage.text.markup import spoken
 
 _MENTION = re.compile(r"<(@&|@!?|#)(\d{1,20})>")
 _MOMENT = re.compile(r"<t:(-?\d{1,10})(?::\w)?>")

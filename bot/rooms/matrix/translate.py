@@ -12,8 +12,7 @@ from bot.rooms.matrix.client import Json
 from bot.rooms.matrix.content import AUTOMATED
 from bot.rooms.matrix.events import Event, field
 from bot.rooms.matrix.room import MatrixRoom
-from bot.text.addressing import spoken
-from storage.text.markup import from_matrix
+from storage.text.markup import from_matrix, spoken
 
 _USER_LINK = r"https://matrix\.to/#/(?P<user>(?:@|%40)[^\s\"'?)<>]{1,300})[^\s\"')<>]{0,300}"
 _PILL = re.compile(

@@ -6,7 +6,7 @@ import re
 import pytest
 from PIL import Image
 
-from tests.fakes.discord import Upload
+from tests.fakes.discord import Upload, payloads
 from tests.support.harness import until
 
 MARSH = "The council wants to pave the heron marsh for a car park."
@@ -143,3 +143,29 @@ async def test_with_links_on_a_private_address_is_still_not_opened(server, model
     await server.enabled(reading={"links": True})
     refusal = await server.command("provoke", question=f"{model.url}/api/tags")
     assert "only public web addresses" in refusal.content and not model.chats
+
+
+async def test_a_timestamp_and_a_sticker_reach_the_model_in_words(quiet, model, monkeypatch):
+    await quiet.heard(quiet.say("@Orin is <t:1803063600:D> too soon for the move?"))
+    assert "is 19 February 2027, 19:00 UTC too soon" in model.prompts[-1]
+    plain, sticker = payloads.message, {"id": "700000000000000001", "name": "Thumbs down", "format_type": 1}
+    monkeypatch.setattr(
+        payloads,
+        "message",
+        lambda m, *a, **k: (
+            plain(m, *a, **k) | ({"sticker_items": [sticker]} if m.author is quiet.ben else {})
+        ),
+    )
+    await quiet.heard(quiet.say("", by=quiet.ben, reply_to=quiet.turns()[0]))
+    assert "[sticker: Thumbs down]" in model.prompts[-1]
+
+
+@pytest.mark.parametrize("was_overheard", [False, True])
+async def test_a_reply_reads_a_file_that_lies_further_back(quiet, model, was_overheard):
+    shared = await quiet.heard(quiet.say("The plan.", by=quiet.ben, files={"plan.md": MARSH.encode()}))
+    for number in range(5):
+        await quiet.heard(quiet.say(f"Line {number}.", by=quiet.ben))
+    if was_overheard:
+        await quiet.heard(quiet.say("@Sefi hello"))
+    await quiet.heard(quiet.say("@Orin is this wise?", reply_to=shared))
+    assert "heron marsh" in model.prompts[-1]
