@@ -146,10 +146,13 @@ def _pieces(text: str, model: Any) -> list[str]:
 
 @functools.cache
 def _load(name: str) -> Any:
-    from sentence_transformers import SentenceTransformer
+    def load(local_files_only: bool) -> Any:
+        from sentence_transformers import SentenceTransformer  # This is most of the wait.
+
+        return SentenceTransformer(name, local_files_only=local_files_only)
 
     try:
-        return from_disk_or_hub(functools.partial(SentenceTransformer, name), f"the embedding model {name}")
+        return from_disk_or_hub(load, f"the embedding model {name}")
     except NotLoaded as error:
         raise EmbeddingError(
             f"Cannot load the embedding model '{name}' ({error}). Check the connection to huggingface.co, "

@@ -3,7 +3,10 @@
 import logging
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
+
+from storage.progress import progress
 
 Loaded = TypeVar("Loaded")
 
@@ -16,11 +19,11 @@ class NotLoaded(Exception):
 
 def from_disk_or_hub(load: Callable[..., Loaded], what: str) -> Loaded:
     """Calls `load` with `local_files_only`. The copy on disk comes first, so a start needs no network."""
-    _set_up_libraries()
-    try:
-        return load(local_files_only=True)
-    except Exception:
-        log.info("Downloading %s. This happens once.", what)
+    with progress(f"Loading {what}"):
+        _set_up_libraries()
+        with suppress(Exception):
+            return load(local_files_only=True)
+    log.info("Downloading %s. This happens once.", what)
     try:
         return load(local_files_only=False)
     except Exception as error:  # The hub, the loaders and the network each raise their own kinds.
@@ -33,7 +36,7 @@ def _set_up_libraries() -> None:
     from transformers.utils import logging as transformers_logging
 
     # Lets oneDNN multiply the matrices. On a recent AMD processor that takes half the time, and is as exact.
-    torch.backends.mkldnn.matmul.fp32_precision = "bf16"  # type: ignore[attr-defined]
+    torch.backends.mkldnn.matmul.fp32_precision = "bf16"
     # No load reports, and no bar for reading weights. The bars for downloads stay.
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()

@@ -101,7 +101,8 @@ async def _full_entry(store: Store, message: Message) -> str:
     title = (
         f"=== {message.time.isoformat(timespec='seconds')} {place}: {message.speaker} ({_kind(message)})\n"
     )
-    generation, rebuilt = await store.generations.get(message.id), await store.generations.prompt(message.id)
+    generation = await store.generations.get(message.id) if message.kind == "persona" else None
+    rebuilt = await store.generations.prompt(message.id) if generation else None
     if generation is None or rebuilt is None:
         return f"{title}{_section('text', message.text)}\n"
     prompt, exact = rebuilt

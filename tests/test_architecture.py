@@ -48,7 +48,7 @@ LAYERS = [
     "bot.safeguard",
     {"bot.config", "bot.rooms.base", "bot.rooms.markdown", "bot.documents", "bot.text"},
     {"bot.locale", "bot.process", "bot.retries"},
-    {"bot.errors", "bot.tasks"},
+    {"bot.errors", "bot.tasks", "bot.timings"},
     {"analysis", "personas"},
     "storage",
 ]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from analysis.series import Floats, Indices, spread
+from storage.progress import counted, progress
 
 FEWEST_PAID, MOST_PAID = 88, 300
 TURNS_A_PAYMENT = 25  # Between those two.
@@ -22,10 +23,11 @@ def estimated(vectors: Floats, score: Callable[[Indices], Floats]) -> Floats:
     count = len(vectors)
     most = min(FEWEST_PAID + count // TURNS_A_PAYMENT, MOST_PAID)
     if count <= most:
-        return score(np.arange(count))
+        with progress("Reading sides"):
+            return score(np.arange(count))
     paid, candidates = spread(count, FIRST), spread(count, CANDIDATES)
     scores = score(paid)
-    while len(paid) < most:
+    for _ in counted(range(FIRST, most, A_ROUND), "Reading sides"):
         candidates = np.setdiff1d(candidates, paid)
         mean, deviation = _predicted(vectors[candidates], vectors[paid], scores)
         unsure = candidates[np.argsort(abs(mean) / deviation)[:A_ROUND]]

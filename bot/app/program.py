@@ -79,12 +79,13 @@ async def chat(
     nightly: bool = False,
     files: Sequence[Path] = (),
     keyboard: Keyboard | None = None,
+    is_shown: bool = False,
 ) -> None:
-    """The `keyboard` is one that takes typing already."""
+    """The `keyboard` takes typing already. If the provocation `is_shown`, it is not shown again."""
     typed = someone_types()
     async with _open_circle(config, assemble_cast(config.cast)) as circle:
         terminal = await TerminalChat.open(
-            circle, provocation, turns=turns, as_json=as_json, paced=typed, files=files
+            circle, provocation, turns=turns, as_json=as_json, paced=typed, files=files, is_shown=is_shown
         )
         if typed and provocation is None:
             circle.warm_up()

@@ -14,7 +14,8 @@ from bot.safeguard.children import describes_a_child
 from personas import Cast, Persona
 from personas.cards import VOICE_BYTES, Card, Sheet, adapt
 from personas.cards.containers import Warn
-from personas.cards.prose import printable, shortened
+from personas.cards.prose import shortened
+from storage.text.characters import printable
 
 SHEET_TOKENS = 300
 DRAFT_BYTES = 3000  # How much of a card the model reads.

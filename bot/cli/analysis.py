@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import sys
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -126,12 +127,13 @@ def import_(
     """Add a transcript to the store. Importing it again adds nothing."""
     from bot.config.loading import assemble_cast
     from storage import Store
-    from storage.importing import Imported, read_transcript, save_transcript
+    from storage.importing import Imported, Line, read_transcript, save_transcript
+    from storage.progress import progress
 
     config = configure(context)
-    lines, cast = read_transcript(file, encoding), assemble_cast(config.cast)
+    cast = assemble_cast(config.cast)
 
-    async def save() -> Imported:
+    async def save(lines: Sequence[Line]) -> Imported:
         async with Store.open(config.data_dir) as store:
             return await save_transcript(
                 store,
@@ -144,7 +146,9 @@ def import_(
                 dates=dates,
             )
 
-    _print(asyncio.run(save()).describe(config.room.zone))
+    with progress(f"Importing {file.name}"):
+        imported = asyncio.run(save(read_transcript(file, encoding)))
+    _print(imported.describe(config.room.zone))
 
 
 def _markdown(notice: "Notice", brief: bool) -> str:

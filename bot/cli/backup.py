@@ -34,9 +34,12 @@ def backup(
 ) -> None:
     """Copy the data directory, and print where to. Safe while Circle runs."""
     from storage.backup import SECRET, back_up
+    from storage.progress import progress
 
     data_dir = configure(context).data_dir
-    print(back_up(data_dir, (place or out or Path()).expanduser(), datetime.now(UTC), secrets=secrets))
+    with progress("Copying"):
+        made = back_up(data_dir, (place or out or Path()).expanduser(), datetime.now(UTC), secrets=secrets)
+    print(made)
     if not secrets and (left_out := [name for name in SECRET if (data_dir / name).exists()]):
         log.info("Left out: %s. --secrets includes that.", ", ".join(left_out))
     log.info("Nothing that is erased from now on is erased from this copy. Delete it when it has served.")
@@ -49,10 +52,11 @@ def restore(
 ) -> None:
     """Put a backup in place, keeping the opt-outs and erasures made since. Stop Circle first."""
     from bot.app.data_lock import sole_use
+    from storage.progress import progress
     from storage.restoring import restore
 
     data_dir = configure(context).data_dir
-    with sole_use(data_dir):
+    with sole_use(data_dir), progress("Restoring"):
         done = asyncio.run(restore(place.expanduser(), data_dir, datetime.now(UTC)))
     print(f"Restored {place} into {data_dir}, without {len(done.erased)} messages that were erased since.")
     if rooms := sorted({each.room for each in done.erased if each.source == "brief"}):

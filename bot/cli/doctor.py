@@ -12,7 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def doctor(context: typer.Context) -> None:
-    """Check the set-up, and name the fix for each fault. Each model is asked for one short reply."""
+    """Check the set-up, and name the fix for each fault. Each model is given a few short calls."""
     from bot.cli.logs import log_to_standard_error
     from bot.config.secrets import conceal_environment
 

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import sys
+from contextlib import nullcontext
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Annotated, Literal
 
@@ -32,6 +33,7 @@ def export(
     Dates and times are ISO 8601, in the room's time zone unless they name one.
     """
     from storage import Store, exports
+    from storage.progress import progress
 
     config = configure(context)
 
@@ -48,7 +50,8 @@ def export(
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    asyncio.run(write())
+    with nullcontext() if sys.stdout.isatty() else progress("Exporting"):  # The talk itself shows progress.
+        asyncio.run(write())
 
 
 def _moment(option: str, text: str | None, zone: tzinfo, *, end_of_day: bool = False) -> datetime | None:

@@ -1,6 +1,7 @@
 """`run` and `chat`."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Coroutine
 from importlib import import_module
 from pathlib import Path
@@ -64,8 +65,21 @@ def chat(
     """
     config = configure(context, seed)
     stopping.listen()
-    options = {"turns": turns, "as_json": as_json, "files": files or ()}
+    _show_at_once(provocation, as_json=as_json)
+    options = {"turns": turns, "as_json": as_json, "files": files or (), "is_shown": not as_json}
     _start(lambda program, keyboard: program.chat(config, provocation, keyboard=keyboard, **options))
+
+
+def _show_at_once(provocation: str | None, *, as_json: bool) -> None:
+    """The room can show a question only once the models have loaded. A line of JSON waits for that."""
+    from bot.rooms.base import YOU
+    from bot.rooms.keyboard import someone_types
+    from bot.rooms.markdown import printable
+
+    if provocation and provocation.strip() and not as_json:
+        print(f"{YOU.name}: {printable(provocation.strip())}\n", flush=True)
+    if not someone_types():  # Or else the prompt says so.
+        logging.getLogger(__name__).info("Loading the models.")
 
 
 def _is_alone(config: "Config") -> bool:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from bot.errors import ModelError
 from bot.models import Asker, Model, Priority, Reply, Unusable
+from storage.progress import progress
 
 REPLY_TOKENS, LIST_TOKENS = 32, 60
 SHOWN = 60
@@ -28,6 +29,11 @@ class Trial:
 
 async def try_model(model: Model) -> Trial:
     """Raises a ModelError that says which kind of call failed."""
+    with progress(f"Trying {model.name}"):
+        return await _tried(model)
+
+
+async def _tried(model: Model) -> Trial:
     asker = Asker(model, priority=Priority.ANSWER)
     greeting = await asker.read(
         "You take part in a group chat.",

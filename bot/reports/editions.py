@@ -25,6 +25,7 @@ from bot.reports.vectors import vectors_of
 from personas import Cast
 from storage import Message, RoomRecord, Store
 from storage.analyses import Span
+from storage.progress import counted
 from storage.redaction import redact
 from storage.text.markup import in_plain_sight
 
@@ -53,7 +54,11 @@ class Editions:
     async def of_days(self, room: RoomRecord, first: date, last: date, zone: ZoneInfo) -> Digest | None:
         since, until = _midnight(first, zone), _midnight(last + DAY, zone)
         spans = await self._store.analyses.spans(room.id, since, until)
-        told = [each for span in spans if (each := await self._tell(span.dialogue, zone, since, until))]
+        told = [
+            each
+            for span in counted(spans, "Reading dialogues")
+            if (each := await self._tell(span.dialogue, zone, since, until))
+        ]
         if not told:
             return None
         days = f"{last:%A} {last.day} {last:%B %Y}"
@@ -68,9 +73,12 @@ class Editions:
         self, room: RoomRecord, since: datetime, until: datetime, zone: ZoneInfo
     ) -> Digest | None:
         spans = await self._store.analyses.spans(room.id, since, until)
-        if not (
-            told := [each for span in spans if (each := await self._tell(span.dialogue, zone, since, until))]
-        ):
+        told = [
+            each
+            for span in counted(spans, "Reading dialogues")
+            if (each := await self._tell(span.dialogue, zone, since, until))
+        ]
+        if not told:
             return None
         digest = await self._digest(
             f"{room.name}, {since.astimezone(zone):%Y-%m-%d %H:%M %Z} →", told, room.id, since, until
@@ -136,7 +144,7 @@ class Editions:
             since, until = (_midnight(first - days * DAY, zone) for days in (back, back - step))
             spans = await self._store.analyses.spans(room.id, since, until)
             periods += bool(spans)
-            for span in spans:
+            for span in counted(spans, "Reading earlier dialogues"):
                 if result := await self._store.analyses.get(span, METHOD, self._embedder.name):
                     results.append((span.turns, result))
                 elif told := await self._tell(span.dialogue, zone, since, until, judged=False):

@@ -15,8 +15,9 @@ from analysis.turns import Injection, Turn
 from personas import Cast
 from storage.importing import Line
 from storage.importing.lines import storable
+from storage.progress import progress
 
-BATCH = 512
+BATCH = 64
 
 
 class TranscriptAnalyst:
@@ -61,8 +62,11 @@ class TranscriptAnalyst:
         return digest, {"file": str(file)} | story.to_json() | {"turns": by_turn}
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
-        missing = [text for text in dict.fromkeys(texts) if text not in self._vectors]
-        for start in range(0, len(missing), BATCH):
-            batch = missing[start : start + BATCH]
-            self._vectors |= zip(batch, self._embedder.embed(batch), strict=True)
+        # Like lengths pad least.
+        missing = sorted((text for text in dict.fromkeys(texts) if text not in self._vectors), key=len)
+        with progress("Embedding turns", len(missing)) as advance:
+            for start in range(0, len(missing), BATCH):
+                batch = missing[start : start + BATCH]
+                self._vectors |= zip(batch, self._embedder.embed(batch), strict=True)
+                advance(len(batch))
         return np.array([self._vectors[text] for text in texts])

@@ -10,6 +10,7 @@ import numpy as np
 from analysis.embeddings import Embedder, Vectors
 from storage import Message, Store
 from storage.messages import PAGE
+from storage.progress import counted
 
 BATCH = 8  # Live rooms share the model, and wait for one batch at most.
 
@@ -41,7 +42,7 @@ async def vectors_of(messages: Sequence[Message], store: Store, embedder: Embedd
         page = messages[start : start + PAGE]
         found = await store.messages.embeddings([message.id for message in page], embedder.name)
         missing = sorted((m for m in page if m.id not in found), key=lambda m: (len(m.text), m.text))
-        for at in range(0, len(missing), BATCH):
+        for at in counted(range(0, len(missing), BATCH), "Embedding turns, in batches"):
             batch = missing[at : at + BATCH]
             made = await asyncio.to_thread(embedder.embed, [message.text for message in batch])
             await store.analyses.keep_embeddings(embedder.name, list(zip(batch, made, strict=True)))

@@ -53,6 +53,7 @@ class TerminalRoom:
         self.dialogue: Callable[[], int | None] = lambda: None
         self.writing: tuple[Persona, str] | None = None
         self.redraw: Callable[[], None] = lambda: None
+        self.echoes = True  # What a person says is printed once it is stored.
         self.closed = asyncio.Event()  # Nobody reads the output any more.
 
     async def prepare(self) -> Sequence[str]:
@@ -76,7 +77,8 @@ class TerminalRoom:
 
     def heard(self, message: Message) -> None:
         label = f"{message.speaker} (injection)" if message.kind == "injection" else message.speaker
-        self._print(message, _speech(label, "bold", message.text))
+        if self.echoes:
+            self._print(message, _speech(label, "bold", message.text))
 
     async def post(
         self, persona: Persona, message: Message, *, answering: Post | None = None, again: bool = False
@@ -129,6 +131,7 @@ class TerminalChat:
         as_json: bool,
         paced: bool,
         files: Sequence[Path] = (),
+        is_shown: bool = False,
     ) -> "TerminalChat":
         room = TerminalRoom(circle, as_json=as_json)
         coordinator = await circle.join(room, start=False, paced=paced, exact_turns=turns)
@@ -136,7 +139,9 @@ class TerminalChat:
         chat = cls(room, Call(circle, coordinator, YOU))
         if provocation is not None or files:
             call = replace(chat._call, files=tuple(map(_shared, files)))
+            room.echoes = not (is_shown and provocation)
             reply = await run_command(call, COMMANDS["provoke"], {"question": provocation})
+            room.echoes = True
             if reply.helps:
                 await coordinator.outbox.notify(reply.notice)
             elif reply.refused:

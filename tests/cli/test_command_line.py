@@ -71,6 +71,15 @@ assert not {{"torch", "transformers", "sentence_transformers"}} & sys.modules.ke
     assert done.stdout.startswith(f"circle {version}\n") and "Ada" in done.stdout
 
 
+async def test_a_question_is_shown_once_and_before_any_model_is_asked_for(model):
+    Path("config.yaml").write_text(f"model: {{url: '{model.url}', name: scripted}}")
+    whole = await circle("chat", "Is tea good?", "--turns", "1")
+    assert whole.out.startswith("You: Is tea good?\n\n") and whole.out.count("You: ") == 1
+    await model.stop()
+    failed = await circle("chat", "Is tea good?")
+    assert failed.out == "You: Is tea good?\n\n" and failed.err.startswith("Loading the models.")
+
+
 async def test_piped_chat_takes_exact_turns_and_a_later_one_goes_on(ollama_host, model):
     typed = (
         "@Luma @Orin @Tala hello\n\n/inject think of cake\n/why\n/continue 1\n/nonsense\n/ask Sefi and you?"

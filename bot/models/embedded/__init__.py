@@ -15,6 +15,7 @@ from bot.models.embedded import weights
 from bot.models.embedded.llama_cpp import LlamaCpp
 from bot.models.embedded.transformer import Transformer
 from personas import Sampling
+from storage.progress import progress
 
 
 class EmbeddedBackend:
@@ -76,4 +77,7 @@ class EmbeddedBackend:
 
     def _load(self, model: str) -> LlamaCpp | Transformer:
         file = weights.gguf_file(model, self._closing.is_set)
-        return LlamaCpp(file, model, self._context_tokens) if file else Transformer(model)
+        if not file:
+            return Transformer(model)
+        with progress(f"Loading {model}"):
+            return LlamaCpp(file, model, self._context_tokens)
