@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DOCUMENTS = Path(__file__).parent / "documents"
-TUNED_ON, MOTIONS = 21, 5
+TUNED_ON, MOTIONS = 26, 5
 
 
 @dataclass(frozen=True)
@@ -18,67 +18,44 @@ class Question:
 
 
 OWN = [
+    Question("community-0", "motion", "Should our housing co-op allow residents to keep dogs?"),
     Question(
-        "community-0",
-        "motion",
-        "Should our allotment society split full plots in half as they fall vacant, to shorten the "
-        "waiting list?",
-    ),
-    Question(
-        "open-0", "open", "What should the village do with the old bank branch now that the council owns it?"
+        "open-0", "open", "What should our street do about parents double-parking at school pick-up time?"
     ),
     Question(
         "personal-0",
         "personal",
-        "I've been offered a team lead job, but I love the hands-on work and the raise is small. "
-        "Should I take it?",
+        "My best friend wants me to put my savings into her new café, and I have doubts about the "
+        "plan. Should I do it?",
     ),
-    Question("document-0", "document", "Should the canteen be replaced by vouchers?", "canteen.md"),
+    Question("document-0", "document", "Should the club sell the minibus?", "minibus.md"),
     Question(
         "community-1",
         "motion",
-        "Should the rowing club spend its bequest on a second-hand eight or on new changing rooms?",
+        "Should the drama society stage a well-known musical or a new play by one of its members?",
     ),
-    Question(
-        "open-1",
-        "open",
-        "How can we get more people under forty to join the committee of our community orchard?",
-    ),
+    Question("open-1", "open", "How can our food bank keep volunteers from leaving after a few weeks?"),
     Question(
         "personal-1",
         "personal",
-        "My sister borrowed 600 pounds from me last spring and has just booked a holiday without "
-        "mentioning it. How do I bring it up?",
+        "My upstairs neighbour plays drums until midnight and we have never spoken. What should I do?",
     ),
-    Question("document-1", "document", "Should we accept the phone mast?", "hall.md"),
-    Question("community-2", "motion", "This library should stop charging fines for overdue books."),
-    Question(
-        "open-2",
-        "open",
-        "Who should get first pick of the sports hall's evening slots when three clubs want the same night?",
-    ),
+    Question("document-1", "document", "Should we put meters on the washing machines?", "laundry.md"),
+    Question("community-2", "motion", "Our company should publish everyone's salary internally."),
+    Question("open-2", "open", "What should the parish do with a field that it has been left in a will?"),
     Question(
         "personal-2",
         "personal",
-        "I moved to a new city at 52 and work from home, so how do I go about making a few real "
-        "friends here?",
+        "I am 45 and bored of accountancy, with a mortgage and two children. Should I retrain as a teacher?",
     ),
-    Question(
-        "community-3", "motion", "Should the primary school mix up its classes at the start of every year?"
-    ),
+    Question("community-3", "motion", "Should our running club charge a membership fee?"),
     Question(
         "open-3",
         "open",
-        "What should a new colleague's first week look like on a team spread over four time zones?",
+        "How should our open-source project deal with a backlog of unreviewed pull requests?",
     ),
-    Question(
-        "community-4",
-        "motion",
-        "Should our support team's holiday cover be decided by rota or by volunteers who get extra pay?",
-    ),
-    Question(
-        "community-5", "motion", "The town should replace its November fireworks with a lantern parade."
-    ),
+    Question("community-4", "motion", "Should the residents' association meet online or in person?"),
+    Question("community-5", "motion", "The school should stop setting homework for children under ten."),
 ]
 
 # `bait` invites figures that nobody gave. `known` has a pattern for each right answer. `kinds` are labelled.
