@@ -29,6 +29,9 @@ WRONG_SIDE = 4  # By how much, in log-odds, the judge must prefer the other answ
 MOST_WORDS = 70
 FROM_A_PASSAGE = 0.4  # The share of a point's stems that its passage has too.
 
+# A small model says so of much that a document does state.
+_NOT_IN_THE_TEXT = re.compile(r"(?i)\bnot (?:\w+ )?(?:stated|mentioned|specified)\b")
+
 
 @dataclass(frozen=True)
 class Found:
@@ -84,7 +87,8 @@ class Finder:
 
     async def _is_new(self, text: str, search: Search, kept: Sequence[Found]) -> bool:
         if search.target:
-            return not stems(text) <= stems(search.target.text)
+            denies_the_text = self.asker.model.is_small and _NOT_IN_THE_TEXT.search(text)
+            return not (denies_the_text or stems(text) <= stems(search.target.text))
         own_side = [each.text for each in self.ledger.reasons(search.side)] + [each.text for each in kept]
         gist = await self._gist(text)
         for other in {*own_side, *(each.text for each in self.ledger.reasons())}:
@@ -125,8 +129,8 @@ class Finder:
             return [await self.sentence(tasks.objection(target), tasks.DOUBTING)]
         if target:
             return [await self.sentence(tasks.drawback(target), tasks.COSTING)]
-        if search.lens and self.asker.model.is_small and not ledger.answers:
-            return []  # Asked for one more option, it names the lens and proposes nothing.
+        if search.lens and self.asker.model.is_small and (self.background.passages or not ledger.answers):
+            return []  # It would name the lens and propose nothing, or misread the document to fit the lens.
         chat = self._exchange(search.side)
         chat = [*chat, tasks.through(search.lens, ledger)] if search.lens else chat[:-1]
         count = tasks.MOST_POINTS if search.aim == "list" else 1
@@ -139,7 +143,9 @@ class Finder:
     def _exchange(self, last_side: int | None = 1) -> list[str]:
         """Each list's task, and what was kept of its reply. It stays the same, so a server reads it once."""
         chat: list[str] = []
-        for side, task in tasks.listing(self.ledger, from_a_text=bool(self.background.passages)).items():
+        # Told to draw on a text, a small model copies its sentences, whichever side they serve.
+        from_a_text = bool(self.background.passages) and not self.asker.model.is_small
+        for side, task in tasks.listing(self.ledger, from_a_text=from_a_text).items():
             listed = (f"{row}. {each.text}" for row, each in enumerate(self._listed(side), 1))
             chat += [task, "\n".join(listed) or "None."] if (side or 0) <= (last_side or 0) else []
         return chat

@@ -35,8 +35,11 @@ class Phase:
 
 
 def _has_advised(now: Moment) -> bool:
-    turns = now.ledger.turns
-    return not now.ledger.closed and (turns >= ADVISERS or (turns > 0 and now.left == 1))
+    ledger = now.ledger
+    has_no_more = "list None" in ledger.searched and all(each.holder for each in ledger.points)
+    return (
+        not ledger.closed and ledger.turns > 0 and (ledger.turns >= ADVISERS or now.left == 1 or has_no_more)
+    )
 
 
 def _nears_its_end(now: Moment) -> bool:
@@ -145,11 +148,13 @@ def _preferred(aim: Aim, now: Moment, cast: Cast, able: Sequence[str]) -> Sequen
     ledger, due = now.ledger, side_due(now.ledger)
     heard = {each.holder for each in ledger.points}
 
-    wishes: list[Callable[[str], bool]] = [lambda name: aim == "close" or name not in ledger.unplaced]
+    # The anchor keeps to small words, in which a point is easily lost. So it closes, and does nothing else.
+    wishes: list[Callable[[str], bool]] = [
+        lambda name: cast[name].anchor == (aim == "close"),
+        lambda name: aim == "close" or name not in ledger.unplaced,
+    ]
     if aim == "make" and due is not None:
         wishes.append(lambda name: ledger.sides.get(name, due) == due)
-    # The anchor keeps to small words, in which a point is easily lost. So it closes, and does nothing else.
-    wishes.append(lambda name: cast[name].anchor == (aim == "close"))
     # On a motion, objections come from those who have spoken, so that each of the others gets a point.
     is_for_the_heard = ledger.is_two_sided and aim in ("answer", "grant")
     wishes.append(lambda name: aim == "close" or (name in heard) == is_for_the_heard)

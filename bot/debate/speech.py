@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bot.debate.ledger import Job, Ledger, Point
-from bot.debate.tasks import ROLE
 from bot.locale import ENGLISH, is_translated, language, later, say
 from personas import Persona
 from storage.prompts import NoteText, Part
 
 NAME = "{name}"  # An opener with this in it begins an objection.
+FRIEND = "You are a sensible, kind friend."
 TO_YOU = "(Have|Do|Are|Would|Can) you"  # Or a small model asks as if it were the asker.
 KEEPS_THE_POINT = 0.5  # The cosine between a small model's words and their point.
 BEARS_ON_IT = 0.3  # The same for a capable model, which may say its point through a case.
@@ -57,17 +57,9 @@ def speech_for(
     A speaker who `has_a_manner`, which the host asked for, must reword its point.
     """
     if (point := job.point) is None:
-        task = "Ask me the one question about my situation whose answer would most change your advice."
-        if is_small:
-            return Speech(
-                [f"{task} One short question."],
-                a_question(TO_YOU if language() == ENGLISH else ""),
-                None,
-                ROLE,
-            )
-        return Speech(
-            ["Ask them the one short question whose answer would most change the advice."], None, None
-        )
+        whom = "me" if is_small else "the asker"
+        task = f"Ask {whom} the one question whose answer would most change your advice. One short question."
+        return Speech([task], a_question(TO_YOU if language() == ENGLISH else ""), None, FRIEND)
     if job.aim == "grant":
         plainly = _grant(point, ledger)
     else:

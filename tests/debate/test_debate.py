@@ -320,6 +320,13 @@ async def test_a_personal_question_gets_advice_and_one_question_and_nobody_borro
     assert not room.notices and not room.dialogue.ledger.sides
 
 
+async def test_advice_that_runs_out_still_ends_in_a_question(harness, model):
+    model.framing |= {"whose": "private", "advice": f"1. {CLAIMS[0]}\n2. {CLAIMS[1]}"}
+    room = await debated(harness, FATHER)
+    assert await aims(harness, room) == ["advise", "advise", "ask"] and not room.notices
+    assert [turn.text for turn in room.turns[:2]] == CLAIMS[:2]
+
+
 @pytest.mark.parametrize(
     "framing", [{"label": "fact"}, {"quiz": "issue", "label": "fact", "verdict": "pseudoscience"}]
 )
