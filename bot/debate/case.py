@@ -22,6 +22,7 @@ from storage.text.words import words
 
 TOKENS_A_POINT = 80
 STEP_DOWN, LENS_WEIGHT = 0.1, 0.45  # A list's points weigh less and less, and a lens's come after them.
+SMALL_LENS_WEIGHT = 0.25  # What a small model finds through a lens is often far-fetched.
 # Cosines, leaving out what both share with the question.
 TWINS = 0.6  # At which two points of a side are one.
 DEFECTS = 0.8  # At which a point is the other side's.
@@ -71,10 +72,11 @@ class Finder:
     async def find(self, search: Search) -> list[Found]:
         """Without twins, and without what is unsourced, false, cruel, on the wrong side or no reason."""
         kept: list[Found] = []
+        weight = SMALL_LENS_WEIGHT if self.asker.model.is_small else LENS_WEIGHT
         for text in await self._drafts(search):
             if self._is_a_point(text) and await self._is_new(text, search, kept):
                 vector, passage = await self.embed(text), self._passage_of(text)
-                kept += [Found(text, vector, search.side, LENS_WEIGHT, passage=passage)]
+                kept += [Found(text, vector, search.side, weight, passage=passage)]
         kept = await self._on_their_side(kept, search)
         sound = await are_sound([each.text for each in kept], self.asker)
         kept = list(compress(kept, sound))

@@ -128,7 +128,9 @@ def _jobs(aim: Aim, ledger: Ledger, name: str) -> Iterator[Job]:
         case "make":
             reasons = [each for each in ledger.reasons() if each in unsaid]
             due = [each for each in reasons if each.side == side_due(ledger)]
-            yield from (Job(aim, each) for each in due or reasons)
+            due = due or reasons
+            # A far weaker point waits, however near it lies to a lens.
+            yield from (Job(aim, each) for each in due if each.weight >= due[0].weight / 2)
         case "answer":
             for target in ledger.reasons():
                 if (own := ledger.objection_to(target)) in unsaid and target.holder not in (None, name):
