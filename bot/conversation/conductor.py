@@ -236,7 +236,7 @@ class Conductor:
                     state.budget.drop_earned()
                     state.budget.shorten(1)
                     return True
-                if dialogue.bought:
+                if dialogue.bought and ledger.kind != "personal":  # Advice has ended in its question.
                     await state.queue_notice(
                         say("The circle has made every point that it found. Add one of your own?")
                     )
