@@ -25,6 +25,7 @@ from benchmarks import smollm2
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.council import convene_async, sitting
+from bot.council.background import Background
 from bot.council.clerk import Clerk
 from bot.council.deliberation import Deliberation
 from bot.council.prompts import Brief
@@ -89,8 +90,15 @@ async def begin(services, task, settings):
 
 async def clerk_for(services, record):
     stored = await services.store.councils.replies(record.id)
+    background = await Background.of(record, services)
     return Clerk(
-        services, record, sitting.settings_of(record), stored, lambda _: None, lambda: asyncio.sleep(0)
+        services,
+        record,
+        background,
+        sitting.settings_of(record),
+        stored,
+        lambda _: None,
+        lambda: asyncio.sleep(0),
     )
 
 

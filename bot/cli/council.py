@@ -57,6 +57,10 @@ def _option(metavar: str, help: str, *names: str) -> Any:
 def council(
     context: typer.Context,
     task: Annotated[str | None, typer.Argument(metavar="TASK", help="What is to be decided.")] = None,
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--file", metavar="FILE", exists=True, dir_okay=False, help="A document to decide on."),
+    ] = None,
     depth: Annotated[int | None, _option("D", "Levels, the integrator's included (2).")] = None,
     children: Annotated[
         int | None, _option("C", "Members below each parent (3). 150 members at most.")
@@ -140,7 +144,7 @@ def council(
         printing.show_plan(task, config, changes, model, out, shown)
         return
     try:
-        printing.show_council(task, config, changes, model, out, shown, fresh=fresh)
+        printing.show_council(task, config, changes, model, out, shown, fresh=fresh, files=files or ())
     except KeyboardInterrupt:
         same = "Without --fresh, the same command" if fresh else "The same command"
         print(f"Stopped. {same} goes on from the last finished call.", file=sys.stderr)

@@ -1,7 +1,7 @@
 """Commands that convene and stop a council."""
 
 from bot.commands.base import Call, Reply
-from bot.commands.table import Parameter, command
+from bot.commands.table import FILE, Parameter, command
 from bot.locale import later, say
 from bot.rooms.markdown import plain, shown
 
@@ -10,6 +10,7 @@ from bot.rooms.markdown import plain, shown
     "council",
     later("Have the cast reach one answer"),
     Parameter("task", "What to decide"),
+    FILE,
     featured=True,
     stores_words=True,
     reposts=True,

@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 
 from bot.conversation.coordinator import Coordinator
 from bot.council import minutes, sitting
+from bot.council.background import read_files
 from bot.council.clerk import Erased, check_fit
 from bot.council.session import Session, Stopped, reply_under, show_stopped
 from bot.council.tree import Plan
@@ -46,7 +47,7 @@ class RoomCouncils:
     async def convene(
         self, coordinator: Coordinator, person: Person, task: str, asked: Incoming | None = None
     ) -> CouncilRecord:
-        """`asked` is the command as a message, for what it replies to and comes after."""
+        """`asked` is the command as a message, for its files and what it replies to and comes after."""
         services, room = coordinator.services, coordinator.room
         async with self._locks.setdefault(room.id, asyncio.Lock()):
             await coordinator.require_consent(person)
@@ -75,12 +76,22 @@ class RoomCouncils:
             except SetupError as error:
                 raise Refusal(plain(str(error))) from None
             coordinator.allowance.admit(person)
+            try:
+                files = await read_files(asked.files if asked else (), services.config)
+            except SetupError as error:
+                raise Refusal(plain(str(error))) from None
             context = await coordinator.look_around(asked or Incoming(person, task))
-            async with services.store.transaction():
-                record = await sitting.begin(
-                    services, coordinator.record, person, task, settings, seats, in_chat=True
-                )
-                await services.store.councils.add_context(record.id, context)
+            record = await sitting.begin(
+                services,
+                coordinator.record,
+                person,
+                task,
+                settings,
+                seats,
+                in_chat=True,
+                context=context,
+                files=files,
+            )
             self.take_up(coordinator)
         return record
 

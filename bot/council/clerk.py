@@ -10,8 +10,9 @@ from typing import Any, get_args
 import numpy as np
 
 from bot.config.council import CouncilSettings
-from bot.conversation.write.passages import LENGTH, choose
 from bot.council import prompts
+from bot.council.background import Background
+from bot.council.figures import Figures
 from bot.council.prompts import Brief
 from bot.council.seating import Seats, seats_from
 from bot.council.tree import Tree, place
@@ -24,7 +25,7 @@ from bot.models.meter import BudgetSpent
 from bot.safeguard import Guard
 from bot.services import Services
 from bot.text.answers import shortened
-from bot.text.figures import Sources, amounts, asks_for_a_quantity
+from bot.text.figures import Sources, asks_for_a_quantity
 from personas import Persona, Traits
 from storage.councils import CouncilRecord, CouncilReply, Step
 from storage.text.sentences import sentences
@@ -77,6 +78,7 @@ class Clerk:
         self,
         services: Services,
         record: CouncilRecord,
+        background: Background,
         settings: CouncilSettings,
         stored: Sequence[CouncilReply],
         on_reply: Callable[[CouncilReply], None],
@@ -89,7 +91,7 @@ class Clerk:
         self._seats = seats_from(record.seats)
         self._on_reply = on_reply
         self._may_go_on = may_go_on
-        self._context: list[tuple[str, str]] | None = None
+        self._background = background
         self._is_muted = is_muted
         # No more wait in the shared queue than can be served, or a wide tree would hold up every room.
         self._slots = asyncio.Semaphore(services.config.model.parallel)
@@ -125,26 +127,6 @@ class Clerk:
         self._on_reply(reply)
         return reply
 
-    async def _context_for(self, persona: Persona | None, guard: Guard) -> str:
-        """What was said before the task, and of a document the passages that bear on it."""
-        services, task = self._services, self._record.task.text
-        if self._context is None:
-            said = await services.store.councils.context(self._record.id)
-            long = [each for each in said if len(each.text) > 2 * LENGTH]
-            about = await services.embed(task) if long else np.empty(0)
-            passages = await choose(long, task, about, (task, about), 3, services.embedder) if long else []
-            self._context = [
-                (each.speaker, text)
-                for each in said
-                for text in ([p.text for p in passages if p.message is each] if each in long else [each.text])
-            ]
-        lines = [f"- ({name}) {' '.join(text.split())}" for name, text in self._context]
-        return "\n".join(
-            line
-            for line in lines
-            if (guard.may_read(persona, line) if persona else not guard.sexualises(line))
-        )
-
     async def _count_call(self, is_retry: bool) -> None:
         spent = self._made >= self._settings.max_calls
         if is_retry and (spent or not self.reserve(1)):
@@ -167,7 +149,9 @@ class Clerk:
         role = "integrator" if brief.step in ("integrate", "reflect") else tree.role(brief.node)
         voice = persona.voice if persona else None
         reply = CouncilReply(brief.round, brief.node, brief.step, None, services.clock(), model=model.name)
-        context = await self._context_for(persona, guard)
+        context = self._background.lines(
+            lambda line: guard.may_read(persona, line) if persona else not guard.sexualises(line)
+        )
         prompt = prompts.build(
             self._record.task.text, brief, seat, role, voice, settings, writer.prompt_tokens, context
         )
@@ -175,11 +159,14 @@ class Clerk:
             return replace(reply, error="What it had to read did not fit in the model's context.")
         system, user = (message["content"] for message in prompt.render())
         orders = prompts.orders(brief, settings, self._record.task.text)
+        sources = Sources([context], [each.name for each in self._seats.values()], self._record.task.text)
+        # A question of quantity must be free to reach a number.
+        figures = None if asks_for_a_quantity(self._record.task.text) else self._background.figures
         checker = _Checker(
             (lambda text: guard.may_say(persona, text))
             if persona
             else lambda text: not guard.sexualises(text),
-            _invention_in(self._record.task.text, context, [each.name for each in self._seats.values()]),
+            lambda text: _without_inventions(text, sources, figures, brief),
             names=persona.names if persona else [seat.name],
             others=[each.name for each in self._seats.values()],
             earlier=(),  # To repeat oneself or another is a finding here, and no fault.
@@ -241,24 +228,32 @@ def _screened(brief: Brief, readable: Callable[[str], bool]) -> Brief:
     return replace(brief, own=own, signal=signal, others=others)
 
 
-def _invention_in(task: str, context: str, members: Sequence[str]) -> Callable[[str], bool]:
-    """Tells a sentence whose study or figure nobody gave. A sum must be free to reach a number."""
-    sources = Sources([context], members, task)
-    return sources.cites_unknown if asks_for_a_quantity(task) or amounts(task) else sources.lack
+def _without_inventions(text: str, sources: Sources, figures: Figures | None, brief: Brief) -> str:
+    """Without the sentences whose study or figure nobody gave. With no `figures`, any number may stand."""
+    heard = [brief.own or "", *brief.others.values()]
+    doubts = figures.doubts(text, heard) if figures else []
+    unfounded = {each.figure.sentence for each in doubts if each.is_unfounded and each.figure.is_a_claim}
+
+    def is_invented(sentence: str) -> bool:
+        if not figures or (figures.given and figures.has_claims(sentence)):
+            return sentence in unfounded or sources.cites_unknown(sentence)
+        return sources.lack(sentence)
+
+    return "".join(each for each in sentences(text) if not is_invented(each)).strip()
 
 
 class _Checker(DraftChecker):
     def __init__(
-        self, permitted: Callable[[str], bool], invents: Callable[[str], bool], **details: Any
+        self, permitted: Callable[[str], bool], founded: Callable[[str], str], **details: Any
     ) -> None:
         super().__init__(**details)
-        self._permitted, self._invents = permitted, invents
+        self._permitted, self._founded = permitted, founded
 
     def check(self, raw: str, *, cut_off: bool) -> Checked:
         checked = super().check(raw, cut_off=cut_off)
         if not self._permitted(checked.text):
             return Checked("", "sexual talk near a child")
-        kept = "".join(each for each in sentences(checked.text) if not self._invents(each)).strip()
+        kept = self._founded(checked.text)
         return (
             replace(checked, text=kept) if kept or checked.fault else Checked("", "a figure without a source")
         )

@@ -4,7 +4,15 @@ from collections.abc import Iterable, Sequence
 
 from bot.config.council import CouncilSettings
 from bot.council.phases import Json
-from bot.council.result import answer_in, count, dissent_of, ending_of, failures_of, first_answers_of
+from bot.council.result import (
+    answer_in,
+    cautions_of,
+    count,
+    dissent_of,
+    ending_of,
+    failures_of,
+    first_answers_of,
+)
 from bot.council.seating import Seat, Seats
 from bot.council.tree import ROOT, Plan, Tree, place
 from bot.locale import say
@@ -93,7 +101,8 @@ def outcome(report: Json) -> str:
         )
     label, dissent = dissent_of(report)
     answer = say("**The council's answer**\n{report}", report=answer_in(report))
-    return f"{answer}{first}\n\n**{plain(label)}:** {dissent}\n\n*{ending}*"
+    cautions = "".join("\n\n**{}:** {}".format(*each) for each in cautions_of(report, plain))
+    return f"{answer}{cautions}{first}\n\n**{plain(label)}:** {dissent}\n\n*{ending}*"
 
 
 def _bar(done: int, plan: Plan) -> str:

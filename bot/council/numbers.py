@@ -1,6 +1,8 @@
-"""Reads the one number, or the one range, that a clause gives."""
+"""Reads numbers: the one that a clause gives as its answer, or all that stand in it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.council.questions import Question
@@ -28,6 +30,7 @@ _AMOUNT = re.compile(
     rf"(?:[ -]?(?P<unit>[$€£%]|(?:{'|'.join([*_UNITS.split(), *filter(str.isalpha, _SIGNS)])}|per cent)"
     rf"(?=s?\b))s?)?(?: (?:a|per|each|every) (?P<per>day|week|month|year|person|member)\b)?"
 )
+_MILLIONS = re.compile(r"(?<=[$€£])([\d.]+)m\b")
 _ROUGHLY = frozenset(terms("about around roughly approximately exactly some between number estimate total"))
 # A bound is not the number itself, and neither is a number with a fraction in words.
 _NOT_ITSELF = re.compile(r"\b(?:than|least|most|under|over|up to|too|half|quarter|no one|if)\b")
@@ -67,6 +70,18 @@ def amount_in(question: Question, clause: str) -> Amount | None:
     # In "2 to 3 thousand" the scale is that of both.
     low *= next((scale for name, scale in _SCALES.items() if _scales_both(match, name)), 1)
     return Amount(low, high, _SIGNS.get(unit, unit), match["per"] or "") if low <= high else None
+
+
+def figures_in(clause: str, task: str) -> Iterator[tuple[float, str, int]]:
+    """Each number's value, its unit or else the word after it, and its place. A range gives both ends."""
+    clause = _MILLIONS.sub(r"\1 million", clause.lower())
+    for match in _AMOUNT.finditer(clause):
+        unit, following = match["sign"] or match["unit"], terms(clause[match.end() :][:40])[:1]
+        scale = next((scale for name, scale in _SCALES.items() if _scales_both(match, name)), 1)
+        for end in () if _is_pronoun(match, clause) else filter(match.group, ("low", "high")):
+            with suppress(ValueError):
+                value = float(_value(match[end], task) * (scale if end == "low" else 1))
+                yield value, _SIGNS.get(unit, unit) or "".join(following), match.start()
 
 
 def _is_pronoun(match: re.Match[str], clause: str) -> bool:

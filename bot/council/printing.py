@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,6 +17,7 @@ from bot.config.loading import assemble_cast
 from bot.council import minutes, pictures, saved, sitting
 from bot.council.result import (
     Result,
+    cautions_of,
     count,
     dissent_of,
     ending_of,
@@ -79,11 +80,14 @@ def show_council(
     shown: Shown,
     *,
     fresh: bool,
+    files: Sequence[Path],
 ) -> None:
     settings = sitting.settings_for(config, **changes)
     log.info("%s", _planned(settings))
     with _progress(Plan.of(settings)) as on_reply:
-        result = convene(task, config=config, model=model, out=out, fresh=fresh, on_reply=on_reply, **changes)
+        result = convene(
+            task, files=files, config=config, model=model, out=out, fresh=fresh, on_reply=on_reply, **changes
+        )
     if shown.as_json:
         print(json.dumps(result.report))
     else:
@@ -149,6 +153,7 @@ def _summary(result: Result) -> Iterator[str]:
     config, metrics, convergence = report["config"], report["summary_metrics"], report["convergence"]
     if result.answer:
         yield "{}\n\n{}: {}\n".format(result.answer, *dissent_of(report))
+    yield from ("{}: {}\n".format(*each) for each in cautions_of(report))
     if counted := first_answers_of(report):
         yield "{}: {}\n".format(*counted)
     yield f"Task: {report['task']}"

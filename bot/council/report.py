@@ -9,11 +9,15 @@ from bot.config.council import CouncilSettings
 from bot.council import phases
 from bot.council.count import count_first_answers
 from bot.council.deliberation import Outcome, Record
+from bot.council.figures import Figure, Figures
 from bot.council.phases import Json
 from bot.council.seating import Seats
 from bot.council.similarity import Similarity, Thresholds, change, thresholds_for
 from bot.council.tree import ROOT, Plan, Tree
+from bot.models.reasoning import without_reasoning
+from bot.safeguard import Guard
 from bot.text.answers import split_dissent
+from bot.text.figures import asks_for_a_quantity
 from storage.councils import CouncilReply
 from storage.text.words import words
 
@@ -105,6 +109,41 @@ def report(
             for number, (records, own) in enumerate(zip(rounds, metrics, strict=True), 1)
         ],
     } | ({"strange_loops": state["strange_loops"]} if "strange_loops" in state else {})
+
+
+def doubted_figures(
+    state: Json, seats: Seats, used: Sequence[CouncilReply], figures: Figures, guard: Guard
+) -> list[Json]:
+    """Those that disagree with what was given, also where they were left out of a reply.
+
+    In a question of quantity: those of the answer that do not follow from what was given.
+    """
+    replies = sorted(used, key=lambda reply: (reply.round, reply.node, reply.step))
+    texts, answer = [reply.text for reply in replies if reply.text], state["final_response"]
+    if not figures.given:
+        return []
+    if asks_for_a_quantity(state["original_task"]):
+        doubts = [each for each in figures.doubts("\n".join([*texts, answer])) if each.is_unfounded]
+        found: list[tuple[str, Figure, Figure | None]] = [
+            (ROOT, each.figure, None) for each in doubts if each.figure.sentence.strip() in answer
+        ]
+    else:
+        found = [
+            (reply.node, each.figure, each.against)
+            for reply in replies
+            for each in figures.doubts(without_reasoning(reply.raw) or "", [reply.text or ""])
+            if each.against and not guard.sexualises(f"{each.figure.clause}\n{each.against.clause}")
+        ]
+    first = {(figure.value, against): (node, figure, against) for node, figure, against in reversed(found)}
+    return [
+        {
+            "member": seats[node].name,
+            "said": figure.clause,
+            "given": against and against.clause,
+            "source": against and against.source,
+        }
+        for node, figure, against in reversed(first.values())
+    ]
 
 
 def _record(record: Record) -> Json:

@@ -17,6 +17,7 @@ _ENDINGS = {
 }
 _MOST_NAMED = 8  # Of a larger council, only the report names each member.
 _MOST_GROUPS = 6
+_MOST_FIGURES = 3
 _SHORT_ANSWER = 30  # Characters.
 
 
@@ -61,10 +62,31 @@ def answer_in(report: Json) -> str:
 def dissent_of(report: Json) -> tuple[str, str]:
     """A label, and the text that goes under it."""
     if not report["dissent"]:
-        return "Dissent", "none."
+        return (
+            "Dissent",
+            "the integrator names none. That proves nothing: models tend to agree with what they read.",
+        )
     [dissent] = report["dissent"]
     label = "Dissent" if dissent["stated"] else f"Dissent ({dissent['member']}, farthest from the answer)"
     return label, dissent["text"]
+
+
+def cautions_of(report: Json, shown: Callable[[str], str] = str) -> Iterator[tuple[str, str]]:
+    """Labels, each with what the reader should know before trusting the answer. An old report has none."""
+    doubted = report.get("figures", [])
+    for each in doubted[:_MOST_FIGURES]:
+        said, source = f"“{shown(each['said'])}”", shown(each["source"] or "the task")
+        if each["given"]:
+            yield (
+                "A figure disagrees",
+                f"{shown(each['member'])} said {said}, but {source} says “{shown(each['given'])}”.",
+            )
+        else:
+            yield "Check this figure", f"{said} is not in the task, and no simple sum leads to it."
+    if more := doubted[_MOST_FIGURES:]:
+        yield "Figures", f"{count(len(more), 'more figure')} may be wrong."
+    for each in report.get("partly_read", []):
+        yield "Read in part", f"{each['read']} of the {each['passages']} passages of {shown(each['name'])}."
 
 
 def first_answers_of(report: Json, shown: Callable[[str], str] = str) -> tuple[str, str] | None:

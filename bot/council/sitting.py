@@ -1,14 +1,16 @@
 """One council from its seating to its stored report, wherever it was convened."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.config.council import CouncilSettings
+from bot.conversation.receive.sharing import Part, store_parts
 from bot.council import report
+from bot.council.background import Background
 from bot.council.clerk import Clerk, seed_of
 from bot.council.deliberation import Deliberation
 from bot.council.phases import Json
@@ -79,6 +81,8 @@ async def begin(
     seats: Seats,
     *,
     in_chat: bool,
+    context: Sequence[Message] = (),
+    files: Sequence[Part] = (),
 ) -> CouncilRecord:
     store, name = services.store, " ".join(convener.name.split()) or "Someone"
     message = Message(room.id, None, "material", name, task, services.clock(), author=convener.id)
@@ -86,9 +90,12 @@ async def begin(
     async with store.transaction():
         if not await store.rooms.get(room.id):
             await store.rooms.save(room)
-        return await store.councils.start(
+        record = await store.councils.start(
             message, stored_settings(services, settings), seated, in_chat=in_chat
         )
+        attached = await store_parts(store, record.task, files, convener.id)
+        await store.councils.add_context(record.id, [*context, *attached])
+    return record
 
 
 def stored_settings(services: Services, settings: CouncilSettings) -> Json:
@@ -115,8 +122,16 @@ async def sit(
     """Run a council, or what is left of it. `on_state` comes before the report, which could still fail."""
     councils, embedder = services.store.councils, services.embedder
     settings, seats = settings_of(record), seats_from(record.seats)
+    background = await Background.of(record, services)
     clerk = Clerk(
-        services, record, settings, await councils.replies(record.id), on_reply, may_go_on, is_muted
+        services,
+        record,
+        background,
+        settings,
+        await councils.replies(record.id),
+        on_reply,
+        may_go_on,
+        is_muted,
     )
     stopping = Similarity(settings.stops_by, embedder)
     thresholds = thresholds_for(settings.stops_by, embedder.name, settings.convergence_threshold)
@@ -133,6 +148,10 @@ async def sit(
     )
     written = await asyncio.to_thread(
         report.report, state, settings, seats, clerk.used, paid_for, similarity, thresholds
+    )
+    written["partly_read"] = background.partly_read()
+    written["figures"] = await asyncio.to_thread(
+        report.doubted_figures, state, seats, clerk.used, background.figures, Guard(services.cast)
     )
     ended = paid_for[-1].time if paid_for else services.clock()
     written["summary_metrics"]["elapsed_seconds"] = round((ended - record.task.time).total_seconds(), 3)

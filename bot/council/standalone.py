@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,13 +14,15 @@ from analysis.embeddings import Embedder
 from bot.config import Config, load_config
 from bot.config.council import CouncilSettings
 from bot.config.loading import assemble_cast
+from bot.conversation.receive.sharing import Part
 from bot.council import saved, sitting
+from bot.council.background import read_files
 from bot.council.clerk import check_fit
 from bot.council.result import Result, count
 from bot.council.tree import Plan
 from bot.danger.lookout import help_for
 from bot.errors import InDanger
-from bot.rooms.base import TERMINAL, YOU
+from bot.rooms.base import TERMINAL, YOU, SharedFile
 from bot.services import Services, open_services
 from personas import Cast, ModelChoice
 from storage import RoomRecord
@@ -34,6 +36,7 @@ log = logging.getLogger(__name__)
 def convene(
     task: str,
     *,
+    files: Sequence[Path | str] = (),
     config: Config | None = None,
     model: str | None = None,
     out: Path | str | None = None,
@@ -44,21 +47,25 @@ def convene(
     """Have a council deliberate on `task`, and return its result. Inside an event loop, use `convene_async`.
 
     `settings` are keys of the config's `council` section, such as `depth=3, children=2`. Without `config`,
-    ./config.yaml is read if there is one. `model` is used for every member. The two JSON files go to `out`,
-    or else to a new folder under the data directory. `on_reply` sees each reply as it arrives.
+    ./config.yaml is read if there is one. `files` are documents for the members to read. `model` is used for
+    every member. The two JSON files go to `out`, or else to a new folder under the data directory.
+    `on_reply` sees each reply as it arrives.
 
-    An unfinished council with the same task and settings is taken up where it stopped, unless `fresh`.
+    An unfinished council with the same task, files and settings is taken up again, unless `fresh`.
     Wrong settings raise SetupError, and a model that cannot be had at the start ModelError. One that fails
     later raises nothing: see the result's `stop_reason`. A task that tells of danger raises InDanger.
     """
     return asyncio.run(
-        convene_async(task, config=config, model=model, out=out, fresh=fresh, on_reply=on_reply, **settings)
+        convene_async(
+            task, files=files, config=config, model=model, out=out, fresh=fresh, on_reply=on_reply, **settings
+        )
     )
 
 
 async def convene_async(
     task: str,
     *,
+    files: Sequence[Path | str] = (),
     config: Config | None = None,
     model: str | None = None,
     out: Path | str | None = None,
@@ -76,10 +83,11 @@ async def convene_async(
     if answer := await help_for(task, config.room):
         raise InDanger(answer)
     Plan.of(settings)  # A budget that covers no round is refused before any model is loaded.
+    parts = await read_files([SharedFile.at(Path(each)) for each in files], config)
     given = saved.make_folder(Path(out)) if out else None
     async with (
         open_services(config, cast, embedder) as services,
-        _claimed(services, task, settings, fresh) as record,
+        _claimed(services, task, parts, settings, fresh) as record,
     ):
         on_open(services)
         name = saved.folder_name(record.task.time, settings, services.models.main.name)
@@ -106,11 +114,11 @@ def _tuned(config: Config, cast: Cast, model: str | None) -> tuple[Config, Cast]
 
 @asynccontextmanager
 async def _claimed(
-    services: Services, task: str, settings: CouncilSettings, fresh: bool
+    services: Services, task: str, files: Sequence[Part], settings: CouncilSettings, fresh: bool
 ) -> AsyncIterator[CouncilRecord]:
     """The council to run, under a lock that tells one that is still sitting from one that was killed."""
     councils, locks = services.store.councils, saved.make_folder(services.config.data_dir / "councils")
-    wanted = task, sitting.stored_settings(services, settings)
+    wanted = task, [each.text for each in files], sitting.stored_settings(services, settings)
 
     def claim(record: CouncilRecord) -> FileLock | None:
         lock = FileLock(locks / f".{record.id}.lock")
@@ -126,7 +134,8 @@ async def _claimed(
     # In one transaction, so that no other process finds a new council before it is claimed.
     async with services.store.transaction():
         for record in reversed(await councils.unannounced(TERMINAL, in_chat=False)):
-            if (record.task.text, record.settings) != wanted or not (lock := claim(record)):
+            read = [each.text for each in await councils.context(record.id)]
+            if (record.task.text, read, record.settings) != wanted or not (lock := claim(record)):
                 continue
             if fresh:
                 await councils.cancel(record.id, services.clock())
@@ -139,7 +148,9 @@ async def _claimed(
                 break
         else:
             room = RoomRecord(TERMINAL, TERMINAL, enabled=True)
-            record = await sitting.begin(services, room, YOU, task, settings, seats, in_chat=False)
+            record = await sitting.begin(
+                services, room, YOU, task, settings, seats, in_chat=False, files=files
+            )
             lock = claim(record)
     try:
         yield record

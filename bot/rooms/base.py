@@ -1,11 +1,13 @@
 """What the coordinator and a platform say to each other."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
-from typing import Literal, Protocol, runtime_checkable
+from typing import Literal, Protocol, Self, runtime_checkable
 
 from personas import Persona
 from storage import Message, Post
@@ -40,6 +42,10 @@ class SharedFile:
     name: str
     size: int | None  # As the platform or the sender claims.
     read: Callable[[], Awaitable[bytes]]  # It stops at the size limit, and raises RoomError.
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        return cls(path.name, path.stat().st_size, partial(asyncio.to_thread, path.read_bytes))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -138,7 +137,7 @@ class TerminalChat:
         room.dialogue = lambda: coordinator.dialogue.id if coordinator.dialogue else None
         chat = cls(room, Call(circle, coordinator, YOU))
         if provocation is not None or files:
-            call = replace(chat._call, files=tuple(map(_shared, files)))
+            call = replace(chat._call, files=tuple(map(SharedFile.at, files)))
             room.echoes = not (is_shown and provocation)
             reply = await run_command(call, COMMANDS["provoke"], {"question": provocation})
             room.echoes = True
@@ -215,10 +214,6 @@ async def _next_line() -> str:
 
     threading.Thread(target=read, daemon=True).start()
     return (await line.get()).decode(errors="replace")
-
-
-def _shared(path: Path) -> SharedFile:
-    return SharedFile(path.name, path.stat().st_size, partial(asyncio.to_thread, path.read_bytes))
 
 
 def _speech(label: str, style: str, text: str) -> Text:

@@ -4,7 +4,9 @@ import asyncio
 
 import pytest
 
+from bot.commands import Call, run_typed
 from bot.errors import RoomError, RoomUnreachable
+from bot.rooms.base import SharedFile
 from tests.council.conftest import TASK
 from tests.fakes.model_server import Reply
 from tests.privacy.conftest import holders
@@ -285,3 +287,12 @@ async def test_a_room_that_cannot_edit_gets_positions_and_one_line_of_progress(h
     assert "`/status` shows how far" in progress.text and voices.asked("signal") and voices.asked("reflect")
     steps = [turn.text.partition(" ")[0].rstrip("0123456789") for turn in room.turns]
     assert steps == [*["answer"] * 3, *["As"] * 3, "integrate", *["answer"] * 3, "integrate"]
+
+
+async def test_a_file_is_read_and_is_erased_with_its_sender(room, voices, harness, tmp_path):
+    (plan := tmp_path / "plan.txt").write_text("The xylophone costs £900.")
+    await run_typed(Call(room.circle, room.coordinator, ADA, files=(SharedFile.at(plan),)), f"council {TASK}")
+    assert "The council's answer" in (await answer(room)).text
+    assert {"(plan.txt) The xylophone" in each.user for each in voices.asked()} == {True}
+    await room.command("forget", ADA)
+    assert not holders(harness.config.data_dir, "xylophone")

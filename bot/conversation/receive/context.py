@@ -6,11 +6,11 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from bot.conversation.receive import sharing
-from bot.conversation.receive.sharing import Part, post_of
+from bot.conversation.receive.sharing import Part
 from bot.conversation.state import RoomState
 from bot.danger.lookout import tells_of_danger
 from bot.errors import Refusal, RoomError
@@ -110,17 +110,10 @@ class Context:
         self, carrier: Message, parts: Sequence[Part], origin: Incoming | None = None
     ) -> list[Message]:
         """What is forwarded stays its first author's, and goes with their message too."""
-        kept, author = [], origin.author.id if origin and not origin.ours else carrier.author
-        for part in parts:
-            message = Message(carrier.room, carrier.dialogue, "material", part.name, part.text, carrier.time)
-            message = replace(message, author=author, reply_to=carrier.id, source=part.source)
-            kept.append(message := await self._store.messages.add(message))
-            await self._store.messages.mark_posted(
-                message, [post_of(carrier.id, part.taken_from)] if part.taken_from else []
-            )
+        author = origin.author.id if origin and not origin.ours else carrier.author
+        kept = await sharing.store_parts(self._store, carrier, parts, author)
+        for message in kept:
             await self._bind(message, origin)
-            if part.picture:
-                await self._store.shared.add_picture(message.id, part.picture)
         return kept
 
     async def bind_title(self, gathered: Gathered) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot import documents
@@ -10,7 +11,7 @@ from bot.documents import Document, Picture, Unreadable, remarks
 from bot.errors import RoomError
 from bot.locale import say
 from bot.rooms.base import Incoming, SharedFile
-from storage import Post
+from storage import Message, Post, Store
 from storage.records import Source
 from storage.text.markup import links_in
 
@@ -33,6 +34,23 @@ class Part:
 def post_of(carrier: int, taken_from: str) -> Post:
     """Stands for a file or a link among its message's posts."""
     return Post(f"part {carrier} {hashlib.sha256(taken_from.encode(errors='replace')).hexdigest()[:16]}")
+
+
+async def store_parts(
+    store: Store, carrier: Message, parts: Sequence[Part], author: str | None
+) -> list[Message]:
+    """As material that came with the `carrier`, and is erased with it."""
+    kept = []
+    for part in parts:
+        message = Message(carrier.room, carrier.dialogue, "material", part.name, part.text, carrier.time)
+        message = replace(message, author=author, reply_to=carrier.id, source=part.source)
+        kept.append(message := await store.messages.add(message))
+        await store.messages.mark_posted(
+            message, [post_of(carrier.id, part.taken_from)] if part.taken_from else []
+        )
+        if part.picture:
+            await store.shared.add_picture(message.id, part.picture)
+    return kept
 
 
 def _unread(shared: SharedFile | str, why: str) -> Part:
