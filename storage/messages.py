@@ -53,6 +53,13 @@ class Messages:
         condition = f"dialogue = ? AND id > ? AND {IS_TURN} AND {MAY_BE_READ} ORDER BY id"
         return await self._select(condition, dialogue, after)
 
+    async def answered_by(self, turn: Message) -> Message | None:
+        """The message that it replies to, or else the turn before it."""
+        if turn.reply_to:
+            return await self.read(turn.reply_to)
+        condition = f"dialogue = ? AND id < ? AND {IS_TURN} AND {MAY_BE_READ} ORDER BY id DESC LIMIT 1"
+        return next(iter(await self._select(condition, turn.dialogue, turn.id)), None)
+
     async def opening(self, dialogue: int) -> Message | None:
         return next(iter(await self._select("dialogue = ? AND turn = 1 ORDER BY id LIMIT 1", dialogue)), None)
 

@@ -74,6 +74,7 @@ class DialogueState:
     overheard: dict[str, list[int]] = field(default_factory=dict)
     shared: list[int] = field(default_factory=list)
     rounds: list[int] = field(default_factory=list)
+    corrections: dict[str, int | None] = field(default_factory=dict)  # With the turn that each answers.
     closing: int | None = None
     unplaced: int | None = None  # The answer that has no vector yet.
     # The force model's, in its own forms. They mean something only in the space with this fingerprint.

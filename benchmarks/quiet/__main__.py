@@ -111,13 +111,14 @@ def measure(title, talks, embedder):
             if label == "addressed":
                 people.turned_to_circle(line.author)
             elif label:
-                meant, _ = listening.meant_for(line, vectors[line.id], said[:at], vectors, embedder.name)
+                meant, _ = listening.meant_for(
+                    line, vectors[line.id], said[:at], vectors, embedder.name, people, line.time
+                )
                 if speaks := meant is Meant.PERSONA:
                     people.turned_to_circle(line.author)
                 else:
-                    speaks = (
-                        not people.wrote(line.author, line.time, 0, to_people=False) and meant is Meant.ROOM
-                    )
+                    people.wrote(line.author, line.time, 0, to_people=False)
+                    speaks = meant is Meant.ROOM and not people.are_talking(line.time)
                 lines[label] += 1
                 drawn[label] += speaks
     for label in ("members", "persona", "room"):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from analysis.digest.markup import plain
 from bot.conversation.dialogue import Dialogue
+from bot.debate.closing import backing
 from bot.debate.ledger import Ledger, Point, State
 from bot.locale import later, say
 from storage.text.markup import in_plain_sight
@@ -62,6 +63,7 @@ def views(dialogue: Dialogue) -> list[str]:
 def _held(ledger: Ledger, point: Point) -> Held:
     state = None if ledger.kind == "personal" else ledger.state_of(point)
     standing = say(STATES[state]) if state in STATES else None
+    standing = ", ".join(filter(None, [standing, backing(point)])) or None
     against = ledger.objection_to(point)
     objection = Held(against.text, against.holder, against.turn) if against else None
     return Held(point.text, point.holder, point.turn, state, standing, objection)

@@ -63,6 +63,11 @@ class Budget:
         if self._room.exact_turns is None:
             self._open.bought = min(self._open.bought, turns)
 
+    def keep_the_closing(self) -> None:
+        """One more turn to answer a member, if the only one left is the closing's."""
+        if self._open.bought == 1 and self._room.exact_turns is None:
+            self._open.bought = 2
+
     def answer_failed(self, *, model_works: bool) -> None:
         """With no answer there is nothing to add to, unless an exact number of turns is to be reached."""
         exact = self._room.exact_turns

@@ -13,18 +13,20 @@ from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from bot.conversation.choose import agenda
-from bot.conversation.choose.choice import takes_up_the_question
+from bot.conversation.choose.choice import passes_over, takes_up_the_question
 from bot.conversation.choose.jobs import Offers
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.setbacks import Setbacks
 from bot.conversation.state import RoomState
 from bot.conversation.write.casework import Casework
 from bot.conversation.write.chores import Chores
+from bot.conversation.write.members import Members
 from bot.conversation.write.turns import Turn
 from bot.debate import phases
 from bot.drafting.writer import Written
 from bot.errors import ModelError, RoomError, RoomUnreachable
 from bot.locale import say
+from bot.models import Priority
 from bot.tasks import Backoff
 from storage import Request, StoreError
 
@@ -48,6 +50,7 @@ class Conductor:
         self._setbacks = Setbacks(state)
         self._chores = Chores(state, self._interruptibly)
         self._casework = Casework(state, self._for_the_next_turn, self._setbacks.debate_failed)
+        self._members = Members(state, self._interruptibly)
         self._preparing: agenda.Speak | None = None
         self._posted_at: datetime | None = None
         self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.
@@ -133,6 +136,7 @@ class Conductor:
             muted={*state.record.muted, *absent},
             passed_over=self._setbacks.passed_over,
             exact=state.exact_turns is not None,
+            direct=state.room.direct,
             quiet_at=state.people.quiet_at if self._paced else None,
             silent_at=silent_at,
             now=now,
@@ -162,6 +166,16 @@ class Conductor:
                 async with state.changing():
                     if state.dialogue is dialogue and state.silent_at == silent_at:
                         await state.close_dialogue(dialogue.active_at)
+            case agenda.Speak() if await self._members.read_in(dialogue, Priority.TALK):
+                pass
+            case agenda.Wait() | agenda.Rest() if await self._members.read_in(dialogue, Priority.CHORE):
+                pass
+            case agenda.Speak() if (
+                not dialogue.bought and state.exact_turns is None and _is_for_nothing(dialogue, step)
+            ):
+                async with state.changing():
+                    if state.dialogue is dialogue and not self._interrupted:
+                        state.budget.drop_earned()
             case _ if not _person_waits(dialogue) and await self._chores.summarise(dialogue):
                 pass
             case agenda.Speak():
@@ -224,7 +238,9 @@ class Conductor:
     async def _wind_up(self, dialogue: Dialogue, step: agenda.Speak) -> bool:
         """A debate that has no point left goes to its closing, or rests. False if it goes on."""
         state, ledger, last = self._state, dialogue.running, dialogue.last_turn
-        if not (ledger and ledger.points and last and last.kind == "persona") or step.request:
+        if not (ledger and ledger.points and last) or step.request:
+            return False
+        if last.kind != "persona" and not _is_for_nothing(dialogue, step):
             return False
         if state.exact_turns is not None or self._casework.has_failed(dialogue):
             return False
@@ -315,6 +331,10 @@ class Conductor:
             async with asyncio.timeout(seconds):
                 await self._woken.wait()
         self._woken.clear()
+
+
+def _is_for_nothing(dialogue: Dialogue, step: agenda.Speak) -> bool:
+    return passes_over(dialogue, step) and not (dialogue.running and dialogue.running.members_point())
 
 
 def _person_waits(dialogue: Dialogue) -> bool:

@@ -218,7 +218,7 @@ class Coordinator:
                     message = await intake.add(dialogue, "human", asked, embedding, gathered)
                     await state.budget.owe(message, addressed)
                     state.budget.provoked(person, len(addressed))
-                    state.people.turned_to_circle(person.id)
+                    state.people.asked_for_talk(person.id)
                     if vote:  # Whoever holds it then says how long the debate waits.
                         await state.store.votes.add(replace(vote, question=message.id, dialogue=dialogue.id))
                         self.wait_for_people(state.clock() + timedelta(seconds=min(vote.seconds, 60)))
@@ -347,7 +347,8 @@ class Coordinator:
         async with state.changing():
             dialogue = self.require_dialogue()
             state.budget.extend(person, turns)
-            dialogue.active_at, state.people.invited_until = state.clock(), None
+            dialogue.active_at = state.clock()
+            state.people.asked_for_talk(person.id)
         self.conductor.wake()
         return dialogue.turns_left
 

@@ -9,19 +9,22 @@ from typing import Self
 import numpy as np
 
 from analysis.embeddings import Vectors
+from analysis.members.lines import Meaning
 from bot.debate.ledger import Ledger
-from bot.debate.phases import Moment
+from bot.debate.phases import ARGUED, Moment
 from bot.debate.sorting import Need
-from bot.debate.subject import Subject, raised_by
+from bot.debate.subject import Subject, asks_for_a_change, raised_by
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.forces.engine import REMEMBERED_MESSAGES
 from bot.safeguard import Guard
 from bot.services import Services
+from bot.text.corrections import Correction, correction_in
 from storage import DialogueRecord, Message, Note, Request
 from storage.records import DialogueState
 from storage.text.spoilers import keep_hidden
 
 STANDING_INJECTIONS = 3
+MOST_CORRECTIONS = 8
 MOST_SHARED = 20
 
 
@@ -76,6 +79,12 @@ class Dialogue:
     shared: list[Message] = field(default_factory=list)  # Files, forwards and the like.
     rounds: list[int] = field(default_factory=list)  # Messages that ask for one line from everyone.
     closing: int | None = None  # The latest turn that closed a debate.
+    corrections: dict[Message, Message | None] = field(
+        default_factory=dict
+    )  # With the turn that each answers.
+    meanings: dict[int, Meaning] = field(
+        default_factory=dict
+    )  # Of members' lines, for the ledger. Not saved.
     needs: dict[int, Need | None] = field(default_factory=dict)  # What people's messages call for. Not saved.
 
     @classmethod
@@ -113,6 +122,9 @@ class Dialogue:
         await dialogue._load_debate(state, services)
         dialogue.rounds, dialogue.closing = state.rounds, state.closing
         dialogue.shared = await store.messages.readable(state.shared) if state.shared else []
+        for line, answered in state.corrections.items():
+            if correction := await store.messages.read(int(line)):
+                dialogue.corrections[correction] = await store.messages.read(answered)
         for turn, brought in state.overheard.items():
             dialogue.overheard[int(turn)] = sorted(
                 await store.messages.readable(brought), key=lambda m: brought.index(m.id)
@@ -122,6 +134,7 @@ class Dialogue:
             dialogue.question,
             *dialogue.in_context(dialogue.window),
             *dialogue.injections,
+            *dialogue.corrections,
         ]
         await Guard(services.cast).read_ahead(message.text for message in said if message)
         return dialogue
@@ -153,6 +166,7 @@ class Dialogue:
             overheard={str(turn): [each.id for each in brought] for turn, brought in self.overheard.items()},
             shared=[each.id for each in self.shared],
             rounds=self.rounds,
+            corrections={str(line.id): turn.id if turn else None for line, turn in self.corrections.items()},
             closing=self.closing,
             space=forces.space.fingerprint,
             stakes=self.stakes(forces).to_json(),  # For the console, which draws the next choice.
@@ -184,6 +198,18 @@ class Dialogue:
         return None if self.raised else self.ledger
 
     @property
+    def is_debating(self) -> bool:
+        """Whether it has a question that people argue about, or is to find out."""
+        return bool(self.bought or (self.ledger and self.ledger.kind in ARGUED))
+
+    @property
+    def corrected(self) -> list[Correction]:
+        found = (
+            correction_in(line.text, turn.text if turn else "") for line, turn in self.corrections.items()
+        )
+        return list(filter(None, found))
+
+    @property
     def moment(self) -> Moment | None:
         return Moment(self.running, max(self.turns_left, 1), bool(self.bought)) if self.running else None
 
@@ -211,12 +237,19 @@ class Dialogue:
         self.window = [turn for turn in self.window if turn.id > summary.through]
         self.vectors = {turn: vector for turn, vector in self.vectors.items() if turn > summary.through}
 
-    def add(self, message: Message, embedding: Vectors | None) -> None:
-        """A persona's turn may come without its vector, which `place` then brings."""
+    def add(self, message: Message, embedding: Vectors | None, *, for_circle: bool = False) -> None:
+        """A persona's turn may come without its vector, which `place` then brings.
+
+        Only a line `for_circle` can end a debate's subject, and while that runs it must ask for that.
+        """
         if embedding is not None:
             last = self.last_turn
             before = Subject(last, self.vectors[last.id]) if last and last.id in self.vectors else None
-            self.raised = raised_by(Subject(message, embedding), before, self.raised, self.framed)
+            asks = for_circle and (not self.bought or asks_for_a_change(message.text))
+            may_turn = asks or not self.is_debating
+            self.raised = raised_by(
+                Subject(message, embedding), before, self.raised, self.framed, may_turn=may_turn
+            )
             self.vectors |= {message.id: embedding} if message.is_turn else {}
         if message.is_turn:
             self.asked = None
@@ -234,6 +267,13 @@ class Dialogue:
         if turn.speaker in forces.names and (at := len(self.messages) - since) >= 0:
             earlier = forces.hear(self.messages[:at], self.bodies, embedding, turn.speaker)
             self.messages = (*earlier, *self.messages[at:])[-REMEMBERED_MESSAGES:]
+
+    def correct(self, line: Message, answered: Message | None) -> None:
+        """It stands for the rest of the dialogue, and the points that have the wrong figure go."""
+        self.corrections = dict([*self.corrections.items(), (line, answered)][-MOST_CORRECTIONS:])
+        if ledger := self.ledger:
+            given, latest = [each.text for each in self.shared], self.corrected[-1]
+            ledger.drop([each for each in ledger.points if latest.is_ignored_by(each.text, given)])
 
     def bring(self, turn: Message, earlier: list[Message], shared: list[Message]) -> None:
         """What a turn points at."""

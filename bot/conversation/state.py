@@ -186,7 +186,9 @@ class RoomState:
                 await self.store.notes.ask_for_journals(closed.id)
         return closed
 
-    async def add(self, dialogue: Dialogue, message: Message, embedding: Vectors | None) -> Message:
+    async def add(
+        self, dialogue: Dialogue, message: Message, embedding: Vectors | None, *, for_circle: bool = False
+    ) -> Message:
         """Store a turn or an injection, and place it in the force model, or leave that to `place_answer`."""
         stored = await self.store.messages.add(
             replace(message, turn=dialogue.turn_count + 1 if message.is_turn else None)
@@ -200,7 +202,7 @@ class RoomState:
                 dialogue.messages, dialogue.bodies, embedding, speaker
             )
         dialogue.active_at = self.clock()
-        dialogue.add(stored, embedding)
+        dialogue.add(stored, embedding, for_circle=for_circle)
         self._stored.append(stored)
         return stored
 

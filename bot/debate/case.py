@@ -153,7 +153,7 @@ class Finder:
         return chat
 
     def _listed(self, side: int | None) -> list[Point]:
-        return [each for each in self.ledger.reasons(side) if not each.lens]
+        return [each for each in self.ledger.reasons(side) if not (each.lens or each.member)]
 
     async def sentence(self, task: str, first_words: str = "") -> str:
         """Asked after the lists. Only a small model is held to the `first_words`, and only in English."""

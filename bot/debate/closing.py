@@ -90,12 +90,18 @@ def summary(ledger: Ledger, weighing: Weighing, documents: Mapping[int, str]) ->
     return "\n\n".join("\n".join(filter(None, lines)) for lines in paragraphs if lines)
 
 
+def backing(point: Point) -> str:
+    count = len(point.backers)
+    return say("backed by {count} members", count=count) if count > 1 else say("backed by a member") * count
+
+
 def _line(ledger: Ledger, point: Point, is_strongest: bool, documents: Mapping[int, str]) -> str:
     """What was just said is only named, unless it is the strongest."""
     objection, source = ledger.objection_to(point), point.passage and documents.get(point.passage[0])
     answerer = objection and not point.granted_by and objection.holder
     marks = [
         plain(point.holder or ""),
+        backing(point),
         say("the strongest") if is_strongest else "",
         say("granted by {name}", name=plain(point.granted_by)) if point.granted_by else "",
         say("answered by {name}", name=plain(answerer)) if answerer else "",

@@ -55,6 +55,7 @@ class Doubts:
         if (
             not self.question
             or any(map(sources.cites_unknown, said))
+            or any(map(sources.have_corrected, said))
             or figures.borrows_a_life(text, self.people)
         ):
             return False

@@ -4,6 +4,7 @@ Only code writes it. A persona takes a side by speaking a point, and keeps it.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -33,6 +34,8 @@ class Point:
     holder: str | None = None
     turn: int | None = None  # The message in which it was said.
     granted_by: str | None = None
+    member: int | None = None  # The message of the member who made it. Its note has their own words.
+    backers: list[int] = field(default_factory=list)  # Messages in which other members made it too.
 
     @property
     def id(self) -> int:
@@ -45,11 +48,11 @@ class Point:
     @property
     def title(self) -> str:
         """A few words to call it by, if it has them."""
-        return found[1] if (found := _TITLED.match(self.text)) else ""
+        return found[1] if not self.member and (found := _TITLED.match(self.text)) else ""
 
     @property
     def body(self) -> str:
-        return found[2] if (found := _TITLED.match(self.text)) else self.text
+        return found[2] if not self.member and (found := _TITLED.match(self.text)) else self.text
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,9 @@ class Ledger:
     unplaced: list[str] = field(default_factory=list)
     turns: int = 0  # Since the question, or the last closing.
     closed: bool = False
+    waiting: list[int] = field(default_factory=list)  # Points that members raised, to be answered next.
     vectors: dict[int, Vectors] = field(default_factory=dict)  # By point. They are not saved.
+    verdicts: dict[int, str] = field(default_factory=dict)  # On members' lines. The store has them apart.
 
     @property
     def is_two_sided(self) -> bool:
@@ -102,6 +107,19 @@ class Ledger:
         """Of those that were spoken, as the model ranked them."""
         return next((each for each in self.reasons(side) if each.holder), None)
 
+    def members_point(self) -> Point | None:
+        """The latest that a member raised and nobody has answered, while an answer can still be had."""
+        points = {each.id: each for each in self.reasons() if self.state_of(each) == "said"}
+        for point in (points[each] for each in reversed(self.waiting) if each in points):
+            if self.objection_to(point) or f"objection {point.id}" not in self.searched:
+                return point
+        return None
+
+    def drop(self, points: Sequence[Point]) -> None:
+        """With the objections to them."""
+        gone = {each.id for each in points}
+        self.points = [each for each in self.points if gone.isdisjoint((each.id, each.against))]
+
     def answer_of(self, persona: str) -> Note | None:
         return self.answers[self.sides[persona]] if self.is_two_sided and persona in self.sides else None
 
@@ -121,8 +139,12 @@ class Ledger:
 
     def to_json(self) -> dict[str, Any]:
         """Ids and personas' names alone, so that it holds no words to erase."""
-        kept = {key: value for key, value in vars(self).items() if key not in ("question", "vectors")}
-        points = [vars(each) | {"note": each.id} for each in self.points]
+        kept = {
+            key: value for key, value in vars(self).items() if key not in ("question", "vectors", "verdicts")
+        }
+        points = [
+            vars(each) | {"note": each.id} | ({"holder": None} if each.member else {}) for each in self.points
+        ]
         return kept | {"answers": [each.id for each in self.answers], "points": points}
 
     @classmethod
@@ -133,5 +155,12 @@ class Ledger:
             each for each in entries.get("points", ()) if {each["note"], each["against"]} <= {None, *notes}
         ]
         points = [Point(**each | {"note": notes[each["note"]]}) for each in kept]
+        for point in points:
+            point.holder = record.members.get(point.member) if point.member else point.holder
+            point.backers = [each for each in point.backers if each in record.members]
         answers = [notes[each] for each in entries["answers"]]
-        return replace(cls(record.question, **entries), answers=answers, points=points)
+        ledger = replace(
+            cls(record.question, **entries), answers=answers, points=points, verdicts=record.verdicts
+        )
+        ledger.drop([each for each in points if each.member and not each.holder])  # They have opted out.
+        return ledger

@@ -42,6 +42,10 @@ def _has_advised(now: Moment) -> bool:
     )
 
 
+def _owes_a_member(now: Moment) -> bool:
+    return bool(now.ledger.members_point()) and not (now.bought and now.closes_in(1))
+
+
 def _nears_its_end(now: Moment) -> bool:
     return now.closes_in(2) and now.ledger.turns >= FEWEST_BEFORE_GRANTING
 
@@ -50,6 +54,7 @@ def _nears_its_end(now: Moment) -> bool:
 PHASES = (
     Phase("asking", ("personal",), _has_advised, ("ask",)),
     Phase("advice", ("personal",), lambda now: True, ("advise",)),
+    Phase("members", ARGUED, _owes_a_member, ("answer",)),
     Phase("closing", ARGUED, lambda now: now.closes_in(1), ("close",)),
     Phase("granting", ("motion", "choice"), _nears_its_end, ("grant", "answer", "make")),
     Phase("costs", ("options",), lambda now: now.ledger.turns % 2 == 1, ("answer", "make")),
@@ -93,7 +98,9 @@ def side_due(ledger: Ledger) -> int | None:
 
 
 def point_to_answer(ledger: Ledger, cast: Cast) -> Point | None:
-    """The latest that stands, of the side that has had fewer objections. A child is not argued down."""
+    """A member's, or else the latest of the side with fewer objections. A child is not argued down."""
+    if raised := ledger.members_point():
+        return raised
     standing = [
         each
         for each in _standing(ledger)
@@ -132,7 +139,7 @@ def _jobs(aim: Aim, ledger: Ledger, name: str) -> Iterator[Job]:
             # A far weaker point waits, however near it lies to a lens.
             yield from (Job(aim, each) for each in due if each.weight >= due[0].weight / 2)
         case "answer":
-            for target in ledger.reasons():
+            for target in [raised] if (raised := ledger.members_point()) else ledger.reasons():
                 if (own := ledger.objection_to(target)) in unsaid and target.holder not in (None, name):
                     yield Job(aim, own, target)
         case "grant" if (granted := point_to_grant(ledger)) and side == 1 - granted.side:

@@ -1,5 +1,6 @@
 """Notices when a person raises something other than what the circle is talking about."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,13 @@ from storage.text.words import words
 STRAYED = 0.67  # A turn at this cosine distance from the question is about something else.
 FEWEST_WORDS = 3
 STEM = 5
+
+_TURNS_AWAY = re.compile(
+    r"(?i)\b(?:(?:change|switch) (?:of |the )?(?:subject|topic)|(?:new|next|different) (?:subject|topic)|"
+    r"(?:let['’]?s|(?:can|could) (?:you|we)|please|now) (?:move on|switch to)|"
+    r"(?:talk about|discuss|debate) [^.?!]* (?:instead|now)|"
+    r"cambi\w+ de tema|themenwechsel|anderes thema|change\w* de sujet)\b"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +32,18 @@ class Subject:
         return 1 - float(self.vector @ embedding)
 
 
+def asks_for_a_change(text: str) -> bool:
+    """Of subject, in so many words."""
+    return bool(_TURNS_AWAY.search(text[:600]))
+
+
 def raised_by(
-    said: Subject, before: Subject | None, raised: Subject | None, debated: Subject | None
+    said: Subject, before: Subject | None, raised: Subject | None, debated: Subject | None, *, may_turn: bool
 ) -> Subject | None:
-    """What is raised once this is said. `before` is the turn that it follows."""
+    """What is raised once this is said. `before` is the turn that it follows.
+
+    A person's line takes the circle from its subject only if it `may_turn` it.
+    """
     message = said.message
     if message.kind == "persona" or message.target:
         return raised
@@ -35,11 +51,13 @@ def raised_by(
         return said if message.kind == "human" else None
     if message.kind == "injection":
         return said if debated else raised
+    if may_turn and asks_for_a_change(message.text):
+        return said
     if debated and _is_about(said, [debated]):
-        return None
+        return None if may_turn else raised
     follows_on = debated and not raised and before and _is_about(said, [before])
     is_new = len(words(message.text)) >= FEWEST_WORDS and not message.reply_to and not follows_on
-    return said if is_new else raised
+    return said if is_new and may_turn else raised
 
 
 def _is_about(said: Subject, others: Sequence[Subject]) -> bool:

@@ -4,11 +4,12 @@ Numbers in digits are found in any language. Words for them, and for citing, are
 German and French.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import regex
 
+from bot.text.corrections import Correction
 from storage.text.markup import mask_code
 from storage.text.sentences import sentences
 from storage.text.words import words
@@ -105,10 +106,17 @@ _WITNESSES = regex.compile(
 class Sources:
     """What people gave: the question, documents, and the room's talk. `speakers` may be quoted."""
 
-    def __init__(self, texts: Iterable[str], speakers: Iterable[str] = (), asked: str = "") -> None:
+    def __init__(
+        self,
+        texts: Iterable[str],
+        speakers: Iterable[str] = (),
+        asked: str = "",
+        corrections: Sequence[Correction] = (),
+    ) -> None:
         """To ask about a study is not to give it, so the questions in `asked` give numbers alone."""
         told = [each for each in sentences(asked) if "?" not in each and not _ASKS_A_SOURCE.search(each)]
         self._text, self._asked = "\n".join([*texts, *told]), asked
+        self._corrections = corrections
         self._speakers = {word for name in speakers for word in words(name)}
 
     def bear_out(self, text: str) -> bool:
@@ -116,7 +124,12 @@ class Sources:
 
     def lack(self, sentence: str) -> bool:
         """Whether it has a figure or a citation that is in none of them."""
-        return self.cites_unknown(sentence) or bool(self.statistics_in(sentence) or self._large_in(sentence))
+        is_unknown = self.cites_unknown(sentence) or self.statistics_in(sentence) or self._large_in(sentence)
+        return bool(is_unknown) or self.have_corrected(sentence)
+
+    def have_corrected(self, sentence: str) -> bool:
+        """Whether it has a figure that a member has said is wrong."""
+        return any(each.is_ignored_by(sentence, self._text.splitlines()) for each in self._corrections)
 
     def cites_unknown(self, sentence: str) -> bool:
         prose = _prose(sentence)

@@ -418,12 +418,16 @@ async def test_a_person_who_is_asked_gets_time_to_answer(harness):
     assert (people.quiet_at - harness.clock()).total_seconds() > 500
 
 
-@pytest.mark.parametrize("change", [SHOP, f"/inject {SHOP}"])
+@pytest.mark.parametrize("change", [f"@Orin {SHOP}", f"/inject {SHOP}"])
 async def test_a_person_or_an_injection_changes_the_subject(harness, model, change):
     room = await debated(harness, turns=4)
     await (room.command if change.startswith("/") else room.say)(change)
     await room.command("/continue 3")
-    assert room.dialogue.ledger.question.text == SHOP and room.dialogue.ledger.kind == "options"
+    assert (
+        room.dialogue.ledger.question.text == change.removeprefix("/inject ")
+        and room.dialogue.ledger.kind == "options"
+    )
+    assert sum("turns to this one" in each.text for each in room.notices) == 1
 
 
 @pytest.mark.parametrize(
@@ -435,7 +439,7 @@ async def test_a_remark_leaves_the_debate_as_it_is(harness, model, remark):
     await (room.command if remark.startswith("/") else room.say)(remark)
     await room.command("/continue 3")
     assert room.dialogue.ledger.question.text == FEES and (await aims(harness, room))[-1] == "close"
-    assert ("fewer jokes" in model.prompts[-2]) == remark.startswith("/")
+    assert any("fewer jokes" in each for each in model.prompts[:-1]) == remark.startswith("/")
 
 
 @pytest.mark.parametrize(

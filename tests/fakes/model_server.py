@@ -50,6 +50,7 @@ NOUNS = [
 
 # How each step of making a case is recognised, in the role or the last task. The first that fits.
 FRAMING_STEPS = {
+    "member": "one message at a time",
     "label": "Sort messages.",
     "quiz": "is a quiz question",
     "whose": "whose decision",
@@ -127,6 +128,7 @@ class FakeModelServer:
         self.warm_ups = []
         self.framings = []
         self.framing = {
+            "member": "unrelated",
             "label": "opinion",
             "quiz": "quiz",
             "whose": "public",

@@ -44,6 +44,8 @@ WITHOUT_WORDS = {
         "votes",
         "decisions",
         "ledgers",
+        "verdicts",
+        "followed",
         "links",
         "sqlite_sequence",
     ),

@@ -14,6 +14,7 @@ from storage import Request
 class Speak:
     candidates: tuple[str, ...]
     request: Request | None = None  # None: the circle's own talk.
+    direct: bool = False  # Every line in the room is for the circle.
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def next_step(
     muted: Collection[str],
     passed_over: Collection[str],
     exact: bool,
+    direct: bool = False,
     quiet_at: datetime | None,
     silent_at: datetime,
     now: datetime,
@@ -94,7 +96,7 @@ def next_step(
         if exact and len(talkers) == 1:
             candidates = able
         if candidates:
-            return Wait(quiet_at) if quiet_at and now < quiet_at else Speak(tuple(candidates))
+            return Wait(quiet_at) if quiet_at and now < quiet_at else Speak(tuple(candidates), direct=direct)
     return Rest(silent_at)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.embeddings import Vectors
 from analysis.live import recent_signals
+from analysis.members.lines import NEAR
 from bot.conversation.choose import steering
 from bot.conversation.choose.agenda import Speak
 from bot.conversation.choose.jobs import Offers, reasons_for
@@ -47,8 +48,13 @@ def choose(cast: Cast, forces: ForceModel, dialogue: Dialogue, step: Speak, *, s
     if asked and not takes_up_the_question(dialogue, step):
         choice = chooser.answer(asked)
     else:
+        if passes_over(dialogue, step):
+            asked, last = (
+                None,
+                next((each for each in reversed(dialogue.window) if each.kind == "persona"), None),
+            )
         choice = chooser.job() or (
-            chooser.answer(asked) if asked or not last else chooser.talk(last, steered)
+            chooser.answer(asked or dialogue.question) if asked or not last else chooser.talk(last, steered)
         )
     reasons = reasons_for(choice.job, dialogue.running, choice.persona.name)
     steer = Steered(move=choice.steer.move, reason=choice.steer.reason) if choice.steer else None
@@ -60,7 +66,25 @@ def takes_up_the_question(dialogue: Dialogue, step: Speak) -> bool:
     if step.request:
         return bool(dialogue.bought) and step.request.message == dialogue.opening == dialogue.question
     last = dialogue.last_turn
-    return not last or last.kind == "persona" or last == dialogue.question
+    if not last or last.kind == "persona" or last == dialogue.question:
+        return True
+    return bool(dialogue.running and dialogue.running.members_point()) or passes_over(dialogue, step)
+
+
+def passes_over(dialogue: Dialogue, step: Speak) -> bool:
+    """Whether the last line is a member's that asks nothing of the circle, and argues nothing."""
+    last = dialogue.last_turn
+    if step.request or step.direct or not (last and last.kind == "human" and dialogue.is_debating):
+        return False
+    if last == dialogue.question or last in dialogue.corrections:
+        return last != dialogue.question
+    if meaning := dialogue.meanings.get(last.id):
+        return meaning.role not in ("argument", "compromise", "question")
+    return (
+        (dialogue.distance(dialogue.vectors[last.id]) or 0) > 1 - NEAR
+        if last.id in dialogue.vectors
+        else False
+    )
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from analysis.embeddings import Vectors
+from analysis.members.lines import NEAR
 from bot.conversation import roles
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.receive.allowance import LimitHit
@@ -21,6 +22,7 @@ from bot.locale import later, say
 from bot.rooms.base import Incoming
 from bot.safeguard import Guard
 from bot.text.addressing import without_call
+from bot.text.corrections import correction_in
 from storage import Kind, Message, Post
 
 LONGEST_MESSAGE = 100_000  # Characters. No platform sends more.
@@ -114,6 +116,8 @@ class Intake:
         incoming: Incoming,
         embedding: Vectors,
         gathered: Gathered | None = None,
+        *,
+        for_circle: bool = True,
         **details: Any,
     ) -> Message:
         """With all that it points at. Inside `state.changing()`."""
@@ -122,7 +126,7 @@ class Intake:
         name, time = await state.names.of(incoming.author, state.cast), incoming.time or state.clock()
         details |= {"author": incoming.author.id, "reply_to": kept.target and kept.target.id}
         message = Message(state.room.id, dialogue.id, kind, name, words_of(incoming), time, **details)
-        message = await state.add(dialogue, message, embedding)
+        message = await state.add(dialogue, message, embedding, for_circle=for_circle)
         parts = await self.context.keep_parts(message, gathered.parts, incoming.origin)
         dialogue.bring(message, kept.earlier, [*kept.parts, *parts])
         if incoming.post:
@@ -171,15 +175,44 @@ class Intake:
             if state.dialogue and not state.is_open:
                 await state.close_dialogue(state.dialogue.active_at)
             dialogue = state.dialogue or await state.open_dialogue()
-            message = await self.add(dialogue, "human", incoming, embedding, gathered)
+            message = await self.add(
+                dialogue,
+                "human",
+                incoming,
+                embedding,
+                gathered,
+                for_circle=is_asked and meant is not Meant.PERSONA,
+            )
+            is_accepted = await self._take_correction(dialogue, message, embedding, is_asked=is_asked)
             dialogue.rounds = [*dialogue.rounds, message.id][-ROUNDS_KEPT:] if in_a_round else dialogue.rounds
             await state.budget.owe(message, addressed)
             if earns:
-                state.budget.earn(author, self._turns_earned(incoming, addressed, meant))
+                turns = self._turns_earned(dialogue, incoming, addressed, meant, embedding)
+                state.budget.earn(author, 0 if is_accepted else turns)
             if is_asked and gathered.apology:
                 await state.queue_notice(gathered.apology, message.id)
             self._interrupt()
         return message
+
+    async def _take_correction(
+        self, dialogue: Dialogue, line: Message, embedding: Vectors, *, is_asked: bool
+    ) -> bool:
+        """Returns whether the room is told. It is if the circle was wrong, and no persona is to answer."""
+        if not (dialogue.is_debating or is_asked):
+            return False
+        before = await self._state.store.messages.answered_by(line)
+        answered = before if before and before.kind == "persona" else None
+        if not (correction := correction_in(line.text, answered.text if answered else "")):
+            return False
+        said = [each.text for each in dialogue.window if each.kind == "persona"]
+        was_wrong = any(map(correction.is_ignored_by, said)) or not correction.wrong
+        if was_wrong or is_asked or _is_near(dialogue, embedding):
+            dialogue.correct(line, answered)
+        if was_wrong and not is_asked:
+            await self._state.queue_notice(
+                say("Noted. The circle goes by this correction from now on."), line.id
+            )
+        return was_wrong and not is_asked
 
     def _overhear(self, incoming: Incoming, embedding: Vectors) -> tuple[Meant, list[str | None]]:
         """Of a line that names no persona: for whom it is, and who owes it an answer as a follow-up."""
@@ -191,7 +224,13 @@ class Intake:
             state.room.id, dialogue.id, "human", author.name, incoming.text, time, author=author.id
         )
         meant, persona = meant_for(
-            line, embedding, dialogue.window, dialogue.vectors, state.services.embedder.name
+            line,
+            embedding,
+            dialogue.window,
+            dialogue.vectors,
+            state.services.embedder.name,
+            state.people,
+            state.clock(),
         )
         # A debate that is running takes the line up in its next turn.
         if meant is Meant.PERSONA and persona and not (dialogue.bought or state.is_silenced(persona)):
@@ -221,22 +260,30 @@ class Intake:
             self._state.allowance.admit_message(incoming.author.id)
         self._admitted = incoming.post
 
-    def _turns_earned(self, incoming: Incoming, addressed: Sequence[str | None], meant: Meant) -> int:
-        state, author = self._state, incoming.author.id
-        settings = state.settings
+    def _turns_earned(
+        self,
+        dialogue: Dialogue,
+        incoming: Incoming,
+        addressed: Sequence[str | None],
+        meant: Meant,
+        embedding: Vectors,
+    ) -> int:
+        """Besides the answers. While members talk to each other, none."""
+        state, author, now = self._state, incoming.author.id, self._state.clock()
+        settings, people = state.settings, state.people
         if addressed or state.room.direct:
-            state.people.turned_to_circle(author)
+            people.turned_to_circle(author)
             turns = settings.follow_up_turns if addressed else settings.reaction_turns
             # A follow-up is for one persona, and after a round everyone has spoken.
-            if meant is Meant.PERSONA or len(addressed) >= len(
-                set(state.cast.names) - set(state.record.muted)
-            ):
-                turns = 0
+            is_for_all = len(addressed) >= len(set(state.cast.names) - set(state.record.muted))
+            turns = 0 if meant is Meant.PERSONA or is_for_all else turns
         else:
-            among_themselves = state.people.wrote(
-                author, state.clock(), settings.settle_seconds, to_people=incoming.to_people
-            )
-            turns = settings.reaction_turns if meant is Meant.ROOM and not among_themselves else 0
+            people.wrote(author, now, settings.settle_seconds, to_people=incoming.to_people)
+            turns = settings.reaction_turns if meant is Meant.ROOM else 0
+            if dialogue.is_debating:  # One answer, which is dropped if the line is found to argue nothing.
+                turns = min(settings.reaction_turns, bool(turns or _is_near(dialogue, embedding)))
+        if people.are_talking(now):
+            return 0
         if settings.mode == "mentions" or state.allowance.spent(incoming.author):
             return 0
         return turns if state.exact_turns is None else max(state.exact_turns - len(addressed), 0)
@@ -253,6 +300,10 @@ class Intake:
                     length=length,
                 )
             )
+
+
+def _is_near(dialogue: Dialogue, embedding: Vectors) -> bool:
+    return bool(dialogue.subject and dialogue.subject.vector @ embedding >= NEAR)
 
 
 class TooLong(LimitHit):

@@ -8,12 +8,14 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from enum import IntEnum
 from pathlib import Path
 
 import numpy as np
 
 from analysis.embeddings import Vectors
+from bot.conversation.receive.people import PeopleWatch
 from storage import Message
 from storage.text.words import stem
 
@@ -136,9 +138,15 @@ def signs(
 
 
 def meant_for(
-    line: Message, vector: Vectors, window: Sequence[Message], vectors: Mapping[int, Vectors], model: str
+    line: Message,
+    vector: Vectors,
+    window: Sequence[Message],
+    vectors: Mapping[int, Vectors],
+    model: str,
+    people: PeopleWatch,
+    now: datetime,
 ) -> tuple[Meant, str | None]:
-    """With the persona that it follows up on, if it does."""
+    """With the persona that it follows up on, if it does. A doubtful follow-up is noted in `people`."""
     before = window[-LOOK_BACK:]
     spoken = [turn for turn in before if turn.kind == "persona"]
     if not (spoken and re.search(r"[\w?]", line.text)):
@@ -153,6 +161,11 @@ def meant_for(
         return meant, None
     if _is_a_new_question(found):  # It goes to whoever fits.
         return Meant.ROOM, None
+    # One wrong guess puts a persona's turn before the next member's line, which then looks like a follow-up.
+    is_likely = bool(found["was answered"] or found["question"])
+    is_plain = found["you"] or found["requests"] or (found["was answered"] and found["question"])
+    if not (is_plain or people.allow_a_guess(now, is_likely=is_likely)):
+        return Meant.MEMBERS, None
     # The latest speaker, unless the line is clearly about what another said just before.
     fit = {
         t.speaker: float(vectors[t.id] @ vector) + 0.1 * n

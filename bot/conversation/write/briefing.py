@@ -119,6 +119,7 @@ class Briefing:
             # A host's note may ask for another language, and then it has the last word.
             language=None if dialogue.injections_for(cue.persona.name) else name_of(self.language),
             brief=brief if brief and self._may_read(brief.text) else None,
+            corrections=[each for each in dialogue.corrections if self._may_read(each.text)],
             now=services.clock().astimezone(self.settings.zone),
         )
 
@@ -139,12 +140,13 @@ class Briefing:
         """The room's talk, and what people gave with it. Personas' turns have been checked."""
         dialogue, cue = self.dialogue, self.cue
         said = [dialogue.opening, dialogue.question, *dialogue.in_context(dialogue.window), *cue.recalled]
-        said += [*dialogue.shared, *dialogue.injections, cue.brief, cue.reading.target]
+        said += [*dialogue.shared, *dialogue.injections, *dialogue.corrections, cue.brief, cue.reading.target]
         asked = cue.answering or dialogue.question
         given = [each for each in said if each and (each != asked or len(each.text) > LONG_PASTE)]
         texts = [each.text for each in (*given, dialogue.summary) if each]
+        texts += [each.text for each in dialogue.ledger.points if each.member] if dialogue.ledger else []
         speakers = [*self.services.cast.names, *(each.speaker for each in said if each)]
-        return Sources(texts, speakers, without_call(asked.text) if asked else "")
+        return Sources(texts, speakers, without_call(asked.text) if asked else "", dialogue.corrected)
 
     def _on_the_question(self, cue: Cue) -> Cue:
         dialogue = self.dialogue

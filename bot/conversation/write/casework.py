@@ -8,6 +8,8 @@ from bot.conversation.dialogue import Dialogue
 from bot.conversation.state import RoomState
 from bot.conversation.write.briefing import language_of, name_of
 from bot.conversation.write.chores import Interruptibly
+from bot.conversation.write.cue import corrected
+from bot.conversation.write.members import embed_points
 from bot.conversation.write.reading import LONG_PASTE, read_for
 from bot.debate import closing, phases
 from bot.debate.case import Background, Finder, Found
@@ -16,7 +18,7 @@ from bot.debate.searches import Search, search_due
 from bot.debate.sorting import Need, Sorted, need_of, sort
 from bot.debate.subject import Subject
 from bot.errors import ModelError, NoUsableDraft
-from bot.locale import speaking
+from bot.locale import say, speaking
 from bot.models import Asker, Priority
 from bot.safeguard import Guard
 from bot.text.addressing import without_call
@@ -47,9 +49,7 @@ class Casework:
     async def prepare(self, dialogue: Dialogue) -> bool:
         """One step towards a turn that the ledger is to fill."""
         if ledger := dialogue.ledger:  # After a restart. The forces need them even if no search can be made.
-            for point in ledger.points:
-                if point.id not in ledger.vectors:
-                    ledger.vectors[point.id] = await self._state.embed(point.text)
+            await embed_points(ledger, self._state)
         if not self._may_work(dialogue):
             return False
         try:
@@ -142,13 +142,16 @@ class Casework:
         return Sorted("plain") if any(map(guard.sexualises, found.answers)) else found
 
     async def _begin(self, dialogue: Dialogue, question: Subject, found: Sorted) -> None:
+        if (left := dialogue.ledger) and left.kind in phases.ARGUED and (left.closed or left.turns > 1):
+            told = say("The circle leaves its earlier question, and turns to this one.")
+            await self._state.queue_notice(told, question.message.id)
         await self._state.store.ledgers.start(question.message)
         spoken = [
             each for each in dialogue.window if each.kind == "persona" and each.id > question.message.id
         ]
         ledger = Ledger(question.message, found.kind, unplaced=[each.speaker for each in spoken])
         ledger.answers = [await self._note(ledger, text, side) for side, text in enumerate(found.answers)]
-        dialogue.framed, dialogue.ledger = question, ledger
+        dialogue.framed, dialogue.ledger, dialogue.meanings = question, ledger, {}
         if found.kind == "plain" and dialogue.needs.get(question.message.id) == "opinion":
             self._on_failure(question.message, NoUsableDraft("The model found no two sides."))
         if found.kind in TURNS_NEEDED:
@@ -219,13 +222,18 @@ class Casework:
         parts += ["Said just before:\n", Lines(earlier, CONTEXT_LINE)] if earlier else []
         parts += replace(reading, unseen=()).parts(question, LONG_PASTE)
         parts += [Quote(question, QUESTION_LENGTH), "\n"]
-        given = [brief, reading.target, *earlier, *(each.message for each in reading.passages)]
+        corrections = [each for each in dialogue.corrections if not guard.sexualises(each.text)]
+        parts += corrected(corrections, CONTEXT_LINE)
+        given = [brief, reading.target, *earlier, *corrections, *(each.message for each in reading.passages)]
         given += [each for each in dialogue.shared if each.source == "picture" and reading.pictures]
         used = list(dict.fromkeys(filter(None, given)))
+        members = [each.text for each in ledger.points if each.member]
         return Background(
             render(parts),
             dialogue.framed.vector,
-            Sources([each.text for each in used], state.cast.names, question.text),
+            Sources(
+                [*(each.text for each in used), *members], state.cast.names, question.text, dialogue.corrected
+            ),
             used,
             reading.passages,
             reading.pictures,

@@ -53,6 +53,7 @@ class Cue:
     strayed: bool = False  # The last turn left it.
     task: Sequence[Part] = ()  # A job from the ledger, in place of an answer or a move.
     reading: Reading = field(default_factory=Reading)
+    corrections: Sequence[Message] = ()
     brief: Message | None = None  # The room's standing note.
     language: str | None = None  # By name, unless it is English.
     now: datetime | None = None  # In the room's time zone, for the dates of what is recalled.
@@ -92,7 +93,13 @@ def hosts_notes(dialogue: Dialogue, cue: Cue, limit: int) -> list[Part]:
         parts += ["The host's standing note for this room: ", brief, "\n"]
     for injection in dialogue.injections_for(cue.persona.name):
         parts += ["A note from the host, to act on: ", Quote(injection, limit), "\n"]
-    return parts
+    return [*parts, *corrected(cue.corrections, max(min(limit, RECALLED_LINE), SHORTEST_LINE))]
+
+
+def corrected(lines: Sequence[Message], limit: int) -> list[Part]:
+    return [
+        part for line in lines for part in ("A member's correction, which stands: ", Quote(line, limit), "\n")
+    ]
 
 
 def _answer(dialogue: Dialogue, cue: Cue, asked: Message, limit: int) -> list[Part]:

@@ -1,0 +1,1 @@
+"""Members' own talk on a question: what each line does, and where that leaves the question."""
