@@ -143,12 +143,13 @@ class Finder:
         return found[len(self._listed(search.side)) if search.aim == "list" else 0 : count]
 
     def _exchange(self, last_side: int | None = 1) -> list[str]:
-        """Each list's task, and what was kept of its reply. It stays the same, so a server reads it once."""
+        """Each list's task, and the points kept. A small model's stays the same, so it is read once."""
         chat: list[str] = []
         # Told to draw on a text, a small model copies its sentences, whichever side they serve.
         from_a_text = bool(self.background.passages) and not self.asker.model.is_small
         for side, task in tasks.listing(self.ledger, from_a_text=from_a_text).items():
-            listed = (f"{row}. {each.text}" for row, each in enumerate(self._listed(side), 1))
+            points = self._listed(side) if self.asker.model.is_small else self.ledger.reasons(side)
+            listed = (f"{row}. {each.text}" for row, each in enumerate(points, 1))
             chat += [task, "\n".join(listed) or "None."] if (side or 0) <= (last_side or 0) else []
         return chat
 

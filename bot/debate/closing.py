@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from analysis.digest.markup import plain, veiled
 from bot.debate import tasks
@@ -72,20 +73,21 @@ def closing_speech(ledger: Ledger, *, is_small: bool) -> Speech:
     return Speech([*shown, task], None, plainly)
 
 
-def summary(ledger: Ledger, weighing: Weighing, documents: Mapping[int, str]) -> str:
+def summary(ledger: Ledger, weighing: Weighing, documents: Mapping[int, str], *, is_small: bool) -> str:
     """The whole case, in Markdown. `documents` has their names, by id."""
+    line = partial(_line, ledger, documents, was_read_out=is_small)
     conditions = {side: f"*{veiled(text)}*" for side, text in weighing.conditions.items()}
     paragraphs = []
     for side, answer in enumerate(ledger.answers):
         strongest = ledger.strongest(side)
         points = sorted(ledger.reasons(side), key=lambda each: (each is not strongest, not each.holder))
-        lines = [_line(ledger, each, each is strongest, documents) for each in points]
+        lines = [line(each, each is strongest) for each in points]
         paragraphs += [[f"**{veiled(answer.text)}**", conditions.get(side), *lines]]
     if not ledger.answers:
         paragraphs += [[f"**{say('The options')}**"]]
         for option in sorted(ledger.reasons(), key=lambda each: not each.holder):
             condition = conditions.get(option.side)
-            paragraphs[0] += [_line(ledger, option, False, documents), condition and f"  - {condition}"]
+            paragraphs[0] += [line(option, False), condition and f"  - {condition}"]
     paragraphs += [[f"**{say(label)}:** {veiled(text)}" for label, text in weighing.findings.items()]]
     return "\n\n".join("\n".join(filter(None, lines)) for lines in paragraphs if lines)
 
@@ -95,10 +97,12 @@ def backing(point: Point) -> str:
     return say("backed by {count} members", count=count) if count > 1 else say("backed by a member") * count
 
 
-def _line(ledger: Ledger, point: Point, is_strongest: bool, documents: Mapping[int, str]) -> str:
-    """What was just said is only named, unless it is the strongest."""
+def _line(
+    ledger: Ledger, documents: Mapping[int, str], point: Point, is_strongest: bool, *, was_read_out: bool
+) -> str:
+    """What the turns have just said word for word is only named, unless it is the strongest."""
     objection, source = ledger.objection_to(point), point.passage and documents.get(point.passage[0])
-    answerer = objection and not point.granted_by and objection.holder
+    answerer = was_read_out and objection and not point.granted_by and objection.holder
     marks = [
         plain(point.holder or ""),
         backing(point),
@@ -107,8 +111,10 @@ def _line(ledger: Ledger, point: Point, is_strongest: bool, documents: Mapping[i
         say("answered by {name}", name=plain(answerer)) if answerer else "",
         say("from {name}", name=plain(source)) if source else "",
     ]
-    text = point.title if point.title and point.holder and not is_strongest else point.text
-    line = f"- {veiled(text)}" + (f" ({', '.join(filter(None, marks))})" if any(marks) else "")
-    if objection and not objection.holder:
-        line += f"\n  - {say('But:')} {veiled(objection.text)}"
+    is_named = was_read_out and point.title and point.holder and not is_strongest
+    line = f"- {veiled(point.title if is_named else point.text)}"
+    line += f" ({', '.join(filter(None, marks))})" if any(marks) else ""
+    if objection and not (was_read_out and objection.holder):
+        holder = f" ({plain(objection.holder)})" if objection.holder else ""
+        line += f"\n  - {say('But:')} {veiled(objection.text)}{holder}"
     return line

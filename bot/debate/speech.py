@@ -98,7 +98,7 @@ def _rewording(job: Job, point: Point, ledger: Ledger) -> list[Part]:
         return [f'{target.holder} said: "', NoteText(target.note), '"\n', *own, task]
     if job.aim == "advise":
         return [*own, 'Give them this advice kindly and plainly, as "you", and say how to go about it.']
-    return [*own, "Make this point in your own words, with one everyday case that is plainly imagined."]
+    return [*own, "Make this point in your own words, and add a plainly imagined case if one helps."]
 
 
 def _point(point: Point, ledger: Ledger, opener: str) -> str:

@@ -36,11 +36,8 @@ def listing(ledger: Ledger, *, from_a_text: bool) -> dict[int | None, str]:
 
 
 def through(lens: Persona, ledger: Ledger) -> str:
-    wanted = "argument for that view" if ledger.answers else "solution"
-    return (
-        f"Give one more {wanted}, about {lens.looks_for or lens.lens}. "
-        "A short title and one concrete sentence."
-    )
+    wanted = "argument for that view, about" if ledger.answers else "solution, with an eye to"
+    return f"Give one more {wanted} {lens.looks_for or lens.lens}. A short title and one concrete sentence."
 
 
 def objection(target: Point) -> str:

@@ -159,6 +159,13 @@ async def test_the_closing_only_names_a_point_that_was_just_said(harness, model)
     assert summary.count("answered by") == 2
 
 
+async def test_a_capable_models_closing_has_every_point_and_objection_in_full(harness):
+    room = await debated(harness, small=False)
+    points, summary = room.dialogue.ledger.points, room.notices[0].text
+    assert all(each.text in summary for each in points)
+    assert sum(f"But: {each.text} ({each.holder})" in summary for each in points) == 4
+
+
 @pytest.mark.parametrize(
     ("own", "is_kept"),
     [

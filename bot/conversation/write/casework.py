@@ -87,7 +87,8 @@ class Casework:
             weighing = closing.Weighing()
         language = await language_of(ledger.question, self._state.settings)
         with speaking(lambda: language):
-            return closing.summary(ledger, weighing, {each.id: each.speaker for each in dialogue.shared})
+            names = {each.id: each.speaker for each in dialogue.shared}
+            return closing.summary(ledger, weighing, names, is_small=self._state.models.main.is_small)
 
     def _may_work(self, dialogue: Dialogue) -> bool:
         state = self._state

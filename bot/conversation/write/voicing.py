@@ -95,4 +95,5 @@ class Voicing:
         if not point:
             return not is_small or text.endswith(("?", "？"))
         least = speech.KEEPS_THE_POINT if is_small else speech.BEARS_ON_IT
-        return bool(await self._services.embed(text) @ self._ledger.vectors[point.id] >= least)
+        said, meant = await self._services.embed(text), [point, *([] if is_small else [self._job.target])]
+        return any(said @ self._ledger.vectors[each.id] >= least for each in meant if each)
