@@ -9,12 +9,12 @@ TRANSITIONAL = "Transitional"
 ORDINARY = "Ordinary"
 QUARREL = "Barren Quarrel"
 
-# Each completes "The talk ...".
+# Each completes "The talk ...". It may claim only a manner: the scorer cannot tell sense from nonsense.
 MEANINGS = {
     INQUIRY: "tried to find something out",
     MIMICRY: "sounded engaged but mostly restated itself",
-    "Deep Resonance": "reached something shared and felt",
-    CONFLICT: "argued in earnest and stayed on the point",
+    "Deep Resonance": "spoke of things shared and felt",
+    CONFLICT: "was worded as a dispute with reasons",
     SYCOPHANCY: "praised and agreed without testing the idea",
     "Creative Dilation": "played and invented",
     "Reflexive Performance": "examined itself more than the question",

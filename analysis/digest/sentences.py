@@ -12,6 +12,7 @@ from analysis.digest.story import Story
 from analysis.talk import WINDOW
 
 SURE = 0.6
+FEWEST_FAR = 3  # Turns.
 COMPARABLE_TURNS = 12
 # For each figure: the least difference worth a remark, and the words for more and for less.
 _REMARKS = {
@@ -48,6 +49,16 @@ def course(story: Story) -> str:
 
 
 def pattern(story: Story) -> str:
+    """A basin tells only the manner of the talk, so what is known of its matter stands beside it."""
+    told, far = [_manner(story)], story.far_turns or 0
+    if story.is_staged and story.analysis.basins:
+        told.append("The personas were given their sides, so that says little.")
+    if far >= max(FEWEST_FAR, story.turns / 4):
+        told.append(f"Of its {story.turns:,} turns, {far:,} were far in meaning from the opening.")
+    return " ".join(told)
+
+
+def _manner(story: Story) -> str:
     basins = story.analysis.basins
     if not basins:
         if story.analysis.why_no_basin == TOO_SHORT:

@@ -22,6 +22,8 @@ from analysis.topics import Topics
 from analysis.turns import Case, Injection, Turn
 
 PATH_POINTS = 60
+FAR = 0.2  # A cosine. Of people's arguments on a motion, about one in a thousand is further from it.
+FEWEST_WORDS = 5  # "I agree" is far from any question.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,8 @@ class Story:
     path: Path
     map: Map = field(default_factory=Map)
     personas: Sequence[str | None] = ()  # Who spoke each turn. People are None.
+    far_turns: int | None = None  # From the opening, if that is a question or a motion.
+    is_staged: bool = False  # Most turns did a job that a debate's ledger gave them.
 
     @property
     def turns(self) -> int:
@@ -68,6 +72,7 @@ class Story:
             "continued": self.continued,
             "turns": self.turns,
             "opening": self.opening and asdict(self.opening),
+            "far_turns": self.far_turns,
             "first_topics": self.first_topics,
             "last_topics": self.last_topics,
             "turnings": [asdict(turning) for turning in self.turnings],
@@ -126,7 +131,13 @@ def tell(
         path=_path(talk),
         map=drawn,
         personas=[turn.speaker if turn.persona else None for turn in turns],
+        far_turns=_far_turns(talk, motion) if motion and (drawn.is_debate or "?" in motion.text) else None,
+        is_staged=2 * sum(bool(turn.job) for turn in turns) > len(turns),
     )
+
+
+def _far_turns(talk: Talk, motion: Motion) -> int:
+    return int(np.sum((talk.vectors @ motion.vector < FAR) & (talk.wording.length >= FEWEST_WORDS)))
 
 
 def _path(talk: Talk) -> Path:

@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from analysis.basins.scorer import Window
@@ -12,8 +13,10 @@ from analysis.digest.contents import Digest
 from analysis.digest.note import write_note
 from analysis.digest.story import tell
 from analysis.digest.tally import tally
+from analysis.map.estimating import estimated
 from analysis.map.judge import DEFAULT_JUDGE
 from analysis.map.sides import claim_in
+from analysis.series import unit
 from analysis.turns import Turn
 from bot.config import ModelSettings
 from bot.models import Models
@@ -116,6 +119,31 @@ async def test_a_model_translates_headings_once_and_a_bad_line_stays_english(sto
         model.responder = lambda body: Reply(status=500)
         note = write_note(replace(digest_of(told(CHAT)), translations=await labels_in("de", store, models)))
     assert "**Beschlossen:**" in note and "9 turns" in note
+
+
+def test_a_debate_that_drifts_into_nonsense_is_not_praised(told):
+    nonsense = [
+        ("Orin", "That assumes that the moon is a spoon, which ignores the custard."),
+        ("Tala", "I disagree: purple elbows cannot whistle, because Tuesday is too heavy."),
+        ("Orin", "The evidence shows that teapots hibernate, so your argument fails."),
+    ]
+    sound, drifting = (told([*FINES, *more * 3], judge=None) for more in (FINES[1:4], nonsense))
+    assert (sound.far_turns, drifting.far_turns) == (0, 9) and "far in" not in write_note(digest_of(sound))
+    assert "Of its 14 turns, 9 were far in meaning from the opening." in write_note(digest_of(drifting))
+    assert "were given their sides" in write_note(digest_of(replace(sound, is_staged=True)))
+
+
+def test_a_long_debate_is_judged_only_where_its_sides_are_least_sure():
+    rng, paid = np.random.default_rng(0), []
+    sides = rng.choice([-1, 1], 500)
+    points = rng.normal(size=(2, 6, 64))[(sides + 1) // 2, rng.integers(6, size=500)]
+
+    def score(rows):
+        paid.extend(rows)
+        return 3.0 * sides[rows]
+
+    found = estimated(unit(points + rng.normal(0, 0.5, points.shape)), score)
+    assert len(set(paid)) == len(paid) < 120 and (np.sign(found) == sides).all()
 
 
 def test_the_chart_has_letters_for_other_scripts():
