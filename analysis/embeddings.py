@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _next_in_line, _in_use = threading.Lock(), threading.Lock()
 AT_ONCE = 1200  # Characters, about. The model is let go after so many, so that a long text holds nobody up.
+ALONE_AT_ONCE = 5000  # Faster, where nobody else waits for the model.
 MOST_PIECES = 8
 # For the model's own markers, and for a word that a cut splits into more tokens.
 _SPARE_TOKENS = 8
@@ -42,8 +43,10 @@ class Embedder:
     The latest `remembered` texts are not embedded again, whoever asks for them.
     """
 
-    def __init__(self, name: str, cache_folder: Path | None = None, *, remembered: int = 0) -> None:
-        self.name = name
+    def __init__(
+        self, name: str, cache_folder: Path | None = None, *, remembered: int = 0, at_once: int = AT_ONCE
+    ) -> None:
+        self.name, self._at_once = name, at_once
         self._cache_folder = cache_folder
         self._latest: LRUCache[bytes, Vectors] = LRUCache(remembered)  # By hash, so that no words are kept.
         self._remembering = threading.Lock()
@@ -61,7 +64,7 @@ class Embedder:
         with self._remembering:
             found = {text: self._latest[key] for text, key in keys.items() if key in self._latest}
         if new := [text for text in keys if text not in found]:
-            found |= zip(new, _encode(new, self.name), strict=True)
+            found |= zip(new, _encode(new, self.name, self._at_once), strict=True)
             with self._remembering:
                 if self._latest.maxsize:  # Copies, since a row would keep its whole batch alive.
                     self._latest.update((keys[text], found[text].copy()) for text in new)
@@ -109,7 +112,7 @@ def _turn() -> Iterator[None]:
         _in_use.release()
 
 
-def _encode(texts: Sequence[str], name: str) -> Vectors:
+def _encode(texts: Sequence[str], name: str, at_once: int) -> Vectors:
     pieces = []
     for text in texts:
         with _turn():
@@ -118,7 +121,7 @@ def _encode(texts: Sequence[str], name: str) -> Vectors:
     waiting = sorted(range(len(flat)), key=lambda row: -len(flat[row]))  # Like lengths pad least.
     found: dict[int, Vectors] = {}
     while waiting:
-        count = min(max(AT_ONCE // (len(flat[waiting[0]]) + 1), 1), 16)
+        count = min(max(at_once // (len(flat[waiting[0]]) + 1), 1), 16)
         batch, waiting = waiting[:count], waiting[count:]
         with _turn():
             made = model.encode(

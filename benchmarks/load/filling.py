@@ -17,8 +17,8 @@ DIFFERENT = 5003  # Texts and vectors, used in rotation.
 BEGINNING = datetime(2024, 3, 3, tzinfo=UTC)
 
 
-async def fill(data_dir, turns, rooms, embedder, *, each=20, vectors=True):
-    """Closed dialogues of `each` turns, a second apart, in `rooms` by rotation. Every fifth is a person's."""
+async def fill(data_dir, turns, rooms, embedder, *, each=20, vectors=True, apart=timedelta(seconds=1)):
+    """Closed dialogues of `each` turns, in `rooms` by rotation. Every fifth is a person's."""
     async with Store.open(data_dir):
         pass
     prose, rng = Prose(1), np.random.default_rng(0)
@@ -29,7 +29,7 @@ async def fill(data_dir, turns, rooms, embedder, *, each=20, vectors=True):
     table = (table / np.linalg.norm(table, axis=1, keepdims=True)).astype("<f4")
 
     def at(turn):
-        return timestamp(BEGINNING + timedelta(seconds=turn))
+        return timestamp(BEGINNING + turn * apart)
 
     def message(turn):
         dialogue, human = turn // each, turn % 5 == 0

@@ -96,7 +96,7 @@ def analyze(
         read_transcript(file, encoding) for file in files
     ]  # A broken one stops us before any work.
 
-    from analysis.embeddings import Embedder
+    from analysis.embeddings import ALONE_AT_ONCE, Embedder
     from bot.config.loading import assemble_cast
     from bot.reports.files import write_files
     from bot.reports.reports import notice_of
@@ -104,7 +104,7 @@ def analyze(
     from bot.services import judge_for
 
     analyst = TranscriptAnalyst(
-        assemble_cast(config.cast), Embedder(config.embedding.model), judge_for(config)
+        assemble_cast(config.cast), Embedder(config.embedding.model, at_once=ALONE_AT_ONCE), judge_for(config)
     )
     names: set[str] = set()
     for file, lines in zip(files, transcripts, strict=True):

@@ -101,9 +101,9 @@ async def test_an_answer_that_cannot_be_embedded_does_not_stall_the_room(room, h
 
 
 async def test_no_text_reaches_the_model_twice(harness, monkeypatch):
-    def counting(texts, model):
+    def counting(texts, *how):
         encoded.extend(texts)
-        return encode(texts, model)
+        return encode(texts, *how)
 
     harness.embedder = embedder_for(Config())
     await harness.start(room={"follow_up_turns": 1})
