@@ -106,7 +106,7 @@ def undecided(options, name):
     """Help chat and lists of arguments, in which no group settles anything."""
     logs = [log for log in rows(options.irc) if (log["split"] == "dev") != (name == "tuning")]
     yield from (log["turns"] for log in logs)
-    for made in motions(argparse.Namespace(arguments=options.arguments, set=name)).values():
+    for made in motions(argparse.Namespace(**vars(options) | {"set": name})).values():
         yield [{"speaker": f"p{number}", **each} for number, each in enumerate(made)]
 
 
