@@ -29,6 +29,7 @@ class Turn:
     id: int = 0
     side: int | None = None  # That a persona was to argue: 1 for the question, -1 against, 0 to sum up.
     job: Job | None = None
+    number: int | None = None  # In its stored dialogue, whose erased turns still count.
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,7 +56,7 @@ def motions(options):
 
 
 def debates(options):
-    right, agreement = [], []
+    right, given, agreement = [], [], []
     for motion, made in motions(options).items():
         talk = talk_of(
             [
@@ -66,6 +66,7 @@ def debates(options):
         )
         drawn = tell(talk.turns, talk.vectors, MPNET, judge=DEFAULT_JUDGE).map
         right += [side == each["side"] for side, each in zip(drawn.sides[1:], made, strict=True)]
+        given += map(bool, drawn.sides[1:])
         points = drawn.point_of_turns()
         pairs = [
             (each["points"][0], points.get(n, -1))
@@ -74,6 +75,7 @@ def debates(options):
         ]
         agreement.append(adjusted_rand_score(*zip(*pairs, strict=True)))
     print(f"Sides: {np.mean(right):.3f} of {len(right)} right, abstaining counted as wrong")
+    print(f"Sides: {np.mean(given):.3f} are given one, and {sum(right) / sum(given):.3f} of those are right")
     print(f"Points: adjusted Rand index {np.mean(agreement):.3f}, over arguments with one key point")
 
 

@@ -19,9 +19,12 @@ from bot.reports import Reports
 from bot.rooms.base import Room, ids_of
 from bot.services import Services
 from bot.tasks import Backoff
+from bot.text.addressing import Addressing
 from bot.votes.holding import Votes
-from personas import Persona
+from personas import Cast, Persona
+from personas.persona import MAX_CAST, fold
 from storage import Message, RoomRecord
+from storage.renaming import rename_persona
 
 LOST_SETTINGS: dict[str | None, str] = {
     "brief": later(
@@ -207,7 +210,10 @@ class Circle:
         if not after:
             await self.store.personas.remove(community, before.name)
         rooms = [each for each in await self.store.rooms.all() if community in (each.community, each.id)]
+        new_name = after.name if after and after.name != before.name else None
         for each in rooms:
+            if new_name and before.name in each.muted:
+                await self.update_room(each, muted=(*each.muted, new_name))
             lists = {
                 key: [name if name != before.name else after and after.name for name in names]
                 for key, names in (("cast", each.setup.cast), ("guests", each.setup.guests))
@@ -219,9 +225,26 @@ class Circle:
                 )
         for coordinator in list(self._coordinators.values()):
             await coordinator.recast(await self.casts.ensemble(coordinator.record))
+        if new_name:
+            await self._carry_name_over(rooms, before.name, new_name)
         await self.casts.erase_traces(before, [each.id for each in rooms])
         for coordinator in filter(None, (self.joined(each.id) for each in rooms)):
             await coordinator.reread()
+
+    async def _carry_name_over(self, rooms: Sequence[RoomRecord], old: str, new: str) -> None:
+        async with self.standing_still():
+            await rename_persona(self.store.database, [each.id for each in rooms], old, new)
+            for coordinator in filter(None, (self.joined(each.id) for each in rooms)):
+                await coordinator.reload()
+        for each in (room for room in rooms if old in room.muted):
+            await self.update_room(each, muted=tuple(new if name == old else name for name in each.muted))
+
+    async def left_out(self, room: RoomRecord, text: str) -> list[str]:
+        """The personas whom a text calls with an @, and who could take part here but do not."""
+        cast = self._coordinators[room.id].cast if room.id in self._coordinators else self.services.cast
+        away = [each for each in await self.casts.available(room) if not cast.find(each.name)]
+        called = [each for each in away if any(f"@{fold(name)}" in fold(text) for name in each.names)]
+        return Addressing(Cast(called[:MAX_CAST])).find(text) if called else []
 
     async def branch(self, coordinator: Coordinator, title: str) -> Coordinator | None:
         """A new thread of the room that is a room of its own, where the platform has such."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from storage.database import Database
 from storage.messages import AMONG, IS_TURN, PAGE, message_from
-from storage.records import Message, timestamp
+from storage.records import Message, Reasons, timestamp
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,38 @@ class Span:
     first_message: int
     last_message: int
     turns: int
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The force model as one turn was made."""
+
+    turn: int  # Its message's id.
+    speaker: str
+    personas: dict[str, dict[str, Any]]
+    points: list[
+        dict[str, Any]
+    ]  # Those on offer: a note's `id`, its `position` and its `pull` on the speaker.
+    why: Reasons
+
+
+def is_one_space(snapshots: Sequence[Snapshot]) -> bool:
+    """Whether their positions share a plane. A line has none, and a change of cast changes the space."""
+    spaces = {
+        tuple((name, len(body.get("position", ()))) for name, body in each.personas.items())
+        for each in snapshots
+    }
+    return len(spaces) == 1 and spaces.pop()[0][1] > 1
+
+
+def orbits_in(snapshots: Sequence[Snapshot]) -> dict[str, list[list[float]]]:
+    """Where each persona was. Outside one space, tone is the second coordinate."""
+    orbits: dict[str, list[list[float]]] = {}
+    in_space = is_one_space(snapshots)
+    for name, body in (persona for each in snapshots for persona in each.personas.items()):
+        rest = body["position"][1:] if in_space else [body["tone"]]
+        orbits.setdefault(name, []).append([body["topic_interest"], *rest])
+    return orbits
 
 
 class Analyses:
@@ -86,18 +118,32 @@ class Analyses:
         )
         return {message: json.loads(job) for message, job in rows}
 
-    async def orbits(self, messages: Sequence[int]) -> dict[str, list[list[float]]]:
-        """Where each persona was as these turns were made. On a line, tone is the second coordinate."""
-        sql = f"SELECT bodies FROM generations WHERE message {AMONG} ORDER BY message"
-        orbits: dict[str, list[list[float]]] = {}
-        dimensions = 0
-        for (bodies,) in await self._database.rows(sql, json.dumps(messages)):
-            for name, body in json.loads(bodies).get("personas", {}).items():
-                place = [body["topic_interest"], *(body.get("position", [])[1:] or [body["tone"]])]
-                if len(place) != dimensions:  # The cast was changed, and the space with it.
-                    orbits, dimensions = {}, len(place)
-                orbits.setdefault(name, []).append(place)
-        return orbits
+    async def snapshots(self, messages: Sequence[int]) -> list[Snapshot]:
+        rows = await self._database.rows(
+            "SELECT id, speaker, bodies, why FROM generations JOIN messages ON id = message "
+            f"WHERE message {AMONG} ORDER BY message",
+            json.dumps(messages),
+        )
+        return [
+            Snapshot(turn, speaker, stored["personas"], stored.get("points", []), json.loads(why))
+            for turn, speaker, bodies, why in rows
+            if "personas" in (stored := json.loads(bodies))
+        ]
+
+    async def reading(self, dialogue: int, part: str, basis: str) -> dict[str, Any] | None:
+        sql = "SELECT result FROM readings WHERE (dialogue, part, basis) = (?, ?, ?)"
+        result = await self._database.value(sql, dialogue, part, basis)
+        return json.loads(result) if result else None
+
+    async def keep_reading(
+        self, dialogue: int, part: str, basis: str, result: dict[str, Any], revision: int
+    ) -> None:
+        """Not if words were edited or erased after the store's `revision` that it was made from."""
+        await self._database.write(
+            "REPLACE INTO readings SELECT ?, ?, ?, ? WHERE ? = "
+            "coalesce((SELECT CAST(value AS INTEGER) FROM platform_state WHERE key = 'revision'), 0)",
+            *(dialogue, part, basis, json.dumps(result), revision),
+        )
 
     async def keep_embeddings(self, model: str, embedded: Sequence[tuple[Message, NDArray[Any]]]) -> None:
         """Not for a message that was edited or erased while its old words were being embedded."""

@@ -16,11 +16,13 @@ from typing import Any
 from storage.database import Database
 from storage.messages import AMONG, IS_TALK, IS_TURN, Messages, message_from
 from storage.records import Message, Note, timestamp
-from storage.text.words import folded
+from storage.text.words import searchable
 
 NO_END = 2**63 - 1
 SLICE = 250  # Dialogues, notes or councils to one query, so that a search never holds the connection long.
 SPEAKERS_FROM = 30  # A list names those who spoke in this many first turns.
+_IS_SHOWN = f"({IS_TALK} OR source IN ('file', 'link', 'picture', 'unread', 'forward'))"
+_WORDS = "iif(source IS NULL, text, speaker || ' ' || text)"  # A file's name stands as its speaker.
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Browsing:
         self, terms: list[str], room: str | None, before: int | None, limit: int
     ) -> list[Listed]:
         """With `terms`, those in which one message holds them all."""
-        holds, patterns = _holds("text", terms)
+        holds, patterns = _holds(_WORDS, terms)
         matches: dict[int, int | None] = {}
         size = limit
         while len(matches) < limit and (ids := await self._begun_before(before, room, size)):
@@ -66,7 +68,7 @@ class Browsing:
                 return await self._listed(dict.fromkeys(ids))
             rows = await self._database.rows(
                 "SELECT dialogue, min(id) FROM messages INDEXED BY messages_by_dialogue "
-                f"WHERE dialogue {AMONG} AND {IS_TALK} AND {holds} GROUP BY dialogue",
+                f"WHERE dialogue {AMONG} AND {_IS_SHOWN} AND {holds} GROUP BY dialogue",
                 *(json.dumps(ids), *patterns),
             )
             found = {row[0]: row[1] for row in rows}
@@ -121,8 +123,8 @@ class Browsing:
 
     async def last_said(self, room: str, before: datetime | None, terms: list[str]) -> Message | None:
         """The latest turn, or with `terms` the latest turn or injection that holds them all."""
-        holds, patterns = _holds("text", terms)
-        wanted = f"{IS_TALK} AND {holds}" if terms else IS_TURN
+        holds, patterns = _holds(_WORDS, terms)
+        wanted = f"{_IS_SHOWN} AND {holds}" if terms else IS_TURN
         row = await self._database.row(
             f"SELECT * FROM messages WHERE room = ? AND time < ? AND {wanted} AND dialogue NOT NULL "
             "AND NOT erased ORDER BY time DESC LIMIT 1",
@@ -138,6 +140,13 @@ class Browsing:
             *(room, limit),
         )
         return [message_from(row) for row in rows]
+
+    async def questions(self, dialogue: int) -> list[int]:
+        """Those that have a ledger, the latest first."""
+        sql = (
+            "SELECT id FROM messages CROSS JOIN ledgers ON question = id WHERE dialogue = ? ORDER BY id DESC"
+        )
+        return [row[0] for row in await self._database.rows(sql, dialogue)]
 
     async def persona_turns(self, dialogue: int) -> list[int]:
         sql = "SELECT id FROM messages WHERE dialogue = ? AND kind = 'persona' AND NOT erased ORDER BY id"
@@ -200,7 +209,7 @@ class Browsing:
         own = f"FROM messages WHERE dialogue = dialogues.id AND {IS_TURN} AND NOT erased"
         rows = await self._database.rows(
             f"""SELECT id, room, started_at, ended_at,
-                (SELECT turn {own} ORDER BY id DESC LIMIT 1) AS turns,
+                (SELECT count(*) {own}) AS turns,
                 (SELECT text {own} ORDER BY id LIMIT 1) AS opening,
                 (SELECT json_group_array(DISTINCT speaker) FROM
                     (SELECT speaker, kind {own} ORDER BY id LIMIT {SPEAKERS_FROM})
@@ -228,11 +237,16 @@ class Browsing:
 
 
 def _holds(column: str, terms: list[str]) -> tuple[str, list[str]]:
-    """A condition that a column holds every term, in any case and with any accents, and its values."""
-    # Folding calls Python, so plain ASCII, whose cases LIKE knows, is spared it.
-    text = f"iif(length({column}) = length(CAST({column} AS BLOB)), {column}, folded({column}))"
-    patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", folded(term)) + "%" for term in terms]
-    return " AND ".join(["TRUE", *[f"{text} LIKE ? ESCAPE '\\'"] * len(terms)]), patterns
+    """A condition that a column holds every term, in any case, accents or spacing, and its values."""
+    # Folding calls Python. ASCII, whose cases LIKE knows, is spared it until it has a phrase's words.
+    text = f"iif(length({column}) = length(CAST({column} AS BLOB)), {column}, searchable({column}))"
+    conditions, patterns = ["TRUE"], []
+    for term in terms:
+        words = re.sub(r"[\\%_]", r"\\\g<0>", searchable(term)).split()
+        for looked_at, gap in [(text, "%"), (f"searchable({column})", " ")][: min(len(words), 2)]:
+            conditions.append(f"{looked_at} LIKE ? ESCAPE '\\'")
+            patterns.append(f"%{gap.join(words)}%")
+    return " AND ".join(conditions), patterns
 
 
 def _note(row: sqlite3.Row) -> Note:

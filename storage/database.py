@@ -14,7 +14,7 @@ from typing import Any, Self
 import aiosqlite
 
 from storage.ownership import own_store
-from storage.text.words import folded
+from storage.text.words import searchable
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
 
@@ -68,7 +68,7 @@ class Database:
             connection = await aiosqlite.connect(path, isolation_level=None)
         try:
             connection.row_factory = sqlite3.Row
-            await connection.create_function("folded", 1, folded, deterministic=True)
+            await connection.create_function("searchable", 1, searchable, deterministic=True)
             database = cls(path, connection)
             for pragma in _PRAGMAS:
                 await database.rows(f"PRAGMA {pragma}")

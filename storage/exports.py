@@ -17,6 +17,8 @@ Format = Literal["csv", "chat", "full", "jsonl"]
 
 CSV_COLUMNS = ("Agent", "Turn", "Timestamp", "Utterance", "TopicInterest", "Tone")
 SUFFIXES: dict[Format, str] = {"csv": "csv", "chat": "txt", "full": "txt", "jsonl": "jsonl"}
+EXCERPT = 240  # Characters of a shared text, in the formats that do not hold it whole.
+_SHARED = ("file", "link", "picture", "forward", "preview", "poll")
 
 # A spreadsheet runs a cell that starts with one of these. The apostrophe is here so that ours can be undone.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠")
@@ -45,9 +47,9 @@ async def entry(store: Store, message: Message, format: Format) -> str:
         case "jsonl":
             return json.dumps(as_json(message)) + "\n"
         case "csv":
-            return _csv_entry(message) if message.is_turn else ""
+            return _csv_entry(_as_shown(message)) if _is_shown(message) else ""
         case "chat":
-            return _chat_entry(message) if message.is_talk else ""
+            return _chat_entry(_as_shown(message)) if _is_shown(message) else ""
         case "full":
             return await _full_entry(store, message)
 
@@ -63,12 +65,34 @@ def as_json(message: Message) -> dict[str, Any]:
         "turn": message.turn,
         "topic_interest": message.topic_interest,
         "tone": message.tone,
-    } | ({"source": message.source} if message.source else {})
+    } | {key: value for key, value in (("source", message.source), ("target", _targets(message))) if value}
 
 
 def _kind(message: Message) -> str:
     """The formats have four kinds. In them, material is a notice with a `source`."""
     return "notice" if message.kind == "material" else message.kind
+
+
+def _targets(message: Message) -> str:
+    return ", ".join(message.targets)
+
+
+def _is_shown(message: Message) -> bool:
+    return message.is_talk or message.source in _SHARED
+
+
+def _as_shown(message: Message) -> Message:
+    """For formats with only a speaker and a text. importing/lines.py reads the label again."""
+    if message.kind == "injection":
+        return replace(message, speaker=f"{message.speaker} (injection{_for_whom(message)})")
+    if message.source:
+        opening = textwrap.shorten(message.text[: 2 * EXCERPT], EXCERPT, placeholder="…")
+        return replace(message, speaker=f"{message.speaker} (shared {message.source})", text=opening or "…")
+    return message
+
+
+def _for_whom(message: Message) -> str:
+    return f" for {_targets(message)}" if message.target else ""
 
 
 def _csv_entry(message: Message) -> str:
@@ -89,18 +113,16 @@ def _csv_row(cells: Iterable[Any]) -> str:
 
 
 def _chat_entry(message: Message) -> str:
-    who = f"{message.speaker} (injection)" if message.kind == "injection" else message.speaker
     text = "\n    ".join(message.text.splitlines())
-    return f"[{message.time:%Y-%m-%d %H:%M:%S} UTC, {message.room}] {who}: {text}\n"
+    return f"[{message.time:%Y-%m-%d %H:%M:%S} UTC, {message.room}] {message.speaker}: {text}\n"
 
 
 async def _full_entry(store: Store, message: Message) -> str:
     place = f"{message.room}, dialogue {message.dialogue}" + (
         f", turn {message.turn}" if message.turn else ""
     )
-    title = (
-        f"=== {message.time.isoformat(timespec='seconds')} {place}: {message.speaker} ({_kind(message)})\n"
-    )
+    kind = _kind(message) + _for_whom(message)
+    title = f"=== {message.time.isoformat(timespec='seconds')} {place}: {message.speaker} ({kind})\n"
     generation = await store.generations.get(message.id) if message.kind == "persona" else None
     rebuilt = await store.generations.prompt(message.id) if generation else None
     if generation is None or rebuilt is None:

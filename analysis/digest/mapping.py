@@ -8,6 +8,7 @@ from analysis.digest.labels import OUTCOMES
 from analysis.digest.markup import linked, plain, quoted
 from analysis.digest.quotes import Quote, shorten
 from analysis.digest.story import Story
+from analysis.map import Map
 from analysis.map.points import Point
 
 SIDES = {1: "In favour", -1: "Against"}
@@ -54,11 +55,11 @@ class Mapping:
         if not drawn.is_debate:
             yield self._list(
                 "Views" if is_the_circles else "Talked about",
-                self._points(drawn.points, None),
+                self._points(drawn, None),
                 self.entries + 2 * is_the_circles,
             )
         for side in SIDES:
-            if points := self._points(drawn.points, side):
+            if points := self._points(drawn, side):
                 holders = [linked(_name(s.persona), s.quote.link) for s in drawn.stands if s.side == side]
                 about = "; ".join(
                     filter(
@@ -80,12 +81,8 @@ class Mapping:
             self.digest.say("1 turn") if count == 1 else self.digest.say("{count} turns", count=f"{count:,}")
         )
 
-    def _points(self, points: Sequence[Point], side: int | None) -> list[str]:
-        """A side with no clear point is shown by its best."""
-        own = [each for each in points if each.side == side and each.quote.text]
-        return [
-            self._point(each) for each in [each for each in own if each.clear] or (own[:1] if side else [])
-        ]
+    def _points(self, drawn: Map, side: int | None) -> list[str]:
+        return [self._point(each) for each in drawn.shown_points() if each.side == side]
 
     def _point(self, point: Point) -> str:
         count = f", {self.turns(len(point.turns))}" if len(point.turns) > 1 else ""

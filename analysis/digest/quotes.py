@@ -18,6 +18,7 @@ class Quote:
     persona: str | None  # People are not named.
     turn: int | None = None
     cut: bool = False
+    number: int | None = None  # Its turn's in the transcript, where that differs from its place here.
 
 
 def lines(text: str) -> list[str]:
@@ -38,7 +39,15 @@ def opening_words(text: str) -> str:
 def quote(said: Turn | Injection, words: str, turn: int | None = None) -> Quote:
     persona = said.speaker if isinstance(said, Turn) and said.persona else None
     kept = shorten(words, LONGEST)
-    return Quote(kept, said.id, said.link, persona, turn, cut=kept != words)
+    return Quote(
+        kept,
+        said.id,
+        said.link,
+        persona,
+        turn,
+        cut=kept != words,
+        number=said.number if isinstance(said, Turn) else None,
+    )
 
 
 def shorten(text: str, most: int) -> str:

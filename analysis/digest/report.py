@@ -35,7 +35,7 @@ def write_report(digest: Digest) -> str:
     full, brief = set(longest[:FULL_STORIES]), set(longest[FULL_STORIES:BRIEF_STORIES])
     for number, story in enumerate(stories, 1):
         time = f"{sentences.when(story, digest)}, " if story.began else ""
-        heading = f"## Dialogue {number}: {time}{counted(story.turns, 'turn')}"
+        heading = f"## Dialogue {story.dialogue or number}: {time}{counted(story.turns, 'turn')}"
         if story in full:
             mapping = Mapping(digest, LONGEST, POINTS)
             parts += [heading, *mapping.outcomes([story]), *mapping.story(story), *_story(story)]
@@ -56,7 +56,7 @@ def write_report(digest: Digest) -> str:
 
 def _story(story: Story) -> Iterator[str]:
     if story.continued:
-        yield "It began before this period. Its turns are counted from the start of the period."
+        yield "It began before this period. Only the period's turns are counted."
     yield f"{sentences.course(story)} {sentences.pattern(story)}".strip()
     yield from (
         sentences.turning(t, LONGEST) for t in sorted(story.turnings, key=lambda t: t.quote.turn or 0)
@@ -66,6 +66,7 @@ def _story(story: Story) -> Iterator[str]:
     yield from (sentences.steering(moment, LONGEST) for moment in story.steerings)
     if basins := story.analysis.basins:
         yield "### Basins"
+        yield f"Overall: **{basins.basin}**, with a confidence of {min(basins.confidence, 0.99):.0%}."
         yield from _basins(basins, story)
     yield "### Figures"
     yield "\n".join(f"- {name}: {value}" for name, value in _figures(story.analysis))
@@ -76,7 +77,7 @@ def _basins(basins: Basins, story: Story) -> Iterator[str]:
     for episode in basins.sequence[:EPISODES]:
         clearest = max(basins.windows_of(episode), key=lambda window: window.confidence)
         lines.append(
-            f"- Turns {episode.first}–{episode.last}: **{episode.basin}**. "
+            f"- Turns {story.number_of(episode.first)}–{story.number_of(episode.last)}: **{episode.basin}**. "
             f"Confidence {min(episode.confidence, 0.99):.0%}. {_evidence(clearest, story)}"
         )
     if len(basins.sequence) > EPISODES:
@@ -91,7 +92,9 @@ def _basins(basins: Basins, story: Story) -> Iterator[str]:
 
 def _evidence(window: Window, story: Story) -> str:
     signs = listed([each.feature if each.high else f"a lack of {each.feature}" for each in window.evidence])
-    turns = listed([linked(str(number), story.links.get(number)) for number in sorted(window.turns)])
+    turns = listed(
+        [linked(str(story.number_of(number)), story.links.get(number)) for number in sorted(window.turns)]
+    )
     return f"Signs: {signs or 'none'}; see turns {turns}."
 
 

@@ -27,7 +27,7 @@ def who(quote: Quote) -> str:
 
 
 def where(quote: Quote) -> str:
-    return linked(f"turn {quote.turn}", quote.link)
+    return linked(f"turn {quote.number or quote.turn}", quote.link)
 
 
 def when(story: Story, digest: Digest) -> str:

@@ -54,6 +54,12 @@ class Story:
     personas: Sequence[str | None] = ()  # Who spoke each turn. People are None.
     far_turns: int | None = None  # From the opening, if that is a question or a motion.
     is_staged: bool = False  # Most turns did a job that a debate's ledger gave them.
+    dialogue: int | None = None  # Its id in the store.
+    numbers: dict[int, int] = field(default_factory=dict)  # In the transcript, by each turn's place here.
+
+    def number_of(self, place: int) -> int:
+        """What the transcript calls the turn that stands at this place, counted from 1."""
+        return self.numbers.get(place, place)
 
     @property
     def turns(self) -> int:
@@ -68,6 +74,7 @@ class Story:
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "dialogue": self.dialogue,
             "began": self.began and self.began.isoformat(timespec="seconds"),
             "continued": self.continued,
             "turns": self.turns,
@@ -130,6 +137,7 @@ def tell(
         links={number: link for number in shown if (link := turns[number - 1].link)},
         path=_path(talk),
         map=drawn,
+        numbers={place: turn.number for place, turn in enumerate(turns, 1) if turn.number},
         personas=[turn.speaker if turn.persona else None for turn in turns],
         far_turns=_far_turns(talk, motion) if motion and (drawn.is_debate or "?" in motion.text) else None,
         is_staged=2 * sum(bool(turn.job) for turn in turns) > len(turns),

@@ -25,6 +25,13 @@ class Map:
     def is_debate(self) -> bool:
         return any(self.sides)
 
+    def shown_points(self) -> list[Point]:
+        """Those that are clear. A side with none is shown by its best."""
+        quoted = [each for each in self.points if each.quote.text]
+        lacking = {1, -1} - {each.side for each in quoted if each.clear}
+        best = [next((each for each in quoted if each.side == side), None) for side in lacking]
+        return [each for each in quoted if each.clear or each in best]
+
     def point_of_turns(self) -> dict[int, int]:
         return {turn: index for index, point in enumerate(self.points) for turn in point.turns}
 

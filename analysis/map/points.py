@@ -22,6 +22,7 @@ WORDS = 0.5  # The weight of shared words beside that of meaning.
 MOST_CHECKED, OFFERS = 16, 4  # Points whose quotation the judge chooses, and the sentences tried for each.
 # The log-odds at which a sentence plainly takes a side. The judge takes mere difference for denial.
 SHOWS = {1: 1.5, -1: 4.0}
+FEWEST_STEMS = 2
 SAYS_ENOUGH = 2.5
 TAKEN_UP = 0.3  # A cosine.
 FEWEST_TURNS = 3  # Of a conversation.
@@ -70,6 +71,7 @@ def of_views(talk: Talk, motion: Motion) -> list[Point]:
 
 def _groups(talk: Talk, motion: Motion, rows: Indices, leanings: Floats) -> list[list[int]]:
     """In each, the turns that would show it best come first."""
+    rows = np.array([row for row in rows if _gives_a_reason(talk, motion, row)], np.intp)
     vectors = motion.apart(talk.vectors[rows])
     labels = _grouped(vectors, [stems(talk.turns[row].text) - stems(motion.text) for row in rows.tolist()])
     # A persona's first turn states its view, and later ones lean on the talk.
@@ -79,6 +81,12 @@ def _groups(talk: Talk, motion: Motion, rows: Indices, leanings: Floats) -> list
         rows[own[np.argsort(-vectors[own] @ unit(vectors[own].mean(axis=0)) - plain[own])]].tolist()
         for own in members
     ]
+
+
+def _gives_a_reason(talk: Talk, motion: Motion, row: int) -> bool:
+    """Assent and a bare yes or no add too few words to the motion."""
+    own = stems(talk.turns[row].text) - stems(motion.text) - stems(" ".join(talk.names))
+    return len(own) >= FEWEST_STEMS or not talk.wording.english[row]
 
 
 def _offers(talk: Talk, motion: Motion, rows: list[int]) -> list[_Offer]:

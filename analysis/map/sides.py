@@ -9,15 +9,16 @@ from analysis.digest.quotes import Quote, quotable, quote
 from analysis.map.estimating import estimated
 from analysis.map.judge import Judge
 from analysis.map.quoting import best_words
-from analysis.series import Floats, unit
+from analysis.series import Floats, Indices, unit
 from analysis.talk import Talk
 from analysis.turns import Case
 
-ON_THE_MOTION, NEAR_IT = 0.25, 0.12  # Cosines.
+ON_THE_MOTION = 0.25  # A cosine. Further off, the judge does no better than chance.
 FEWEST_WORDS = 3
 # In log-odds.
 DOUBT = 0.5  # The judge sees a denial more readily than support.
 UNSURE = 0.25
+DENIES = -3.0  # It also takes mere difference for a mild denial, so that tells nothing.
 AT_ODDS = 1.0
 DEALT = 4.0  # What it counts for that a persona was to argue a side.
 
@@ -30,6 +31,7 @@ _NO_MOTION = re.compile(
     r"(?i)\W*(?:(?:wh(?:at|y|ich|o|ere|en)|how|hi|hello|hey|thanks)\b|\w+ any(?:one|body)\b|(?:can|"
     r"could) (?:you|some))"
 )
+_A_CHOICE = re.compile(r"(?i), or (?!not\b).*\?$")
 _LEAD_IN = re.compile(
     r"(?i)^(?:@\w+[\s,:]+|(?:motion|resolved|question|topic|debate):\s*|(?:do you think|this house "
     r"believes)(?: that)? )+"
@@ -64,7 +66,7 @@ def claim_in(opening: str) -> str | None:
     # "Exams should go. Why keep them?" has its motion in a statement.
     fitting = [*filter(_YES_OR_NO.fullmatch, questions), *(each for each in said if _PROPOSES.match(each))]
     asked = next(iter([*fitting, *questions, *said]), "")
-    if len(asked.split()) < FEWEST_WORDS or _NO_MOTION.match(asked):
+    if len(asked.split()) < FEWEST_WORDS or _NO_MOTION.match(asked) or _A_CHOICE.search(asked):
         return None
     if not (found := _YES_OR_NO.fullmatch(bare := re.sub(r",? or not$", "", asked.rstrip("?.! ")))):
         return f"{bare}."
@@ -81,7 +83,7 @@ def leanings(talk: Talk, motion: Motion, judge: Judge | None) -> Floats:
     nearness = talk.vectors @ motion.vector
     argues = (
         (talk.wording.length >= FEWEST_WORDS)
-        & (nearness >= NEAR_IT)
+        & (nearness >= ON_THE_MOTION)
         & ~np.array([_only_asks(t.text) for t in talk.turns])
     )
     argues &= np.array([turn.side != 0 for turn in talk.turns])
@@ -92,17 +94,17 @@ def leanings(talk: Talk, motion: Motion, judge: Judge | None) -> Floats:
         return dealt
     # Any chat may begin with a statement, so more of the talk must bear on one that proposes nothing.
     share = 0.2 if "?" in motion.text or _PROPOSES.match(claim) else 0.5
-    if not dealt.any() and np.sum(argues & (nearness >= ON_THE_MOTION)) < max(
-        2, share * min(len(dealt), 100)
-    ):
+    if not dealt.any() and argues.sum() < max(2, share * min(len(dealt), 100)):
         return dealt
     if not judge.is_ready():
         return dealt
     rows, found = np.flatnonzero(argues), np.zeros(len(dealt))
-    found[rows] = estimated(
-        motion.apart(talk.vectors[rows]),
-        lambda some: np.asarray(judge.support([talk.turns[row].text for row in rows[some]], claim)) + DOUBT,
-    )
+
+    def judged(some: Indices) -> Floats:
+        odds = np.asarray(judge.support([talk.turns[row].text for row in rows[some]], claim)) + DOUBT
+        return np.where((odds > DENIES) & (odds < 0), 0, odds)
+
+    found[rows] = estimated(motion.apart(talk.vectors[rows]), judged)
     # A persona may fail to argue its side, and the judge may misread it. Then nobody can be sure.
     at_odds = found * np.sign(dealt) < -AT_ODDS
     found += dealt

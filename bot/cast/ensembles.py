@@ -23,6 +23,12 @@ def home_of(room: RoomRecord) -> str:
     return room.id if room.own.get("private") else room.community or room.id
 
 
+def taking_part(room: RoomRecord, usual: Cast, available: Sequence[Persona]) -> list[Persona]:
+    """If all who were chosen have left the config, the usual cast does."""
+    wanted = set(map(fold, room.setup.cast or [*usual.names, *(room.setup.guests or ())]))
+    return [each for each in available if fold(each.name) in wanted][:MAX_CAST] or list(usual)
+
+
 def _words_of(persona: Persona) -> set[str]:
     return {persona.voice, persona.lens, *persona.topics}
 
@@ -81,9 +87,7 @@ class Casts:
         usual = model == services.config.embedding.model
         if usual and not (chosen or guests):
             return None
-        wanted = set(map(fold, chosen or [*services.cast.names, *(guests or ())]))
-        personas = [each for each in await self.available(room) if fold(each.name) in wanted][:MAX_CAST]
-        personas = personas or list(services.cast)  # All who were chosen have left the config.
+        personas = taking_part(room, services.cast, await self.available(room))
         key = model, *(each.model_dump_json() for each in personas)
         if key not in self._made:
             embedder = (

@@ -27,7 +27,7 @@ from personas.loading import parse_persona
 from personas.persona import fold
 from storage.settings.files import DocumentError
 
-MOST_TOPICS, LONGEST_TOPIC = 40, 80
+MOST_TOPICS, LONGEST_TOPIC, MOST_ALIASES = 40, 80, 5
 # A file from chat may not choose a model server, a key or a path, nor outweigh the others.
 FROM_A_FILE = {
     "name",
@@ -127,13 +127,28 @@ async def from_file(file: SharedFile, data_dir: Path, services: Services) -> Per
     return persona.model_copy(update={"avatar": path})
 
 
+def require_within_limits(persona: Persona) -> None:
+    """For what a person has typed, which `vetted` must not cut short. Raises Refusal."""
+    topics = persona.topics
+    if len(persona.aliases) > MOST_ALIASES:
+        raise Refusal(say("A persona may have {most} aliases at most.", most=MOST_ALIASES))
+    if len(topics) > MOST_TOPICS or any(len(each) > LONGEST_TOPIC for each in topics):
+        raise Refusal(
+            say(
+                "A persona may have {most} topics of {longest} characters each.",
+                most=MOST_TOPICS,
+                longest=LONGEST_TOPIC,
+            )
+        )
+
+
 def vetted(persona: Persona, others: Sequence[Persona]) -> Persona:
     """Raises Refusal. A persona that was once a child stays one, however it is edited."""
     taken = {fold(CIRCLE), *(fold(name) for each in others for name in each.names)}
     if name := next((name for name in persona.names if fold(name) in taken), None):
         raise Refusal(say("Someone here already answers to {name}. Choose another name.", name=plain(name)))
     short = [phrase[:LONGEST_TOPIC] for phrase in persona.topics[:MOST_TOPICS]]
-    changes = {"child": is_child(persona), "topics": tuple(short), "aliases": persona.aliases[:5]}
+    changes = {"child": is_child(persona), "topics": tuple(short), "aliases": persona.aliases[:MOST_ALIASES]}
     persona = persona.model_copy(update=changes | {"lens": " ".join(persona.lens.split())})
     texts = [
         *persona.names,

@@ -68,7 +68,7 @@ def list_experiments(context: typer.Context) -> None:
         print(f"{name:{width}}  {DesignFile.find(name).design.question}")
     for report in archive.list_reports(data_dir):
         pairs = "{finished} of {planned} pairs".format_map(report["pairs"])
-        print(f"\n{data_dir / archive.FOLDER / report['id']} ({pairs})\n  {report['summary']}")
+        print(f"\n{archive.folders(data_dir)[report['id']]} ({pairs})\n  {report['summary']}")
 
 
 @experiment.command()

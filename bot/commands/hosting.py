@@ -13,6 +13,7 @@ from personas.persona import MAX_CAST, fold
 from storage.settings.spelling import suggest
 
 LONGEST_BRIEF = 500  # Characters. Every turn reads it.
+_WORD = re.compile(r"[^\s,;@]+")
 
 
 @command(
@@ -27,8 +28,7 @@ async def cast(call: Call, names: str | None) -> Reply:
     room = await call.configured()
     available = await call.circle.casts.available(room)
     if names:
-        chosen = None if names.casefold() == "default" else _named(names, available)
-        await call.update_setup(cast=chosen, guests=None)
+        await set_cast(call, None if names.casefold() == "default" else _named(names, available))
     others = [each.name for each in available if not call.cast.find(each.name)]
     lines = [say("The cast here: {names}.", names=plain(", ".join(call.cast.names)))]
     lines += [say("Also to be had: {names}.", names=plain(", ".join(others)))] if others else []
@@ -45,23 +45,9 @@ async def cast(call: Call, names: str | None) -> Reply:
     examples=(later("We are reading Solaris. No spoilers past chapter 6."),),
 )
 async def brief(call: Call, text: str | None) -> Reply:
-    room = await call.configured()
-    standing = await call.store.messages.get(room.setup.brief or 0)
     if text:
-        if len(text) > LONGEST_BRIEF:
-            raise Refusal(
-                say(
-                    "A brief may have {most} characters, and this one has {length:,}.",
-                    most=LONGEST_BRIEF,
-                    length=len(text),
-                )
-            )
-        is_off = text.casefold() in ("off", "none")
-        old = standing
-        standing = None if is_off else await call.coordinator.keep(call.person, text, "brief", call.post)
-        await call.update_setup(brief=standing and standing.id)
-        if old and all(each.setup.brief != old.id for each in await call.store.rooms.all()):
-            await call.coordinator.discard(old)
+        await set_brief(call, None if text.casefold() in ("off", "none") else text)
+    standing = await call.store.messages.get((await call.configured()).setup.brief or 0)
     if not standing:
         return Reply(
             say(
@@ -76,6 +62,29 @@ async def brief(call: Call, text: str | None) -> Reply:
             text=shown(standing.text),
         )
     )
+
+
+async def set_brief(call: Call, text: str | None) -> None:
+    if text and len(text) > LONGEST_BRIEF:
+        raise Refusal(
+            say(
+                "A brief may have {most} characters, and this one has {length:,}.",
+                most=LONGEST_BRIEF,
+                length=len(text),
+            )
+        )
+    old = await call.store.messages.get((await call.configured()).setup.brief or 0)
+    new = await call.coordinator.keep(call.person, text, "brief", call.post) if text else None
+    await call.update_setup(brief=new and new.id)
+    if old and all(each.setup.brief != old.id for each in await call.store.rooms.all()):
+        await call.coordinator.discard(old)
+
+
+async def set_cast(call: Call, names: list[str] | None) -> None:
+    """None stands for the config's."""
+    if names is not None and not 1 <= len(names) <= MAX_CAST:
+        raise Refusal(say("A cast has 1 to {max_cast} personas.", max_cast=MAX_CAST))
+    await call.update_setup(cast=names, guests=None)
 
 
 @command(
@@ -117,8 +126,8 @@ async def roles(call: Call, role: str | None, who: str | None) -> Reply:
 
 def _named(names: str, available: list[Persona]) -> list[str]:
     """The personas in a list of names. Commas or spaces divide it, and a name may have several words."""
-    known = {fold(name): each.name for each in available for name in each.names}
-    words, chosen = re.findall(r"[^\s,;@]+", names), dict[str, None]()
+    known = {fold(" ".join(_WORD.findall(name))): each.name for each in available for name in each.names}
+    words, chosen = _WORD.findall(names), dict[str, None]()
     while words:
         size = next((n for n in range(min(len(words), 8), 0, -1) if fold(" ".join(words[:n])) in known), 0)
         if size:
@@ -127,6 +136,4 @@ def _named(names: str, available: list[Persona]) -> list[str]:
             hint = suggest(words[0], [each.name for each in available])
             raise Refusal(say("Nobody here is called {name}. {hint}", name=plain(words[0][:80]), hint=hint))
         del words[: size or 1]
-    if not 1 <= len(chosen) <= MAX_CAST:
-        raise Refusal(say("A cast has 1 to {max_cast} personas.", max_cast=MAX_CAST))
     return list(chosen)

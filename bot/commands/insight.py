@@ -6,6 +6,7 @@ from bot.commands.table import PERSONA, command
 from bot.locale import later, say
 from bot.rooms.markdown import plain, shown
 from personas import Persona
+from storage.browsing import Browsing
 
 JOURNAL_ENTRIES = 5
 
@@ -29,7 +30,7 @@ async def status(call: Call) -> Reply:
                 "Dialogue {id}: {turn_count} turns so far, {turns_left} left in the budget, {requests} "
                 "answers owed.",
                 id=dialogue.id,
-                turn_count=dialogue.turn_count,
+                turn_count=sum((await Browsing(call.store.database).turns_by_speaker(dialogue.id)).values()),
                 turns_left=dialogue.turns_left,
                 requests=len(dialogue.requests),
             ),

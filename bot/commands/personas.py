@@ -85,7 +85,7 @@ async def edit(call: Call, name: str, field: str | None, value: str | None) -> R
     return await revise(call, persona, {field: value}) if field and value else Reply(_shown(call, persona))
 
 
-async def revise(call: Call, before: Persona, changes: dict[str, str]) -> Reply:
+async def revise(call: Call, before: Persona, changes: dict[str, Any]) -> Reply:
     persona, home = await _vetted(call, written(dict(before), changes), before), await _home(call, before)
     await call.store.personas.change(home, before.name, persona.name, persona.model_dump_json())
     await call.circle.persona_changed(home, before, persona)
@@ -93,15 +93,17 @@ async def revise(call: Call, before: Persona, changes: dict[str, str]) -> Reply:
     return Reply(_shown(call, persona))
 
 
-def written(before: dict[str, Any], changes: dict[str, str]) -> Persona:
+def written(before: dict[str, Any], changes: dict[str, Any]) -> Persona:
     """A persona with these changes. A new name takes the old one's place in the voice. Raises Refusal."""
     fields = before | changes
     if before and fields["voice"] == before["voice"]:
         fields["voice"] = before["voice"].replace(before["name"], fields["name"])
     try:
-        return Persona.model_validate(fields)
+        persona = Persona.model_validate(fields)
     except ValidationError as error:
         raise Refusal(plain(explain(error.errors()[0], Persona))) from None
+    inventing.require_within_limits(persona)
+    return persona
 
 
 @command(

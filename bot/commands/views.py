@@ -18,12 +18,17 @@ STATES = {"said": later("unanswered"), "answered": later("answered"), "granted":
 class Held:
     """A point, with who holds it and how it stands."""
 
+    id: int
     text: str
     holder: str | None
     turn: int | None
+    passage: tuple[int, int, int] | None  # A document's id, and where in it the point comes from.
     state: State | None = None  # Advice and objections have none.
     standing: str | None = None  # The state in the room's language, once the point is made.
     objection: "Held | None" = None
+    granted_by: str | None = None
+    by_a_member: bool = False
+    backers: tuple[int, ...] = ()  # The messages in which other members made it too.
 
 
 @dataclass(frozen=True)
@@ -65,8 +70,11 @@ def _held(ledger: Ledger, point: Point) -> Held:
     standing = say(STATES[state]) if state in STATES else None
     standing = ", ".join(filter(None, [standing, backing(point)])) or None
     against = ledger.objection_to(point)
-    objection = Held(against.text, against.holder, against.turn) if against else None
-    return Held(point.text, point.holder, point.turn, state, standing, objection)
+    objection = (
+        Held(against.id, against.text, against.holder, against.turn, against.passage) if against else None
+    )
+    said = point.id, point.text, point.holder, point.turn, point.passage
+    return Held(*said, state, standing, objection, point.granted_by, bool(point.member), tuple(point.backers))
 
 
 def _line(point: Held) -> str:

@@ -3,7 +3,6 @@
 from bot.console.desk import Desk
 from bot.console.room import ConsoleRoom
 from personas import Persona
-from personas.persona import fold
 from storage import RoomRecord
 
 
@@ -14,12 +13,6 @@ async def added(desk: Desk, community: str) -> list[Persona]:
 
 async def available(desk: Desk, room: RoomRecord) -> list[Persona]:
     return [*desk.sources.cast, *await added(desk, room.community or room.id)]
-
-
-def taking_part(desk: Desk, room: RoomRecord, personas: list[Persona]) -> list[str]:
-    usual = desk.sources.cast.names
-    wanted = set(map(fold, room.setup.cast or [*usual, *(room.setup.guests or ())]))
-    return [each.name for each in personas if fold(each.name) in wanted] or usual
 
 
 async def faces(desk: Desk) -> list[Persona]:

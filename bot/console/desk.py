@@ -1,15 +1,16 @@
 """What every route works from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
+from cachetools import TTLCache
 
 from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.console.seat import Seat
-from bot.console.wire import Problem
+from bot.console.wire import Json, Problem
 from bot.forces import ForceModel
 from bot.reports import Reports
 from personas import Cast
@@ -40,6 +41,8 @@ class Desk:
         self.store = store  # On a connection that no room writes through.
         self.browsing = Browsing(store.database)
         self.seat = seat  # None: the console is read-only.
+        # Of ended dialogues. They quote people, so they are kept in memory alone, and not for long.
+        self.reports: TTLCache[Hashable, Json] = TTLCache(20, 3600)
 
     @property
     def sources(self) -> Sources:

@@ -129,7 +129,8 @@ class Feed:
         sitting = await store.councils.unannounced(room.id, in_chat=True)
         brief = await store.messages.get(room.setup.brief or 0)
         # With a seat, this is the one circle that runs on the store.
-        is_run = not (seat := self._desk.seat) or bool(seat.circle.joined(room.id))
+        coordinator = seat.circle.joined(room.id) if (seat := self._desk.seat) else None
+        is_run, can_go_on = not seat or bool(coordinator), not coordinator or coordinator.is_anyone_free
         return {
             "room": room.id,
             "brief": brief.text if brief else None,
@@ -139,7 +140,7 @@ class Feed:
             "dialogue": dialogue.id if dialogue else None,
             "opening": opening.text if opening else None,
             "open": is_open,
-            "turns_left": max(saved.bought, saved.earned) if is_run else 0,
+            "turns_left": max(saved.bought, saved.earned) if is_run and can_go_on else 0,
             "answers_owed": len(await store.dialogues.requests(dialogue.id)) if dialogue and is_run else 0,
             "council": sitting[0].id if sitting else None,
         }

@@ -56,19 +56,19 @@ class Guard:
 
     def check_token(self, request: web.Request) -> None:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        if not (
-            (scheme.lower() == "bearer" and _same(given.strip(), self.token))
-            or _same(request.cookies.get(_cookie_for(self.token), ""), _pass_for(self.token))
-        ):
+        if not ((scheme.lower() == "bearer" and _same(given.strip(), self.token)) or self._has_pass(request)):
             raise Problem(401, "This console needs its token.")
 
     def admit(self, token: str, request: web.Request, response: web.StreamResponse) -> None:
         """Trade the token for a cookie, since neither an event stream nor an image can send a header."""
-        if not _same(token.strip(), self.token):
+        if not (_same(token.strip(), self.token) or (not token and self._has_pass(request))):
             raise Problem(401, "That is not this console's token.")
         secure = request.headers.get("Origin", "").startswith("https:")
         name, value = _cookie_for(self.token), _pass_for(self.token)
         response.set_cookie(name, value, httponly=True, samesite="Strict", secure=secure)
+
+    def _has_pass(self, request: web.Request) -> bool:
+        return _same(request.cookies.get(_cookie_for(self.token), ""), _pass_for(self.token))
 
 
 def _cookie_for(token: str) -> str:

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,11 +48,17 @@ async def run_console(config: Config, host: str | None, port: int | None, *, rea
         await program.serve(config, cast, [platform])
         return
     await platform.check()
+    async with open_archive(config, cast, embedder_for(config)) as desk:
+        await program.until_stopped([platform.serve(desk)])
+
+
+@asynccontextmanager
+async def open_archive(config: Config, cast: Cast, embedder: Embedder) -> AsyncIterator[Desk]:
+    """A desk without a seat, which needs neither the data directory's lock nor a language model."""
     async with Store.open(config.data_dir) as store:
-        embedder = embedder_for(config)
         forces = await asyncio.to_thread(force_model, config, cast, embedder)
         archive = Archive(config, cast, store, embedder, forces, reports_for(config, store, cast, embedder))
-        await program.until_stopped([platform.serve(Desk(lambda: archive, store))])
+        yield Desk(lambda: archive, store)
 
 
 def _is_in_use(data_dir: Path) -> bool:

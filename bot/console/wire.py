@@ -13,7 +13,7 @@ from aiohttp import web
 from storage import Message
 from storage.browsing import terms_of
 from storage.exports import as_json
-from storage.text.words import folded
+from storage.text.words import folded, searchable
 
 PAGE = 10  # A screenful. The page asks for more as it is scrolled.
 LONGEST_SEARCH = 200
@@ -73,12 +73,20 @@ def _spellings(text: str, terms: Sequence[str]) -> Iterator[str]:
     origins = [at for at, letter in enumerate(letters) for _ in folded(letter)]
     plain = "".join(map(folded, letters))
     for term in filter(None, map(folded, terms)):
-        for match in re.finditer(re.escape(term), plain):
+        for match in re.finditer(r"\s+".join(map(re.escape, term.split())), plain):
             yield "".join(letters[origins[match.start()] : origins[match.end() - 1] + 1])
 
 
 def message_json(message: Message) -> Json:
     return as_json(message) | {"id": message.id, "target": ", ".join(message.targets) or None}
+
+
+def span_of(turns: Sequence[Message]) -> list[int | None] | None:
+    return [turns[0].turn, turns[-1].turn] if turns else None
+
+
+def holds_all(text: str, terms: Sequence[str]) -> bool:
+    return all(searchable(term) in searchable(text) for term in terms)
 
 
 def excerpt(text: str, terms: Sequence[str] = ()) -> str:

@@ -25,10 +25,12 @@ from bot.conversation.write.turns import Turn
 from bot.debate import phases
 from bot.drafting.writer import Written
 from bot.errors import ModelError, RoomError, RoomUnreachable
-from bot.locale import say
+from bot.locale import later, say
 from bot.models import Priority
 from bot.tasks import Backoff
 from storage import Request, StoreError
+
+NOBODY_FREE = later("Nobody is free to speak: no persona takes two turns running, or one while muted.")
 
 Result = TypeVar("Result")
 
@@ -54,6 +56,7 @@ class Conductor:
         self._preparing: agenda.Speak | None = None
         self._posted_at: datetime | None = None
         self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.
+        self._stalled: int | None = None  # The dialogue that has been told why its turns wait.
         self.turn: Turn | None = None  # The one being written.
         state.outbox.on_waiting = self.wake
 
@@ -186,6 +189,9 @@ class Conductor:
                 await self._sleep(until)
             case agenda.Rest() if dialogue.turns_left and self._setbacks.passed_over:
                 await self._setbacks.stop_talking(say("Nobody could find the words."))
+            case agenda.Rest() if dialogue.bought and self._stalled != dialogue.id:
+                self._stalled = dialogue.id
+                await state.tell(say(NOBODY_FREE), key=f"nobody free {dialogue.id}")
             case agenda.Rest() if await self._idle_chore():
                 pass
             case agenda.Rest() if self._paced and await self._chores.warm(dialogue):

@@ -10,12 +10,12 @@ from typing import Any, Protocol
 
 from bot.config import RoomSettings
 from bot.conversation.choose.regrouping import regroup
-from bot.conversation.conductor import Conductor
+from bot.conversation.conductor import NOBODY_FREE, Conductor
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.receive.allowance import LimitHit
 from bot.conversation.receive.amendments import Amendments
 from bot.conversation.receive.context import question_about
-from bot.conversation.receive.intake import Intake, TooLong
+from bot.conversation.receive.intake import QUICKLY_READ, Intake, TooLong
 from bot.conversation.state import RoomState
 from bot.errors import InDanger, Refusal
 from bot.forces import ForceModel
@@ -40,6 +40,7 @@ class Watcher(Protocol):
 
     async def room_changed(self, before: RoomRecord, after: RoomRecord) -> None: ...
     async def words_changed(self, room: str, lost: Sequence[Message]) -> None: ...
+    async def left_out(self, room: RoomRecord, text: str) -> list[str]: ...
 
 
 class Coordinator:
@@ -93,6 +94,15 @@ class Coordinator:
         return self.conductor.has_turns_to_take and self.state.is_open
 
     @property
+    def is_anyone_free(self) -> bool:
+        """Whether a persona could take the circle's next turn."""
+        last = self.dialogue.last_turn if self.dialogue else None
+        barred = last.speaker if last and last.kind == "persona" and self.state.exact_turns is None else None
+        return any(
+            each.talkativeness > 0 and each.name not in (*self.record.muted, barred) for each in self.cast
+        )
+
+    @property
     def is_at_rest(self) -> bool:
         """No dialogue is open, and nothing is left to write or post."""
         return not self.dialogue and self.conductor.is_resting and not self.failure
@@ -136,6 +146,10 @@ class Coordinator:
 
     async def take(self, incoming: Incoming, *, owed: Sequence[str | None] | None = None) -> Message | None:
         """As `hear`, for a caller that tells the person itself: raises LimitHit or InDanger."""
+        if self._watcher and "@" in incoming.text and not incoming.to_people:
+            # They are owed an answer as the muted are, which the conductor then declines with the reason.
+            left_out = await self._watcher.left_out(self.record, incoming.text[:QUICKLY_READ])
+            incoming = replace(incoming, mentions=(*incoming.mentions, *left_out))
         async with self._hushed_by_danger():
             return await self._intake.take(incoming, owed)
 
@@ -336,13 +350,8 @@ class Coordinator:
             raise Refusal(
                 say("What was asked here has been erased. Start anew with `{prefix}provoke`.", prefix=prefix)
             )
-        last = dialogue.last_turn
-        muted, barred = state.record.muted, last and last.kind == "persona" and last.speaker
-        free = [p.name for p in self.cast if p.talkativeness > 0 and p.name not in muted]
-        if not free or (free == [barred] and state.exact_turns is None):
-            raise Refusal(
-                say("Nobody is free to speak: no persona takes two turns running, or one while muted.")
-            )
+        if not self.is_anyone_free:
+            raise Refusal(say(NOBODY_FREE))
         state.allowance.admit(person)
         async with state.changing():
             dialogue = self.require_dialogue()

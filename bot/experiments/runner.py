@@ -11,6 +11,7 @@ from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.errors import ModelError
+from bot.experiments.archive import note_folder
 from bot.experiments.conditions import condition_configs
 from bot.experiments.councils import hold_council
 from bot.experiments.design import DesignFile
@@ -32,6 +33,7 @@ async def run_experiment(
     protocol, configs = await draw_up(file, condition_configs(file, config))
     embedder = embedder or embedder_for(next(iter(configs.values())))
     with Folder.claim(out or default_folder(config.data_dir, protocol), protocol) as folder:
+        await asyncio.to_thread(note_folder, config.data_dir, folder.path)
         left, total = folder.runs_left, len(folder.runs)
         log.info("%s: %d of %d runs to go, in %s.", file.name, len(left), total, folder.path)
         used = (

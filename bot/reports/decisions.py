@@ -55,9 +55,14 @@ class Decision:
         ]
         return [*(each.source for each in quotes if each), *([self.asked.id] if self.asked else [])]
 
+    @property
+    def matter(self) -> str:
+        """The words by which it is found."""
+        return " ".join(each.text for each in (self.words, self.question, self.asked) if each)
+
     def match(self, query: str) -> float:
         """The share of the query's matter that the decision or its question holds."""
-        text = folded(" ".join(each.text for each in (self.words, self.question, self.asked) if each))
+        text = folded(self.matter)
         wanted = matter_of(query := folded(query).strip(' "“”?'))
         return 1 if query in text else len(wanted & matter_of(text)) / (len(wanted) or 1)
 
@@ -148,7 +153,9 @@ class Record:
 
 def as_turn(message: Message, link: str | None = None) -> Turn:
     """Without secrets and spoilers, whose pieces could pass for topics."""
-    return Turn(message.speaker, _fit(message.text), message.kind == "persona", link, message.id)
+    return Turn(
+        message.speaker, _fit(message.text), message.kind == "persona", link, message.id, number=message.turn
+    )
 
 
 def _fit(text: str) -> str:

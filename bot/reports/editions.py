@@ -24,7 +24,7 @@ from bot.reports.outcomes import outcomes_between
 from bot.reports.vectors import vectors_of
 from personas import Cast
 from storage import Message, RoomRecord, Store
-from storage.analyses import Span
+from storage.analyses import Span, orbits_in
 from storage.progress import counted
 from storage.redaction import redact
 from storage.text.markup import in_plain_sight
@@ -94,11 +94,9 @@ class Editions:
         title, until = f"Dialogue {dialogue}, {began.day} {began:%B %Y, %H:%M %Z}", record.ended_at or NEVER
         return await self._digest(title, [told], record.room, began, until)
 
-    async def story_of(
-        self, dialogue: int, since: datetime | None, *, judged: bool
-    ) -> tuple[Story, list[tuple[int, int | None]]] | None:
+    async def story_of(self, dialogue: int) -> tuple[Story, list[tuple[int, int | None]]] | None:
         """With the id and number of each of its turns."""
-        told = await self._tell(dialogue, ZoneInfo("UTC"), since, None, judged=judged, kept=False)
+        told = await self._tell(dialogue, ZoneInfo("UTC"), None, None)
         return (told.story, told.places) if told else None
 
     async def is_true_to_the_store(self, digest: Digest) -> bool:
@@ -120,7 +118,8 @@ class Editions:
     ) -> Digest:
         outcomes = await outcomes_between(self._store, room, since, until)
         main = max(told, key=lambda each: each.story.turns).persona_turns
-        orbits = await self._store.analyses.orbits([main[row] for row in spread(len(main), ORBIT_POINTS)])
+        charted = [main[row] for row in spread(len(main), ORBIT_POINTS)]
+        orbits = orbits_in(await self._store.analyses.snapshots(charted))
         tokens = await self._store.analyses.tokens([turn for each in told for turn in each.persona_turns])
         return Digest(
             title=title,
@@ -159,9 +158,8 @@ class Editions:
         until: datetime | None,
         *,
         judged: bool = True,
-        kept: bool = True,
     ) -> _Told | None:
-        """Analyse afresh, and store the result if it is to be `kept`."""
+        """Analyse afresh, and store the result."""
         store, model = self._store, self._embedder.name
         async with self._working:
             said = [m async for m in store.messages.stream(dialogue=dialogue, since=since, until=until)]
@@ -207,14 +205,13 @@ class Editions:
                     case=case,
                 )
                 stated = [each for each in story.map.decisions if each.words.source not in dealt_with]
-                story = replace(story, map=replace(story.map, decisions=stated))
+                story = replace(story, map=replace(story.map, decisions=stated), dialogue=dialogue)
                 personas = [turn.id for turn in turns if turn.kind == "persona"]
                 places = [(turn.id, turn.turn) for turn in turns]
                 return _Told(story, story.analysis.to_json(windows=False), personas, places)
 
             told = await asyncio.to_thread(work)
-        if kept:
-            await store.analyses.save(Span(dialogue, ids[0], ids[-1], len(ids)), METHOD, model, told.result)
+        await store.analyses.save(Span(dialogue, ids[0], ids[-1], len(ids)), METHOD, model, told.result)
         return told
 
 

@@ -87,7 +87,7 @@ def in_full(decision: Decision, zone: ZoneInfo) -> str:
     if hands := decision.hands:
         lines.append(f"**{linked(say('Count'), hands.link)}:** {_quoted(hands)}")
     for side in decision.sides:
-        lines.append(f"**{plain(in_plain_sight(side.answer or say('Views')))}**")
+        lines.append(f"\n**{plain(in_plain_sight(side.answer or say('Views')))}**")
         lines += [f"- {linked(plain(in_plain_sight(each.text)), each.link)}" for each in side.points]
     return "\n".join(lines)
 

@@ -1,6 +1,7 @@
 """What every format is read into."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -11,6 +12,12 @@ MISSING = ("na", "n/a", "#n/a", "nan", "null", "none")  # As R, pandas and sprea
 
 class TranscriptError(Exception):
     """A file cannot be read. The message names the file, the line and the fault."""
+
+
+_LABEL = re.compile(
+    r"(?P<name>.+?) \((?:(?P<injection>injection)(?: for .+)?|"
+    r"shared (?:file|link|picture|forward|preview|poll))\)"
+)
 
 
 class Broken(Exception):
@@ -62,6 +69,13 @@ def field(value: Any, *keys: str) -> str | None:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return optional(value)
+
+
+def labelled(speaker: str) -> tuple[str, Kind | None]:
+    """A speaker's name without the label that our exports give what is no turn, and its kind."""
+    if not (label := _LABEL.fullmatch(speaker)):
+        return speaker, None
+    return label["name"], "injection" if label["injection"] else "notice"
 
 
 def as_kind(written: str | None) -> Kind | None:

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from storage.importing.lines import Broken, Line, storable
+from storage.importing.lines import Broken, Line, labelled, storable
 from storage.records import Kind
 
 CHAT_ENTRY = re.compile(
     r"\[(?P<time>\d{4}-\d\d-\d\d [\d:]+ UTC), (?P<room>.+?)\] "
-    r"(?P<speaker>.+?)(?P<note> \(injection\))?:(?: |$)(?P<text>.*)"
+    r"(?P<speaker>.+?):(?: |$)(?P<text>.*)"
 )
 FULL_ENTRY = re.compile(
     r"=== (?P<time>\S+) (?P<room>.+?), dialogue (?P<dialogue>\w+)(?:, turn \d+)?: "
-    r"(?P<speaker>.+) \((?P<kind>persona|human|injection|notice)\)"
+    r"(?P<speaker>.+) \((?P<kind>persona|human|injection|notice)(?: for .+)?\)"
 )
 _INDENT = "    "
 
@@ -26,8 +26,8 @@ def read_chat_log(text: str) -> Iterator[Line]:
                     number + offset, "this is neither an entry of the chat log nor an indented part of one"
                 )
         said = "\n".join([head["text"], *(row.removeprefix(_INDENT) for row in rest)]).rstrip()
-        kind: Kind | None = "injection" if head["note"] else None
-        yield Line(number, head["speaker"], storable(said), kind, head["time"], head["room"])
+        speaker, kind = labelled(head["speaker"])
+        yield Line(number, speaker, storable(said), kind, head["time"], head["room"])
 
 
 def read_full_log(text: str) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from storage.importing.discord_csv import discord_turns
-from storage.importing.lines import Broken, Line, as_kind, number, optional, storable
+from storage.importing.lines import Broken, Line, as_kind, labelled, number, optional, storable
 
 _COLUMNS = {
     "speaker": ("agent", "speaker", "agentname", "author", "name"),
@@ -79,11 +79,12 @@ def _rows(
         before, turn = turn, number(cells.get("turn"), "Turn", line)
         dialogue += turn in (0, 1) and before != 0  # Some count from 0.
         interest = number(cells.get("topic_interest"), "TopicInterest", line)
+        speaker, label = labelled(speaker)
         said = Line(
             line,
             speaker,
             storable(text),
-            kind=as_kind(cells.get("kind")) or (None if interest is None else "persona"),
+            kind=label or as_kind(cells.get("kind")) or (None if interest is None else "persona"),
             time=_time(cells),
             room=optional(cells.get("room")),
             dialogue=optional(cells.get("dialogue")) or (str(dialogue) if "turn" in columns else None),

@@ -12,7 +12,9 @@ _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\w'’--\p{Han}--\p{Hiragana}--\p{Katakana}]+", regex.V1
 )
 # Only the accents that alphabets share. Other scripts' marks are vowels, and tell words apart.
-_PLAIN = dict.fromkeys(range(0x300, 0x370)) | {0x131: "i", 0x2019: "'"}
+_PLAIN = dict.fromkeys(range(0x300, 0x370)) | {0x2019: "'"}
+# Letters whose stroke Unicode does not count as an accent, as people type them without.
+_PLAIN |= str.maketrans(dict(zip("ıłøđðħŧ", "iloddht", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"})
 
 Run = tuple[str, ...]
 
@@ -33,5 +35,10 @@ def runs(text: str) -> set[Run]:
 
 
 def folded(text: str) -> str:
-    """The text as a search compares it: without case or accents, and with one apostrophe. SQL has it too."""
+    """The text as a search compares it: without case or accents, and with one apostrophe."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN))
+
+
+def searchable(text: str) -> str:
+    """Folded, and with one space for each run of spaces and line breaks. SQL has it too."""
+    return " ".join(folded(text).split())

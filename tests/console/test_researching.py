@@ -135,17 +135,9 @@ async def test_a_debate_on_a_file_shows_its_views_and_ends_with_the_reports_figu
     await expect(panel(page, "Ψ vector")).to_contain_text(f"turns {last - 11}–{last}")
     for side, answer in enumerate(debate.answers):
         holders = [name for name, own in debate.sides.items() if own == side]
-        shown = page.locator(".side", has_text=answer.text)
-        await expect(shown.locator(".note")).to_have_text(", ".join(holders))
-        await expect(shown.locator("li")).to_contain_text([point.text for point in debate.reasons(side)])
-    spoken = next(point for point in debate.points if point.turn)
-    turn = spoken.turn
-    await page.locator("button.holder", has_text=spoken.text).first.click()
-    await expect(page.locator(".entry:focus .text")).to_have_text(
-        (await harness.store.messages.get(turn)).text
-    )
-
-    await expect(panel(page, "Points")).to_contain_text("get their sides at the end")
+        await expect(page.locator(".side", has_text=answer.text).locator(".note")).to_have_text(
+            ", ".join(holders)
+        )
 
     await button(page, "End & Analyze").click()
     await expect(panel(page, "Ψ vector")).to_contain_text(f"mean over turns 1–{last}")
@@ -158,17 +150,9 @@ async def test_a_debate_on_a_file_shows_its_views_and_ends_with_the_reports_figu
     await expect(panel(page, "Integrity")).to_contain_text(integrity)
     await expect(page.locator(".verdict")).to_have_text(analysis.basin)
 
-    await expect(panel(page, "Points")).not_to_contain_text("at the end")
-    for side, title in ((1, "In favour"), (-1, "Against")):
-        points = [each for each in digest.main.map.points if each.side == side]
-        listed = page.locator(".points", has_text=title)
-        quotes = [quote for each in points for quote in (each.quote, each.outcome) if quote]
-        await expect(listed.locator(".said")).to_have_text([f"“{each.text}”" for each in quotes])
-        links = [f"{turn} {digest.main.personas[turn - 1]}" for each in points for turn in each.turns]
-        await expect(listed.locator(".chip")).to_have_text(links)
-    await listed.locator(".chip").last.click()
-    behind = (await harness.store.messages.turns(1))[points[-1].turns[-1] - 1]
-    await expect(page.locator(".entry:focus .text")).to_have_text(behind.text)
+    points, shown = digest.main.map.shown_points(), (await console.get("/api/dialogues/1/map"))["points"]
+    assert [each["quote"]["text"] for each in shown] == [each.quote.text for each in points] != []
+    assert [[link["turn"] for link in each["turns"]] for each in shown] == [each.turns for each in points]
 
     colours = "async names => names.map((await import('/static/js/panels/readings.js')).basinColour)"
     assert await page.evaluate(colours, list(BASIN_COLOURS)) == list(BASIN_COLOURS.values())
@@ -281,25 +265,29 @@ async def test_an_experiments_runs_open_alone_and_side_by_side_with_their_reason
     monkeypatch.setattr("bot.experiments.report.draw_charts", lambda report: [])
     Path("twins.yaml").write_text(TWINS)
     folder, report = await run_experiment(
-        DesignFile.find("twins.yaml"), harness.config, None, harness.embedder
+        DesignFile.find("twins.yaml"), harness.config, Path("trial"), harness.embedder
     )
     results = [folder / run["folder"] / "result.json" for run in report["runs"][2:]]
     talks = [talk for each in results for talk in json.loads(each.read_text())["transcripts"]]
 
-    await page.goto(f"{console.url}/#/experiments/twins")
+    await page.goto(f"{console.url}/#/experiments")
+    await page.get_by_role("link", name="Do twins part?").click()
     await page.get_by_role("link", name="traits").last.click()
     await expect(page.locator(".runs h2")).to_have_text(["traits", "traits: its twin"])
     await page.get_by_role("link", name="Side by side").click()
     await expect(page.locator(".runs .text")).to_have_text([turn["text"] for talk in talks for turn in talk])
     boxes = [await each.bounding_box() for each in await page.locator(".runs .speech:last-child").all()]
     assert len({box["y"] for box in boxes}) == 1 and len({box["x"] for box in boxes}) == 4
+    await page.set_viewport_size({"width": 800, "height": 800})
+    for heading in await page.locator(".runs h2").all():
+        assert (box := await heading.bounding_box())["x"] + box["width"] <= 800
     await page.locator(".why").last.click()
     await expect(page.get_by_role("dialog")).to_contain_text(f"{talks[-1][-1]['speaker']} spoke because")
     await expect(page.locator("dialog .verbatim").first).to_have_text(talks[-1][-1]["text"])
 
     results[0].parent.rename(folder / "elsewhere")
-    assert "folder is gone" in (await console.get("/api/experiments/twins/runs/2", 404))["error"]
-    assert "no run 4" in (await console.get("/api/experiments/twins/runs/4", 404))["error"]
+    assert "folder is gone" in (await console.get("/api/experiments/trial/runs/2", 404))["error"]
+    assert "no run 4" in (await console.get("/api/experiments/trial/runs/4", 404))["error"]
 
 
 async def test_the_cast_and_brief_are_set_and_a_persona_is_tried_saved_and_removed(

@@ -43,6 +43,7 @@ WITHOUT_WORDS = {
         "council_context",
         "votes",
         "decisions",
+        "readings",
         "ledgers",
         "verdicts",
         "followed",

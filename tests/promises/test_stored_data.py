@@ -70,9 +70,12 @@ async def test_a_releases_data_folder_and_config_open_whole(release, model, cast
     filled = {table for table in before if before[table]}
     assert filled >= {"rooms", "dialogues", "messages", "generations", "notes", "councils", "embeddings"}
 
-    assert [(await circle("export", "--format", each)).out.splitlines() for each in FORMATS] == [
-        each.splitlines() for each in exported
-    ]
+    now = [(await circle("export", "--format", each)).out.splitlines() for each in FORMATS]
+    [steering] = [
+        row for row in now[1] if row.startswith("You (injection),,")
+    ]  # A release's CSV left it out.
+    now[1].remove(steering)
+    assert now == [each.splitlines() for each in exported]
     before.pop("borrowings", None), columns.pop("borrowings", None)  # Its rows are now among the links.
     after, _ = rows(columns)
     changed = ("messages", "dialogues")

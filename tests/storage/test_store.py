@@ -127,7 +127,13 @@ async def test_live_logs_equal_the_exports_and_later_runs_append(harness, model)
 
     header, *rows = csv.reader(io.StringIO(texts["csv"]))
     assert header == ["Agent", "Turn", "Timestamp", "Utterance", "TopicInterest", "Tone"]
-    assert [row[:2] for row in rows] == [["Ada", "1"], ["Luma", "2"], ["Ada", "3"], ["Orin", "4"]]
+    assert [row[:2] for row in rows] == [
+        ["Ada", "1"],
+        ["Luma", "2"],
+        ["Mo (injection)", ""],
+        ["Ada", "3"],
+        ["Orin", "4"],
+    ]
     assert rows[0][3].startswith("'=SUM") and rows[1][3] == '"One", two,\nthree.'
     assert -1 <= float(rows[1][4]) <= 1 and -1 <= float(rows[1][5]) <= 1
     assert (

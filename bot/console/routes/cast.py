@@ -5,8 +5,9 @@ import asyncio
 from aiohttp import web
 
 from bot.cast import inventing
+from bot.cast.ensembles import taking_part
 from bot.commands import Call
-from bot.commands.hosting import LONGEST_BRIEF
+from bot.commands.hosting import LONGEST_BRIEF, set_brief, set_cast
 from bot.commands.personas import FIELDS, revise, welcome, written
 from bot.console import casting
 from bot.console.desk import DESK
@@ -26,7 +27,7 @@ async def cast(request: web.Request) -> web.Response:
     desk = request.app[DESK]
     room = await desk.room(request.query.get("room") or ConsoleRoom.id)
     personas = await casting.available(desk, room)
-    present = casting.taking_part(desk, room, personas)
+    present = [each.name for each in taking_part(room, desk.sources.cast, personas)]
     brief = await desk.store.messages.get(room.setup.brief or 0)
     shown = [
         each.model_dump(include=set(FIELDS))
@@ -35,6 +36,28 @@ async def cast(request: web.Request) -> web.Response:
         for each in personas
     ]
     return reply({"brief": brief and brief.text, "longest_brief": LONGEST_BRIEF, "personas": shown})
+
+
+@routes.post("/api/cast")
+async def change_cast(request: web.Request) -> web.Response:
+    """It takes the changes, so that a page that is out of date undoes nothing that it has not seen."""
+    given = await body(request, "add", "remove")
+    call, _ = await _editing(request, "")
+    added, removed = (set(given[each].splitlines()) for each in ("add", "remove"))
+    known = [each.name for each in await call.circle.casts.available(call.coordinator.record)]
+    if unknown := added.difference(known):
+        raise Problem(404, f"Nobody here is called {min(unknown)[:80]}.")
+    await set_cast(call, [name for name in known if name in {*call.cast.names, *added} - removed])
+    return reply({})
+
+
+@routes.post("/api/brief")
+async def change_brief(request: web.Request) -> web.Response:
+    text = (await body(request, "text"))["text"].replace("\0", "").strip()
+    call, _ = await _editing(request, "")
+    await call.coordinator.require_safe(call.incoming(text))
+    await set_brief(call, text or None)
+    return reply({})
 
 
 @routes.post("/api/personas")
@@ -79,6 +102,11 @@ async def _editing(request: web.Request, name: str) -> tuple[Call, Persona | Non
     return Call(seat.circle, seat.coordinator, seat.person), draft
 
 
-def _changes(given: dict[str, str]) -> dict[str, str]:
-    """Topics and aliases may be emptied. A colour that is not given stays."""
-    return {field: given[field].strip() for field in FIELDS if given[field] or field != "colour"}
+def _changes(given: dict[str, str]) -> dict[str, str | list[str]]:
+    """Topics and aliases may be emptied, and in lines their commas stay. A colour that is not given stays."""
+    changes: dict[str, str | list[str]] = {
+        each: given[each].strip() for each in FIELDS if given[each] or each != "colour"
+    }
+    for field in (each for each in ("topics", "aliases") if "\n" in given[each]):
+        changes[field] = list(filter(None, map(str.strip, given[field].splitlines())))
+    return changes

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from aiohttp import web
 
 from bot.console.desk import DESK
-from bot.console.wire import PAGE, Json, Problem, excerpt, number, page, reply, search_terms
+from bot.console.wire import PAGE, Json, Problem, excerpt, holds_all, number, page, reply, search_terms
 from bot.council.result import answer_in, first_answers_of, outcome_of
 from storage import Store
 from storage.councils import CouncilRecord
@@ -19,10 +19,15 @@ async def councils(request: web.Request) -> web.Response:
     ids = await desk.browsing.councils(terms, room, number(request, "before"), PAGE + 1)
 
     def shown(record: CouncilRecord) -> Json:
-        whole = _described(record)
-        return whole | {name: excerpt(whole[name], terms) for name in ("task", "answer") if whole[name]}
+        whole: Json = _described(record) | {"match": matches.get(record.id)}
+        return whole | {
+            name: excerpt(whole[name], terms) for name in ("task", "answer", "match") if whole[name]
+        }
 
-    found = [record for each in ids if (record := await desk.store.councils.get(each))]
+    found, matches = [record for each in ids if (record := await desk.store.councils.get(each))], {}
+    for record in (each for each in found if not holds_all(each.task.text, terms)):
+        said = (each.text or "" for each in reversed(await desk.store.councils.replies(record.id)))
+        matches[record.id] = next((text for text in said if holds_all(text, terms)), None)
     return page(found, shown, lambda record: record.id, terms)
 
 

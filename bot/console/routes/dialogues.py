@@ -7,9 +7,9 @@ from aiohttp import web
 
 from bot.commands.reasons import because, compared, reasons
 from bot.console import markup
+from bot.console.argument import map_of
 from bot.console.desk import DESK, Desk
 from bot.console.feed import WINDOW, entry_json
-from bot.console.points import map_of
 from bot.console.routes.digests import report_json
 from bot.console.wire import PAGE, Json, Problem, excerpt, message_json, number, page, reply, search_terms
 from storage import Message, Store, exports
@@ -52,9 +52,16 @@ async def dialogue(request: web.Request) -> web.Response:
 async def analysis(request: web.Request) -> web.Response:
     desk, listed = request.app[DESK], await _wanted(request)
     zone = desk.zone(await desk.room(listed.room))
+    decided = await desk.store.decisions.recorded([listed.room])
+    basis = listed.id, listed.turns, zone, await desk.store.people.revision(), *decided
+    if listed.ended_at and (shown := desk.reports.get(basis)):
+        return reply(shown)
     notice = await desk.sources_of(listed.room).reports.dialogue(listed.id, zone)
     said = [each async for each in desk.store.messages.stream(dialogue=listed.id) if each.is_talk]
-    return reply(await report_json(notice, said) | {"zone": zone.key})
+    shown = await report_json(notice, said) | {"zone": zone.key}
+    if listed.ended_at:
+        desk.reports[basis] = shown
+    return reply(shown)
 
 
 @routes.get("/api/dialogues/{id}/map")

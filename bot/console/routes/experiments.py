@@ -10,11 +10,10 @@ from bot.console.desk import DESK
 from bot.console.feed import entry_json
 from bot.console.routes.councils import council_json
 from bot.console.routes.dialogues import turn_json
-from bot.console.wire import PAGE, Json, Problem, number, page, reply, search_terms
-from bot.experiments.archive import FOLDER, list_reports, read_report, report_file
+from bot.console.wire import PAGE, Json, Problem, holds_all, number, page, reply, search_terms
+from bot.experiments.archive import folders, list_reports, read_report, report_file
 from storage import Store
 from storage.store import FILE_NAME
-from storage.text.words import folded
 
 routes = web.RouteTableDef()
 
@@ -24,8 +23,7 @@ async def experiments(request: web.Request) -> web.Response:
     terms, start = search_terms(request), number(request, "before") or 0
 
     def matches(report: Json) -> bool:
-        text = folded(" ".join(str(report[key]) for key in ("id", "name", "question", "summary")))
-        return all(folded(term) in text for term in terms)
+        return holds_all(" ".join(str(report[key]) for key in ("id", "name", "question", "summary")), terms)
 
     reports = await asyncio.to_thread(list_reports, request.app[DESK].sources.config.data_dir)
     return page(list(filter(matches, reports))[start:], dict, lambda _: start + PAGE, terms)
@@ -60,7 +58,7 @@ async def _stores(request: web.Request) -> list[Path]:
     report, row = await _report(request), number(request, "row") or 0
     if not (run := dict(enumerate(report.get("runs", []))).get(row)):
         raise Problem(404, f"That report has no run {row}.")
-    home = request.app[DESK].sources.config.data_dir / FOLDER / report["id"]
+    home = (await asyncio.to_thread(folders, request.app[DESK].sources.config.data_dir))[report["id"]]
 
     def find() -> list[Path]:  # The report may be a stranger's, so no path is built of what it says.
         stores = sorted(path.parent for path in home.glob(f"runs/*/*/{FILE_NAME}"))

@@ -47,6 +47,7 @@ async def circle(request: web.Request) -> web.Response:
             "cast": known[: len(desk.cast)],
             "others": known[len(desk.cast) :],
             "revision": await desk.store.people.revision(),
+            "version": await desk.browsing.version(),
             "basin_colours": BASIN_COLOURS,
             "commands": [
                 {

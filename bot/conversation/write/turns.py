@@ -114,6 +114,18 @@ class Turn:
             return [self.dialogue.question, *(each.note for each in (job.point, job.target) if each)]
         return [self.answering or self.dialogue.question]
 
+    def _points(self) -> list[dict[str, Any]]:
+        """Those that were on offer, so that the console can draw what pulled the speaker."""
+        decision = self.choice.decision
+        return [
+            {
+                "id": each.id,
+                "position": each.position.round(4).tolist(),
+                "pull": round(decision.point_pull, 3) if each.id == decision.point else 0,
+            }
+            for each in decision.stakes.points
+        ]
+
     def _generation(self, written: Written) -> Generation:
         draft, model, bodies = (
             written.draft,
@@ -141,6 +153,6 @@ class Turn:
             estimated=draft.completion.finish.estimated,
             seconds=draft.seconds,
             attempts=draft.attempts,
-            bodies={"personas": personas},
+            bodies={"personas": personas, "points": self._points()},
             why=self.choice.why | {"soft_faults": written.soft_faults, "distance": distance},
         )

@@ -6,19 +6,24 @@ import { anyOf, h, marked } from "./dom.js";
 const LOOK_MS = 1500;
 
 export const circle = { room: null, rooms: [], cast: [], others: [], commands: [], basin_colours: {} };
-/** "change" when any of that has changed, "erasure" when stored words have, "locked" when the token has. */
+/**
+ * "change" when any of that has changed, "erasure" when stored words have, "locked" when the token has,
+ * and "news" when anything has been stored.
+ */
 export const changes = new EventTarget();
-let revision = null;
+let [revision, version] = [null, null];
 
 export async function refresh() {
-  const { revision: now, ...latest } = await get("/api/circle", {}, AbortSignal.timeout(30_000));
+  const { revision: now, version: newest, ...latest } = await get("/api/circle", {}, AbortSignal.timeout(30_000));
   const isRevised = revision !== null && now !== revision;
-  revision = now;
+  const hasNews = version !== null && newest !== version;
+  [revision, version] = [now, newest];
   if (Object.keys(latest).some((key) => JSON.stringify(latest[key]) !== JSON.stringify(circle[key]))) {
     Object.assign(circle, latest);
     changes.dispatchEvent(new Event("change"));
   }
   if (isRevised) changes.dispatchEvent(new Event("erasure"));
+  else if (hasNews) changes.dispatchEvent(new Event("news"));
 }
 
 /** It asks, since a stream on every page would use up the six connections that a browser allows a host. */

@@ -16,6 +16,11 @@ const MODES = {
 const COMMAND = /^\/\p{L}+(\s|$)/u;
 const TYPING_EVERY_MS = 5000;
 
+// The file that waits to be sent. One that is too large to be kept outlives only a visit to another page.
+const keptFile = kept("unsent file", null);
+let [attachment, isFileKept] = [keptFile.read(), true];
+addEventListener("beforeunload", (event) => isFileKept || event.preventDefault());
+
 export class Composer {
   #box = h("textarea", {
     rows: 1,
@@ -29,7 +34,6 @@ export class Composer {
   #waiting = h("div.waiting", { role: "status" });
   #faces = h("div.faces", { role: "group", "aria-label": "Call on a persona" });
   #attached = h("div.attached");
-  #shared = null;
   #radios = {};
   #usual = "Say"; // The mode while the person has chosen none, unless they call on a persona.
   #isChosen = false;
@@ -76,9 +80,11 @@ export class Composer {
     outbox.addEventListener("change", () => this.#showOutbox(), { signal });
     changes.addEventListener("change", () => this.#showFaces(), { signal });
 
-    const { text, mode } = this.#unsent.read();
+    const { text, mode, isChosen } = this.#unsent.read();
     this.#box.value = text;
-    this.#choose((text && mode) || "Say", Boolean(text));
+    if (text && !isChosen) this.#usual = this.#unsent.read().usual ?? "Say";
+    this.#choose((text && mode) || "Say", Boolean(text && isChosen));
+    this.#share(attachment);
     this.#showFaces();
     this.#showOutbox();
     flush();
@@ -126,7 +132,9 @@ export class Composer {
   }
 
   #share(shared) {
-    this.#shared = shared;
+    attachment = shared;
+    keptFile.write(null);
+    isFileKept = keptFile.write(shared) || !shared;
     const drop = () => (this.#share(null), this.#box.focus());
     const button = { type: "button", "aria-label": `Remove ${shared?.name}`, onclick: drop };
     fill(
@@ -145,7 +153,7 @@ export class Composer {
 
   #keep() {
     const text = this.#box.value;
-    this.#unsent.write({ text, mode: this.#mode });
+    this.#unsent.write({ text, mode: this.#mode, isChosen: this.#isChosen, usual: this.#usual });
     this.#box.rows = text.split("\n").length; // For browsers in which the box does not grow by itself.
   }
 
@@ -171,9 +179,10 @@ export class Composer {
 
   #send() {
     const [text, mode] = [this.#box.value.trim(), this.#mode];
-    if (!text && !this.#shared) return;
+    if (!text && !attachment) return;
     const isCommand = COMMAND.test(text);
-    this.command(isCommand ? text : MODES[mode].prefix + text, { text, mode }, this.#shared);
+    const typed = { text, mode, isChosen: this.#isChosen, usual: this.#usual };
+    this.command(isCommand ? text : MODES[mode].prefix + text, typed, attachment);
     this.#box.value = "";
     this.#share(null);
     if (!isCommand) this.#usual = "Say";
@@ -185,8 +194,9 @@ export class Composer {
     fill(this.#refusal, error.markup ? fromMarkup(error.markup) : h("p", {}, error.message));
     if (!typed) return;
     this.#box.value = [typed.text, this.#box.value].filter(Boolean).join("\n");
-    this.#share(this.#shared ?? shared);
-    this.#choose(typed.mode, true);
+    this.#share(attachment ?? shared);
+    this.#usual = typed.usual ?? this.#usual;
+    this.#choose(typed.mode, typed.isChosen);
   }
 
   #showOutbox() {

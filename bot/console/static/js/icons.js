@@ -4,6 +4,7 @@ const PATHS = {
   talk: "M4 5h16v11H10l-4 4v-4H4z",
   room: "M9.5 4 7.5 20M16.5 4l-2 16M4.5 9h16M3.5 15h16",
   dialogues: "M3 4h13v9H8l-3 3v-3H3zM19 9h2v9h-2v3l-3-3h-6v-2",
+  decisions: "M5 4h14v16H5zM8.5 12l2.5 2.5 4.5-5",
   digests: "M20 14.5A8.5 8.5 0 1 1 9.5 4 7 7 0 0 0 20 14.5z",
   councils: "M10 3h4v4h-4zM3 17h4v4H3zM10 17h4v4h-4zM17 17h4v4h-4zM12 7v10M5 17v-5h14v5",
   journals: "M5 3h14v18H5zM9 3v18M12.5 8h3M12.5 12h3",

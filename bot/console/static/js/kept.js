@@ -8,11 +8,13 @@ export function kept(name, otherwise) {
         return otherwise;
       }
     },
+    /** Returns whether it was kept. If storage is off or full, the page works without it. */
     write(value) {
       try {
         sessionStorage.setItem(name, JSON.stringify(value));
+        return true;
       } catch {
-        // Storage is off or full. The page works without it.
+        return false;
       }
     },
   };

@@ -1,12 +1,13 @@
 // Shows the view that the address names. A view's signal is aborted when it is left.
 
-import { explain } from "./api.js";
+import { explain, post } from "./api.js";
 import { changes, circle, keepFresh, refresh } from "./circle.js";
 import { fill, h, set } from "./dom.js";
 import { showRail } from "./rail.js";
 import { ignoreRepeats } from "./repeats.js";
 import { castView } from "./views/cast.js";
 import { councilList, councilView } from "./views/councils.js";
+import { decisionList } from "./views/decisions.js";
 import { dialogueList, dialogueView } from "./views/dialogues.js";
 import { digestList, digestView } from "./views/digests.js";
 import { experimentList, experimentView } from "./views/experiments.js";
@@ -19,6 +20,7 @@ const VIEWS = new Map([
   ["rooms", [null, roomView]],
   ["cast", [castView, castView]],
   ["dialogues", [dialogueList, dialogueView]],
+  ["decisions", [decisionList, null]],
   ["digests", [digestList, digestView]],
   ["councils", [councilList, councilView]],
   ["journals", [journalList, null]],
@@ -98,4 +100,6 @@ changes.addEventListener("erasure", () => {
 changes.addEventListener("locked", () => show());
 ignoreRepeats();
 keepFresh();
+// A link does not tell the server that it came through TLS. A POST does, and gets a cookie that needs TLS.
+if (location.protocol === "https:") await post("/api/session", { token: "" }).catch(() => {});
 show();

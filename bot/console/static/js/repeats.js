@@ -21,10 +21,16 @@ export function ignoreRepeats() {
     else if (beganOnControl) (event.preventDefault(), event.stopPropagation());
   }
 
+  // The focus stays where the first click put it.
+  function press(event) {
+    if (event.detail > 1 && beganOnControl) event.preventDefault();
+  }
+
   function key(event) {
     if (event.repeat && event.key === "Enter" && event.target.closest(CONTROLS)) event.preventDefault();
   }
 
   addEventListener("click", click, { capture: true });
+  addEventListener("mousedown", press, { capture: true });
   addEventListener("keydown", key, { capture: true });
 }

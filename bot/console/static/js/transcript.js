@@ -4,6 +4,7 @@ import { explain, get } from "./api.js";
 import { avatar, colourOf, withMentions } from "./circle.js";
 import { fill, fromMarkup, h, set } from "./dom.js";
 import { icon } from "./icons.js";
+import { oneStop } from "./keys.js";
 import { openTurn } from "./turn.js";
 import { clock, counted, dotted, moment } from "./words.js";
 
@@ -20,7 +21,7 @@ const SOURCES = {
 
 export class Transcript {
   #shown = new Map(); // By key: { entry, element }.
-  #list = h("div.entries", { role: "log", "aria-label": "Transcript" });
+  #list = oneStop(h("div.entries", { role: "log", "aria-label": "Transcript" }));
   #draft = h("div.drafting");
   #earlier = h("button.button.paging", { type: "button", hidden: true }, "Earlier turns");
   #later = h("button.button.paging", { type: "button", hidden: true }, "Later turns");
@@ -50,7 +51,7 @@ export class Transcript {
   put(entry) {
     const old = this.#shown.get(entry.key);
     if (old && JSON.stringify(old.entry) === JSON.stringify(entry)) return;
-    const element = render(entry);
+    const element = set(render(entry), { "data-turn": entry.id });
     if (old) old.element.replaceWith(element);
     else this.#list.insertBefore(element, this.#following(entry));
     this.#shown.set(entry.key, { entry, element });
@@ -76,6 +77,11 @@ export class Transcript {
       if (found.has(id)) this.put(found.get(id));
       else this.remove(`m${id}`);
     }
+  }
+
+  /** Adds what has been stored since, if the dialogue's end is on the page. */
+  async catchUp() {
+    if (this.#later.hidden) await this.#load("after", this.#later, { stays: true });
   }
 
   showDraft(draft) {
@@ -112,16 +118,16 @@ export class Transcript {
     return next;
   }
 
-  async #load(side, button) {
+  async #load(side, button, { stays = false } = {}) {
     const dialogue = this.#dialogue;
     const ids = [...this.#shown.values()].map(({ entry }) => entry.id).filter(Boolean);
-    const edge = side === "before" ? Math.min(...ids) : Math.max(...ids);
+    const edge = side === "before" ? Math.min(...ids) : Math.max(0, ...ids);
     try {
       const run = await get(`/api/dialogues/${dialogue}`, { [side]: edge });
       if (dialogue !== this.#dialogue) return;
       run.entries.forEach((entry) => this.put(entry));
       button.hidden = !(side === "before" ? run.earlier : run.later);
-      this.reveal(edge);
+      if (!stays) this.reveal(edge);
     } catch (error) {
       button.textContent = explain(error);
     }
@@ -129,15 +135,16 @@ export class Transcript {
 
   #keepToEnd(content) {
     const view = this.element;
-    let top = 0;
+    let [top, width] = [0, 0];
     view.append(this.#toEnd);
     this.#toEnd.addEventListener("click", () => this.follow());
     // Growing content also leaves the end, so only a move upwards counts as scrolling away.
+    // A change of width moves it too, and is no scrolling.
     view.addEventListener("scroll", () => {
       const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < NEAR_END_PX;
-      this.#follows = atEnd || (this.#follows && view.scrollTop >= top);
+      this.#follows = atEnd || (this.#follows && (view.scrollTop >= top || view.clientWidth !== width));
       this.#toEnd.hidden = this.#follows;
-      top = view.scrollTop;
+      [top, width] = [view.scrollTop, view.clientWidth];
     });
     const observer = new ResizeObserver(() => this.#follows && this.follow());
     [view, content].forEach((each) => observer.observe(each));
@@ -186,7 +193,7 @@ function shared({ id, source, speaker, text, characters }, open) {
     source === "unread" ? "div" : "button",
     source === "unread" ? {} : { type: "button", onclick: () => open(id) },
     icon("file"),
-    h("bdi", {}, speaker === source ? SOURCES[source] : speaker),
+    h("bdi", { title: speaker }, speaker === source ? SOURCES[source] : speaker),
     h("span.meta", {}, dotted(SOURCES[source], hasText && counted(characters, "character"))),
     hasText && h("span.note", { dir: "auto" }, text),
   );

@@ -7,8 +7,8 @@ import { icon } from "./icons.js";
 import { facts, verbatim } from "./parts.js";
 import { dotted, figure, moment, signed, spaced } from "./words.js";
 
-/** Also for something that was shared. An experiment's run has a `path` of its own. */
-export function openTurn(id, path = `/api/turns/${id}`) {
+/** Also for something that was shared, in which a `passage` is marked. An experiment's run has its own `path`. */
+export function openTurn(id, { path = `/api/turns/${id}`, passage = null } = {}) {
   const content = h("div.content", { tabindex: 0 }, h("p.note", {}, "Loading…"));
   const title = h("h2", { id: "sheet-title" }, "Turn");
   const close = h("button.button.quiet", { type: "button", "aria-label": "Close" }, icon("close"));
@@ -36,12 +36,20 @@ export function openTurn(id, path = `/api/turns/${id}`) {
       fill(title, face, h("bdi", {}, turn.speaker), when);
       if (turn.source === "picture")
         fill(content, h("img.picture", { src: `${path}/picture`, alt: turn.speaker }));
-      else fill(content, h("p.text", { dir: "auto" }, turn.text), !turn.source && making(turn));
+      else fill(content, h("p.text", { dir: "auto" }, withPassage(turn.text, passage)), !turn.source && making(turn));
+      content.querySelector("mark")?.scrollIntoView({ block: "center" });
     } catch (error) {
       fill(title, "Turn");
       fill(content, h("p.note", { role: "alert" }, explain(error)));
     }
   }
+}
+
+/** The server counts characters, and a string's own indices count their halves. */
+function withPassage(text, passage) {
+  if (!passage) return text;
+  const part = (start, end) => [...text].slice(start, end).join("");
+  return [part(0, passage[0]), h("mark", {}, part(...passage)), part(passage[1])];
 }
 
 function making({ speaker, generation }) {

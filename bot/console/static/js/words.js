@@ -1,7 +1,6 @@
 // Numbers and times as people read them.
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-export const percent = (share) => `${Math.round(share * 100)}%`;
 export const figure = (value, digits = 2) =>
   typeof value === "number" ? value.toFixed(digits).replace("-", "−") : "–";
 /** Four digits that count, for a measure of any scale. */

@@ -1,39 +1,42 @@
-// The column of panels. It asks for new readings when told to. The map takes longer, so it comes apart.
+// The map and the column of panels. They ask for new readings when told to.
 
 import { explain, get } from "../api.js";
 import { persona, refresh } from "../circle.js";
 import { fill, h } from "../dom.js";
-import { documents, views } from "./debate.js";
+import { oneStop } from "../keys.js";
+import { argument, sidesOfPoints } from "./argument.js";
 import { Orbit } from "./orbit.js";
-import { points } from "./points.js";
-import { basin, integrity, psi, voices } from "./readings.js";
+import { basin, documents, integrity, psi, voices } from "./readings.js";
 
 export class Instruments {
-  #orbit = new Orbit();
-  #views = h("div.readings");
-  #map = h("div.readings");
+  #orbit;
   #readings = h("div.readings");
   #signal;
   #reveal;
+  #onMap;
   #readers;
   #dialogue;
+  #panels = null;
+  #found = null; // The analysis takes longer than the panels, so it comes apart.
+  #era = 0; // An answer that was asked for in an earlier one is dropped.
+  #drawn = null;
 
+  map = oneStop(h("section.argument", { "aria-label": "Map of the argument", tabindex: 0 }));
   /** For what only a live room has. */
   room = h("div");
 
-  constructor(signal, reveal) {
-    [this.#signal, this.#reveal] = [signal, reveal];
-    this.#readers = [
-      oneAtATime((wanted) => this.#read(wanted), this.#readings, signal),
-      oneAtATime((wanted) => this.#readMap(wanted), this.#map, signal),
-    ];
+  /** `onMap` is told whether the map has anything on it. */
+  constructor(signal, reveal, onMap) {
+    [this.#signal, this.#reveal, this.#onMap] = [signal, reveal, onMap];
+    this.#orbit = new Orbit(reveal);
+    this.#readers = [this.#read, this.#readMap].map((read) => oneAtATime(read.bind(this), this.#readings, signal));
     const attributes = { "aria-label": "Instruments", tabindex: 0 };
-    const parts = [this.#orbit.element, this.#views, this.#map, this.#readings, this.room];
-    this.element = h("aside.instruments", attributes, parts);
+    this.element = h("aside.instruments", attributes, this.#orbit.element, this.#readings, this.room);
   }
 
-  async update(dialogue, muted = []) {
-    if (dialogue !== this.#dialogue) fill(this.#map);
+  /** After an erasure the map is not `kept` until the next comes, since it may quote what is gone. */
+  async update(dialogue, muted = [], { kept = true } = {}) {
+    if (dialogue !== this.#dialogue || !kept) [this.#found, this.#era] = [null, this.#era + 1];
     this.#dialogue = dialogue;
     await Promise.all(this.#readers.map((read) => read({ dialogue, muted })));
   }
@@ -42,18 +45,39 @@ export class Instruments {
     this.#orbit.writing(name);
   }
 
-  async #read({ dialogue, muted }) {
-    const data = await get("/api/panels", { dialogue }, this.#signal);
-    if (!data.orbit.bodies.every(({ name }) => persona(name))) await refresh();
-    this.#orbit.update(data.orbit);
-    const reveal = this.#reveal;
-    refill(this.#views, views(data, reveal));
-    refill(this.#readings, voices(data, muted), basin(data, reveal), psi(data), integrity(data), documents(data));
+  /** A point, or a turn that a point drew, lights up on the map and among the orbits. */
+  pointAt(element) {
+    const { point, turn } = element.closest("[data-point], [data-turn]")?.dataset ?? {};
+    const drew = this.#panels?.orbit.points.find(({ pulled }) => pulled?.turn === Number(turn));
+    const id = Number(point) || drew?.id;
+    for (const each of this.map.querySelectorAll("[data-point]"))
+      each.classList.toggle("lit", Number(each.dataset.point) === id && !each.contains(element));
+    this.#orbit.light(id);
   }
 
+  async #read({ dialogue, muted }) {
+    const data = (this.#panels = await get("/api/panels", { dialogue }, this.#signal));
+    if (data.orbit.live && !data.orbit.bodies.every(({ name }) => persona(name))) await refresh();
+    this.#orbit.update(data.orbit, sidesOfPoints(data));
+    refill(this.#readings, voices(data, muted), basin(data, this.#reveal), psi(data), integrity(data), documents(data));
+    this.#drawMap();
+  }
+
+  /** While the circle talks there is no new one, and the last stays. */
   async #readMap({ dialogue }) {
-    const map = dialogue && (await get(`/api/dialogues/${dialogue}/map`, {}, this.#signal));
-    if (dialogue === this.#dialogue) refill(this.#map, points(map, this.#reveal));
+    const era = this.#era;
+    const found = dialogue && (await get(`/api/dialogues/${dialogue}/map`, {}, this.#signal));
+    if (era === this.#era) this.#found = found ?? this.#found;
+    this.#drawMap();
+  }
+
+  #drawMap() {
+    const { views, earlier_views, documents: shared } = this.#panels ?? {};
+    const drawn = JSON.stringify([views, earlier_views, shared, this.#found]);
+    if (!this.#panels || drawn === this.#drawn) return;
+    this.#drawn = drawn;
+    refill(this.map, argument(this.#panels, this.#found, this.#reveal));
+    this.#onMap(this.map.hasChildNodes());
   }
 }
 

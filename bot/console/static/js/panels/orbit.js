@@ -1,4 +1,5 @@
-// The bodies in orbit. Left to right is the topic axis; a ring is an urge, a line a pull, a star a message.
+// The bodies in orbit. Left to right is the topic axis; a ring is an urge, a line a pull, a star a message,
+// and a diamond a point of the debate.
 
 import { colourOf, persona } from "../circle.js";
 import { fill, h, set, svg } from "../dom.js";
@@ -7,31 +8,40 @@ import { figure, spanned } from "../words.js";
 const [WIDTH, HEIGHT, MARGIN] = [380, 270, 34];
 const GLIDE_MS = 900;
 const FAINTEST_PULL = 0.04; // Of the strongest. Weaker ones are drawn only for the body pointed at.
-const KEY = "Rings are urges, lines pulls, stars messages.";
 
 export class Orbit {
   #sky = svg("g");
   #pulls = svg("g");
   #bodies = svg("g");
+  #points = svg("g");
+  #tug = svg("line.tug");
   #span = h("span.meta");
-  #caption = h("figcaption", {}, KEY);
+  #caption = h("figcaption");
   #shown = new Map(); // By name: { element, at, r }.
   #lines = [];
   #data = null;
   #writer = null;
   #pointedAt = null;
+  #lit = null;
+  #tugged = []; // The ends of the line from a point to the speaker that it pulled.
+  #placesOfPoints = new Map();
   #frame = 0;
+  #reveal;
 
-  constructor() {
+  constructor(reveal) {
+    this.#reveal = reveal;
     const round = svg("circle", { cx: 0.5, cy: 0.5, r: 0.5 });
     const clip = svg("clipPath", { id: "round", clipPathUnits: "objectBoundingBox" }, round);
     const view = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": "The personas in orbit" };
-    const picture = svg("svg", view, clip, this.#sky, this.#pulls, this.#bodies);
+    const picture = svg("svg", view, clip, this.#sky, this.#pulls, this.#tug, this.#bodies, this.#points);
     this.element = h("figure.orbit", {}, h("h2.label", {}, "Orbits"), this.#span, picture, this.#caption);
   }
 
-  update(data) {
+  /** `sides` has the side of each point, by its id. */
+  update(data, sides) {
     this.#data = data;
+    this.element.hidden = !data.bodies.length;
+    if (!data.bodies.length) return;
     fill(this.#span, data.known && data.span && spanned(data.span));
     const place = fitted(data);
     const stars = data.messages.map(({ at }) => place(at));
@@ -56,9 +66,16 @@ export class Orbit {
       set(element, { "aria-label": described(body, data), style: { "--urge": body.urge / most } });
     }
     this.#drawPulls(stars);
+    this.#drawPoints(place, sides, places);
     this.#glide(data.bodies.map(({ name }, row) => [this.#shown.get(name), places[row]]));
     this.writing(this.#writer);
     this.#pointAt(this.#pointedAt);
+  }
+
+  /** Singles out a point, and the speaker that it pulled. With none, that is the latest to pull anyone. */
+  light(id) {
+    this.#lit = id;
+    if (this.#data?.bodies.length) this.#pointAt(this.#pointedAt);
   }
 
   writing(writer) {
@@ -103,6 +120,33 @@ export class Orbit {
     );
   }
 
+  #drawPoints(place, sides, taken) {
+    const apart = [...taken];
+    this.#placesOfPoints = new Map(this.#data.points.map(({ id, at }) => [id, clearOf(place(at), apart)]));
+    const diamond = (point) =>
+      svg(
+        point.pulled ? "g.point.taken" : "g.point",
+        {
+          transform: `translate(${this.#placesOfPoints.get(point.id)})`,
+          "data-point": point.id,
+          "data-side": sides.get(point.id),
+          role: "img",
+          "aria-label": told(point),
+          onclick: () => point.pulled && this.#reveal(point.pulled.turn),
+        },
+        svg("circle", { r: 7.5 }),
+        svg("path", { d: "M0-4.5 4.5 0 0 4.5-4.5 0z" }),
+      );
+    fill(this.#points, this.#data.points.map(diamond));
+  }
+
+  #drawLines() {
+    for (const { element, ends } of [...this.#lines, { element: this.#tug, ends: this.#tugged }]) {
+      const [[x1, y1] = [], [x2, y2] = []] = ends.map(({ at }) => at);
+      set(element, { x1, y1, x2, y2 });
+    }
+  }
+
   #glide(moves) {
     const starts = moves.map(([body]) => body.at);
     const isStill = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -114,10 +158,7 @@ export class Orbit {
         body.at = starts[index].map((start, axis) => start + (end[axis] - start) * done);
         set(body.element, { transform: `translate(${body.at})` });
       });
-      for (const { element, ends } of this.#lines) {
-        const [[x1, y1], [x2, y2]] = ends.map(({ at }) => at);
-        set(element, { x1, y1, x2, y2 });
-      }
+      this.#drawLines();
       if (time < 1) this.#frame = requestAnimationFrame(step);
     };
     cancelAnimationFrame(this.#frame);
@@ -129,9 +170,38 @@ export class Orbit {
     this.#pointedAt = name;
     this.#pulls.classList.toggle("singled", Boolean(body));
     for (const line of this.#lines) line.element.classList.toggle("own", line.name === name);
-    const atHome = "Everyone is at home, and at rest.";
-    this.#caption.textContent = body ? described(body, this.#data) : this.#data.known ? KEY : atHome;
+    const { points } = this.#data;
+    const lit = points.find(({ id }) => id === this.#lit);
+    const pulling = points.filter(({ pulled }) => pulled && (!name || pulled.speaker === name));
+    const point = lit ?? pulling.sort((a, b) => a.pulled.turn - b.pulled.turn).at(-1);
+    const speaker = this.#shown.get(point?.pulled?.speaker);
+    for (const each of this.#points.children) each.classList.toggle("lit", Number(each.dataset.point) === point?.id);
+    this.#tugged = speaker ? [speaker, { at: this.#placesOfPoints.get(point.id) }] : [];
+    this.#drawLines();
+    this.element.classList.toggle("telling", Boolean(body || lit));
+    this.#caption.textContent = lit ? told(lit) : body ? described(body, this.#data) : key(this.#data);
   }
+}
+
+function key({ known, live, points }) {
+  if (!known) return "Everyone is at home, and at rest.";
+  const signs = ["Rings are urges", live && "lines pulls, stars messages", points.length > 0 && "diamonds points"];
+  return `${signs.filter(Boolean).join(", ")}.`;
+}
+
+const told = ({ text, pulled }) =>
+  pulled ? `This pulled ${pulled.speaker} (${figure(pulled.pull)}): ${text}` : `Not taken up: ${text}`;
+
+/** The nearest place on a spiral that hides nothing. `taken` gains it. */
+function clearOf([x, y], taken) {
+  const spiral = Array.from({ length: 40 }, (_, step) => {
+    const [radius, angle] = [5 * Math.sqrt(step), 2.4 * step];
+    return [x + radius * Math.cos(angle), y + radius * Math.sin(angle)];
+  });
+  const isClear = ([a, b]) => taken.every((other) => Math.hypot(other[0] - a, other[1] - b) > (other[2] ?? 20));
+  const place = spiral.find(isClear) ?? [x, y];
+  taken.push([...place, 10]);
+  return place;
 }
 
 const pullsOn = (body) => [...body.pulled_by_bodies, ...body.pulled_by_messages];
@@ -150,7 +220,7 @@ function described(body, { bodies, messages, known }) {
 
 /** From the model's coordinates to the picture's, so that every body is in view. A star beyond stays at the edge. */
 function fitted({ bodies }) {
-  const points = bodies.flatMap(({ at, home, trail }) => [at, home, ...trail]);
+  const points = bodies.flatMap(({ at, home, trail }) => [at, home ?? at, ...trail]);
   const scale = (axis, size) => {
     const values = points.map((point) => point[axis]);
     const [low, high] = [Math.min(...values), Math.max(...values)];
@@ -197,14 +267,14 @@ function backdrop({ subjects, across, calm_is_up }) {
 }
 
 function path({ name, home, trail, at }, place) {
-  const [cx, cy] = place(home);
+  const [cx, cy] = place(home ?? at);
   const points = [...trail, at].map(place);
   const bends = points
     .slice(1, -1)
     .map((point, index) => `Q${point} ${point.map((v, axis) => (v + points[index + 2][axis]) / 2)}`);
   const d = `M${points[0]}${bends.join("")}L${points.at(-1)}`;
   const style = { "--colour": colourOf(name) };
-  return svg("g", { style }, svg("path.trail", { d }), svg("circle.home", { cx, cy, r: 2.5 }));
+  return svg("g", { style }, svg("path.trail", { d }), home && svg("circle.home", { cx, cy, r: 2.5 }));
 }
 
 function star(places) {

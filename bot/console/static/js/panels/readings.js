@@ -2,7 +2,9 @@
 
 import { circle, colourOf } from "../circle.js";
 import { bar, h, svg } from "../dom.js";
-import { counted, dotted, figure, percent, signed, spanned } from "../words.js";
+import { icon } from "../icons.js";
+import { openTurn } from "../turn.js";
+import { counted, dotted, figure, signed, spanned } from "../words.js";
 
 const PSI = ["Semantic", "Temporal", "Affective"];
 
@@ -20,7 +22,7 @@ function lacking({ turns, needs, ended }, name) {
   return [h("p.note", {}, `Takes ${needs[name]} turns: ${left} to go.`), bar(turns / needs[name])];
 }
 
-export function voices({ orbit, shares, turns, ended }, muted) {
+export function voices({ orbit, shares, turns }, muted) {
   const spoken = new Map(shares.map((each) => [each.speaker, each.turns]));
   const urges = new Map(orbit.bodies.map(({ name, urge }) => [name, urge]));
   const [mostUrge, mostTurns] = [urges, spoken].map((each) => Math.max(0, ...each.values()));
@@ -43,7 +45,7 @@ export function voices({ orbit, shares, turns, ended }, muted) {
       h("td.gauge", {}, urge != null && bar(urge / mostUrge)),
       h("td.number", {}, urge != null && figure(urge, 1)),
       h("td.gauge", {}, bar(count / mostTurns)),
-      h("td.number", {}, percent(count / (turns || 1))),
+      h("td.number", {}, shares.find(({ speaker }) => speaker === name)?.share ?? "0%"),
     );
   });
   const column = (name, colspan) => h("th.label", { scope: "col", colspan }, name);
@@ -51,7 +53,7 @@ export function voices({ orbit, shares, turns, ended }, muted) {
     "tr",
     {},
     column("Voice", 1),
-    column(`${orbit.compared} ${ended ? "at the end" : "now"}`, 2),
+    column(`${orbit.compared} ${orbit.live ? "now" : "at the end"}`, 2),
     column(turns ? `Share of ${counted(turns, "turn")}` : "Share", 2),
   );
   const attributes = { "aria-label": "Urges and speaking shares" };
@@ -81,7 +83,7 @@ export function basin(data, reveal) {
   };
   return panel(
     "Basin",
-    dotted(spanned(found.span), `${percent(found.confidence)} confident`),
+    dotted(spanned(found.span), `${found.confidence_text} confident`),
     h("p.verdict.name", { style: { "--colour": basinColour(found.name) } }, found.name),
     h(
       "p.note",
@@ -141,4 +143,14 @@ export function integrity(data) {
     dotted(spanned(data.span), `${figure(found.value)}, ${found.label}`),
     h("div.integrity", scale, ["fragmented", "living", "rigid"].map(band)),
   );
+}
+
+export function documents({ documents: shared }) {
+  if (!shared.length) return null;
+  const row = ({ id, source, name, characters }) => {
+    const about = { picture: "picture", unread: "not read" }[source] ?? counted(characters, "character");
+    const button = { type: "button", disabled: source === "unread", onclick: () => openTurn(id) };
+    return h("li", {}, h("button", button, icon("file"), h("bdi", {}, name), h("span.meta", {}, about)));
+  };
+  return panel("Documents", null, h("ul.documents", {}, shared.map(row)));
 }

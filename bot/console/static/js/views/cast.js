@@ -1,10 +1,10 @@
-// A room's cast and brief. The console's own are changed here, by the chat commands; another's are only shown.
+// A room's cast and brief. The console's own are changed here; another's are only shown.
 
 import { address, encoded, get, post } from "../api.js";
 import { avatar, changes, circle, refresh, roomName } from "../circle.js";
 import { fill, h } from "../dom.js";
 import { heading } from "../parts.js";
-import { field, form } from "./forms.js";
+import { field, form, keepUnsaved } from "./forms.js";
 import { editorView } from "./persona.js";
 
 const editorOf = (name) => address("#/cast", { edit: name });
@@ -17,8 +17,10 @@ export async function castView({ id = "console", query, signal }) {
   if (query.edit || "new" in query) return editorView(setup.personas, query.edit);
 
   const brief = h("textarea", { dir: "auto", maxlength: setup.longest_brief }, setup.brief);
+  const forgetBrief = keepUnsaved("brief", { brief });
   const saveBrief = async () => {
-    await command(`/host brief ${brief.value.trim() || "off"}`);
+    await post("/api/brief", { text: brief.value });
+    forgetBrief();
     brief.defaultValue = brief.value;
     return brief.value.trim()
       ? "Every persona is told this from the next turn on."
@@ -42,16 +44,22 @@ export async function castView({ id = "console", query, signal }) {
       members,
       personas.map((each) => member(each, true)),
     );
-  const saveCast = async (names) => {
-    await command(`/host cast ${names}`);
+  const saveCast = async (change) => {
+    await change().then(refresh);
     list(await read());
     return `Taking part: ${circle.cast.map(({ name }) => name).join(", ")}.`;
   };
-  const ticked = () => [...members.querySelectorAll(":checked")].map(({ value }) => value).join(", ") || ",";
+  const changed = (to) =>
+    [...members.querySelectorAll("input")]
+      .filter(({ checked, defaultChecked }) => checked === to && defaultChecked !== to)
+      .map(({ value }) => value)
+      .join("\n");
+  const saveTicks = () => post("/api/cast", { add: changed(true), remove: changed(false) });
+  const useUsual = () => saveCast(() => command("/host cast default"));
   const reset = (outcome) =>
     h(
       "button.button",
-      { type: "button", onclick: ({ target }) => outcome.of(target, "Saving…", () => saveCast("default")) },
+      { type: "button", onclick: ({ target }) => outcome.of(target, "Saving…", useUsual) },
       "Use the config’s",
     );
   list(setup);
@@ -61,7 +69,7 @@ export async function castView({ id = "console", query, signal }) {
     form(
       "Save the cast",
       "Saving…",
-      () => saveCast(ticked()),
+      () => saveCast(saveTicks),
       [h("h2", {}, "Who takes part"), members],
       reset,
     ),
@@ -73,11 +81,11 @@ export async function castView({ id = "console", query, signal }) {
         `A standing note for every dialogue here, of up to ${setup.longest_brief} characters.`,
       ),
     ]),
-    adding(setup.personas, read),
+    adding(read),
   );
 }
 
-function adding(before, read) {
+function adding(read) {
   const line = h("input", {
     type: "text",
     dir: "auto",
@@ -85,8 +93,11 @@ function adding(before, read) {
     placeholder: "A retired judge who loves precedent",
   });
   const picker = h("input", { type: "file", hidden: true });
+  const forgetLine = keepUnsaved("description", { line });
   async function add(text, file) {
+    const before = (await read()).personas;
     await command(`/persona add ${text}`, file && (await encoded(file)));
+    forgetLine();
     const added = (await read()).personas.find(({ name }) => !before.some((each) => each.name === name));
     location.hash = editorOf(added?.name);
   }

@@ -33,7 +33,7 @@ export function councilList(context) {
       linkRow({
         href: `#/councils/${council.id}`,
         title: mark(council.task),
-        text: council.answer && mark(council.answer),
+        text: (council.match ?? council.answer) && mark(council.match ?? council.answer),
         meta: about(council),
         beside: h("span.stack", {}, Object.values(council.seats).slice(0, 7).map(face)),
       }),

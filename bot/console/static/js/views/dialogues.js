@@ -26,7 +26,7 @@ export function dialogueList(context) {
       linkRow({
         href: address(`#/dialogues/${id}`, { at: match?.turn !== 1 && match?.id }),
         title: mark(dialogue.opening ?? ERASED),
-        text: match && match.turn !== 1 && [h("b", {}, `${match.speaker}: `), mark(match.text)],
+        text: match && match.text !== dialogue.opening && [h("b", {}, mark(match.speaker), ": "), mark(match.text)],
         meta: about(dialogue),
         beside: [
           basin && h("span.chip.name", { style: { "--colour": basinColour(basin) } }, basin),
@@ -46,23 +46,32 @@ export async function dialogueView({ id, query, signal }) {
   const at = Number(query.at);
   if (at > dialogue.entries.at(-1)?.id) dialogue = await get(path, { after: at - 1 }, signal);
   const title = dialogue.opening ?? ERASED;
-  const named = { back: "Dialogues", above: about(dialogue), title, name: `Dialogue ${id}` };
+  const above = h("span", {}, about(dialogue));
+  const named = { back: "Dialogues", above, title, name: `Dialogue ${id}` };
   if (query.show === "analysis") return analysisView(id, named, await get(`${path}/analysis`, {}, signal));
 
-  const transcript = new Transcript();
+  const transcript = new Transcript({ live: !dialogue.ended_at && !at && !dialogue.later });
+  const room = { href: `#/rooms/${encodeURIComponent(dialogue.room)}`, hidden: Boolean(dialogue.ended_at) };
+  const toRoom = h("a.button", room, icon("room"), h("span", {}, "Go to its room"));
   const analyse = { href: `#/dialogues/${id}?show=analysis`, "aria-label": "Analyze" };
   const actions = [
+    toRoom,
     h("a.button", analyse, icon("analyse"), h("span", {}, "Analyze")),
     exportMenu(() => ({ dialogue: id })),
   ];
   const stage = new Stage(heading(named, actions), transcript, null, signal);
   transcript.replace(dialogue.id, dialogue.entries, dialogue);
   stage.instruments.update(dialogue.id);
-  async function reread() {
-    stage.instruments.update(dialogue.id);
-    fill(stage.element.querySelector("h1"), (await get(path, {}, signal)).opening ?? ERASED);
-    await transcript.reread();
+  async function follow(options) {
+    stage.instruments.update(dialogue.id, [], options);
+    dialogue = await get(path, {}, signal);
+    fill(stage.element.querySelector("h1"), dialogue.opening ?? ERASED);
+    fill(above, about(dialogue));
+    toRoom.hidden = Boolean(dialogue.ended_at);
+    await transcript.catchUp();
   }
+  const reread = () => follow({ kept: false }).then(() => transcript.reread());
+  changes.addEventListener("news", () => dialogue.ended_at || follow().catch(() => {}), { signal });
   // Whatever keeps it from being read, the page then says so instead.
   const giveUp = () => signal.aborted || dispatchEvent(new Event("hashchange"));
   changes.addEventListener("erasure", () => reread().catch(giveUp), { signal });
@@ -78,6 +87,6 @@ function analysisView(id, named, analysis) {
   return h("div.document", {}, h("div.column", {}, heading(named, actions), report(analysis)));
 }
 
-function about({ room, started_at, ended_at, turns }) {
-  return dotted(roomName(room), moment(started_at), counted(turns, "turn"), !ended_at && "open");
+function about({ id, room, started_at, ended_at, turns }) {
+  return dotted(`Dialogue ${id}`, roomName(room), moment(started_at), counted(turns, "turn"), !ended_at && "open");
 }

@@ -2,6 +2,7 @@
 
 import { explain } from "../api.js";
 import { fill, fromMarkup, h, set } from "../dom.js";
+import { kept } from "../kept.js";
 
 export const field = (label, control, hint) =>
   h(
@@ -10,6 +11,20 @@ export const field = (label, control, hint) =>
     h("label.field", {}, h("span.label", {}, label), control),
     hint && h("span.meta", {}, hint),
   );
+
+/**
+ * What is typed into these controls, and not yet saved, is there again after a reload or a visit elsewhere.
+ * Returns a function to call once it is saved.
+ */
+export function keepUnsaved(name, controls) {
+  const unsaved = kept(`unsaved ${name}`, {});
+  let changes = unsaved.read();
+  for (const [key, control] of Object.entries(controls)) {
+    control.value = changes[key] ?? control.value;
+    control.addEventListener("input", () => unsaved.write((changes = { ...changes, [key]: control.value })));
+  }
+  return () => unsaved.write((changes = {}));
+}
 
 export class Outcome {
   #done = h("span.note", { role: "status" });

@@ -31,7 +31,7 @@ export async function listView(
   offer(query);
   const form = h("form.filters", { role: "search" }, h("label.search", {}, icon("search"), box), selects);
   const wanted = () => Object.fromEntries(new FormData(form));
-  const seen = new Set();
+  const seen = new Map(); // By key: { item, element }.
   const nearing = new IntersectionObserver((changes) => changes.at(-1).isIntersecting && more.click());
   let loading, timer;
 
@@ -50,8 +50,7 @@ export async function listView(
         AbortSignal.any([signal, loading.signal]),
       );
       if (!before) (seen.clear(), fill(rows));
-      const fresh = page.items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
-      const added = fresh.map((item) => h("li", {}, row(item, marker(page.marks))));
+      const added = page.items.filter((item) => !seen.has(key(item))).map((item) => rowOf(item, page.marks));
       rows.append(...added);
       if (before && document.activeElement === more) added[0]?.querySelector("a")?.focus();
       fill(note, !seen.size && (Object.values(asked).some(Boolean) ? "Nothing matches." : nothing));
@@ -95,7 +94,32 @@ export async function listView(
     ];
     await loadThrough(rows.children.length - 1);
     view.scrollTop = top;
-    rows.children[focused]?.querySelector("a").focus({ preventScroll: true });
+    rows.children[focused]?.querySelector("a")?.focus({ preventScroll: true });
+  }
+
+  /** Only the rows that are new or changed are touched, so that the reader keeps their place. */
+  async function takeInNews() {
+    const asked = loading;
+    const { items } = await get(`/api/${section}`, wanted(), signal);
+    if (asked !== loading) return;
+    let place = rows.firstChild;
+    for (const item of items) {
+      const old = seen.get(key(item));
+      const isSame = old && JSON.stringify(old.item) === JSON.stringify(item);
+      const element = isSame ? old.element : rowOf(item, []);
+      const hadFocus = !isSame && old?.element.matches(":focus-within");
+      if (!old) rows.insertBefore(element, place);
+      else if (!isSame) old.element.replaceWith(element);
+      if (hadFocus) element.querySelector("a")?.focus({ preventScroll: true });
+      place = element.nextSibling;
+    }
+    if (items.length) fill(note);
+  }
+
+  function rowOf(item, marks) {
+    const element = h("li", {}, row(item, marker(marks)));
+    seen.set(key(item), { item, element });
+    return element;
   }
 
   const top = heading({ title }, actions?.(wanted));
@@ -103,8 +127,11 @@ export async function listView(
   const view = h("div.document", { "data-current": true }, column);
   const opened = history.state?.row;
   await loadThrough(opened);
-  requestAnimationFrame(() => rows.children[opened]?.querySelector("a").focus());
+  requestAnimationFrame(() => rows.children[opened]?.querySelector("a")?.focus());
   changes.addEventListener("erasure", reread, { signal });
+  // A search may read the whole store, so only a plain list follows what is new.
+  const follow = () => box.value.trim() || rows.ariaBusy === "true" || takeInNews().catch(() => {});
+  changes.addEventListener("news", follow, { signal });
   changes.addEventListener("change", () => offer(wanted()), { signal });
   return view;
 }

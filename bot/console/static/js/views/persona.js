@@ -4,9 +4,10 @@ import { post, Problem } from "../api.js";
 import { fill, h } from "../dom.js";
 import { heading } from "../parts.js";
 import { speech } from "../transcript.js";
-import { field, form } from "./forms.js";
+import { field, form, keepUnsaved } from "./forms.js";
 
 const BLANK = { name: "", lens: "", voice: "", topics: [], aliases: [], colour: "#4a7fc2" };
+const listed = (names) => (names.some((name) => name.includes(",")) ? `${names.join("; ")};` : names.join(", "));
 
 /** Without a `name`, for a new one. One of the config's can be tried as it is, and saved only as a copy. */
 export function editorView(personas, name) {
@@ -16,7 +17,7 @@ export function editorView(personas, name) {
   const line = (value, more) => h("input", { type: "text", dir: "auto", value, ...more });
   const controls = {
     name: line(origin.name, { required: true, maxlength: 80 }),
-    aliases: line(isCopy ? "" : origin.aliases.join(", ")),
+    aliases: line(isCopy ? "" : listed(origin.aliases)),
     colour: h("input", { type: "color", value: origin.colour }),
     lens: line(origin.lens, { required: true, maxlength: 200 }),
     voice: h("textarea", { dir: "auto", required: true }, origin.voice),
@@ -24,9 +25,13 @@ export function editorView(personas, name) {
   };
   const written = () => ({
     ...Object.fromEntries(Object.entries(controls).map(([key, { value }]) => [key, value])),
+    aliases: controls.aliases.value.split(controls.aliases.value.includes(";") ? ";" : ",").join("\n") + "\n",
+    topics: `${controls.topics.value}\n`, // In lines, so that a comma is just a comma.
     from: name,
   });
-  const leave = () => void (location.hash = "#/cast");
+  const forget = keepUnsaved(`persona ${name ?? ""}`, controls);
+  const leave = () => (forget(), void (location.hash = "#/cast"));
+  const discard = () => h("button.button", { type: "button", onclick: leave }, "Discard changes");
 
   const remove = (outcome) => {
     const work = () => post("/api/say", { text: `/persona remove ${name}` }).then(leave);
@@ -61,6 +66,7 @@ export function editorView(personas, name) {
       ),
       origin.child && h("p.note", {}, `${name} counts as a child, and is kept out of adult talk.`),
     ],
+    discard,
     remove,
   );
 

@@ -66,7 +66,7 @@ export function roomView({ id, signal }) {
     read();
   }
 
-  const read = () => stage.instruments.update(state.dialogue, state.muted);
+  const read = (options) => stage.instruments.update(state.dialogue, state.muted, options);
   const handlers = {
     snapshot({ state: latest, entries, earlier }) {
       transcript.replace(latest.dialogue, entries, { earlier });
@@ -76,7 +76,7 @@ export function roomView({ id, signal }) {
     },
     state: show,
     entry: (entry) => (transcript.put(entry), entry.id && read()),
-    erased: ({ key }) => (transcript.remove(key), read()),
+    erased: ({ key }) => (transcript.remove(key), read({ kept: false })),
     draft: (draft) => (transcript.showDraft(draft), stage.instruments.writing(draft?.speaker)),
   };
 
@@ -90,7 +90,7 @@ export function roomView({ id, signal }) {
   }
 
   // The stream tells only of the latest messages. If they cannot be asked for, it is down, and starts anew.
-  changes.addEventListener("erasure", () => (transcript.reread().catch(() => {}), read()), { signal });
+  changes.addEventListener("erasure", () => (transcript.reread().catch(() => {}), read({ kept: false })), { signal });
   changes.addEventListener("change", () => state.room && read(), { signal });
   follow(id, handlers, connected, signal);
   return stage.element;

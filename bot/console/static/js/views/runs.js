@@ -30,7 +30,7 @@ export async function runsView({ id, name, measure, runs = [] }, query, signal) 
       const { dialogues, council } = await get(path, {}, signal);
       if (council) return [[top(), h("div", {}, wholeCouncil(council))]];
       return dialogues.map((entries, twin) => {
-        const why = (turn) => openTurn(turn, address(`${path}/turns/${turn}`, { twin }));
+        const why = (turn) => openTurn(turn, { path: address(`${path}/turns/${turn}`, { twin }) });
         return [top(twin), ...entries.map((entry) => render(entry, why))];
       });
     } catch (error) {
@@ -49,8 +49,8 @@ export async function runsView({ id, name, measure, runs = [] }, query, signal) 
   );
   const style = { "--rows": Math.max(...columns.map((column) => column.length)) };
   const grid = h(
-    "div.runs.scrolls",
-    { style, tabindex: 0 },
+    columns.length > wanted.length ? "div.runs.twins" : "div.runs",
+    { style },
     columns.map((column) => h("section", {}, column)),
   );
   const column = h(columns.length > 1 ? "div.column.wide" : "div.column", {}, top, grid);
