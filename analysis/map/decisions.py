@@ -29,14 +29,17 @@ _AT_A_MEETING = (
 )
 _SCORE = r"(?:by )?(?:\d+ ?(?:votes )?(?:to|-|–) ?\d+|unanimously)"
 _LEAD_IN = re.compile(
-    r"(?i)(?:\d+[.)] |@\w+|[\W_]|(?:ok(?:ay)?|right|so|then|well|good|great|fine|alright|and|also|finally|"
+    r"(?i)(?:\d+[.)] |@\w+|[\W_]|(?:yes|sadly|happily|briefly|officially|anyway|in short|in the end),|"
+    r"(?:the )?(?:result|outcome) of [\w'’ ]{1,30}:|(?:ok(?:ay)?|right|so|then|well|good|great|fine|alright|"
+    r"and|also|finally|"
     r"all|folks|everyone(?=[,:!])|hi|fyi|update|news|(?:\w+ ){0,2}(?:result|outcome)s?(?=:)|minutes|minuted|"
     r"summary|recap|"
     rf"main thing|for the (?:record|minutes)|(?:just )?to (?:confirm|sum up|recap)|{_WHEN}|"
     rf"{_AT_A_MEETING})\b)*+"
 )
 _BODY = (
-    r"(?:our \w+ |our |the )?(?:committee|board|meeting|agm|assembly|members|membership|trustees|group|team|"
+    r"(?:our \w+ |our |the )?(?:(?:core|admin|dev|exec\w*|steering|management) )?(?:committee|board|meeting|"
+    r"agm|assembly|members|membership|trustees|group|team|"
     r"club|co-?op|mods|mod team|moderators|admins|maintainers|"
     r"residents|tenants|officers|organi[sz]ers|stewards|crew|pta|branch|society|association|"
     r"collective|guild|choir|band|exec|parents|volunteers|staff|directors|house)"
@@ -63,7 +66,10 @@ _NO_OPINION = (
 _FORMS = (
     r"(?:decided|(?:final |group |committee |board )?decision(?: made| taken)?|decidido|acordado|décidé|"
     r"beschlossen|beschluss|carried)(?: \(.{1,40}\))?[*_ ]*(?::|[—–]|- )",
-    r"decision made[,.!]",
+    r"(?:decision made|we(?:['’]ve| have)? (?:made|reached) (?:a|our) decision)[:,.!]",
+    rf"decided[!.]{_NO_OPINION}",
+    rf"(?:the )?(?:result|outcome) of the (?:vote|poll|ballot|meeting):{_A_DEED}",
+    r"\w+s met (?:[\w'’]+ ){0,3}and (?:agreed|decided|voted) (?:not )?to\b",
     rf"(?:decided|agreed|resolved|settled)(?: {_SCORE}| {_AT_A_MEETING})[*_ ]*:",
     rf"(?:agreed[*_ ]*:|resolved[*_ ]*:? that|consensus reached[:,.]){_NO_OPINION}",
     rf"(?:the )?(?:vote|poll|ballot|result)s?(?:['’]s| is| are| has)? (?:in|closed)(?:[,:] {_SCORE})?[:,.!]"
@@ -170,7 +176,9 @@ def _opened_on(line: str, below: Sequence[str]) -> Iterator[tuple[str, bool]]:
     for sentence, following in zip(said, [*said[1:], ""], strict=True):
         begins = line.index(sentence, end)
         end, lead_in = begins + len(sentence), _LEAD_IN.match(line, begins)
-        form = _OPENS_SO.match(line, lead_in.end()) if lead_in and not set(lead_in[0]) & set('"“«`') else None
+        is_own = lead_in and not set(lead_in[0]) & set('"“«`')
+        starts = (lead_in.end(), begins) if lead_in and is_own else ()
+        form = next(filter(None, (_OPENS_SO.match(line, each) for each in starts)), None)
         if not form or not form.start() < form.end() <= end or _DOUBT.search(form[0]):
             continue
         matter, until = line[form.end() : end], end
