@@ -12,6 +12,7 @@ class Timings:
     finishing: float = 2  # A send that takes longer is waiting for a rate limit or an outage.
     look_for_edits: float = 0.5  # To the config and the personas' files.
     look_at_votes: float = 0.5  # For a poll's time to be up, or its debate to end.
+    look_at_a_pause: float = 0.5  # For a council in a paused room to go on.
     discord_sweep: float = 300  # Every channel is read again once in this time.
     matrix_key: float = 5  # For the key of an encrypted message.
     matrix_command: float = 5  # For a command, before the room's next event is read.

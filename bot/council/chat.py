@@ -20,9 +20,6 @@ from storage import Store, StoreError
 from storage.councils import CouncilRecord
 from storage.sent import SentPost
 
-RECOVERY_SECONDS = 15
-PAUSE_SECONDS = 0.5  # How often a council in a paused room looks up.
-
 log = logging.getLogger(__name__)
 
 
@@ -167,7 +164,8 @@ async def _cancelled(coordinator: Coordinator, record: CouncilRecord) -> None:
 
 
 async def _hold_unfinished(coordinator: Coordinator) -> None:
-    pauses = Backoff(RECOVERY_SECONDS, RECOVERY_SECONDS)
+    seconds = coordinator.services.timings.recovery
+    pauses = Backoff(seconds, seconds)
     async for attempt in retrying(StoreError, pauses, coordinator.room.name):  # A full disk may be cleared.
         with attempt:
             if record := await _unfinished(coordinator):
@@ -177,7 +175,7 @@ async def _hold_unfinished(coordinator: Coordinator) -> None:
 async def _hold(coordinator: Coordinator, record: CouncilRecord) -> None:
     try:
         with coordinator.allowance.paying(record.task.author):
-            await Session(coordinator, record, PAUSE_SECONDS).run()
+            await Session(coordinator, record).run()
     except Erased:
         await coordinator.tell(
             say("The council has stopped, since its task was erased, or something that it had read.")

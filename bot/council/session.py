@@ -63,13 +63,12 @@ def _key(record: CouncilRecord, what: str) -> str:
 
 
 class Session:
-    def __init__(self, coordinator: Coordinator, record: CouncilRecord, pause_seconds: float) -> None:
+    def __init__(self, coordinator: Coordinator, record: CouncilRecord) -> None:
         self._coordinator = coordinator
         self._room = coordinator.room
         self._services = coordinator.services
         self._councils = coordinator.services.store.councils
         self._record = record
-        self._pause_seconds = pause_seconds
         self._settings = sitting.settings_of(record)
         self._seats = seats_from(record.seats)
         self._plan = Plan.of(self._settings)
@@ -115,7 +114,7 @@ class Session:
                 raise Stopped
             if not (any(room.paused for room in self._rooms) or self._services.models.absent):
                 return record
-            await asyncio.sleep(self._pause_seconds)
+            await asyncio.sleep(self._services.timings.look_at_a_pause)
         raise Erased
 
     @property

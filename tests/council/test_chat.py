@@ -16,9 +16,8 @@ QUIET = {"follow_up_turns": 0, "reaction_turns": 0}
 
 
 @pytest.fixture
-async def room(harness, voices, monkeypatch):
-    monkeypatch.setattr("bot.council.chat.RECOVERY_SECONDS", 0.01)
-    monkeypatch.setattr("bot.council.chat.PAUSE_SECONDS", 0.01)
+async def room(harness, voices):
+    harness.timings.recovery = harness.timings.look_at_a_pause = 0.01
     await harness.start(room=QUIET, council={"max_rounds": 1}, voices={"journals": True})
     return await harness.room()
 

@@ -181,10 +181,8 @@ async def test_on_discord_a_progress_post_that_is_deleted_stays_away(discord, ha
     assert len(server.turns(thread)) == 5 and not server.notices(thread)
 
 
-async def test_on_discord_what_moderators_do_in_its_thread_holds_for_it(
-    discord, harness, voices, monkeypatch
-):
-    monkeypatch.setattr("bot.council.chat.PAUSE_SECONDS", 0.01)
+async def test_on_discord_what_moderators_do_in_its_thread_holds_for_it(discord, harness, voices):
+    harness.timings.look_at_a_pause = 0.01
     server = await discord.server.enabled(council=SMALL)
     thread, gate = await sitting(server, voices)
     muted = server.speakers(thread)[0]
