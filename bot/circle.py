@@ -30,6 +30,7 @@ LOST_SETTINGS: dict[str | None, str] = {
     "brief": later(
         "This room's brief was erased with its author's words. `{prefix}host brief` sets another."
     ),
+    "shelf": later("A document has left this room's shelf. `{prefix}circle shelf` lists the rest."),
     "queued": later(
         "A queued question was erased with its author's words. `{prefix}host queue` lists the rest."
     ),

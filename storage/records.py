@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
-from typing import Any, Literal, Self, TypedDict
+from typing import Any, Literal, NotRequired, Self, TypedDict
 
 # A notice is Circle's own housekeeping. Material is what people gave it to work with, and is no turn.
 Kind = Literal["persona", "human", "injection", "material", "notice"]
@@ -18,12 +18,14 @@ Source = Literal[
     "picture",
     "unread",
     "brief",
+    "shelf",  # A document that the room keeps.
+    "shelving",  # The command that brought it.
     "queued",
     "motion",  # Of a poll that has no debate.
     "decision",
     "asked",  # A queued question that an earlier release asked.
 ]
-SETTINGS = ("brief", "queued")  # These sources follow an edit, and outlast the retention limit.
+SETTINGS = ("brief", "queued", "shelf", "shelving")  # These follow an edit, and outlast the retention limit.
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,7 @@ class JobDone(TypedDict):
     aim: str
     point: int | None  # The ids of the points' notes.
     target: int | None
+    passage: NotRequired[tuple[int, int, int]]  # A document's id, and where in it the point comes from.
 
 
 class Reasons(TypedDict, total=False):

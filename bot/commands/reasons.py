@@ -2,6 +2,7 @@
 
 from bot.commands.base import Call, Reply
 from bot.commands.table import Reaction, command
+from bot.documents.citing import quotation
 from bot.errors import Refusal
 from bot.locale import later, say
 from bot.rooms.markdown import plain
@@ -77,7 +78,9 @@ async def why(call: Call) -> Reply:
             tone=body["tone"],
         ),
     ]
-    return Reply("\n".join([*lines, f"{compared(record.get('scheduler'))}:", "```", *bars, "```"]))
+    return Reply(
+        "\n".join([*lines, f"{compared(record.get('scheduler'))}:", "```", *bars, "```"]), made_from=[turn.id]
+    )
 
 
 def because(why: Reasons) -> str:
@@ -91,13 +94,15 @@ def compared(scheduler: str | None) -> str:
 
 async def reasons(speaker: str, why: Reasons, store: Store) -> list[str]:
     """A turn's reasons as sentences, in Markdown. Older turns lack some of the keys."""
-    lines = []
+    lines, quoted = [], []
     if steer := why.get("steer"):
         move = say(MOVES.get(steer["move"], steer["move"]))
         lines += [say("Move: {move}, since {steer}.", move=move, steer=steer["reason"])]
     if job := why.get("job"):
         note = await store.notes.get(job["target"] or job["point"] or 0)
         lines += [say(AIMS[job["aim"]], point=in_plain_sight(note.text) if note else ERASED)]
+        passage = await store.shared.passage(job.get("passage"))
+        quoted = [f"\n{quotation([passage])}\n"] if passage else []
     if allies := why.get("allies"):
         lines += [say("Drawn to {names}, on the same side.", names=", ".join(allies))]
     if opponents := why.get("opponents"):
@@ -107,4 +112,5 @@ async def reasons(speaker: str, why: Reasons, store: Store) -> list[str]:
     return [
         say("**{speaker}** spoke because {cause}.", speaker=plain(speaker), cause=because(why)),
         *map(plain, lines),
+        *quoted,
     ]

@@ -16,6 +16,7 @@ from bot.conversation.receive.allowance import LimitHit
 from bot.conversation.receive.amendments import Amendments
 from bot.conversation.receive.context import question_about
 from bot.conversation.receive.intake import QUICKLY_READ, Intake, TooLong
+from bot.conversation.receive.shelf import bearing_on, read_for_shelf, shelve
 from bot.conversation.state import RoomState
 from bot.errors import InDanger, Refusal
 from bot.forces import ForceModel
@@ -255,7 +256,7 @@ class Coordinator:
         return await self._intake.take(replace(asked, mentions=everyone), None, in_a_round=True)
 
     async def look_around(self, asked: Incoming) -> list[Message]:
-        """For a council: the brief and what its task points at, as stored."""
+        """For a council: the brief, what its task points at, and what bears on it on the shelf."""
         context, state = self._intake.context, self.state
         async with self._intake.in_order:
             gathered = await context.gather(replace(asked, files=()), [], opens=True)
@@ -264,6 +265,7 @@ class Coordinator:
                 await context.bind_title(gathered)
         brief = await state.store.messages.read(self.record.setup.brief)
         texts = [part for part in kept.parts if part.source not in ("picture", "unread")]
+        texts += await bearing_on(state, asked.text)
         return list(dict.fromkeys(filter(None, [brief, *kept.earlier, kept.target, *texts])))
 
     async def keep(self, person: Person, text: str, source: Source, post: Post | None) -> Message:
@@ -287,6 +289,19 @@ class Coordinator:
             gathered = await context.gather(replace(asked, files=()), [], opens=False)
             async with self.state.changing():
                 return (await context.keep(gathered, None)).target
+
+    async def shelve(self, given: Incoming, room: str) -> list[str]:
+        """Put a message's documents on a room's shelf. Returns what must be said of the parts not read."""
+        await self.require_consent(given.author)
+        parts = await read_for_shelf(self.state, given)
+        async with self._intake.in_order, self.state.changing():
+            now = self.state.clock()  # They may have asked to be forgotten while it was read.
+            if await self.state.store.people.forgotten.covers(given.author.id, given.time or now, now):
+                return []
+            replaced = await shelve(self.state, room, given, parts)
+        for each in replaced:
+            await self.discard(each)
+        return [each.why_unread for each in parts if each.why_unread]
 
     async def discard(self, setting: Message) -> None:
         """What `keep` stored has served."""

@@ -7,9 +7,11 @@ from typing import Self
 
 from bot.config import Config
 from bot.conversation.receive.sharing import Part, parts_of
-from bot.conversation.write.passages import LENGTH, choose, passages_of
 from bot.council.figures import Figures
 from bot.council.phases import Json
+from bot.documents.outline import pieces_of
+from bot.documents.remarks import UNREAD
+from bot.documents.search import characters_for, search
 from bot.errors import SetupError
 from bot.locale import say
 from bot.rooms.base import YOU, Incoming, SharedFile
@@ -17,8 +19,7 @@ from bot.services import Services
 from storage import Message
 from storage.councils import CouncilRecord
 
-FEWEST_PASSAGES, MOST_PASSAGES = 3, 8  # Every member reads them at every step.
-CONTEXT_A_PASSAGE = 500  # Tokens, so that they take about a third of the model's context.
+LONG = 1200  # Characters. A longer text is read as passages.
 
 
 async def read_files(files: Sequence[SharedFile], config: Config) -> list[Part]:
@@ -40,9 +41,9 @@ class Background:
     async def of(cls, record: CouncilRecord, services: Services) -> Self:
         given, task, passages = await services.store.councils.context(record.id), record.task.text, []
         if long := [each for each in given if _is_long(each)]:
-            count = services.config.model.context_tokens // CONTEXT_A_PASSAGE
-            count, about = min(max(count, FEWEST_PASSAGES), MOST_PASSAGES), await services.embed(task)
-            passages = await choose(long, task, about, (task, about), count, services.embedder)
+            most, about = characters_for(services.config.model.context_tokens), await services.embed(task)
+            meant = [each for each in long if each.source != "shelf"]
+            passages = await search(long, task, about, services.embedder, most, meant)
         shown = [
             (each, text)
             for each in given
@@ -61,11 +62,16 @@ class Background:
 
     def partly_read(self) -> list[Json]:
         counts = (
-            (each.speaker, sum(message is each for message, _ in self.shown), len(passages_of(each)))
+            (each.speaker, sum(message is each for message, _ in self.shown), _passages_in(each))
             for each in filter(_is_long, self.given)
         )
         return [{"name": name, "read": read, "passages": had} for name, read, had in counts if read < had]
 
 
 def _is_long(message: Message) -> bool:
-    return len(message.text) > 2 * LENGTH
+    return len(message.text) > LONG
+
+
+def _passages_in(message: Message) -> int:
+    """What could not be read of a file counts as one."""
+    return sum(len(piece.blocks) for piece in pieces_of(message.text)) + bool(UNREAD.match(message.text))

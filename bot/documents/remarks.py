@@ -25,12 +25,14 @@ def with_gaps(document: Document) -> str:
     return f"[Not read: {listed}]\n\n{document.text}" if missed else document.text
 
 
-def on_gaps(document: Document) -> str | None:
+def on_gaps(document: Document, most_read: int) -> str | None:
     """For the member. It names no file, since erasing does not reach a notice."""
     listed = "; ".join(say(_GAPS[each], pages=_ranges(document.scanned_pages)) for each in document.gaps)
     lines = [say("A file was read without its {parts}.", parts=listed)] if listed else []
     if name := document.guessed_encoding:
         lines += [say("A file was read as {name}. If letters look wrong, save it as UTF-8.", name=name)]
+    if len(document.text) > most_read:
+        lines += [say("A file is too long to be read at once, so passages are chosen for each question.")]
     return "\n".join(lines) or None
 
 

@@ -1,7 +1,7 @@
 """Has a model write in a persona's voice: traits set the sampling, and a checker judges each draft."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from bot.models.base import Chat
 from bot.models.reasoning import may_be_thinking
 from bot.models.replies import unwrapped
 from personas import Sampling, Traits, sampling_for
+from storage import Message
 from storage.prompts import Prompt
 
 # A bad draft mostly shows in its first words and is stopped there, so another try costs little.
@@ -41,6 +42,7 @@ class Written:
     embedding: Vectors | None  # An answer is judged without one, and embedded once it is posted.
     soft_faults: list[str]
     summary: str = ""  # The whole case, which follows a closing.
+    cited: Sequence[Message] = ()  # The documents that it quotes or names, and so is erased with.
 
 
 @dataclass(frozen=True)

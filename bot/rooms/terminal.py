@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import sys
 import threading
@@ -19,6 +20,8 @@ from rich.text import Text
 
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
+from bot.commands.base import Reply
+from bot.commands.table import FILE, command_in, split_name
 from bot.config import Config
 from bot.errors import Refusal, RoomError
 from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, Place, SharedFile
@@ -151,13 +154,21 @@ class TerminalChat:
     async def say(self, line: str) -> None:
         record = self.coordinator.record
         if re.match(r"/[^\W\d]+(\s|$)", line):
-            reply = await run_typed(self._call, line[1:])
+            reply = await self._run(line[1:])
             if not reply.repeats:
                 await self.coordinator.outbox.notify(reply.notice)
         elif not record.enabled:
             await self.coordinator.outbox.notify(Notice("The circle is off here. `/enable` switches it on."))
         else:
             await self.coordinator.hear(Incoming(YOU, line))
+
+    async def _run(self, line: str) -> Reply:
+        """A terminal cannot attach a file, so a path alone stands for it."""
+        (name, rest), command = split_name(line), command_in(line)
+        path = await asyncio.to_thread(os.path.expanduser, rest.strip("\"' "))
+        if command and FILE in command.parameters and await asyncio.to_thread(os.path.isfile, path):
+            return await run_typed(replace(self._call, files=(SharedFile.at(Path(path)),)), name)
+        return await run_typed(self._call, line)
 
     async def closed(self) -> None:
         await self._room.closed.wait()

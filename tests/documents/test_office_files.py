@@ -61,7 +61,7 @@ def test_one_document_reads_alike_in_each_format(kind):
 
 def test_the_member_and_the_model_are_told_of_scans():
     lease = read("part-scanned.pdf")
-    assert remarks.on_gaps(lease) == "A file was read without its pages that are scans (2–3)."
+    assert remarks.on_gaps(lease, 5000) == "A file was read without its pages that are scans (2–3)."
     assert remarks.with_gaps(lease).startswith("[Not read: pages that are scans (2–3)]\n\nThe lease")
 
 

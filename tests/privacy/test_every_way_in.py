@@ -148,6 +148,9 @@ class Planter:
         await self.command("host brief", text=f"We study the {self.word}.")
         await self.say("@Orin hello", by=self.server.ada)
 
+    async def shelf(self):
+        await self.command("host shelve", file=(f"{self.word}.md", f"The {self.word} is red.".encode()))
+
     async def persona(self):
         sheet = (
             f"---\nname: Wren\nlens: the {self.word}\ntopics: [ships]\n---\nYou are Wren, of the {self.word}."
@@ -196,7 +199,7 @@ async def test_a_planted_word_is_in_no_byte_and_others_lose_nothing(fake, harnes
     model.framing["label"] = "chat"
     server, elsewhere = await Server(fake, harness).enabled(**SETTINGS), await harness.room("elsewhere")
     planter, posts = Planter(server, model, word), []
-    ways = POSTED + ["brief", "persona"] * (cause in ("forget", "removal"))
+    ways = POSTED + ["brief", "shelf", "persona"] * (cause in ("forget", "removal"))
     ways += ["typed_decision"] * (cause != "delete")
     for way in rng.sample(ways, len(ways)):
         posts += await getattr(planter, way)() or ()

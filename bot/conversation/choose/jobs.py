@@ -44,6 +44,8 @@ def reasons_for(job: Job | None, ledger: Ledger | None, speaker: str) -> Reasons
     side = job.point.side if job and job.point and job.aim != "grant" else ledger.sides.get(speaker)
     point, target = (each.id if each else None for each in ((job.point, job.target) if job else (None, None)))
     done = JobDone(aim=job.aim, point=point, target=target) if job else None
+    if done and job and job.point and job.point.passage:
+        done["passage"] = job.point.passage
     return {
         "question": ledger.question.id,
         "kind": ledger.kind,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from bot import documents
 from bot.config import Config
 from bot.documents import Document, Picture, Unreadable, remarks
+from bot.documents.search import characters_for
 from bot.errors import RoomError
 from bot.locale import say
 from bot.rooms.base import Incoming, SharedFile
@@ -92,7 +93,8 @@ async def _read(shared: SharedFile | str, config: Config, sees: bool) -> Part:
             else _unread(shared, say("The model cannot see pictures."))
         )
     source: Source = "link" if isinstance(shared, str) else "file"
-    return Part(source, name, remarks.with_gaps(found), why_unread=remarks.on_gaps(found))
+    told = remarks.on_gaps(found, characters_for(config.model.context_tokens))
+    return Part(source, name, remarks.with_gaps(found), why_unread=told)
 
 
 async def _read_file(file: SharedFile) -> Document | Picture:

@@ -17,6 +17,7 @@ from bot.conversation.write.length import TOKENS_A_WORD, words_asked_for
 from bot.conversation.write.reading import LONG_PASTE, read_for
 from bot.conversation.write.recall import recall
 from bot.debate.subject import STRAYED
+from bot.documents.search import LONGEST_READING
 from bot.drafting.drafts import DraftChecker
 from bot.safeguard import Guard
 from bot.services import Services
@@ -24,7 +25,7 @@ from bot.text.addressing import without_call
 from bot.text.figures import Sources
 from personas import Cast, Persona
 from storage import Message
-from storage.prompts import Prompt
+from storage.prompts import Passage, Prompt
 from storage.text.language import foreign_language
 
 TOKENS_A_WORD_ASKED = 3.25  # Models write more than they are asked to, and the budget must hold that.
@@ -80,6 +81,7 @@ class Briefing:
         self._guard = Guard(services.cast)
         self.dialogue = dialogue = self._guard.screened(choice.persona, dialogue)
         self.language = settings.language
+        self.passage: Passage | None = None  # That the job's point comes from.
         asked, ledger = choice.answering, dialogue.running
         provoked = bool(dialogue.bought and not step.request and asked and asked == dialogue.opening)
         provoked &= not (ledger and ledger.kind == "fact")
@@ -114,6 +116,8 @@ class Briefing:
         about = cue.answering or dialogue.question
         self.language = await language_of(about, self.settings)
         brief = await services.store.messages.read(self._brief)
+        job = self.choice.job
+        self.passage = await services.store.shared.passage(job.point.passage if job and job.point else None)
         self.cue = replace(
             cue if bare else await self._remembered(cue),
             # A host's note may ask for another language, and then it has the last word.
@@ -140,10 +144,15 @@ class Briefing:
         """The room's talk, and what people gave with it. Personas' turns have been checked."""
         dialogue, cue = self.dialogue, self.cue
         said = [dialogue.opening, dialogue.question, *dialogue.in_context(dialogue.window), *cue.recalled]
-        said += [*dialogue.shared, *dialogue.injections, *dialogue.corrections, cue.brief, cue.reading.target]
+        said += [each for each in dialogue.shared if len(each.text) <= LONGEST_READING]
+        said += [*dialogue.injections, *dialogue.corrections, cue.brief, cue.reading.target]
         asked = cue.answering or dialogue.question
         given = [each for each in said if each and (each != asked or len(each.text) > LONG_PASTE)]
         texts = [each.text for each in (*given, dialogue.summary) if each]
+        job = self.choice.job  # Its points were checked against what was read for them.
+        texts += [
+            each.text for each in (*cue.reading.passages, job and job.point, job and job.target) if each
+        ]
         texts += [each.text for each in dialogue.ledger.points if each.member] if dialogue.ledger else []
         speakers = [*self.services.cast.names, *(each.speaker for each in said if each)]
         return Sources(texts, speakers, without_call(asked.text) if asked else "", dialogue.corrected)

@@ -86,8 +86,11 @@ class Casework:
             log.warning("The closing goes without its trade-off. %s", error)
             weighing = closing.Weighing()
         language = await language_of(ledger.question, self._state.settings)
+        documents = await self._state.store.messages.readable(
+            {each.passage[0] for each in ledger.points if each.passage}
+        )
         with speaking(lambda: language):
-            names = {each.id: each.speaker for each in dialogue.shared}
+            names = {each.id: each.speaker for each in documents}
             return closing.summary(ledger, weighing, names, is_small=self._state.models.main.is_small)
 
     def _may_work(self, dialogue: Dialogue) -> bool:
@@ -225,16 +228,16 @@ class Casework:
         parts += [Quote(question, QUESTION_LENGTH), "\n"]
         corrections = [each for each in dialogue.corrections if not guard.sexualises(each.text)]
         parts += corrected(corrections, CONTEXT_LINE)
-        given = [brief, reading.target, *earlier, *corrections, *(each.message for each in reading.passages)]
+        given = [brief, reading.target, *earlier, *corrections, *reading.texts]
         given += [each for each in dialogue.shared if each.source == "picture" and reading.pictures]
         used = list(dict.fromkeys(filter(None, given)))
         members = [each.text for each in ledger.points if each.member]
+        texts = [each.text for each in used if len(each.text) <= LONG_PASTE]
+        texts += [each.text for each in reading.passages]
         return Background(
             render(parts),
             dialogue.framed.vector,
-            Sources(
-                [*(each.text for each in used), *members], state.cast.names, question.text, dialogue.corrected
-            ),
+            Sources([*texts, *members], state.cast.names, question.text, dialogue.corrected),
             used,
             reading.passages,
             reading.pictures,

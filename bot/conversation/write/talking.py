@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bot.conversation.dialogue import Chance
 from bot.conversation.write.briefing import Briefing
+from bot.conversation.write.consulting import Consulting
 from bot.conversation.write.quality import Standard, badness
 from bot.debate.knowing import Doubts, admission
 from bot.drafting.writer import ATTEMPTS, Draft, Writer, Written
@@ -37,7 +38,7 @@ class Talking:
     async def write(self) -> Written:
         await self._briefing.gather()
         if self._services.config.voices.views:
-            return await self._with_sources()
+            return await Consulting(self._briefing).write() or await self._with_sources()
         return await self._best(self._show)
 
     async def _best(self, show: Callable[[str], None]) -> Written:

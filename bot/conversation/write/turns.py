@@ -78,7 +78,7 @@ class Turn:
         )
         message = await state.add(dialogue, message, written.embedding)
         await store.generations.add(message.id, self._generation(written), written.prompt)
-        await store.links.bind(message, self._answers())
+        await store.links.bind(message, [*self._answers(), *written.cited])
         await state.outbox.queue(message)
         if self.request:
             await state.budget.settle(self.request)

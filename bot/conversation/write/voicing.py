@@ -10,6 +10,8 @@ from bot.conversation.write.briefing import Briefing
 from bot.debate import closing, speech
 from bot.debate.ledger import Job, Ledger
 from bot.debate.speech import Speech
+from bot.documents.citing import inert
+from bot.documents.outline import source_of
 from bot.drafting.writer import Draft, Writer, Written
 from bot.errors import NoUsableDraft
 from bot.locale import speaking
@@ -46,7 +48,11 @@ class Voicing:
         if not (text := own if holds else asked.plainly):
             raise NoUsableDraft(f"{self._model.name} wrote only what nobody gave it.")
         faults = ["said plainly"] if asked.task and not holds else []
-        return Written(prompt, replace(draft, text=text), await self._services.embed(text), faults)
+        embedding, passage = await self._services.embed(text), self._briefing.passage
+        if passage and self._job.aim != "grant":
+            with speaking(lambda: self._briefing.language):
+                text += f" ({inert(source_of(passage))})"
+        return Written(prompt, replace(draft, text=text), embedding, faults)
 
     async def _draft(self, asked: Speech, prompt: Prompt, show: Callable[[str], None]) -> Draft:
         """Without words if none are needed, or none can be had and there are plainer ones."""
