@@ -32,7 +32,8 @@ _WOULD_ACT = re.compile(r"[`~<\[@\\]|\|\||://|\w[*_]")  # As markup, a link or a
 @dataclass(frozen=True)
 class Cited:
     answer: str  # Empty if the model's words were not borne out.
-    quotes: Sequence[Passage]  # Empty if the passages do not say.
+    quotes: Sequence[Passage]
+    declines: bool = False  # The passages do not say. Any quotes only come nearest.
 
 
 def checked(reply: str, question: str, passages: Sequence[Passage]) -> Cited | None:
@@ -47,8 +48,8 @@ def checked(reply: str, question: str, passages: Sequence[Passage]) -> Cited | N
     quotes = [
         found for line in copied for each in sentences(line) if (found := _holding(terms(each), own, COPIED))
     ]
-    if (answer and not said) or (not quotes and _DECLINES.search(copied[0])):
-        return Cited("", [])
+    if (answer and not said) or (not (answer and quotes) and _DECLINES.search(copied[-1])):
+        return Cited("", quotes[:1], declines=True)
     asked, quotes = terms(question), quotes[:MOST_QUOTED]
     for sentence in said:  # The model may have copied too little, or the wrong thing.
         for claim in [*(terms(each) for each in _NUMBER.findall(sentence)), telling_terms(sentence)]:

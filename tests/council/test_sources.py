@@ -66,7 +66,7 @@ async def test_a_file_is_read_and_its_figures_are_held_against_the_members(conve
 async def test_members_and_asker_are_told_of_a_file_that_was_read_in_part(convene, voices, tmp_path):
     (plan := tmp_path / "plan.txt").write_text("The tram runs along the river to the old mill. " * 150)
     told = outcome((await convene(files=[plan], max_rounds=1)).report)
-    assert "(a part of plan.txt)" in voices.asked()[0].user and "8 of the 13 passages of plan.txt" in told
+    assert "(a part of plan.txt)" in voices.asked()[0].user and "9 of the 14 passages of plan.txt" in told
 
 
 async def test_no_council_sits_without_its_file(convene, voices, tmp_path):

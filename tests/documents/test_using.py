@@ -81,12 +81,13 @@ def test_a_quotation_cannot_ping_or_link():
 
 
 async def test_a_question_gets_the_passage_or_that_it_does_not_say(room, model):
-    model.say(RENT, "Not stated.")
+    model.say(RENT, "Not stated.", "Quote: Dogs stay on a lead.\n\nNot stated.")
     await room.say("@Tala how much is the rent?", files=(file("rules.md", RULES),))
     await room.say("@Tala how much is the fine for a dog off its lead?")
     assert [turn.text for turn in room.turns] == [
         "It is £1,240 a year.\n> The plot rent is £1,240 a year.\n> — rules.md, under “Money”",
-        "It does not say. I read all of rules.md.",
+        "It does not say. I read all of rules.md. This comes nearest:\n> Dogs stay on a lead.\n"
+        "> — rules.md, under “Dogs”",
     ]
 
 
