@@ -9,11 +9,11 @@ from itertools import groupby, permutations
 from analysis.digest.markup import plain
 from bot.documents.outline import piece_at, sentences_in, source_of
 from bot.documents.search import telling_terms, terms
-from bot.text.figures import amounts
+from bot.text.figures import SMALL, amounts
 from storage.prompts import Passage
 from storage.text.sentences import sentences
 
-MOST_QUOTED = 4
+MOST_QUOTED, MOST_TERMS = 4, 8
 COPIED = 0.7  # The share of a model's quotation that a sentence must hold to be the one meant.
 BORNE_OUT = 0.5  # The same, of what an answer adds to the question.
 
@@ -67,7 +67,9 @@ def checked(reply: str, question: str, passages: Sequence[Passage]) -> Cited | N
 def is_borne_out(sentence: str, source: str, question: str = "") -> bool:
     """Whether its figures and quotations are the source's. Sums and differences are worked out."""
     given, known = _numbers(f"{source} {question}"), f"{source} {question}"
-    given |= {each for a, b in permutations(given, 2) for each in (a + b, a - b) if min(a, b) >= 100}
+    # Among many amounts, or small ones, almost any figure is the sum of some two.
+    if len(large := [each for each in given if each >= SMALL]) <= MOST_TERMS:
+        given |= {each for a, b in permutations(large, 2) for each in (a + b, a - b)}
     spelt = {each for each in amounts(sentence) if each.isalpha()}
     quoted = [" ".join(each.split()).strip(".,").casefold() for each in _QUOTED.findall(sentence)]
     return (

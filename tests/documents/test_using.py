@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot.commands import Call, run_typed
-from bot.documents.citing import checked, quotation
+from bot.documents.citing import checked, is_borne_out, quotation
 from bot.documents.outline import pieces_of
 from bot.rooms.base import SharedFile
 from bot.rooms.terminal import TerminalChat
@@ -68,6 +68,11 @@ def test_a_quotation_is_the_documents_own_wording():
 def test_an_answer_stands_only_if_its_figures_and_quotations_are_in_the_passage(answer, stands):
     said, quoted = cited(f"Quote: The plot rent is £1,240 a year. Water costs £130.\nAnswer: {answer}")
     assert said == (answer if stands else "") and "£1,240" in quoted
+
+
+def test_among_many_amounts_a_sum_proves_nothing():
+    assert is_borne_out("It is 330.", "110 220") and not is_borne_out("It is 331.", "110 220")
+    assert not is_borne_out("It is 330.", "110 220 501 502 503 504 505 506 507")
 
 
 def test_a_row_is_quoted_with_its_header_and_a_page_is_named():

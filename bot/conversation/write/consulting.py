@@ -128,7 +128,7 @@ class Consulting:
         for document in documents[-MOST_SECTIONS:]:
             pieces = pieces_of(document.text)
             parts = min(math.ceil(len(document.text) / SECTION), max(MOST_SECTIONS // len(documents), 1))
-            size = math.ceil(len(pieces) / parts)
+            size = max(math.ceil(len(pieces) / parts), 1)
             for start in range(0, len(pieces), size):
                 section = passages_of(sample(document, most, pieces[start : start + size]))
                 if section := [each for each in section if guard.may_read(persona, each.text)]:
