@@ -27,7 +27,7 @@ class Turn:
     persona: bool = False  # Only personas are described one by one. People are never profiled.
     link: str | None = None
     id: int = 0
-    side: int | None = None  # That a persona was to argue: 1 for the question, -1 against, 0 to sum up.
+    side: int | None = None  # On record: 1 for the question, -1 against, 0 for neither.
     job: Job | None = None
     number: int | None = None  # In its stored dialogue, whose erased turns still count.
 

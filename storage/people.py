@@ -27,7 +27,8 @@ class People:
 
     async def messages_before(self, cutoff: datetime, limit: int) -> dict[str, list[int]]:
         """The ids of the oldest messages that are still held, by room. A brief and a queue are settings."""
-        condition = f"erased = 0 AND time < ? AND coalesce(source, '') NOT {AMONG}"
+        condition = f"erased = 0 AND time < ? AND coalesce(source, '') NOT {AMONG} "
+        condition += "AND id NOT IN (SELECT question FROM followed WHERE NOT ended)"
         return await self._by_room(
             f"{condition} ORDER BY time LIMIT ?", timestamp(cutoff), json.dumps(SETTINGS), limit
         )

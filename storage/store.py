@@ -11,6 +11,7 @@ from storage.councils import Councils
 from storage.database import Database
 from storage.decisions import Decisions
 from storage.dialogues import Dialogues
+from storage.followed import FollowedQuestions
 from storage.generations import Generations
 from storage.ledgers import Ledgers
 from storage.links import Links
@@ -35,6 +36,7 @@ class Store:
         self.generations = Generations(database)
         self.notes = Notes(database)
         self.ledgers = Ledgers(database)
+        self.followed = FollowedQuestions(database)
         self.links = Links(database)
         self.people = People(database)
         self.analyses = Analyses(database)

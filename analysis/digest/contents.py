@@ -3,13 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from analysis.dialogue import METHOD
+from analysis.digest.quotes import Quote
+from analysis.digest.standing import standing_json
 from analysis.digest.story import Story
 from analysis.digest.tally import Tally
+from analysis.members.standing import Standing
 from analysis.series import Floats
+
+MOST_SPANS = 4
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,31 @@ class Digest:
     translations: Mapping[str, str] = field(default_factory=dict)  # Of the note's labels.
     made_from: Sequence[int] = ()  # The ids of its messages.
     outcomes: Sequence[Outcome] = ()
+    standing: Standing | None = None  # Of a question that members talked over among themselves.
+    in_standing: Sequence[Story] = ()  # Those that it speaks for.
+    heard: Sequence[tuple[datetime, datetime]] = ()  # When Circle was reading, if it missed the rest.
+
+    @property
+    def told_apart(self) -> list[Story]:
+        return [each for each in self.stories if each not in self.in_standing]
+
+    @property
+    def has_news(self) -> bool:
+        """False if members only chatted beside the question that they follow."""
+        decided = any(each.map.decisions for each in self.stories)
+        return bool(self.told_apart or decided or (self.standing and self.standing.has_news))
+
+    @property
+    def coverage(self) -> str:
+        if not self.heard:
+            return ""
+        spans = dict.fromkeys(f"{since:%H:%M}–{until:%H:%M}" for since, until in self.heard)
+        times = "" if self.weekly or len(spans) > MOST_SPANS else f" ({', '.join(spans)})"
+        return f"{self.say('This covers only the time in which a dialogue was open')}{times}."
+
+    def quotes(self) -> list[Quote]:
+        own = self.standing.quotes() if self.standing else ()
+        return [*own, *(quote for story in self.stories for quote in story.quotes())]
 
     def say(self, label: str, **values: object) -> str:
         return self.translations.get(label, label).format(**values)
@@ -69,5 +100,6 @@ class Digest:
             "tokens": self.tokens and {"read": self.tokens[0], "written": self.tokens[1]},
             "previous_seven_days": self.past and asdict(self.past),
             "outcomes": [{"label": each.label, "markdown": each.text} for each in self.outcomes],
+            "standing": self.standing and standing_json(self.standing),
             "dialogues": [story.to_json() for story in self.stories],
         }

@@ -51,3 +51,8 @@ def counted(count: int, noun: str) -> str:
 def units(text: str) -> int:
     """Discord counts length in UTF-16."""
     return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def units_seen(text: str) -> int:
+    """Without the addresses of its links."""
+    return units(re.sub(r"\(<[^>]*>\)", "", text))

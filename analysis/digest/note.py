@@ -4,8 +4,9 @@ from analysis.basins.names import MEANINGS
 from analysis.digest import sentences
 from analysis.digest.contents import Digest
 from analysis.digest.mapping import Mapping, side_name
-from analysis.digest.markup import linked, plain, quoted, units
+from analysis.digest.markup import linked, plain, quoted, units, units_seen
 from analysis.digest.quotes import shorten
+from analysis.digest.standing import write_standing
 from analysis.digest.story import Story
 
 # Two posts on Discord, where a link takes about 100. What a reader sees is under half of it.
@@ -16,37 +17,35 @@ _FORMS = ((200, 4), (180, 3), (160, 2), (120, 2), (120, 1), (70, 1), (40, 1), (3
 
 
 def write_note(digest: Digest) -> str:
+    """A question's standing has a limit of its own, and comes after what was decided."""
     for most, entries in _FORMS:
-        parts = _parts(Mapping(digest, most, entries))
-        if _fits(text := "\n\n".join(parts)):
-            return text
-    # Only links or names of freakish length get this far. The title and the last line stay.
-    while not _fits(text := "\n\n".join(parts)):
-        parts.remove(max(parts[1:-1], key=units))
-    return text
+        head, rest = _parts(Mapping(digest, most, entries))
+        if _fits("\n\n".join([*head, *rest])):
+            break
+    # Only links or names of freakish length need this. The title and the last line stay.
+    while not _fits("\n\n".join([*head, *rest])):
+        longest = max([*head[1:], *rest[:-1]], key=units)
+        (rest if longest in rest else head).remove(longest)
+    standing = [write_standing(digest.standing, digest.say)] if digest.standing else []
+    return "\n\n".join([*head, *standing, *rest])
 
 
 def _fits(text: str) -> bool:
-    shown = "".join(
-        part.partition(">)")[2] if number else part for number, part in enumerate(text.split("(<"))
-    )
-    return units(text) <= _WITH_LINKS and units(shown) <= MAX_UNITS
+    return units(text) <= _WITH_LINKS and units_seen(text) <= MAX_UNITS
 
 
-def _parts(mapping: Mapping) -> list[str]:
-    digest = mapping.digest
-    others = sorted(
-        (each for each in digest.stories if each is not digest.main), key=lambda each: -each.turns
-    )
-    parts = [
-        f"**{plain(shorten(digest.title, 120))}**",
-        *mapping.outcomes(digest.stories, digest.outcomes),
-        *mapping.story(digest.main),
-        _other_dialogues(mapping, others),
-        mapping.open_questions([digest.main, *others]),
-        _last_line(mapping),
-    ]
-    return [part for part in parts if part]
+def _parts(mapping: Mapping) -> tuple[list[str], list[str]]:
+    """The title with the outcomes, and the dialogues."""
+    digest, rest = mapping.digest, []
+    head = [f"**{plain(shorten(digest.title, 120))}**", *mapping.outcomes(digest.stories, digest.outcomes)]
+    if stories := sorted(digest.told_apart, key=lambda each: -each.turns):
+        rest = [
+            *mapping.story(stories[0]),
+            _other_dialogues(mapping, stories[1:]),
+            mapping.open_questions(stories),
+        ]
+    rest += [digest.coverage, _last_line(mapping, stories[0]) if stories else ""]
+    return list(filter(None, head)), list(filter(None, rest))
 
 
 def _other_dialogues(mapping: Mapping, longest_first: list[Story]) -> str:
@@ -70,12 +69,12 @@ def _other_dialogues(mapping: Mapping, longest_first: list[Story]) -> str:
     return "\n".join([f"**{digest.say('Also')}:**", *lines]) if lines else ""
 
 
-def _last_line(mapping: Mapping) -> str:
+def _last_line(mapping: Mapping, main: Story) -> str:
     digest, size = mapping.digest, mapping.turns(mapping.digest.tally.turns)
     if len(digest.stories) > 1:
         size = f"{digest.say('{count} dialogues', count=len(digest.stories))}, {size}"
-    if not (basin := digest.main.analysis.basin):
+    if not (basin := main.analysis.basin):
         return f"{size}."
     if digest.translations:
         return f"{size}. {digest.say(f'The talk {MEANINGS[basin]}')} ({basin})."
-    return f"{size}. {sentences.pattern(digest.main)}"
+    return f"{size}. {sentences.pattern(main)}"

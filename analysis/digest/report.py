@@ -10,6 +10,7 @@ from analysis.digest.contents import Digest
 from analysis.digest.mapping import Mapping
 from analysis.digest.markup import counted, linked, listed, plain, quoted
 from analysis.digest.quotes import LONGEST
+from analysis.digest.standing import write_standing
 from analysis.digest.story import Story
 from analysis.fitted import WORDS_ONLY
 from analysis.order import Effect
@@ -31,7 +32,13 @@ def write_report(digest: Digest) -> str:
         sentences.figures(digest),
         sentences.comparison(digest, digest.past) if digest.past else "",
     ]
-    longest = sorted(stories, key=lambda story: -story.turns)
+    if digest.standing:
+        parts += [
+            Mapping(digest, LONGEST, POINTS).outcomes(digest.in_standing)[0],
+            write_standing(digest.standing, digest.say, in_full=True),
+        ]
+    parts.append(digest.coverage)
+    longest = sorted(digest.told_apart, key=lambda story: -story.turns)
     full, brief = set(longest[:FULL_STORIES]), set(longest[FULL_STORIES:BRIEF_STORIES])
     for number, story in enumerate(stories, 1):
         time = f"{sentences.when(story, digest)}, " if story.began else ""

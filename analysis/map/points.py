@@ -73,7 +73,7 @@ def _groups(talk: Talk, motion: Motion, rows: Indices, leanings: Floats) -> list
     """In each, the turns that would show it best come first."""
     rows = np.array([row for row in rows if _gives_a_reason(talk, motion, row)], np.intp)
     vectors = motion.apart(talk.vectors[rows])
-    labels = _grouped(vectors, [stems(talk.turns[row].text) - stems(motion.text) for row in rows.tolist()])
+    labels = grouped(vectors, [stems(talk.turns[row].text) - stems(motion.text) for row in rows.tolist()])
     # A persona's first turn states its view, and later ones lean on the talk.
     plain = 0.03 * np.minimum(abs(leanings[rows]), 8) - 0.15 * rows / len(talk.turns)
     members = (np.flatnonzero(labels == label) for label in np.unique(labels))
@@ -141,7 +141,8 @@ def _conversation(talk: Talk, rows: list[int]) -> Point | None:
     )
 
 
-def _grouped(vectors: Floats, words: list[set[str]]) -> Indices:
+def grouped(vectors: Floats, words: list[set[str]], apart: float = APART) -> Indices:
+    """A label for each turn, from its vector and the stems of its words."""
     if len(vectors) < 2:
         return np.zeros(len(vectors), np.intp)
     sample = spread(len(vectors), MOST_GROUPED)
@@ -150,7 +151,7 @@ def _grouped(vectors: Floats, words: list[set[str]]) -> Indices:
         weighted = TfidfVectorizer(analyzer=list).fit_transform([words[row] for row in sample])
         likeness = likeness + WORDS * (weighted @ weighted.T).toarray()
     tree = linkage(squareform(np.maximum(1 - likeness, 0), checks=False), "average")
-    labels = fcluster(tree, APART, "distance") - 1
+    labels = fcluster(tree, apart, "distance") - 1
     centres = np.array([vectors[sample][labels == label].mean(axis=0) for label in range(labels.max() + 1)])
     groups: Indices = (vectors @ centres.T).argmax(axis=1)
     groups[sample] = labels

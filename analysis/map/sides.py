@@ -88,7 +88,9 @@ def leanings(talk: Talk, motion: Motion, judge: Judge | None) -> Floats:
     )
     argues &= np.array([turn.side != 0 for turn in talk.turns])
     if motion.case:  # Personas' sides are on record, and only a motion is a claim that can be judged.
-        argues &= np.array([motion.case.kind == "motion" and not turn.persona for turn in talk.turns])
+        argues &= np.array(
+            [motion.case.kind == "motion" and not turn.persona and turn.side is None for turn in talk.turns]
+        )
     argues[0] &= not motion.is_first_turn
     if not (judge and talk.is_english and argues.any() and (claim := claim_in(motion.text))):
         return dealt

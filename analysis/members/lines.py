@@ -75,6 +75,10 @@ def declared_side(text: str) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
+def proposes(text: str) -> bool:
+    return bool(_PROPOSES.search(_own_words(text)))
+
+
 def meaning_of(text: str, verdict: str | None, nearness: float, *, is_motion: bool) -> Meaning:
     """Without a verdict, a line counts if it is near the question, and has only a side that it declares."""
     said, declared = _own_words(text), declared_side(text) if is_motion else None
@@ -85,12 +89,14 @@ def meaning_of(text: str, verdict: str | None, nearness: float, *, is_motion: bo
     if verdict == "unrelated" or (not verdict and nearness < (NEAR if declared is None else FAR)):
         return Meaning("chat")
     side = SIDES.get(verdict, declared)
-    if verdict == "compromise" or (_PROPOSES.search(said) and declared is None and not changes):
+    if verdict == "compromise" or (proposes(text) and declared is None and not changes):
         return Meaning("compromise")
+    if declared is None and not changes and _ARRANGES.match(said):
+        return Meaning("remark")
     if said.endswith(("?", "？", "؟")) or _opens_with_a_question(said):
         if side is None:
             return Meaning("question")
-    elif declared is None and not changes and (verdict == "neutral" or _ARRANGES.match(said)):
+    elif declared is None and not changes and verdict == "neutral":
         return Meaning("remark")
     reason = _DECLARES[declared].sub("", said) if declared is not None else said
     if changes or len(words(reason)) < FEWEST_WORDS:

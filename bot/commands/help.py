@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from bot.commands.base import Call, Reply
+from bot.commands.following import following
 from bot.commands.table import COMMANDS, Command, Parameter, command, split_name
 from bot.errors import Refusal
 from bot.locale import later, say
@@ -51,6 +52,7 @@ def what_it_sees(call: Call) -> str:
         text += say(
             " When it is called, it also reads the message replied to and the {count} before.", count=count
         )
+    text += f" {following(call)}".rstrip()
     config = call.circle.config
     text += say(" It opens links.") if config.reading.links else say(" It opens no links.")
     return text + (say(" Privacy policy: <{url}>", url=url) if (url := config.privacy.policy_url) else "")

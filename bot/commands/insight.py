@@ -2,6 +2,7 @@
 
 from bot.commands import views
 from bot.commands.base import Call, Reply
+from bot.commands.following import following
 from bot.commands.table import PERSONA, command
 from bot.locale import later, say
 from bot.rooms.markdown import plain, shown
@@ -40,6 +41,8 @@ async def status(call: Call) -> Reply:
         ]
     else:
         lines.append(say("No dialogue is open."))
+    if followed := following(call):
+        lines.append(followed)
     if council := await call.circle.councils.describe(call.coordinator):
         lines.append(council)
     lines.append(room.allowance.describe())

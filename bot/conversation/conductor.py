@@ -20,6 +20,7 @@ from bot.conversation.setbacks import Setbacks
 from bot.conversation.state import RoomState
 from bot.conversation.write.casework import Casework
 from bot.conversation.write.chores import Chores
+from bot.conversation.write.following import Following
 from bot.conversation.write.members import Members
 from bot.conversation.write.turns import Turn
 from bot.debate import phases
@@ -53,6 +54,7 @@ class Conductor:
         self._chores = Chores(state, self._interruptibly)
         self._casework = Casework(state, self._for_the_next_turn, self._setbacks.debate_failed)
         self._members = Members(state, self._interruptibly)
+        self._following = Following(state, self._interruptibly, self._casework, self._members)
         self._preparing: agenda.Speak | None = None
         self._posted_at: datetime | None = None
         self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.
@@ -200,7 +202,11 @@ class Conductor:
                 await self._rest(until)
 
     async def _idle_chore(self) -> bool:
-        return await self._chores.embed_missing() or await self._chores.write_journal()
+        return (
+            await self._chores.embed_missing()
+            or await self._following.work()
+            or await self._chores.write_journal()
+        )
 
     async def _speak(self, dialogue: Dialogue, step: agenda.Speak) -> None:
         state = self._state
@@ -328,7 +334,7 @@ class Conductor:
     async def _rest(self, until: datetime | None) -> None:
         if not self._woken.is_set():
             self._resting.set()
-        await self._sleep(until)
+        await self._sleep(min(filter(None, [until, self._following.due_at]), default=None))
 
     async def _sleep(self, until: datetime | None) -> None:
         """Until then, or until something happens."""

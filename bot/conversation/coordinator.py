@@ -28,6 +28,7 @@ from bot.services import Ensemble, Services
 from bot.text.addressing import Addressing
 from personas import Cast, Persona
 from storage import Message, Post, RoomRecord, StoreError
+from storage.followed import Followed
 from storage.records import Source
 from storage.votes import Vote
 
@@ -82,6 +83,10 @@ class Coordinator:
         return self.state.dialogue
 
     @property
+    def followed(self) -> Followed | None:
+        return self.state.followed if self.state.is_following else None
+
+    @property
     def writing(self) -> Persona | None:
         return self.conductor.turn.persona if self.conductor.turn else None
 
@@ -105,8 +110,8 @@ class Coordinator:
 
     @property
     def is_at_rest(self) -> bool:
-        """No dialogue is open, and nothing is left to write or post."""
-        return not self.dialogue and self.conductor.is_resting and not self.failure
+        """No dialogue is open, no question is followed, and nothing is left to write or post."""
+        return not (self.dialogue or self.state.followed) and self.conductor.is_resting and not self.failure
 
     def require_dialogue(self) -> Dialogue:
         if self.state.dialogue is None or not self.state.is_open:
@@ -246,6 +251,44 @@ class Coordinator:
                 )
         return message
 
+    async def follow(self, asked: Incoming, until: datetime) -> Message:
+        """Hear every line from now on. The question, with its files, is a dialogue of its own."""
+        state, intake = self.state, self._intake
+        async with intake.in_order:
+            await self.require_consent(asked.author)
+            if state.is_following:
+                prefix = self.room.command_prefix
+                raise Refusal(
+                    say("A question is followed here already. `{prefix}follow off` ends that.", prefix=prefix)
+                )
+            if self.is_busy or await self.has_more_to_say():
+                raise Refusal(say("A dialogue is running. Please wait until it rests, or join in."))
+            state.allowance.admit(asked.author)
+            embedding = await intake.read(asked.text)
+            gathered = await intake.context.gather(asked, [], opens=False)
+            async with state.changing():
+                await state.stop_following()
+                await self._close_dialogue()
+                question = await intake.add(await state.open_dialogue(), "human", asked, embedding, gathered)
+                if gathered.apology:
+                    await state.queue_notice(gathered.apology, question.id)
+            async with state.changing():  # The first has saved the dialogue's state.
+                await self._close_dialogue()
+                await state.store.followed.start(question, until)
+                state.followed = Followed(question, until)
+        return question
+
+    async def follow_until(self, until: datetime) -> None:
+        """With a time that has come, the question is followed no longer."""
+        state = self.state
+        async with self._intake.in_order, state.changing():
+            if state.followed and until > state.clock():
+                await state.store.followed.start(state.followed.question, until)
+                state.followed = replace(state.followed, until=until)
+            else:
+                await state.stop_following()
+            self.conductor.interrupt()
+
     async def go_round(self, asked: Incoming) -> Message | None:
         """One line from each persona who may answer."""
         await self.require_consent(asked.author)
@@ -360,6 +403,10 @@ class Coordinator:
         if turns and turns > most and not person.moderator:
             raise Refusal(say("Members may ask for {most} turns at most.", most=most))
         dialogue = self.require_dialogue()
+        if state.is_following and dialogue.is_members_alone:
+            raise Refusal(
+                say("No dialogue is open. Start one with `{prefix}provoke`.", prefix=self.room.command_prefix)
+            )
         if not (dialogue.opening or dialogue.subject or any(t.kind == "human" for t in dialogue.window)):
             prefix = self.room.command_prefix
             raise Refusal(

@@ -203,6 +203,12 @@ class Dialogue:
         return bool(self.bought or (self.ledger and self.ledger.kind in ARGUED))
 
     @property
+    def is_members_alone(self) -> bool:
+        """Whether the circle has only listened, and has not been asked to do more."""
+        spoke = self.summary or any(turn.kind == "persona" for turn in self.window)
+        return not (spoke or self.requests or self.turns_left)
+
+    @property
     def corrected(self) -> list[Correction]:
         found = (
             correction_in(line.text, turn.text if turn else "") for line, turn in self.corrections.items()

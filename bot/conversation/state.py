@@ -31,6 +31,7 @@ from bot.rooms.base import Room
 from bot.services import Services
 from personas import Cast
 from storage import Message, Post, Request, RoomRecord, StoreError
+from storage.followed import Followed
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +52,7 @@ class RoomState:
         self.record = RoomRecord(room.id, room.name, enabled=room.direct)
         self.settings = services.config.room
         self.dialogue: Dialogue | None = None
+        self.followed: Followed | None = None
         self.last_closed: int | None = None
         self.people = PeopleWatch()
         self.names = Names(self.store.messages, room.id)
@@ -109,6 +111,7 @@ class RoomState:
         store.messages.forget_sketches(self.room.id)
         self.names.forget()
         await self.load_record()
+        self.followed = await store.followed.current(self.room.id)
         latest = await store.dialogues.latest(self.room.id)
         self.dialogue = await Dialogue.load(latest, self.services) if latest and not latest.ended_at else None
         self._unplaced = latest.state.unplaced if latest else None
@@ -161,6 +164,22 @@ class RoomState:
         """Whether there is a dialogue that silence has not ended."""
         now, dialogue, silent_at = self.clock(), self.dialogue, self.silent_at
         return bool(dialogue and (dialogue.requests or silent_at is None or now < silent_at))
+
+    @property
+    def is_following(self) -> bool:
+        return bool(self.followed and self.clock() < self.followed.until)
+
+    @property
+    def is_listening(self) -> bool:
+        """Whether a line that addresses nobody is heard."""
+        return self.is_open or self.is_following
+
+    async def stop_following(self) -> None:
+        """Inside `changing()`. So does a dialogue end that only held members' talk."""
+        await self.store.followed.end(self.room.id, self.clock())
+        self.followed = None
+        if self.dialogue and self.dialogue.is_members_alone:
+            await self.close_dialogue()
 
     def is_silenced(self, persona: str) -> bool:
         return self.record.paused or not self.record.enabled or persona in self.record.muted

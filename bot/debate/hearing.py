@@ -7,7 +7,7 @@ import asyncio
 import re
 
 from analysis.map.judge import Judge
-from analysis.members.lines import FAR, NEAR, READ, Verdict, declared_side
+from analysis.members.lines import FAR, NEAR, READ, Verdict, declared_side, proposes
 from bot.debate.ledger import Ledger
 from bot.models import Asker
 from bot.text.addressing import without_call
@@ -45,7 +45,9 @@ async def verdict_on(
     if verdict and not is_small:
         return verdict
     declares = ledger.kind == "motion" and declared_side(text) is not None
-    if nearness < (NEAR if verdict in (None, "unrelated") else -1 if declares else FAR):
+    if verdict in (None, "unrelated"):
+        return "point" if nearness >= (FAR if declares or proposes(text) else NEAR) else "unrelated"
+    if nearness < FAR and not declares:
         return "unrelated"
     if verdict in ("first", "second") and not declares and verdict == await _judged(said, ledger, judge):
         return verdict

@@ -115,7 +115,7 @@ class Nightly:
                 return False
             reports = await self._circle.reports_of(room)
             with speaking(lambda: settings.language):
-                notice = await reports.digest(room, first, last, settings.zone)
+                notice = await reports.digest(room, first, last, settings.zone, unasked=True)
             if notice:
                 begun = await store.rooms.digests(room.id, last, last)
                 await store.rooms.mark_digest(room.id, last, done=False)

@@ -16,12 +16,16 @@ from analysis.digest.story import Story, tell
 from analysis.digest.tally import tally
 from analysis.embeddings import Embedder
 from analysis.map.judge import DEFAULT_JUDGE, Judge
+from analysis.members.lines import meaning_of
+from analysis.members.standing import Standing
 from analysis.series import spread
 from analysis.turns import Case, Injection, Job
 from bot.locale import ENGLISH, language
 from bot.reports.decisions import as_turn
 from bot.reports.outcomes import outcomes_between
+from bot.reports.standings import Standings
 from bot.reports.vectors import vectors_of
+from bot.rooms.base import CONSOLE, TERMINAL
 from personas import Cast
 from storage import Message, RoomRecord, Store
 from storage.analyses import Span, orbits_in
@@ -39,6 +43,8 @@ class _Told:
     result: dict[str, Any]
     persona_turns: list[int]
     places: list[tuple[int, int | None]]  # Each turn's id, and its number in the dialogue.
+    dialogue: int
+    times: tuple[datetime, datetime]  # Of its first and last turn.
 
 
 class Editions:
@@ -49,6 +55,7 @@ class Editions:
         self._store = store
         self._cast = cast
         self._embedder = embedder
+        self.standings = Standings(store, embedder)
         self._working = asyncio.Lock()  # One dialogue at a time, however many rooms are due.
 
     async def of_days(self, room: RoomRecord, first: date, last: date, zone: ZoneInfo) -> Digest | None:
@@ -67,6 +74,7 @@ class Editions:
         if language() != ENGLISH:
             days = " – ".join(format_date(day, "long", language()) for day in dict.fromkeys([first, last]))
         digest = await self._digest(f"{room.name}, {days}", told, room.id, since, until)
+        digest = await self._with_members(digest, told, room, since, until, zone)
         return replace(digest, past=await self._past(room, first, first != last, zone), weekly=first != last)
 
     async def of_span(
@@ -83,6 +91,7 @@ class Editions:
         digest = await self._digest(
             f"{room.name}, {since.astimezone(zone):%Y-%m-%d %H:%M %Z} →", told, room.id, since, until
         )
+        digest = await self._with_members(digest, told, room, since, until, zone)
         return replace(digest, weekly=until - since > DAY)
 
     async def of_dialogue(self, dialogue: int, zone: ZoneInfo) -> Digest | None:
@@ -104,7 +113,7 @@ class Editions:
         recorded = {source for each in digest.outcomes for source in each.sources}
         if len(await self._store.messages.among(recorded)) < len(recorded):
             return False
-        quotes = [quote for story in digest.stories for quote in story.quotes()]
+        quotes = digest.quotes()
         for start in range(0, len(quotes), 500):
             page = quotes[start : start + 500]
             sources = await self._store.messages.among({quote.source for quote in page})
@@ -134,6 +143,37 @@ class Editions:
                 *(turn for each in told for turn, _ in each.places),
                 *(quote.source for each in told for quote in each.story.quotes()),
             ],
+        )
+
+    async def _with_members(
+        self,
+        digest: Digest,
+        told: Sequence[_Told],
+        room: RoomRecord,
+        since: datetime,
+        until: datetime,
+        zone: ZoneInfo,
+    ) -> Digest:
+        """With the standing of a followed question, or else of the longest dialogue that members led."""
+        led = [each for each in told if 2 * len(each.persona_turns) < each.story.turns]
+        standing: Standing | None = None
+        if followed := await self._store.followed.during(room.id, since, until):
+            standing = await self.standings.of_followed(followed, since, until, zone)
+            led = [
+                each
+                for each in led
+                if each.times[1] >= followed.question.time and each.times[0] < followed.until
+            ]
+        elif led := sorted(led, key=lambda each: each.story.turns)[-1:]:
+            standing = await self.standings.of_dialogue(led[0].dialogue, since, until)
+            standing = standing if standing and len(standing.points) > 1 else None
+        hears_all = followed or room.id in (TERMINAL, CONSOLE) or room.id.startswith("import:")
+        return replace(
+            digest,
+            standing=standing,
+            in_standing=[each.story for each in led] if standing else (),
+            heard=[] if hears_all else [each.times for each in told],
+            made_from=[*digest.made_from, *(standing.sources() if standing else ())],
         )
 
     async def _past(self, room: RoomRecord, first: date, weekly: bool, zone: ZoneInfo) -> Past:
@@ -180,7 +220,15 @@ class Editions:
                 for turn, (side, question) in sides.items()
                 if opening and question in (None, opening.id)
             }
+            verdicts = await store.ledgers.verdicts(opening.id) if opening else {}
             case, jobs = await _on_record(store, opening)
+            dealt |= {
+                each.id: _side_of(each, verdicts[each.id], case) for each in turns if each.id in verdicts
+            }
+            times = turns[0].time.astimezone(zone), turns[-1].time.astimezone(zone)
+            is_overheard = not any(each.kind == "persona" for each in turns) and await store.followed.during(
+                turns[0].room, *times
+            )
 
             def work() -> _Told:
                 injections = [
@@ -201,14 +249,14 @@ class Editions:
                     earlier_opening=as_turn(earlier, links.get(earlier.id)) if earlier else None,
                     opening_erased=not opening and turns[0].turn is not None,
                     opening_vector=opening_vector,
-                    judge=self._judge if judged else None,
+                    judge=self._judge if judged and not is_overheard else None,
                     case=case,
                 )
                 stated = [each for each in story.map.decisions if each.words.source not in dealt_with]
                 story = replace(story, map=replace(story.map, decisions=stated), dialogue=dialogue)
                 personas = [turn.id for turn in turns if turn.kind == "persona"]
                 places = [(turn.id, turn.turn) for turn in turns]
-                return _Told(story, story.analysis.to_json(windows=False), personas, places)
+                return _Told(story, story.analysis.to_json(windows=False), personas, places, dialogue, times)
 
             told = await asyncio.to_thread(work)
         await store.analyses.save(Span(dialogue, ids[0], ids[-1], len(ids)), METHOD, model, told.result)
@@ -226,6 +274,11 @@ async def _on_record(store: Store, opening: Message | None) -> tuple[Case | None
         jobs[turn] = Job(job["aim"], point.text if point else "", target.through if target else None)
     answers = tuple(in_plain_sight(redact(notes[each].text)) for each in record.entries["answers"])
     return Case(record.entries["kind"], answers), jobs
+
+
+def _side_of(line: Message, verdict: str, case: Case | None) -> int:
+    side = meaning_of(line.text, verdict, 1, is_motion=bool(case and case.kind == "motion")).side
+    return 0 if side is None else 1 - 2 * side
 
 
 def _midnight(day: date, zone: ZoneInfo) -> datetime:

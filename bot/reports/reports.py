@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from analysis.digest.contents import Digest
 from analysis.digest.note import write_note
 from analysis.digest.report import write_report
+from analysis.digest.standing import write_standing
 from analysis.digest.status import write_status
 from analysis.embeddings import Embedder
 from analysis.map.judge import DEFAULT_JUDGE, Judge
@@ -48,11 +49,19 @@ class Reports:
         # More threads would be no faster, and would crowd out the event loop and the embeddings.
         self._drawing, self._measuring = asyncio.Lock(), asyncio.Lock()
 
-    async def digest(self, room: RoomRecord, first: date, last: date, zone: ZoneInfo) -> Notice | None:
-        """For local dates from `first` to `last`, inclusive. None if the room was quiet."""
+    async def digest(
+        self, room: RoomRecord, first: date, last: date, zone: ZoneInfo, *, unasked: bool = False
+    ) -> Notice | None:
+        """For local dates from `first` to `last`, inclusive. None if the room was quiet.
+
+        One that is `unasked` does not repeat a standing to which the period added nothing.
+        """
         made = await self.digest_with_contents(room, first, last, zone)
         since, until = (datetime.combine(day, time(), zone) for day in (first, last + timedelta(days=1)))
-        return made[0] if made else await self._outcomes_alone(room, since, until)
+        if not made or (unasked and not made[1].has_news):
+            return await self._outcomes_alone(room, since, until)
+        # The chart is of a dialogue, and says nothing of a standing.
+        return made[0] if made[1].told_apart else replace(made[0], attachments=made[0].attachments[1:])
 
     async def digest_with_contents(
         self, room: RoomRecord, first: date, last: date, zone: ZoneInfo
@@ -68,7 +77,17 @@ class Reports:
         """The note alone. None if the room was quiet."""
         until = now + timedelta(seconds=1)
         made = await self._checked(lambda: self.editions.of_span(room, since, until, zone), None)
-        return made[0] if made else await self._outcomes_alone(room, since, until)
+        if made:
+            return made[0]
+        notice = await self._outcomes_alone(room, since, until)
+        if not (followed := await self._store.followed.during(room.id, since, until)):
+            return notice
+        standing, notice = (
+            await self.editions.standings.of_followed(followed, since, until, zone),
+            notice or Notice(""),
+        )
+        text = f"{notice.text}\n\n{redact(write_standing(standing, say))}".strip()
+        return Notice(text, made_from=[*notice.made_from, *standing.sources()])
 
     async def live(self, dialogue_id: int) -> str:
         messages = await self._store.analyses.recent_turns(dialogue_id, WINDOW)

@@ -51,7 +51,9 @@ class Bookmark:
         self, incoming: Incoming, *, late: bool = False, owed: Sequence[str | None] | None = None
     ) -> Message | None:
         """If this raises, the message must be read again."""
-        if late:
+        if late and self._coordinator.followed and not await self._coordinator.is_asked(incoming):
+            owed = []  # It still counts for the question, and nobody is to answer it.
+        elif late:
             if question := await self._question(incoming):
                 try:
                     if not await self._store.messages.knows(self._room.id, question.id):

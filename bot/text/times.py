@@ -1,9 +1,10 @@
-"""Reads a time that recurs by the week, as a person types it. Every word must be understood."""
+"""Reads a weekly time or a deadline, as a person types it. Every word must be understood."""
 
 import functools
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
 from babel import Locale, localedata
@@ -34,6 +35,17 @@ _ZONES = {
     **dict.fromkeys(("utc", "gmt"), "UTC"),
 }
 _CLOCK = re.compile(r"(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d))? ?(?:h|(?P<half>[ap])\.? ?m\.?)?")
+_SPAN = re.compile(
+    r"(?P<count>\d{1,4}|an?|one|two|una?) ?"
+    r"(?P<unit>h(?:ours?|oras?)?|d(?:ays?|[ií]as?)?|w(?:eeks?)?|semanas?|months?|mes(?:es)?)"
+)
+_UNITS = {
+    "h": timedelta(hours=1),
+    "d": timedelta(1),
+    "w": timedelta(7),
+    "s": timedelta(7),
+    "m": timedelta(30),
+}
 _OF_A_CLOCK = re.compile(r"\d.*|[ap]\.?m\.?")
 
 
@@ -72,6 +84,45 @@ def weekly_time(text: str, home: ZoneInfo) -> WeeklyTime:
     if len(days) != 1 or len(zones) > 1 or not (found := _CLOCK.fullmatch(" ".join(clock))):
         raise Refusal(say("Give one day and a time, such as Thursday 19:00, or off."))
     return WeeklyTime(days.pop(), _time(found, hours), next(iter(zones), None), 2 if fortnightly else 1)
+
+
+def deadline(text: str, now: datetime) -> datetime:
+    """The end of a span from now, or of the next day that fits, unless an hour is given. Raises Refusal."""
+    said, midnight = " ".join(text.casefold().split()), datetime.combine(now.date(), time(), now.tzinfo)
+    if span := _SPAN.fullmatch(said):
+        count = int(span["count"]) if span["count"].isdigit() else 2 if span["count"] == "two" else 1
+        return now + count * next(length for unit, length in _UNITS.items() if span["unit"].startswith(unit))
+    said = " ".join(_in_english(word) for word in said.replace(",", " ").split() if word not in ("the", "de"))
+    days = {"today": 0, "tonight": 0, "hoy": 0, "tomorrow": 1, "mañana": 1}.get(said)
+    if days is not None:
+        return midnight + timedelta(days + 1)
+    # 03/04 and a bare month or number may each mean two things.
+    if not re.fullmatch(r"\d+(?:[./]\d+){0,2}|(?!\w*day$)[a-z]+", said):
+        for start in (midnight, midnight + timedelta(1), midnight + timedelta(365)):
+            with suppress(ValueError, OverflowError):
+                found: datetime = parser.parse(said, default=start.replace(tzinfo=None))
+                found = found if found.tzinfo else found.replace(tzinfo=now.tzinfo)
+                found += timedelta(days=found.time() == time())
+                if found > now or start.year > now.year:
+                    return found
+    raise Refusal(
+        say(
+            "I cannot tell when `{text}` is. Write it like Friday, 21 January, {date} or 2 weeks.",
+            text=text.replace("`", "")[:60],
+            date=now.date(),
+        )
+    )
+
+
+def _in_english(word: str) -> str:
+    """A weekday's or a month's name in Spanish or the room's language. Any other word stays."""
+    english = Locale.parse("en")
+    for locale in map(Locale.parse, filter(localedata.exists, {"es", language()})):
+        for own, names in ((locale.days, english.days), (locale.months, english.months)):
+            for number, name in own["format"]["wide"].items():
+                if name.casefold() == word:
+                    return str(names["format"]["wide"][number]).casefold()
+    return word
 
 
 def _time(clock: re.Match[str], hours: range) -> time:

@@ -144,6 +144,13 @@ class Planter:
     async def poll(self):
         return [await self.command("circle poll", question=f"Which do we sell? The {self.word} | the van")]
 
+    async def followed_question(self):
+        await self.say("@Orin hello", by=self.server.ada)
+        asked = await self.command("follow", question=f"Should we feed the {self.word}? for 3 days")
+        said = await self.say(f"I'm against. The {self.word} eats far too much already.")
+        await self.command("follow", question="off")
+        return [asked, said]
+
     async def brief(self):
         await self.command("host brief", text=f"We study the {self.word}.")
         await self.say("@Orin hello", by=self.server.ada)
@@ -162,7 +169,7 @@ class Planter:
 
 POSTED = [
     *("mention", "earlier_line", "file", "preview", "forward", "debate_and_its_report", "injection"),
-    *("council", "thread_title", "weekly_question", "decision", "poll"),
+    *("council", "thread_title", "followed_question", "weekly_question", "decision", "poll"),
 ]
 
 

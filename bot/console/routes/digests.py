@@ -42,7 +42,7 @@ async def digest(request: web.Request) -> web.Response:
     ):
         raise Problem(404, f"The circle did not talk in {room.name} on {when}.")
     notice, contents = made
-    quoted = await desk.store.messages.among(q.source for story in contents.stories for q in story.quotes())
+    quoted = await desk.store.messages.among(each.source for each in contents.quotes())
     main = {each.source for each in contents.main.quotes()}
     shown = await report_json(notice, quoted, [each for each in quoted if each.id in main])
     return reply(shown | {"data": contents.to_json(), "zone": desk.zone(room).key})

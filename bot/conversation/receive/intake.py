@@ -55,7 +55,7 @@ class Intake:
                 return None
             addressed = await self._addressed(incoming) if owed is None else owed
             for_circle = bool(addressed) or state.room.direct
-            if for_circle or state.is_open:  # Before every limit.
+            if for_circle or state.is_listening:  # Before every limit.
                 await self.require_safe(incoming)
             if not await self._is_heard(incoming, for_circle=for_circle):
                 return None
@@ -143,7 +143,7 @@ class Intake:
 
     async def _is_heard(self, incoming: Incoming, *, for_circle: bool) -> bool:
         state, author = self._state, incoming.author
-        if not (for_circle or state.is_open):
+        if not (for_circle or state.is_listening):
             return False
         if not roles.may_use(author, state.record):
             if for_circle:
@@ -282,7 +282,7 @@ class Intake:
             turns = settings.reaction_turns if meant is Meant.ROOM else 0
             if dialogue.is_debating:  # One answer, which is dropped if the line is found to argue nothing.
                 turns = min(settings.reaction_turns, bool(turns or _is_near(dialogue, embedding)))
-        if people.are_talking(now):
+        if people.are_talking(now) or state.is_following:
             return 0
         if settings.mode == "mentions" or state.allowance.spent(incoming.author):
             return 0

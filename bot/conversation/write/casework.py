@@ -11,6 +11,7 @@ from bot.conversation.write.chores import Interruptibly
 from bot.conversation.write.cue import corrected
 from bot.conversation.write.members import embed_points
 from bot.conversation.write.reading import LONG_PASTE, read_for
+from bot.conversation.write.taking_up import groundwork_for, take_up
 from bot.debate import closing, phases
 from bot.debate.case import Background, Finder, Found
 from bot.debate.ledger import Ledger, Point
@@ -25,6 +26,7 @@ from bot.text.addressing import without_call
 from bot.text.figures import Sources
 from storage import Message, Note
 from storage.prompts import Lines, Part, Quote, render
+from storage.text.spoilers import keep_hidden
 
 QUESTION_LENGTH, CONTEXT_LINE = 1200, 300  # Characters.
 TURNS_NEEDED = {"fact": 1, "personal": phases.ADVISERS + 1}  # However many were bought.
@@ -74,6 +76,29 @@ class Casework:
         except ModelError as error:
             log.debug("The kind of a question was not found. %s", error)
         return True
+
+    async def frame_apart(self, dialogue: Dialogue, question: Message) -> None:
+        """Starts the ledger of a question that is followed, whose dialogue is not open. Raises ModelError."""
+        state, store = self._state, self._state.store
+        dialogue.needs[question.id] = "opinion"
+        found = await self._interruptibly(self._sort(dialogue, question))
+        async with state.changing():
+            if await store.messages.get(question.id) == question:
+                await store.ledgers.save(question.id, (await self._ledger(question, found)).to_json())
+
+    async def search_apart(self, dialogue: Dialogue, ledger: Ledger, search: Search) -> None:
+        """For such a ledger. Raises ModelError."""
+        state, store = self._state, self._state.store
+        await embed_points(ledger, state)
+        finder = await self._interruptibly(self._finder(dialogue, ledger))
+        found = await self._interruptibly(
+            replace(finder, asker=self._asker(dialogue, Priority.CHORE)).find(search)
+        )
+        async with state.changing():
+            given = [ledger.question, *finder.background.made_from]
+            if set(await store.messages.among(each.id for each in given)) == set(given):
+                await self._enter(ledger, search, found, finder.background)
+                await store.ledgers.save(ledger.question.id, ledger.to_json())
 
     def has_failed(self, dialogue: Dialogue) -> bool:
         return self._failed_at == (dialogue.id, dialogue.turn_count)
@@ -127,7 +152,10 @@ class Casework:
     async def _frame(self, dialogue: Dialogue) -> bool:
         if not (raised := dialogue.raised):
             return False
-        found = await self._interruptibly(self._sort(dialogue, raised.message))
+        if groundwork := await self._interruptibly(groundwork_for(raised.message, self._state)):
+            found = Sorted(groundwork.ledger.kind, [each.text for each in groundwork.ledger.answers])
+        else:
+            found = await self._interruptibly(self._sort(dialogue, raised.message))
         async with self._state.changing():
             if self._state.dialogue is dialogue and dialogue.raised is raised:
                 dialogue.raised = None
@@ -135,7 +163,9 @@ class Casework:
                 if not (
                     dialogue.ledger and (found.kind == "plain" or (found.kind == "fact" and dialogue.bought))
                 ):
-                    await self._begin(dialogue, raised, found)
+                    ledger = await self._begin(dialogue, raised, found)
+                    if groundwork:
+                        await take_up(groundwork, ledger, self._state)
         return True
 
     async def _sort(self, dialogue: Dialogue, said: Message) -> Sorted:
@@ -145,21 +175,27 @@ class Casework:
         found = await sort(without_call(said.text), await self._need(dialogue, said), self._asker(dialogue))
         return Sorted("plain") if any(map(guard.sexualises, found.answers)) else found
 
-    async def _begin(self, dialogue: Dialogue, question: Subject, found: Sorted) -> None:
+    async def _begin(self, dialogue: Dialogue, question: Subject, found: Sorted) -> Ledger:
         if (left := dialogue.ledger) and left.kind in phases.ARGUED and (left.closed or left.turns > 1):
             told = say("The circle leaves its earlier question, and turns to this one.")
             await self._state.queue_notice(told, question.message.id)
-        await self._state.store.ledgers.start(question.message)
         spoken = [
             each for each in dialogue.window if each.kind == "persona" and each.id > question.message.id
         ]
-        ledger = Ledger(question.message, found.kind, unplaced=[each.speaker for each in spoken])
-        ledger.answers = [await self._note(ledger, text, side) for side, text in enumerate(found.answers)]
+        ledger = await self._ledger(question.message, found)
+        ledger.unplaced = [each.speaker for each in spoken]
         dialogue.framed, dialogue.ledger, dialogue.meanings = question, ledger, {}
         if found.kind == "plain" and dialogue.needs.get(question.message.id) == "opinion":
             self._on_failure(question.message, NoUsableDraft("The model found no two sides."))
         if found.kind in TURNS_NEEDED:
             self._state.budget.shorten(TURNS_NEEDED[found.kind] - bool(spoken))
+        return ledger
+
+    async def _ledger(self, question: Message, found: Sorted) -> Ledger:
+        await self._state.store.ledgers.start(question)
+        ledger = Ledger(question, found.kind)
+        ledger.answers = [await self._note(ledger, text, side) for side, text in enumerate(found.answers)]
+        return ledger
 
     async def _search(self, dialogue: Dialogue) -> bool:
         state = self._state
@@ -170,9 +206,16 @@ class Casework:
             return False
         finder = await self._interruptibly(self._finder(dialogue, ledger))
         found = await self._interruptibly(finder.find(search))
+        if not search.target and (
+            groundwork := await self._interruptibly(groundwork_for(ledger.question, state))
+        ):
+            found = [each for each in found if not groundwork.standing.has_raised(each.vector)]
         async with state.changing():
             if state.dialogue is dialogue and dialogue.ledger is ledger:
                 await self._enter(ledger, search, found, finder.background)
+                if not ledger.points and search.aim != "opening":  # The model gives no usable case.
+                    ledger.kind, ledger.answers = "plain", []
+                    self._on_failure(ledger.question, NoUsableDraft("The model found no usable points."))
         return True
 
     async def _enter(self, ledger: Ledger, search: Search, found: Sequence[Found], given: Background) -> None:
@@ -191,13 +234,11 @@ class Casework:
             await links.bind(note, [search.target.note if search.target else None, *documents])
             ledger.points.append(Point(note, side, each.weight, each.lens, each.against, each.passage))
             ledger.vectors[note.id] = each.vector
-        if not ledger.points and search.aim != "opening":  # The model gives no usable case.
-            ledger.kind, ledger.answers = "plain", []
-            self._on_failure(ledger.question, NoUsableDraft("The model found no usable points."))
 
     async def _note(self, ledger: Ledger, text: str, side: int) -> Note:
         question, state = ledger.question, self._state
         text = state.dialogue.keeping_spoilers(text) if state.dialogue else text
+        text = keep_hidden(text, [question.text])
         note = Note(question.dialogue or 0, question.id, text, state.clock(), side=side, question=question.id)
         return await state.store.notes.add(note)
 

@@ -78,7 +78,7 @@ class Chores:
         self._embedded_with: str | None = None
 
     async def summarise(self, dialogue: Dialogue) -> bool:
-        if self._must_wait("summary"):
+        if self._must_wait("summary") or self._only_listens(dialogue):
             return False
         services, model = self._services, self._services.models.main
         if not (turns := turns_to_fold(dialogue.window, services.models.smallest_context)):
@@ -170,11 +170,14 @@ class Chores:
         return True
 
     async def warm(self, dialogue: Dialogue) -> bool:
-        if self._must_wait("warm") or not self._services.config.model.warm_up:
+        if self._must_wait("warm") or self._only_listens(dialogue) or not self._services.config.model.warm_up:
             return False
         await self._interruptibly(warm_up(self._services, dialogue))
         self._mark_tried("warm")
         return True
+
+    def _only_listens(self, dialogue: Dialogue) -> bool:
+        return self._state.is_following and dialogue.is_members_alone
 
     def _standing(self) -> object:
         dialogue = self._state.dialogue

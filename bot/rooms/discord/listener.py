@@ -187,7 +187,10 @@ class Listener:
                 platform, _, channel = record.id.partition(":")
                 if not (record.enabled and platform == "discord") or int(channel) in self._readers:
                     continue
-                if record.parent and not (threads_too or record.setup.schedule):
+                is_in_use = (
+                    threads_too or record.setup.schedule or await self._store.followed.current(record.id)
+                )
+                if record.parent and not is_in_use:
                     continue
                 seen = self._client.get_channel(int(channel))
                 # A forum has no chat of its own.

@@ -1,0 +1,1 @@
+"""How well a followed question's digest tells what members said."""

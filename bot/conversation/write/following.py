@@ -1,0 +1,99 @@
+"""What a room does for the question that it follows. It says nothing, but that it has stopped listening.
+
+Each line is read once, when the room is idle, so a digest has no model to wait for.
+"""
+
+import logging
+from datetime import datetime, timedelta
+
+from bot.conversation.dialogue import Dialogue, subject_of
+from bot.conversation.state import RoomState
+from bot.conversation.write.casework import Casework
+from bot.conversation.write.chores import Interruptibly
+from bot.conversation.write.members import Members
+from bot.debate.ledger import Ledger
+from bot.debate.phases import ARGUED
+from bot.debate.searches import Search
+from bot.errors import ModelError
+from bot.locale import say
+from bot.models import Priority
+from storage.followed import Followed
+
+RETRY_AFTER = timedelta(minutes=5)
+
+log = logging.getLogger(__name__)
+
+
+class Following:
+    """As with `Chores`, each method does its work if that is due, and returns whether it was."""
+
+    def __init__(
+        self, state: RoomState, interruptibly: Interruptibly, casework: Casework, members: Members
+    ) -> None:
+        self._state, self._interruptibly = state, interruptibly
+        self._casework, self._members = casework, members
+        self._failed_at: datetime | None = None
+
+    @property
+    def due_at(self) -> datetime | None:
+        """When there will be work, even if nobody writes."""
+        followed, retry_at = self._state.followed, self._failed_at and self._failed_at + RETRY_AFTER
+        times = [followed and followed.until, followed and retry_at]
+        return min((each for each in times if each and each > self._state.clock()), default=None)
+
+    async def work(self) -> bool:
+        state = self._state
+        followed, now = await state.store.followed.current(state.room.id), state.clock()
+        is_resting = self._failed_at and abs(now - self._failed_at) < RETRY_AFTER
+        try:
+            if followed and not is_resting and await self._step(followed):
+                return True
+        except ModelError as error:
+            log.warning("%s: the talk on its followed question waits to be read. %s", state.room.name, error)
+            self._failed_at = now
+        return await self._end()
+
+    async def _step(self, followed: Followed) -> bool:
+        """First the question's sides, then the members' lines, and last the circle's own points."""
+        state, store, question = self._state, self._state.store, followed.question
+        if not (record := await store.ledgers.get(question.id)):
+            await self._casework.frame_apart(await self._dialogue_of(followed), question)
+            return True
+        ledger = Ledger.from_record(record)
+        if line := await store.followed.first_unread(followed):
+            said, asked = [await subject_of(each.id, state.services) for each in (line, question)]
+            if said and asked:
+                reading = self._members.verdict(
+                    line, float(said.vector @ asked.vector), ledger, Priority.CHORE
+                )
+                await store.ledgers.add_verdict(question, line, await self._interruptibly(reading))
+            return True
+        sides = ([0, 1] if ledger.is_two_sided else [None]) if ledger.kind in ARGUED else []
+        for search in (Search("list", side) for side in sides):
+            if search.key not in ledger.searched:
+                await self._casework.search_apart(await self._dialogue_of(followed), ledger, search)
+                return True
+        return False
+
+    async def _dialogue_of(self, followed: Followed) -> Dialogue:
+        """It holds the question alone, with what came along with that."""
+        record = await self._state.store.dialogues.get(followed.question.dialogue or 0)
+        assert record, "A followed question opened a dialogue."
+        dialogue = await Dialogue.load(record, self._state.services)
+        dialogue.framed, dialogue.raised = dialogue.raised, None
+        return dialogue
+
+    async def _end(self) -> bool:
+        state = self._state
+        if not await state.store.followed.is_over(state.room.id, state.clock()):
+            return False
+        async with state.changing():
+            if await state.store.followed.is_over(state.room.id, state.clock()):
+                await state.stop_following()
+                await state.queue_notice(
+                    say(
+                        "Circle has stopped following the question here. It reads again only "
+                        "while a dialogue is open."
+                    )
+                )
+        return True
