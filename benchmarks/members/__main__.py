@@ -1,4 +1,4 @@
-"""python -m benchmarks.members WORK [--set tuning] [--url URL] [--seconds N] [--without-case]
+"""python -m benchmarks.members WORK [--set tuning] [--url URL] [--seconds N] [--large]
 
 Has a real circle follow each question, and scores its standing. The store in WORK keeps what the model has
 read, so a run that stops after N seconds goes on where it was.
@@ -57,12 +57,13 @@ async def follow(circle, number, question, lines):
     return coordinator
 
 
-async def read(circle, coordinator, *, with_case):
+async def read(circle, coordinator):
+    """The lines alone. The circle's own points come last, since they take the model longest."""
     circle.start(coordinator)
     store, followed = circle.store, coordinator.followed
     while not await store.ledgers.get(followed.question.id) or await store.followed.first_unread(followed):
         await asyncio.sleep(0.05)
-    await (coordinator.rested() if with_case else coordinator.update_room(enabled=False))
+    await coordinator.update_room(enabled=False)
 
 
 async def score(circle, coordinator, lines, counts):
@@ -115,7 +116,10 @@ async def main(options):
         with suppress(TimeoutError):
             async with asyncio.timeout(options.seconds):
                 for coordinator, _ in talks:
-                    await read(circle, coordinator, with_case=not options.without_case)
+                    await read(circle, coordinator)
+                for coordinator, _ in talks:
+                    await coordinator.update_room(enabled=True)
+                    await coordinator.rested()
         counts = Counter()
         for coordinator, lines in talks:
             await coordinator.update_room(enabled=False)
@@ -129,6 +133,5 @@ if __name__ == "__main__":
     parser.add_argument("--set", default="held_out", choices=("tuning", "held_out"))
     parser.add_argument("--url", default="http://127.0.0.1:8080/v1")
     parser.add_argument("--seconds", type=float)
-    parser.add_argument("--without-case", action="store_true", help="Find none of the circle's own points.")
     parser.add_argument("--large", action="store_true", help="The model is no small one.")
     asyncio.run(main(parser.parse_args()))
