@@ -15,7 +15,7 @@ from tests.support.harness import until
 def dates_only(monkeypatch):
     """For tests of the schedule: a digest is just its dates."""
 
-    async def digest(self, room, first, last, zone):
+    async def digest(self, room, first, last, zone, unasked):
         return Notice(f"{first}" if first == last else f"{first} to {last}")
 
     monkeypatch.setattr("bot.reports.Reports.digest", digest)

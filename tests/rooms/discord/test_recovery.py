@@ -122,7 +122,7 @@ async def test_each_asker_is_told_why_not_once_across_a_stop(quiet, fake, model,
 
 
 async def test_a_digest_in_doubt_is_known_by_its_title_and_files(quiet, fake, monkeypatch):
-    async def digest(*_):
+    async def digest(*_, **__):
         return Notice(f"**Friday**\n{next(wordings)}", (Attachment("digest.md", b"x"),))
 
     wordings = iter(["As it was.", "After someone had their words erased."])
