@@ -10,7 +10,6 @@ and the held-out set. The days are model-written and model-labelled.
 import argparse
 import json
 import random
-import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -18,7 +17,6 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from analysis.digest.story import tell
-from analysis.embeddings import Embedder
 from analysis.map import threads
 from analysis.map.decisions import decided
 from analysis.map.judge import DEFAULT_JUDGE
@@ -134,32 +132,8 @@ def decisions(options):
         )
 
 
-def cost(options):
-    """One debate, in which every turn is an argument. Nothing is cached."""
-    motion = next(iter(motions(options)))
-    texts = [motion, *(each["text"] for each in rows(options.arguments) if each["motion"] == motion)]
-    embedder = Embedder(MPNET)
-    embedder.load()
-    DEFAULT_JUDGE.support([motion], motion)
-    started = time.process_time()
-    vectors = embedder.embed(texts)
-    each = (time.process_time() - started) / len(texts)
-    for count in (1000, 10_000):
-        picked = np.arange(count) % len(texts)
-        started = time.process_time()
-        tell(
-            [Turn(f"p{n % 20}", texts[row]) for n, row in enumerate(picked)],
-            vectors[picked],
-            MPNET,
-            judge=DEFAULT_JUDGE,
-        )
-        print(
-            f"{count:,} turns: {(time.process_time() - started) / (each * count):.2f} times their embedding"
-        )
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (debates, questions, decisions, cost)}
+    parts = {part.__name__: part for part in (debates, questions, decisions)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=list(parts))
     parser.add_argument("--set", default="held_out", choices=("tuning", "held_out"))
