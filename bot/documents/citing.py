@@ -12,6 +12,7 @@ from bot.documents.search import telling_terms, terms
 from bot.text.figures import SMALL, amounts
 from storage.prompts import Passage
 from storage.text.sentences import sentences
+from storage.text.words import words
 
 MOST_QUOTED, MOST_TERMS = 4, 8
 COPIED = 0.7  # The share of a model's quotation that a sentence must hold to be the one meant.
@@ -24,6 +25,12 @@ _DECLINES = re.compile(
     r"(?:say|state|specif|mention|information|provide (?:any |the )?inf)"
 )
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_SPELT = {
+    word: value
+    for value, word in enumerate(
+        ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"), 2
+    )
+}
 _QUOTED = re.compile(r'["“«]([^"“”«»]{12,})["”»]')
 _QUOTES_AGAIN = re.compile(r"(?<=[.!]) (?:The \w+|It) (?:states|says|reads)[:,]? [\"“].*")
 _WOULD_ACT = re.compile(r"[`~<\[@\\]|\|\||://|\w[*_]")  # As markup, a link or a ping.
@@ -70,7 +77,7 @@ def is_borne_out(sentence: str, source: str, question: str = "") -> bool:
     # Among many amounts, or small ones, almost any figure is the sum of some two.
     if len(large := [each for each in given if each >= SMALL]) <= MOST_TERMS:
         given |= {each for a, b in permutations(large, 2) for each in (a + b, a - b)}
-    spelt = {each for each in amounts(sentence) if each.isalpha()}
+    spelt = {each for each in amounts(sentence) if each.isalpha()} - _SPELT.keys()
     quoted = [" ".join(each.split()).strip(".,").casefold() for each in _QUOTED.findall(sentence)]
     return (
         _numbers(sentence) <= given
@@ -118,4 +125,5 @@ def _joined(passages: Sequence[Passage]) -> str:
 
 
 def _numbers(text: str) -> set[Decimal]:
-    return {Decimal(each.replace(",", "")) for each in _NUMBER.findall(text)}
+    spelt = {Decimal(_SPELT[word]) for word in words(text) if word in _SPELT}
+    return spelt | {Decimal(each.replace(",", "")) for each in _NUMBER.findall(text)}

@@ -70,6 +70,11 @@ def test_an_answer_stands_only_if_its_figures_and_quotations_are_in_the_passage(
     assert said == (answer if stands else "") and "£1,240" in quoted
 
 
+def test_a_small_number_may_be_spelt_out_on_either_side():
+    assert is_borne_out("It is 12.", "Twelve members.") and is_borne_out("It is seven.", "7 years")
+    assert not is_borne_out("It is 11.", "Twelve members.")
+
+
 def test_among_many_amounts_a_sum_proves_nothing():
     assert is_borne_out("It is 330.", "110 220") and not is_borne_out("It is 331.", "110 220")
     assert not is_borne_out("It is 330.", "110 220 501 502 503 504 505 506 507")
@@ -91,8 +96,8 @@ async def test_a_question_gets_the_passage_or_that_it_does_not_say(room, model):
     await room.say("@Tala how much is the fine for a dog off its lead?")
     assert [turn.text for turn in room.turns] == [
         "It is £1,240 a year.\n> The plot rent is £1,240 a year.\n> — rules.md, under “Money”",
-        "It does not say. I read all of rules.md. This comes nearest:\n> Dogs stay on a lead.\n"
-        "> — rules.md, under “Dogs”",
+        "It does not say in so many words. I read all of rules.md. This comes nearest:\n"
+        "> Dogs stay on a lead.\n> — rules.md, under “Dogs”",
     ]
 
 

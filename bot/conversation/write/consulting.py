@@ -114,7 +114,7 @@ class Consulting:
             return None
         lead = cited.answer or say("This is what I found.")
         if cited.declines:
-            lead = " ".join([_does_not_say(reading), *([say("This comes nearest:")] if cited.quotes else [])])
+            lead = _does_not_say(reading, has_nearest=bool(cited.quotes))
         text = f"{lead}\n{quotation(cited.quotes)}".strip()
         quoted = [each.message for each in cited.quotes if each.message]
         sources = reading.documents if cited.declines else quoted
@@ -158,11 +158,15 @@ class Consulting:
         return await self._asker.ask(prompt.render(), samplings, read)
 
 
-def _does_not_say(reading: Reading) -> str:
+def _does_not_say(reading: Reading, *, has_nearest: bool) -> str:
+    """The nearest passage often implies an answer that a small model did not see, so that is not denied."""
     documents = reading.meant or reading.documents
     names = inert(", ".join(each.speaker for each in documents))
+    said = [say("It does not say in so many words.") if has_nearest else say("It does not say.")]
     if all(is_whole(each, reading.passages) for each in documents):
-        return say("It does not say. I read all of {names}.", names=names)
-    text = say("It does not say, in the passages of {names} that come nearest to the question.", names=names)
-    is_partial = any(UNREAD.match(each.text) for each in documents)
-    return f"{text} {say('A part of it could not be read.')}" if is_partial else text
+        said += [say("I read all of {names}.", names=names)]
+    else:
+        said += [say("I read the likeliest passages of {names}.", names=names)]
+    if any(UNREAD.match(each.text) for each in documents):
+        said += [say("A part of it could not be read.")]
+    return " ".join([*said, say("This comes nearest:")] if has_nearest else said)
