@@ -54,7 +54,8 @@ KNOWN = {
 PLACES = {
     "cast": {35, 36, 37},
     "config": {31},
-    "conversation": {*range(1, 11), *range(12, 19), 20},
+    "conversation": {*range(1, 11), *range(12, 17)},
+    "text": {17, 18, 20},
     "rooms/discord": {19, 20, 21, 26, 27, 28, 30, 31, 32, 33, 40},
     "rooms/matrix": {18, 21, 22, 23, 24, 25, 34},
     "models": {11},

@@ -86,7 +86,8 @@ async def test_piped_chat_takes_exact_turns_and_a_later_one_goes_on(ollama_host,
     )
     first = await circle("chat", "What is fair?", "--turns", 2, "--seed", 5, "--json", input=typed)
     kinds = "".join(line["kind"][0] for line in first.lines)
-    assert (first.code, kinds) == (0, "hpp" + "hppp" + "i" + "n" + "np" + "n" + "hpp")
+    assert (first.code, kinds) == (0, "hpp" + "hppp" + "i" + "n" + "nnp" + "n" + "hpp")
+    assert sum("turns to this one" in line["text"] for line in first.lines) == 1
     assert [line["speaker"] for line in first.lines[4:7]] == ["Luma", "Orin", "Tala"]
     assert all(line.keys() >= {"speaker", "text", "kind", "time", "room", "dialogue"} for line in first.lines)
 
@@ -95,7 +96,9 @@ async def test_piped_chat_takes_exact_turns_and_a_later_one_goes_on(ollama_host,
     assert "From Luma's journal" in second.out and "think of cake" in model.prompts[-8]
 
     exported = await circle("export", "--format", "jsonl", "--room", "terminal", "--since", "2020-01-01")
-    assert exported.lines[:11] == [line for line in first.lines if line["kind"] != "notice"][:11]
+    assert [line for line in exported.lines if line["kind"] != "notice"][:11] == [
+        line for line in first.lines if line["kind"] != "notice"
+    ][:11]
     assert {line["dialogue"] for line in exported.lines} == {1}
     assert (await circle("export", "--format", "csv", "--until", "2020-01-01")).out.count("\n") == 1
 

@@ -91,7 +91,7 @@ async def test_nothing_is_written_after_sqlite_has_rolled_back_by_itself(store):
 
 
 async def test_stopping_in_the_middle_of_a_digest_is_no_error(room, harness, monkeypatch, caplog):
-    async def for_ever(*_):
+    async def for_ever(*_, **__):
         tasks.append(asyncio.current_task())
         await asyncio.Future()
 

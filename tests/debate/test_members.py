@@ -41,7 +41,9 @@ async def test_an_argument_becomes_a_point_and_is_the_next_to_be_answered(harnes
     answer = ledger.objection_to(point)
     assert (point.holder, point.side, point.text, answer.turn) == ("Ben", 1, STAMPS, room.turns[2].id)
     assert ledger.sides[answer.holder] == 0 and f'Ben said: "{STAMPS}"' in str(model.prompts)
-    assert f"{STAMPS} (Ben, answered by {answer.holder})" in room.notices[-1].text.split("\n\n")[1]
+    assert (
+        f"{STAMPS} (Ben)\n  - But: {answer.text} ({answer.holder})" in room.notices[-1].text.split("\n\n")[1]
+    )
     assert "Ben" not in str(ledger.to_json())
     await harness.start()
     assert "- Ben: Late fees pay" in (await (await harness.room()).command("/status")).text
