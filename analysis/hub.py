@@ -6,8 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from storage.progress import progress
-
 Loaded = TypeVar("Loaded")
 
 log = logging.getLogger(__name__)
@@ -19,6 +17,8 @@ class NotLoaded(Exception):
 
 def from_disk_or_hub(load: Callable[..., Loaded], what: str) -> Loaded:
     """Calls `load` with `local_files_only`. The copy on disk comes first, so a start needs no network."""
+    from storage.progress import progress  # Loads the store, which few programs need.
+
     with progress(f"Loading {what}"):
         _set_up_libraries()
         with suppress(Exception):
@@ -35,7 +35,7 @@ def _set_up_libraries() -> None:
     from huggingface_hub.utils import enable_progress_bars
     from transformers.utils import logging as transformers_logging
 
-    # Lets oneDNN multiply the matrices. On a recent AMD processor that takes half the time, and is as exact.
+    # Lets oneDNN multiply in 16 bits where the processor can, which takes half the time.
     torch.backends.mkldnn.matmul.fp32_precision = "bf16"
     # No load reports, and no bar for reading weights. The bars for downloads stay.
     transformers_logging.set_verbosity_error()
