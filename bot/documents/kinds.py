@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.documents.results import Document, Picture, Unreadable
 from bot.documents.tables import csv_table
 from bot.documents.tidying import tidy
+from storage.text.markup import unfenced
 from storage.text.signatures import picture_format
 
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
@@ -54,4 +55,4 @@ def _document(content: bytes, charset: str | None) -> Document:
         from bot.documents.html import read_html
 
         return read_html(text)
-    return replace(decoded, text=csv_table(text) or text)
+    return replace(decoded, text=csv_table(unfenced(text)) or text)

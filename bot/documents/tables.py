@@ -23,7 +23,7 @@ def table(rows: Iterable[Sequence[str]]) -> str:
 
 def csv_table(text: str) -> str | None:
     """None if the text is not rows of values between tabs, semicolons or commas."""
-    csv.field_size_limit(len(text) + 1)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     for delimiter in "\t;,":
         if _is_regular(_rows(text[:_SAMPLE], delimiter)):
             return table(row for row in _rows(text, delimiter) if row[:1] != ["sep="])
@@ -31,7 +31,9 @@ def csv_table(text: str) -> str | None:
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:
-    return [row for row in csv.reader(StringIO(text, newline=None), delimiter=delimiter) if any(row)]
+    return [
+        row for row in csv.reader(StringIO(text, newline=None), delimiter=delimiter) if "".join(row).strip()
+    ]
 
 
 def _is_regular(rows: list[list[str]]) -> bool:

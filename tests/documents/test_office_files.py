@@ -88,6 +88,7 @@ def test_a_page_keeps_its_asides_and_comments_but_not_what_is_struck_or_hidden()
         'Item,Cost\nHall,"1,200"\nTea,8\n',
         "Item;Cost;\r\n;;\r\nHall;1,200;\r\nTea;8;\r\n",
         'sep=;\n"Item";"Cost"\n"Hall";"1,200"\n"Tea";"8"',
+        "```csv\nItem;Cost\n  \nHall;1,200\nTea;8\n```\n",
         "Item\tCost\nHall\t1,200\n\nTea\t8\n",
     ],
 )
