@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 from collections.abc import Hashable, Sequence
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
 from cachetools import LRUCache
 
@@ -13,7 +13,7 @@ from bot.config.loading import IMPORTED
 from bot.services import Ensemble, Services, embedder_for, ensemble_of
 from personas import Cast, Persona
 from personas.persona import MAX_CAST, fold
-from storage import RoomRecord
+from storage import RoomRecord, Store
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +27,23 @@ def taking_part(room: RoomRecord, usual: Cast, available: Sequence[Persona]) -> 
     """If all who were chosen have left the config, the usual cast does."""
     wanted = set(map(fold, room.setup.cast or [*usual.names, *(room.setup.guests or ())]))
     return [each for each in available if fold(each.name) in wanted][:MAX_CAST] or list(usual)
+
+
+async def added_to(room: RoomRecord, store: Store, usual: Cast, data_dir: Path) -> list[Persona]:
+    """In chat, for this room to cast. If the config has since taken a name, its persona wins."""
+    homes = dict.fromkeys([room.community or room.id, home_of(room)])
+    personas = [_read(saved, data_dir) for home in homes for saved in await store.personas.of(home)]
+    found = {fold(each.name): each for each in personas}
+    return [each for each in found.values() if not any(map(usual.find, each.names))]
+
+
+def _read(saved: str, data_dir: Path) -> Persona:
+    """Its picture is in this data directory, wherever that was when it was added."""
+    fields = json.loads(saved)
+    if picture := fields.get("avatar"):
+        path = data_dir.absolute() / IMPORTED / "avatars" / PureWindowsPath(picture).name
+        fields["avatar"] = path if path.is_file() else None
+    return Persona.model_validate(fields)
 
 
 def _words_of(persona: Persona) -> set[str]:
@@ -48,10 +65,8 @@ class Casts:
         ]
 
     async def added(self, room: RoomRecord) -> list[Persona]:
-        """In chat, for this room to cast. If the config has since taken a name, its persona wins."""
-        homes = dict.fromkeys([room.community or room.id, home_of(room)])
-        found = {fold(each.name): each for home in homes for each in await self.of(home)}
-        return [each for each in found.values() if not any(map(self._services.cast.find, each.names))]
+        services = self._services
+        return await added_to(room, services.store, services.cast, services.config.data_dir)
 
     async def erase_traces(self, old: Persona, rooms: Sequence[str]) -> None:
         """Of one that was removed or edited: its picture, and its words in stored prompts."""
@@ -65,17 +80,7 @@ class Casts:
         await store.people.sweeps.sweep_pages()
 
     def _read(self, saved: str) -> Persona:
-        """Its picture is in this data directory, wherever that was when it was added."""
-        fields = json.loads(saved)
-        if picture := fields.get("avatar"):
-            path = (
-                self._services.config.data_dir.absolute()
-                / IMPORTED
-                / "avatars"
-                / PureWindowsPath(picture).name
-            )
-            fields["avatar"] = path if path.is_file() else None
-        return Persona.model_validate(fields)
+        return _read(saved, self._services.config.data_dir)
 
     async def available(self, room: RoomRecord) -> list[Persona]:
         return [*self._services.cast, *await self.added(room)]

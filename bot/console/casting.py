@@ -1,23 +1,20 @@
 """The personas that a room has or could have. None of this needs a running circle."""
 
+from bot.cast.ensembles import added_to
 from bot.console.desk import Desk
 from bot.console.room import ConsoleRoom
 from personas import Persona
 from storage import RoomRecord
 
 
-async def added(desk: Desk, community: str) -> list[Persona]:
-    found = map(Persona.model_validate_json, await desk.store.personas.of(community))
-    return [each for each in found if not any(map(desk.sources.cast.find, each.names))]
-
-
 async def available(desk: Desk, room: RoomRecord) -> list[Persona]:
-    return [*desk.sources.cast, *await added(desk, room.community or room.id)]
+    usual, data_dir = desk.sources.cast, desk.sources.config.data_dir
+    return [*usual, *await added_to(room, desk.store, usual, data_dir)]
 
 
 async def faces(desk: Desk) -> list[Persona]:
     """The console's cast, and after it those who may appear in other dialogues."""
     known: dict[str, Persona] = {}
-    for persona in (*desk.cast, *desk.sources.cast, *await added(desk, ConsoleRoom.id)):
+    for persona in (*desk.cast, *await available(desk, RoomRecord(ConsoleRoom.id, ConsoleRoom.name))):
         known.setdefault(persona.name, persona)
     return list(known.values())

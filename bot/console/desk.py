@@ -1,7 +1,7 @@
 """What every route works from."""
 
 from collections.abc import Callable, Hashable
-from typing import Protocol
+from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
@@ -13,26 +13,25 @@ from bot.console.seat import Seat
 from bot.console.wire import Json, Problem
 from bot.forces import ForceModel
 from bot.reports import Reports
+from bot.services import Services
 from personas import Cast
 from storage import RoomRecord, Store
 from storage.browsing import Browsing
 
 
-class Sources(Protocol):
-    """The part of `Services` that needs no language model."""
+@dataclass(frozen=True)
+class Archive:
+    """The part of `Services` that needs no language model, for a console that only reads."""
 
-    @property
-    def config(self) -> Config: ...
-    @property
-    def cast(self) -> Cast: ...
-    @property
-    def store(self) -> Store: ...
-    @property
-    def embedder(self) -> Embedder: ...
-    @property
-    def forces(self) -> ForceModel: ...
-    @property
-    def reports(self) -> Reports: ...
+    config: Config
+    cast: Cast
+    store: Store
+    embedder: Embedder
+    forces: ForceModel
+    reports: Reports
+
+
+Sources = Services | Archive
 
 
 class Desk:

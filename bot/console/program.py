@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -13,27 +12,13 @@ from analysis.embeddings import Embedder
 from bot.app import program
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.console.desk import Desk
+from bot.console.desk import Archive, Desk
 from bot.console.platform import ConsolePlatform
-from bot.forces import ForceModel
-from bot.reports import Reports
 from bot.services import embedder_for, force_model, reports_for
 from personas import Cast
 from storage import Store
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Archive:
-    """What can be had without a language model."""
-
-    config: Config
-    cast: Cast
-    store: Store
-    embedder: Embedder
-    forces: ForceModel
-    reports: Reports
 
 
 async def run_console(config: Config, host: str | None, port: int | None, *, read_only: bool) -> None:

@@ -9,9 +9,7 @@ import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
-from typing import Protocol
 
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from rich.console import Console
@@ -22,7 +20,6 @@ from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
 from bot.commands.base import Reply
 from bot.commands.table import FILE, command_in, split_name
-from bot.config import Config
 from bot.errors import Refusal, RoomError
 from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, Place, SharedFile
 from bot.rooms.keyboard import GREY, Keyboard
@@ -34,13 +31,6 @@ from storage.exports import as_json
 PREVIEW_CHARACTERS = 600
 
 
-class _Desk(Protocol):
-    @property
-    def config(self) -> Config: ...
-    @property
-    def clock(self) -> Callable[[], datetime]: ...
-
-
 class TerminalRoom:
     id = name = TERMINAL
     command_prefix = "/"
@@ -48,8 +38,8 @@ class TerminalRoom:
     surroundings = polls = None
     direct = True
 
-    def __init__(self, services: _Desk, *, as_json: bool = False) -> None:
-        self._services = services
+    def __init__(self, circle: Circle, *, as_json: bool = False) -> None:
+        self._circle = circle
         self._as_json = as_json
         self._console = Console(highlight=False)
         self.dialogue: Callable[[], int | None] = lambda: None
@@ -89,12 +79,12 @@ class TerminalRoom:
         return []
 
     async def notify(self, notice: Notice, *, again: bool = False) -> None:
-        folder = self._services.config.data_dir / "files"
+        folder = self._circle.config.data_dir / "files"
         saved = [
             await asyncio.to_thread(_save, folder / each.name, each.content) for each in notice.attachments
         ]
         text = "\n".join([notice.text, *(f"Saved `{path}`" for path in saved)])
-        message = Message(self.id, self.dialogue(), "notice", CIRCLE, text, self._services.clock())
+        message = Message(self.id, self.dialogue(), "notice", CIRCLE, text, self._circle.clock())
         # In chat a line break is a line break, which Markdown only grants after two spaces.
         self._print(
             message, Markdown(printable(text).replace("\n", "  \n"), style="dim", code_theme="ansi_dark")

@@ -215,7 +215,8 @@ function described(body, { bodies, messages, known }) {
     ...bodies.map(({ name }) => name),
     ...messages.map((m) => `${m.speaker ?? "a person"}’s words`),
   ];
-  return `${state} Urge ${figure(body.urge)}; pulled most by ${sources[pulls.indexOf(strongest)]} (${figure(strongest)}).`;
+  const source = sources[pulls.indexOf(strongest)];
+  return `${state} Urge ${figure(body.urge)}; pulled most by ${source} (${figure(strongest)}).`;
 }
 
 /** From the model's coordinates to the picture's, so that every body is in view. A star beyond stays at the edge. */
