@@ -111,6 +111,17 @@ class Browsing:
         )
         return [row[0] for row in rows]
 
+    async def shelved(
+        self, terms: list[str], room: str | None, before: int | None, limit: int
+    ) -> list[Message]:
+        holds, patterns = _holds(_WORDS, terms)
+        rows = await self._database.rows(
+            "SELECT * FROM messages WHERE source = 'shelf' AND source IS NOT NULL "
+            f"AND erased = 0 AND id < ? AND room = coalesce(?, room) AND {holds} ORDER BY id DESC LIMIT ?",
+            *(before or NO_END, room, *patterns, limit),
+        )
+        return [message_from(row) for row in rows]
+
     async def last_messages(self, dialogue: int, limit: int, before: int | None = None) -> list[Message]:
         """In the order they were stored."""
         sql = "SELECT * FROM messages WHERE dialogue = ? AND id < ? AND NOT erased ORDER BY id DESC LIMIT ?"
@@ -121,14 +132,16 @@ class Browsing:
         sql = "SELECT * FROM messages WHERE dialogue = ? AND id > ? AND NOT erased ORDER BY id LIMIT ?"
         return [message_from(row) for row in await self._database.rows(sql, dialogue, after, limit)]
 
-    async def last_said(self, room: str, before: datetime | None, terms: list[str]) -> Message | None:
+    async def last_said(
+        self, room: str, before: datetime | None, terms: list[str], since: datetime | None = None
+    ) -> Message | None:
         """The latest turn, or with `terms` the latest turn or injection that holds them all."""
         holds, patterns = _holds(_WORDS, terms)
         wanted = f"{_IS_SHOWN} AND {holds}" if terms else IS_TURN
         row = await self._database.row(
-            f"SELECT * FROM messages WHERE room = ? AND time < ? AND {wanted} AND dialogue NOT NULL "
-            "AND NOT erased ORDER BY time DESC LIMIT 1",
-            *(room, timestamp(before) if before else "~", *patterns),
+            f"SELECT * FROM messages WHERE room = ? AND time >= ? AND time < ? AND {wanted} "
+            "AND dialogue NOT NULL AND NOT erased ORDER BY time DESC LIMIT 1",
+            *(room, timestamp(since) if since else "", timestamp(before) if before else "~", *patterns),
         )
         return message_from(row) if row else None
 

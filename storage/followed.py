@@ -35,6 +35,11 @@ class FollowedQuestions:
             *(timestamp(now), room),
         )
 
+    async def all(self, room: str | None = None) -> list[Followed]:
+        """The latest first."""
+        sql = f"{_FOLLOWED.replace('?', 'coalesce(?, room)')} AND {_STANDS} ORDER BY id DESC"
+        return list(filter(None, map(_followed, await self._database.rows(sql, room))))
+
     async def current(self, room: str) -> Followed | None:
         """Its time may be up, if the room has not been told yet."""
         return _followed(await self._database.row(f"{_FOLLOWED} AND NOT ended AND {_STANDS}", room))

@@ -69,7 +69,9 @@ async def decide(call: Call, decision: str | None) -> Reply:
 async def decisions(call: Call, search: str | None) -> Reply:
     everything = await Record(call.store).seen_from(call.coordinator.record)
     if found := outcomes.matching(everything, search or ""):
-        return Reply.of(outcomes.notice_of(found, call.coordinator.settings.zone))
+        return Reply.of(
+            await call.coordinator.services.reports.decisions(found, call.coordinator.settings.zone)
+        )
     if everything:
         return Reply(
             say(
@@ -112,7 +114,8 @@ async def _numbered(call: Call, number: str) -> Decision:
 
 
 async def _shown(call: Call, number: int) -> Reply:
-    notice = outcomes.notice_of([await _numbered(call, str(number))], call.coordinator.settings.zone)
+    room = call.coordinator
+    notice = await room.services.reports.decisions([await _numbered(call, str(number))], room.settings.zone)
     days = call.circle.config.privacy.retention_days
     kept = say("\nLike every message here, it is erased after {days:g} days.", days=days) if days else ""
     return Reply.of(replace(notice, text=notice.text + kept))

@@ -27,10 +27,17 @@ async def ledgers_of(desk: Desk, dialogue: DialogueRecord) -> list[Json]:
             "question": excerpt(ledger.question.text),
             "asked_in": ledger.question.id,
             "sides": list(map(asdict, sides_of(ledger))),
+            "sources": await _sources(desk, ledger),
         }
         for ledger in (Ledger.from_record(each) for each in records if each and each.entries)
         if ledger.points or ledger.sides
     ]
+
+
+async def _sources(desk: Desk, ledger: Ledger) -> dict[int, str]:
+    """The names of the documents that its points come from, which may lie on the shelf."""
+    documents = await desk.store.messages.among({each.passage[0] for each in ledger.points if each.passage})
+    return {each.id: each.speaker for each in documents}
 
 
 async def map_of(desk: Desk, dialogue: DialogueRecord) -> Json | None:

@@ -59,7 +59,7 @@ def answering(decisions: Sequence[Decision], matter: str) -> list[Decision]:
     return list(decisions[:1]) if matter.isascii() else matching(decisions, matter)[:MOST_IN_FULL]
 
 
-def notice_of(decisions: Sequence[Decision], zone: ZoneInfo) -> Notice:
+def decisions_notice(decisions: Sequence[Decision], zone: ZoneInfo) -> Notice:
     """A few in full, or else a list. One that is too long for a post comes as a file too."""
     sources = [source for each in decisions for source in each.sources]
     whole = "\n\n".join(in_full(each, zone) for each in decisions)

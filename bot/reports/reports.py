@@ -1,7 +1,7 @@
 """Digests of days and dialogues as notices, and live metrics."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -18,9 +18,9 @@ from bot.errors import CircleError
 from bot.locale import language, say
 from bot.models import Models
 from bot.process.responsiveness import short_lived
-from bot.reports.decisions import as_turn
+from bot.reports.decisions import Decision, as_turn
 from bot.reports.editions import Editions
-from bot.reports.outcomes import outcomes_between
+from bot.reports.outcomes import MOST_IN_FULL, decisions_notice, outcomes_between
 from bot.reports.translation import labels_in
 from bot.reports.vectors import vectors_of
 from bot.rooms.base import Attachment, Notice
@@ -88,6 +88,12 @@ class Reports:
         )
         text = f"{notice.text}\n\n{redact(write_standing(standing, say))}".strip()
         return Notice(text, made_from=[*notice.made_from, *standing.sources()])
+
+    async def decisions(self, found: Sequence[Decision], zone: ZoneInfo) -> Notice:
+        """A few in full, with the members' own points, or else a list."""
+        if len(found) <= MOST_IN_FULL:
+            found = [await self.editions.standings.with_members_points(each) for each in found]
+        return decisions_notice(found, zone)
 
     async def live(self, dialogue_id: int) -> str:
         messages = await self._store.analyses.recent_turns(dialogue_id, WINDOW)

@@ -6,10 +6,11 @@ from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from analysis.digest.standing import unnamed
 from analysis.embeddings import Embedder
 from analysis.members.standing import Line, Prepared, Question, Standing, standing_of
 from bot.debate.ledger import Ledger
-from bot.reports.decisions import as_turn
+from bot.reports.decisions import POINTS_A_SIDE, Decision, Side, as_turn
 from bot.reports.vectors import vectors_of
 from storage import Message, Store
 from storage.followed import Followed
@@ -42,6 +43,21 @@ class Standings:
             return None
         said = [each async for each in store.messages.stream(dialogue=dialogue, until=until)]
         return await self._of(question, said, since)
+
+    async def with_members_points(self, decision: Decision) -> Decision:
+        """Where members argued its question themselves, its main points are theirs, as they stood then."""
+        store, asked, until = self._store, decision.asked, decision.time
+        if not (asked and await store.ledgers.verdicts(asked.id)):
+            return decision
+        said = [each async for each in store.messages.stream(room=asked.room, since=asked.time, until=until)]
+        standing = await self._of(asked, said, until)
+        sides = []
+        for side, answer in list(enumerate(standing.question.answers)) or [(None, None)]:
+            own = [unnamed(each.quote, standing) for each in standing.points if side in (None, each.side)]
+            circles = [each for held in decision.sides if held.answer == answer for each in held.points]
+            points = [*own, *(each for each in circles if each.source not in standing.sides)]
+            sides += [Side(answer, points[: POINTS_A_SIDE + 1])] * bool(points)
+        return replace(decision, sides=sides)
 
     async def _of(self, asked: Message, said: Sequence[Message], since: datetime) -> Standing:
         store, embedder = self._store, self._embedder

@@ -1,6 +1,7 @@
 """In real Chromium: what a researcher types is kept as typed, and what they look for is found."""
 
 import re
+from base64 import b64encode
 
 from playwright.async_api import expect
 
@@ -8,6 +9,7 @@ from storage import Message
 from storage.importing import read_transcript
 from tests.console.conftest import NOON, QUIET, said, store_dialogue, write
 from tests.console.test_researching import button
+from tests.reports.test_following import DAY, QUOTE, room, talk  # noqa: F401
 
 LONG_NAME = "minutes-of-the-extraordinary-general-meeting-on-the-boilers-final-v2.txt"
 FILE = {"name": LONG_NAME, "mimeType": "text/plain", "buffer": b"The otters of Tarn pay no fees."}
@@ -132,18 +134,18 @@ async def test_the_library_finds_what_is_asked_for_and_follows_what_is_new(conso
     await page.get_by_label("Search dialogues").fill("")
     await expect(page.locator("mark")).to_have_count(0)
 
-    room = await harness.room("club")
-    await room.say("@Orin should we buy the van?")
+    club = await harness.room("club")
+    await club.say("@Orin should we buy the van?")
     await expect(page.locator(".row .title")).to_contain_text(["should we buy the van?", "Well, now."])
     await page.locator(".row").first.click()
     await expect(said(page)).to_have_count(2)
-    await room.say("@Orin Decided: we buy the <b>van</b>.")
+    await club.say("@Orin Decided: we buy the <b>van</b>.")
     await expect(said(page)).to_have_count(4)
     await expect(page.locator(".above")).to_contain_text("4 turns")
     await page.get_by_role("link", name="Go to its room").click()
     await expect(page.locator(".watching")).to_contain_text("club")
 
-    await room.command("decide We paint the hall.")
+    await club.command("decide We paint the hall.")
     await page.get_by_role("link", name="Decisions").click()
     await expect(page.locator(".decision h2")).to_contain_text(
         ["We paint the hall.", "we buy the <b>van</b>"]
@@ -152,3 +154,29 @@ async def test_the_library_finds_what_is_asked_for_and_follows_what_is_new(conso
     await expect(page.locator(".decision")).to_contain_text(["should we buy the van?"])
     await page.locator(".decision h2 a").click()
     await expect(page.locator(".entry:focus")).to_contain_text("Decided: we buy")
+
+
+async def test_a_document_on_the_shelf_is_found_by_its_words(console, page):
+    await console.start(room=QUIET)
+    await console.send("/host shelve", name="rules.txt", file=b64encode(b"Rule 14: no hens.").decode())
+    await page.goto(f"{console.url}/#/shelf?q=hens")
+    await page.locator(".row", has=page.locator("mark")).click()
+    await expect(page.locator("dialog .text")).to_have_text("Rule 14: no hens.")
+    assert not (await console.get("/api/shelf", q="ducks"))["items"]
+
+
+async def test_a_followed_question_is_found_by_its_talk_and_its_points_join_the_decision(
+    room,  # noqa: F811
+    console,
+    page,
+    harness,
+):
+    await talk(harness, room, DAY[1:8])
+    recorded = (await room.command("/decide We accept the Brightwell quote.")).text
+    assert QUOTE in recorded and "£60k grant" in recorded and "reserve down to £55k" in recorded
+    await console.attach()
+    await page.goto(f"{console.url}/#/questions?q=bedroom")
+    await page.locator(".row", has=page.locator("mark")).click()
+    await page.locator("[data-side='0']").get_by_role("link", name="£60k grant").click()
+    await expect(page.locator(".entry:focus")).to_contain_text("£60k grant")
+    assert not (await console.get("/api/questions", q="ducks"))["items"]

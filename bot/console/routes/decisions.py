@@ -17,6 +17,9 @@ async def decisions(request: web.Request) -> web.Response:
     store, terms, start = request.app[DESK].store, search_terms(request), number(request, "before") or 0
     rooms = [each.id for each in await store.rooms.all() if request.query.get("room") in (None, "", each.id)]
     found = [each for each in await Record(store).of(rooms) if holds_all(each.matter, terms)][start:]
+    for at, each in enumerate(found[:PAGE]):
+        standings = request.app[DESK].sources_of(each.message.room).reports.editions.standings
+        found[at] = await standings.with_members_points(each)
     sources = await store.messages.among(source for each in found[:PAGE] for source in each.sources)
     dialogues = {each.id: each.dialogue for each in sources}
 

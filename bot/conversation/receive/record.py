@@ -15,7 +15,9 @@ async def answer_from_record(state: RoomState, asked: Incoming, *, for_circle: b
     if matter is None or not (for_circle or (state.is_open and not asked.to_people)):
         return None
     if found := outcomes.answering(await Record(state.store).seen_from(state.record), matter):
-        return replace(outcomes.notice_of(found, state.settings.zone), reply_to=asked.post)
+        return replace(
+            await state.services.reports.decisions(found, state.settings.zone), reply_to=asked.post
+        )
     nothing = say(
         "No decision on that is on the record. `{prefix}decisions` lists them all.",
         prefix=state.room.command_prefix,

@@ -12,7 +12,9 @@ import { dialogueList, dialogueView } from "./views/dialogues.js";
 import { digestList, digestView } from "./views/digests.js";
 import { experimentList, experimentView } from "./views/experiments.js";
 import { journalList } from "./views/journals.js";
+import { questionList, questionView } from "./views/questions.js";
 import { roomView } from "./views/room.js";
+import { shelfList } from "./views/shelf.js";
 import { tokenView } from "./views/token.js";
 
 // For each section: its list, and one of its items.
@@ -20,10 +22,12 @@ const VIEWS = new Map([
   ["rooms", [null, roomView]],
   ["cast", [castView, castView]],
   ["dialogues", [dialogueList, dialogueView]],
+  ["questions", [questionList, questionView]],
   ["decisions", [decisionList, null]],
   ["digests", [digestList, digestView]],
   ["councils", [councilList, councilView]],
   ["journals", [journalList, null]],
+  ["shelf", [shelfList, null]],
   ["experiments", [experimentList, experimentView]],
 ]);
 

@@ -4,7 +4,7 @@ import { changes, circle } from "./circle.js";
 import { fill, h, set } from "./dom.js";
 import { icon } from "./icons.js";
 
-const LIBRARY = ["Dialogues", "Decisions", "Digests", "Councils", "Journals", "Experiments"];
+const LIBRARY = ["Dialogues", "Questions", "Decisions", "Digests", "Councils", "Journals", "Shelf", "Experiments"];
 
 const rail = document.getElementById("rail");
 const links = h("div.links", { id: "links", onclick: (event) => event.target.closest("a") && toggle(false) });

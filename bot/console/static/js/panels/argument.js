@@ -12,9 +12,9 @@ const STANDINGS = { said: "Unanswered", answered: "Answered", granted: "Granted"
 
 /** `panels` and `map` are the answers of those routes, or null. Returns nothing if nothing was argued. */
 export function argument(panels, map, reveal) {
-  const { views, earlier_views: earlier = [], documents = [] } = panels ?? {};
+  const { views, earlier_views: earlier = [] } = panels ?? {};
   const ledgers = views ? [views, ...earlier] : [];
-  const drawn = ledgers.map((each) => ledger(each, documents, reveal));
+  const drawn = ledgers.map((each) => ledger(each, reveal));
   const found = map ? analysis(map, turnsIn(ledgers), reveal) : [];
   const before = drawn.slice(1).map((each) => h("details.folded", {}, h("summary", {}, "An earlier question"), each));
   return [...drawn.slice(0, 1), ...found, ...before];
@@ -38,9 +38,9 @@ function turnsIn(ledgers) {
   return new Set(points.flatMap((each) => [each.turn, each.objection?.turn, ...each.backers]));
 }
 
-function ledger({ question, asked_in, sides }, documents, reveal) {
+function ledger({ question, asked_in, sides, sources }, reveal) {
   const held = ({ id, text, holder, turn, passage, by_a_member, backers }) => {
-    const source = passage && (documents.find((each) => each.id === passage[0])?.name ?? "its source");
+    const source = passage && sources[passage[0]];
     const colour = by_a_member ? "var(--ink)" : colourOf(holder);
     const open = () => openTurn(passage[0], { passage: passage.slice(1) });
     return h(

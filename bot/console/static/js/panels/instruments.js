@@ -72,8 +72,8 @@ export class Instruments {
   }
 
   #drawMap() {
-    const { views, earlier_views, documents: shared } = this.#panels ?? {};
-    const drawn = JSON.stringify([views, earlier_views, shared, this.#found]);
+    const { views, earlier_views } = this.#panels ?? {};
+    const drawn = JSON.stringify([views, earlier_views, this.#found]);
     if (!this.#panels || drawn === this.#drawn) return;
     this.#drawn = drawn;
     refill(this.map, argument(this.#panels, this.#found, this.#reveal));
