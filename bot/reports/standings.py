@@ -52,7 +52,8 @@ class Standings:
         said = [each async for each in store.messages.stream(room=asked.room, since=asked.time, until=until)]
         standing = await self._of(asked, said, until)
         sides = []
-        for side, answer in list(enumerate(standing.question.answers)) or [(None, None)]:
+        answers: list[tuple[int | None, str | None]] = [*enumerate(standing.question.answers)]
+        for side, answer in answers or [(None, None)]:
             own = [unnamed(each.quote, standing) for each in standing.points if side in (None, each.side)]
             circles = [each for held in decision.sides if held.answer == answer for each in held.points]
             points = [*own, *(each for each in circles if each.source not in standing.sides)]
