@@ -152,6 +152,8 @@ class Coordinator:
 
     async def take(self, incoming: Incoming, *, owed: Sequence[str | None] | None = None) -> Message | None:
         """As `hear`, for a caller that tells the person itself: raises LimitHit or InDanger."""
+        # Before any wait, or a `forget` that came after it would seem to have come first.
+        incoming = replace(incoming, time=incoming.time or self.state.clock())
         if self._watcher and "@" in incoming.text and not incoming.to_people:
             # They are owed an answer as the muted are, which the conductor then declines with the reason.
             left_out = await self._watcher.left_out(self.record, incoming.text[:QUICKLY_READ])
