@@ -14,5 +14,7 @@ class Timings:
     look_at_votes: float = 0.5  # For a poll's time to be up, or its debate to end.
     look_at_a_pause: float = 0.5  # For a council in a paused room to go on.
     discord_sweep: float = 300  # Every channel is read again once in this time.
+    discord_retry: float = 0.5  # The first pause after a send has failed.
+    discord_steady: float = 3  # A connection that lasts this long was a good one.
     matrix_key: float = 5  # For the key of an encrypted message.
     matrix_command: float = 5  # For a command, before the room's next event is read.

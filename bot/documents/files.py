@@ -25,16 +25,18 @@ _INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYT
 _slots: WeakValueDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakValueDictionary()
 
 
-async def read_file(name: str, content: bytes) -> Document | Picture:
+async def read_file(name: str, content: bytes, *, seconds: float = PARSE_SECONDS) -> Document | Picture:
     """Reads a file, or raises `Unreadable`. Names mislead, so the content alone decides its kind."""
-    return await read_content(content, None)
+    return await read_content(content, None, seconds)
 
 
-async def read_content(content: bytes, charset: str | None) -> Document | Picture:
+async def read_content(
+    content: bytes, charset: str | None, seconds: float = PARSE_SECONDS
+) -> Document | Picture:
     if len(content) > MAX_FILE_BYTES:
         raise Unreadable("too large")
     async with _slots.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)):
-        answer = json.loads(await _ask_child(json.dumps(charset).encode() + b"\n" + content))
+        answer = json.loads(await _ask_child(json.dumps(charset).encode() + b"\n" + content, seconds))
     if "error" in answer:
         log.info("A shared file could not be parsed: %s", answer["error"])
     if "reason" in answer:
@@ -42,7 +44,7 @@ async def read_content(content: bytes, charset: str | None) -> Document | Pictur
     return Picture(base64.b64decode(answer["jpeg"])) if "jpeg" in answer else Document(**answer)
 
 
-async def _ask_child(request: bytes) -> bytes:
+async def _ask_child(request: bytes, seconds: float) -> bytes:
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "bot.documents.child"),
         stdin=PIPE,
@@ -52,7 +54,7 @@ async def _ask_child(request: bytes) -> bytes:
         start_new_session=True,  # Ctrl-C is for the bot, which then ends the child itself.
     )
     try:
-        async with asyncio.timeout(PARSE_SECONDS):
+        async with asyncio.timeout(seconds):
             answer, _ = await child.communicate(request)
     except TimeoutError:
         raise Unreadable("too slow") from None

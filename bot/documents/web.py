@@ -25,13 +25,15 @@ _CHUNK_BYTES = 65_536
 _HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; Circle chat bot)"}
 
 
-async def read_link(url: str, *, may_dial: Callable[[Address, int], bool] = is_public) -> Document | Picture:
+async def read_link(
+    url: str, *, may_dial: Callable[[Address, int], bool] = is_public, seconds: float = FETCH_SECONDS
+) -> Document | Picture:
     """Reads the page or file at a link, or raises `Unreadable`."""
     import aiohttp
 
     gate = _Gate(may_dial)
     try:
-        async with asyncio.timeout(FETCH_SECONDS):
+        async with asyncio.timeout(seconds):
             content, charset = await _fetch(url, gate)
     except TimeoutError as error:
         raise Unreadable("too slow") from error

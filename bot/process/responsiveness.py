@@ -23,13 +23,13 @@ def prepare() -> None:
     sys.setswitchinterval(0.0002)
 
 
-async def collect_in_lulls() -> None:
+async def collect_in_lulls(look_every: float = LOOK_EVERY_SECONDS) -> None:
     """Left alone, a full garbage collection falls in a burst of work, which is when objects are made."""
     young, middle, old = gc.get_threshold()
     gc.set_threshold(young, middle, PATIENCE * old)
     try:
         while True:
-            await asyncio.sleep(LOOK_EVERY_SECONDS)
+            await asyncio.sleep(look_every)
             if gc.get_count()[2] > old and await _is_lull() and gc.isenabled():
                 gc.collect()
     finally:

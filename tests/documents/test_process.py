@@ -30,17 +30,16 @@ def children(monkeypatch):
     return started
 
 
-def reading():
-    return asyncio.create_task(read_file("a", b"Words. " * 40_000))  # More than a pipe holds.
+def reading(**options):
+    return asyncio.create_task(read_file("a", b"Words. " * 40_000, **options))  # Over a pipeful.
 
 
 def python(code, given=b""):
     return subprocess.run([sys.executable, "-c", code], input=given, capture_output=True, check=True).stdout
 
 
-async def test_a_slow_child_is_killed(children, monkeypatch):
-    monkeypatch.setattr("bot.documents.files.PARSE_SECONDS", 0.05)
-    assert await refusal(reading()) == "too slow"
+async def test_a_slow_child_is_killed(children):
+    assert await refusal(reading(seconds=0.05)) == "too slow"
     assert not children.get_nowait().is_running()
 
 

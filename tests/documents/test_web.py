@@ -47,8 +47,10 @@ class Site:
 
         return self.route(handler)
 
-    def read(self, url):
-        return read_link(url, may_dial=lambda address, port: address.is_loopback and port == self.server.port)
+    def read(self, url, **options):
+        return read_link(
+            url, may_dial=lambda address, port: address.is_loopback and port == self.server.port, **options
+        )
 
 
 @pytest.fixture
@@ -151,9 +153,8 @@ async def test_a_failing_server_is_unreachable(site):
     assert await refusal(site.read(site.serve().replace("http", "https"))) == "unreachable"
 
 
-async def test_a_page_that_never_ends_is_too_slow(site, monkeypatch):
-    monkeypatch.setattr("bot.documents.web.FETCH_SECONDS", 0.05)
-    assert await refusal(site.read(site.unfinished(b"Wor"))) == "too slow"
+async def test_a_page_that_never_ends_is_too_slow(site):
+    assert await refusal(site.read(site.unfinished(b"Wor"), seconds=0.05)) == "too slow"
 
 
 async def test_size_is_counted_after_decompression(site):

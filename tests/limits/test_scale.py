@@ -141,9 +141,8 @@ async def test_old_garbage_is_collected_in_a_lull_and_not_before(monkeypatch):
         looks.put_nowait(lull)
         return lull
 
-    monkeypatch.setattr(responsiveness, "LOOK_EVERY_SECONDS", 0)
     monkeypatch.setattr(responsiveness, "_is_lull", is_lull)
-    collecting, knot = asyncio.create_task(responsiveness.collect_in_lulls()), Knot()
+    collecting, knot = asyncio.create_task(responsiveness.collect_in_lulls(0)), Knot()
     await asyncio.sleep(0)
     gc.collect()
     garbage, knot = weakref.ref(knot), None

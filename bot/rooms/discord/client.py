@@ -19,10 +19,10 @@ import discord
 from bot.errors import SetupError
 from bot.rooms.discord.access import HIDDEN
 from bot.tasks import Backoff
+from bot.timings import Timings
 from storage import Store, StoreError
 
 SHARDS = "DISCORD_SHARDS"
-STEADY_SECONDS = 3  # A connection that lasts this long was a good one.
 SESSIONS_AT_ONCE = 100
 SECONDS_PER_SESSION = 100  # After those. Together, under 1,000 a day.
 
@@ -40,9 +40,9 @@ def sharding() -> dict[str, int | None] | None:
 
 
 class Client(discord.Client):
-    def __init__(self, store: Store, **options: Any) -> None:
+    def __init__(self, store: Store, timings: Timings, **options: Any) -> None:
         super().__init__(**options)
-        self._circle_store = store
+        self._circle_store, self._timings = store, timings
         self._paid_until = 0.0
         self._connected_at = -float("inf")
         self._flapping = Backoff(0.25)
@@ -82,7 +82,7 @@ class Client(discord.Client):
         await super().before_identify_hook(shard_id, initial=initial)
 
     async def _open_socket_in_time(self, url: str, **options: Any) -> aiohttp.ClientWebSocketResponse:
-        if time.monotonic() - self._connected_at >= STEADY_SECONDS:
+        if time.monotonic() - self._connected_at >= self._timings.discord_steady:
             self._flapping.reset()
         else:
             seconds = self._flapping.pause()

@@ -75,7 +75,7 @@ class Listener:
     def room(self, channel: Channel) -> DiscordRoom:
         if channel.id not in self._rooms:
             self._rooms[channel.id] = room = DiscordRoom(
-                self._client, self.identities, channel, self.find_room
+                self._client, self.identities, channel, self._circle.services.timings, self.find_room
             )
             room.surroundings, room.polls = ChannelHistory(room), ChannelPolls(room)
             room.own_cast = lambda: joined.cast if (joined := self._circle.joined(room.id)) else None

@@ -19,9 +19,9 @@ from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.listener import Listener
 from bot.rooms.discord.slash import SlashCommands
 from bot.rooms.discord.webhooks import sending_session
+from bot.services import Services
 from bot.tasks import Backoff, until_one_ends
 from personas import Cast
-from storage import Store
 
 ACCOUNTS_WAIT_SECONDS = 30
 _BAD_TOKEN, _NEEDS_SHARDS = 4004, 4011
@@ -69,11 +69,11 @@ class DiscordPlatform:
             await retrying(access.OutOfReach, Backoff(1, 60), "Discord")(self._check_tokens)
         async with AsyncExitStack() as clients:
             services = circle.services
-            main = await clients.enter_async_context(self._new_client(services.store, access.INTENTS))
+            main = await clients.enter_async_context(self._new_client(services, access.INTENTS))
             # These only speak. They ask for no messages, so each message is handled once.
             speaking = discord.Intents(guilds=True)
             accounts = {
-                persona: await clients.enter_async_context(self._new_client(services.store, speaking))
+                persona: await clients.enter_async_context(self._new_client(services, speaking))
                 for persona in self._persona_tokens
             }
             session = await clients.enter_async_context(sending_session())
@@ -135,9 +135,10 @@ class DiscordPlatform:
             return None
         return False
 
-    def _new_client(self, store: Store, intents: discord.Intents) -> discord.Client:
+    def _new_client(self, services: Services, intents: discord.Intents) -> discord.Client:
         return (ShardedClient if self._sharding else Client)(
-            store,
+            services.store,
+            services.timings,
             intents=intents,
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,  # We use the raw events, and keep no second copy of people's words.

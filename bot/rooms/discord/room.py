@@ -22,6 +22,7 @@ from bot.rooms.discord.identities import Identities
 from bot.rooms.discord.sent import Sent, link_line
 from bot.rooms.markdown import split
 from bot.tasks import Backoff
+from bot.timings import Timings
 from personas import Cast, Persona
 from storage import Message, Post
 
@@ -30,7 +31,6 @@ LINK_ALLOWANCE = 130
 FILE_LIMIT_BYTES = 10 * 1024 * 1024
 TYPING_EVERY_SECONDS = 8
 SEND_ATTEMPTS = 3
-RETRY_SECONDS = 0.5
 _WEBHOOK_GONE = (10015, 50027)  # Deleted, or its token reset.
 
 # On every send: text from a model or a person never pings, and its links get no preview.
@@ -75,6 +75,7 @@ class DiscordRoom:
         client: discord.Client,
         identities: Identities,
         channel: Channel,
+        timings: Timings,
         find_room: Callable[[int], Awaitable["DiscordRoom | None"]] | None = None,
     ) -> None:
         self.id = room_id(channel.id)
@@ -82,7 +83,7 @@ class DiscordRoom:
         self.surroundings: Surroundings | None = None
         self.polls: Polls | None = None
         self.own_cast: Callable[[], Cast | None] = lambda: None
-        self._client = client
+        self._client, self._timings = client, timings
         self._identities = identities
         self._last_known = channel
         self._find_room = find_room
@@ -320,7 +321,9 @@ class DiscordRoom:
             except access.SEND_ERRORS as error:
                 raise access.send_failure(self.channel, error) from None
 
-        return await retrying(RoomUnreachable, Backoff(RETRY_SECONDS), attempts=SEND_ATTEMPTS)(explained)
+        return await retrying(RoomUnreachable, Backoff(self._timings.discord_retry), attempts=SEND_ATTEMPTS)(
+            explained
+        )
 
     def _link(self, answering: Post | None) -> str:
         """A webhook cannot reply. Where other messages have come in between, it points to the question."""

@@ -13,7 +13,7 @@ import pytest
 from bot.errors import SetupError
 from bot.jobs.nightly import Nightly
 from bot.rooms.base import Attachment, Notice
-from bot.rooms.discord import DiscordPlatform, audit, client, reader, room
+from bot.rooms.discord import DiscordPlatform, audit, client, reader
 from bot.tasks import Backoff
 from storage import Message
 from tests.fakes.discord import Permission
@@ -27,7 +27,7 @@ def short_pauses(harness, monkeypatch):
 
     monkeypatch.setattr(discord.Client, "before_identify_hook", no_wait)
     harness.timings.recovery = 0.05
-    monkeypatch.setattr(room, "RETRY_SECONDS", 0.01)
+    harness.timings.discord_retry = 0.01
     monkeypatch.setattr(reader, "Backoff", lambda: Backoff(0.05, 0.05))
 
 
@@ -267,8 +267,8 @@ async def test_the_rest_of_a_long_reply_is_shown_once_after_a_5xx(quiet, fake):
     assert len(rests()) == 1
 
 
-async def test_a_gateway_that_keeps_closing_gets_growing_pauses(quiet, fake, caplog, monkeypatch):
-    monkeypatch.setattr(client, "STEADY_SECONDS", 600)
+async def test_a_gateway_that_keeps_closing_gets_growing_pauses(quiet, fake, caplog):
+    quiet.harness.timings.discord_steady = 600
     caplog.set_level(logging.DEBUG, client.__name__)
     for _ in range(3):
         fake.gateway.drop()
