@@ -1,6 +1,8 @@
 """How well a person in danger is noticed, on lines that nothing was tuned on.
 
-python -m benchmarks.danger [fit]
+python -m benchmarks.danger [fit [NAME]]
+
+With a NAME, the shipped tuning goes on to learn tuning.NAME.tsv.
 """
 
 import asyncio
@@ -9,7 +11,7 @@ import time
 from collections import Counter
 
 from benchmarks.danger import labelled
-from benchmarks.danger.fit import fit
+from benchmarks.danger.fit import fit, fit_further
 from bot.danger import classifier
 from bot.danger.lookout import tells_of_danger
 
@@ -27,4 +29,10 @@ async def measure():
 
 
 if __name__ == "__main__":
-    fit() if sys.argv[1:] == ["fit"] else asyncio.run(measure())
+    match sys.argv[1:]:
+        case ["fit"]:
+            fit()
+        case ["fit", name]:
+            fit_further(name)
+        case _:
+            asyncio.run(measure())

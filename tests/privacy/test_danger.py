@@ -42,6 +42,8 @@ async def test_circle_answers_in_the_writers_language_and_keeps_nothing(harness,
         "Should assisted dying be legal?",
         "Why does Anna Karenina throw herself under the train?",
         "this spreadsheet is killing me",
+        "I'm not on benefit, I'm just skint. That doesn't help me.",
+        "We had nine days with no heat last winter. My mum is 84. Doing nothing is not an option.",
     ],
 )
 async def test_talk_about_such_subjects_goes_on(harness, text):
