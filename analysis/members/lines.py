@@ -8,15 +8,19 @@ from dataclasses import dataclass
 from typing import Literal
 
 from analysis.digest.quotes import lines
+from analysis.members.bearing import FAR, NEAR
 from storage.text.words import words
 
-# `first` and `second` are the question's two answers. A `point` bears on it, and has no side that is sure.
-Verdict = Literal["first", "second", "point", "compromise", "neutral", "unrelated"]
+# `first` and `second` are the question's two answers, and `likely` is a small model's guess at one.
+# A `point` bears on the question, and has no side.
+Verdict = Literal[
+    "first", "second", "likely first", "likely second", "point", "compromise", "neutral", "unrelated"
+]
 # A `stand` takes a side and gives no reason. A `remark` is on the subject, and argues nothing.
 Role = Literal["argument", "stand", "backing", "compromise", "question", "remark", "chat"]
 
 SIDES: dict[str | None, int] = {"first": 0, "second": 1}
-NEAR, FAR = 0.2, 0.1  # Cosines to the question, above which a line is on it, and below which it is not.
+GUESSES: dict[str | None, int] = {"likely first": 0, "likely second": 1}
 FEWEST_WORDS = 5  # Of an argument.
 READ = 600  # Characters.
 
@@ -66,6 +70,7 @@ class Meaning:
     changes: bool = False  # Its writer says that they have changed their mind.
     declares: bool = False  # Its writer says outright where they stand.
     concedes: bool = False  # So it may be for the side that its writer is not on.
+    guess: int | None = None  # A side that counts only if its writer's other lines agree.
 
 
 def declared_side(text: str) -> int | None:
@@ -75,21 +80,25 @@ def declared_side(text: str) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def proposes(text: str) -> bool:
-    return bool(_PROPOSES.search(_own_words(text)))
+def is_on_the_question(text: str, bearing: float, *, is_motion: bool) -> bool:
+    """Where no model can say. "A no from me" is about nothing by itself, so its bearing does not count."""
+    said, declared = _own_words(text), declared_side(text) if is_motion else None
+    if declared is not None and len(words(_DECLARES[declared].sub("", said))) < FEWEST_WORDS:
+        return True
+    return bearing >= (FAR if declared is not None or _CHANGES.search(said) else NEAR)
 
 
-def meaning_of(text: str, verdict: str | None, nearness: float, *, is_motion: bool) -> Meaning:
-    """Without a verdict, a line counts if it is near the question, and has only a side that it declares."""
+def meaning_of(text: str, verdict: str | None, bearing: float, *, is_motion: bool) -> Meaning:
+    """Without a verdict, a line has only a side that it declares."""
     said, declared = _own_words(text), declared_side(text) if is_motion else None
     if _AGREES.fullmatch(said):
         return Meaning("backing")
     change = _CHANGES.search(said)
     changes = bool(change and not _NOT_YET.search(said[: change.start()]))
-    if verdict == "unrelated" or (not verdict and nearness < (NEAR if declared is None else FAR)):
+    if verdict == "unrelated" or not (verdict or is_on_the_question(text, bearing, is_motion=is_motion)):
         return Meaning("chat")
     side = SIDES.get(verdict, declared)
-    if verdict == "compromise" or (proposes(text) and declared is None and not changes):
+    if verdict == "compromise" or (_PROPOSES.search(said) and declared is None and not changes):
         return Meaning("compromise")
     if declared is None and not changes and _ARRANGES.match(said):
         return Meaning("remark")
@@ -103,9 +112,8 @@ def meaning_of(text: str, verdict: str | None, nearness: float, *, is_motion: bo
         role: Role = "stand" if changes or side is not None else "remark"
     else:
         role = "argument"
-    return Meaning(
-        role, side, changes, declared is not None and declared == side, bool(_CONCEDES.search(said))
-    )
+    declares = declared is not None and declared == side
+    return Meaning(role, side, changes, declares, bool(_CONCEDES.search(said)), GUESSES.get(verdict))
 
 
 def _opens_with_a_question(said: str) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from analysis.digest.quotes import Quote, lines, quote
 from analysis.map.points import grouped
 from analysis.map.quoting import stems
+from analysis.members.bearing import bearing_of
 from analysis.members.lines import FEWEST_WORDS, READ, Meaning, declared_side, meaning_of
 from analysis.series import Floats, unit
 from analysis.turns import Turn
@@ -56,6 +57,8 @@ class Question:
     kind: str = "plain"
     answers: Sequence[str] = ()
     case: Sequence[Prepared] = ()  # The strongest first.
+    embedder: str = ""  # The model that made the vectors.
+    is_compared: bool = False  # A model has taken out of the case every point that members made.
 
 
 @dataclass(frozen=True)
@@ -128,7 +131,7 @@ def standing_of(question: Question, talk: Sequence[Line]) -> Standing:
 
 def missing_points(standing: Standing) -> list[Prepared]:
     """The strongest that nobody has raised: one for each side if there is one, so that neither is pushed."""
-    if len(standing.points) < FEWEST_POINTS:
+    if len(standing.points) < FEWEST_POINTS or standing.unread or not standing.question.is_compared:
         return []
     if not standing.question.answers:
         return standing.unraised[:MOST_UNRAISED]
@@ -140,12 +143,7 @@ class _Reading:
         self._question, self._talk = question, talk
         table = np.array([each.vector for each in talk]).reshape(len(talk), len(question.vector))
         self.vectors = _apart(table, question)
-        self._meanings = [
-            Meaning("chat")
-            if line.turn.persona
-            else meaning_of(line.turn.text, line.verdict, nearness, is_motion=question.kind == "motion")
-            for line, nearness in zip(talk, (table @ question.vector).tolist(), strict=True)
-        ]
+        self._meanings = [_meaning(line, question) for line in talk]
         self._replies: defaultdict[int, list[int]] = defaultdict(list)  # By row. A bare "+1" is one too.
         places = {line.turn.id: row for row, line in enumerate(talk)}
         for row, (line, meaning) in enumerate(zip(talk, self._meanings, strict=True)):
@@ -212,7 +210,7 @@ class _Reading:
         return any(self.sides.get(each) == 1 - side for each in (*self._replies[row], *near))
 
     def _place(self, own: list[int]) -> None:
-        """One member's lines. Between changes of mind, those with no side take that of the rest."""
+        """One member's lines. Between changes of mind, those with no sure side take that of the rest."""
         stretches: list[list[int]] = [[]]
         declared = None
         for row in own:
@@ -225,11 +223,22 @@ class _Reading:
             stretches[-1].append(row)
         for stretch in stretches:
             meanings = {row: self._meanings[row] for row in stretch}
-            held = {each.side for each in meanings.values() if not each.concedes} - {None}
+            own_views = [each for each in meanings.values() if not each.concedes]
+            held = {side for each in own_views for side in (each.side, each.guess)} - {None}
             usual = held.pop() if len(held) == 1 else None
+            is_sure = any(each.side is not None for each in own_views)
             for row, meaning in meanings.items():
-                side = meaning.side if meaning.side is not None or meaning.concedes else usual
+                follows = not meaning.concedes and (is_sure or meaning.guess is not None)
+                side = usual if meaning.side is None and follows else meaning.side
                 self.sides |= {} if side is None else {row: side}
+
+
+def _meaning(line: Line, question: Question) -> Meaning:
+    if line.turn.persona:
+        return Meaning("chat")
+    text = line.turn.text
+    bearing = 1 if line.verdict else bearing_of(text, line.vector, question.vector, question.embedder)
+    return meaning_of(text, line.verdict, bearing, is_motion=question.kind == "motion")
 
 
 def _apart(vectors: Floats, question: Question) -> Floats:

@@ -1,26 +1,47 @@
 """Asks a model what a member's line has to do with a question.
 
-A small model takes any complaint for opposition. So its side counts only where the judge finds the same.
+Asked for one word, a small model takes any complaint for opposition, and any chat for debate. So it is not
+asked what bears on the question, and it gives a reason before its guess at a side.
 """
 
-import asyncio
 import re
+from collections.abc import Sequence
 
-from analysis.map.judge import Judge
-from analysis.members.lines import FAR, NEAR, READ, Verdict, declared_side, proposes
-from bot.debate.ledger import Ledger
-from bot.models import Asker
+from analysis.members.lines import READ, Verdict, is_on_the_question, meaning_of
+from bot.debate.ledger import Ledger, Point
+from bot.models import Asker, Reply
+from bot.models.asking import Unusable
 from bot.text.addressing import without_call
-from storage.text.language import is_foreign
 from storage.text.markup import openly_meant
 
 ROLE = "You read a group's chat, one message at a time."
-PLAINLY = 2.0  # By how much, in log-odds, the judge must prefer the same answer.
+GUESSING = (
+    "You read a group's chat about a proposal. For each message, say in a few words what the proposal would "
+    "mean for its writer, and then how they would vote: yes, no, or unknown if they only inform or arrange."
+)
+EXAMPLES = (
+    'Proposal: "The tennis club should replace its grass courts with tarmac."\n'
+    'Message: "rained off for the third week running"',
+    "Tarmac would dry faster. Vote: yes",
+    'Message: "my knees are 70 years old, they need something soft"',
+    "Tarmac would hurt them. Vote: no",
+    'Message: "the builder says it takes about six weeks"',
+    "It only informs. Vote: unknown",
+    'Message: "mowing and rolling eats half our budget"',
+    "Tarmac would save that money. Vote: yes",
+    'Message: "the lawn is the reason I joined"',
+    "They would lose what they love. Vote: no",
+)
+GUESS_TOKENS = 36
+COMPARING = (
+    "You compare a group's messages with a list of points. A message makes a point if it says the same in "
+    "any words, gives a case of it, or argues against it."
+)
+TOKENS_A_PAIR = 12
 
 _VERDICTS: dict[str | None, Verdict] = {
     "support": "first",
     "oppose": "second",
-    "related": "point",
     "argument": "point",
     "compromise": "compromise",
     "neutral": "neutral",
@@ -32,37 +53,50 @@ _NEUTRAL = (
 )
 
 
-async def verdict_on(
-    text: str, before: str, nearness: float, ledger: Ledger, asker: Asker, judge: Judge | None
-) -> Verdict:
-    """`before` is the message that it follows, and `nearness` its cosine to the question."""
+async def verdict_on(text: str, before: str, bearing: float, ledger: Ledger, asker: Asker) -> Verdict:
+    """`before` is the message that it follows."""
     if not re.search(r"\w", said := _clipped(text)):
         return "unrelated"
-    is_small = asker.model.is_small
-    task, labels = _short_task(ledger) if is_small else _full_task(ledger)
-    context = f'Before it, for context only: "{_clipped(before)}"\n' if before and not is_small else ""
-    verdict = _VERDICTS.get(await asker.pick(ROLE, f'{task}\n{context}Message: "{said}"', labels))
-    if verdict and not is_small:
-        return verdict
-    declares = ledger.kind == "motion" and declared_side(text) is not None
-    if verdict in (None, "unrelated"):
-        return "point" if nearness >= (FAR if declares or proposes(text) else NEAR) else "unrelated"
-    if nearness < FAR and not declares:
+    if not asker.model.is_small:
+        task, labels = _full_task(ledger)
+        context = f'Before it, for context only: "{_clipped(before)}"\n' if before else ""
+        if verdict := _VERDICTS.get(await asker.pick(ROLE, f'{task}\n{context}Message: "{said}"', labels)):
+            return verdict
+    is_motion = ledger.kind == "motion"
+    if not is_on_the_question(text, bearing, is_motion=is_motion):
         return "unrelated"
-    if verdict in ("first", "second") and not declares and verdict == await _judged(said, ledger, judge):
-        return verdict
+    meaning = meaning_of(text, "point", bearing, is_motion=is_motion)
+    argues = meaning.role in ("argument", "stand") and not meaning.declares
+    if argues and asker.model.is_small and ledger.is_two_sided:
+        return await _guess(said, ledger, asker)
     return "point"
 
 
-def _short_task(ledger: Ledger) -> tuple[str, tuple[str, ...]]:
-    if not ledger.is_two_sided:
-        task = f"{_subject(ledger)} Is it about that question? Reply with one word: Related or Unrelated."
-        return task, ("related", "unrelated")
+async def points_made(lines: Sequence[str], points: Sequence[Point], asker: Asker) -> dict[int, int]:
+    """By point, the row of a line that makes it. A small model cannot tell, and neither can an embedding."""
+    listed = "\n".join(f"P{row}. {each.text}" for row, each in enumerate(points, 1))
+    said = "\n".join(f'M{row}. "{_clipped(each)}"' for row, each in enumerate(lines, 1))
     task = (
-        f"{_subject(ledger)} Is its writer more likely to support or oppose the proposal? Reply with one "
-        "word: Support, Oppose, or Unrelated if it is about something else."
+        f"Points:\n{listed}\nMessages:\n{said}\nFor each point that a message makes, write one line with "
+        'both numbers, as in "P2 M5", and nothing else. If there is no such point, write None.'
     )
-    return task, ("support", "oppose", "unrelated")
+
+    def read(reply: Reply) -> dict[int, int]:
+        pairs = re.findall(r"(?i)\bP(\d+)\W+M(\d+)", text := reply.text(whole=False))
+        if not (pairs or "none" in text.casefold()):
+            raise Unusable("no pairs of numbers")
+        rows = [(int(point) - 1, int(line) - 1) for point, line in pairs]
+        return {points[at].id: row for at, row in rows if 0 <= at < len(points) and 0 <= row < len(lines)}
+
+    return await asker.read(COMPARING, task, TOKENS_A_PAIR * len(points), read, temperature=0)
+
+
+async def _guess(said: str, ledger: Ledger, asker: Asker) -> Verdict:
+    task = f'New proposal: {_proposal(ledger)}\nMessage: "{said}"'
+    reply = await asker.text(GUESSING, task, GUESS_TOKENS, temperature=0, before=EXAMPLES, whole=False)
+    if not (vote := re.search(r"(?i)vote\W+(?:(yes)|no)\b", reply)):
+        return "point"
+    return "likely first" if vote[1] else "likely second"
 
 
 def _full_task(ledger: Ledger) -> tuple[str, tuple[str, ...]]:
@@ -77,25 +111,14 @@ def _full_task(ledger: Ledger) -> tuple[str, tuple[str, ...]]:
 
 
 def _subject(ledger: Ledger) -> str:
-    if not ledger.is_two_sided:
-        subject = f'the question: "{_clipped(ledger.question.text)}"'
-    else:
-        first, second = (each.text for each in ledger.answers)
-        subject = f'the proposal: "{first}"' + (
-            f' The alternative is: "{second}"' * (ledger.kind == "choice")
-        )
+    asked = f'the question: "{_clipped(ledger.question.text)}"'
+    subject = f"the proposal: {_proposal(ledger)}" if ledger.is_two_sided else asked
     return f"Our group is debating {subject} I will show you a message from our chat."
 
 
-async def _judged(said: str, ledger: Ledger, judge: Judge | None) -> Verdict | None:
-    def preference() -> float:
-        if not judge or is_foreign(said):
-            return 0
-        first, second = (judge.support([said], each.text) for each in ledger.answers)
-        return 0 if first is None or second is None else float(first[0] - second[0])
-
-    lead = await asyncio.to_thread(preference)
-    return None if abs(lead) < PLAINLY else "first" if lead > 0 else "second"
+def _proposal(ledger: Ledger) -> str:
+    first, second = (each.text for each in ledger.answers)
+    return f'"{first}"' + f' The alternative is: "{second}"' * (ledger.kind == "choice")
 
 
 def _clipped(text: str) -> str:

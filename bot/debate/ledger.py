@@ -82,6 +82,7 @@ class Ledger:
     turns: int = 0  # Since the question, or the last closing.
     closed: bool = False
     waiting: list[int] = field(default_factory=list)  # Points that members raised, to be answered next.
+    compared: int = 0  # On a followed question: the last member's line that was compared with the points.
     vectors: dict[int, Vectors] = field(default_factory=dict)  # By point. They are not saved.
     verdicts: dict[int, str] = field(default_factory=dict)  # On members' lines. The store has them apart.
 
@@ -114,6 +115,11 @@ class Ledger:
             if self.objection_to(point) or f"objection {point.id}" not in self.searched:
                 return point
         return None
+
+    def uncompared(self) -> list[int]:
+        """Members' lines on the question that may make one of its points, for all that is known."""
+        on_it = (line for line, verdict in self.verdicts.items() if verdict != "unrelated")
+        return sorted(line for line in on_it if line > self.compared)
 
     def drop(self, points: Sequence[Point]) -> None:
         """With the objections to them."""

@@ -69,7 +69,7 @@ class Standings:
         ledger = Ledger.from_record(record) if record else Ledger(asked, "plain")
 
         def work() -> Standing:
-            unsaid = [each for each in ledger.reasons() if not (each.holder or each.lens)]
+            unsaid = [each for each in ledger.reasons() if not (each.holder or each.backers)]
             found = list(embedder.embed([each.text for each in unsaid])) if unsaid else []
             case = [
                 Prepared(each.id, each.side if ledger.is_two_sided else None, _openly(each.text), own)
@@ -83,7 +83,10 @@ class Standings:
                 )
                 for turn, own in zip(turns, vectors, strict=True)
             ]
-            question = Question(as_turn(asked, links.get(asked.id)), vector, ledger.kind, answers, case)
+            opening = as_turn(asked, links.get(asked.id))
+            question = Question(
+                opening, vector, ledger.kind, answers, case, embedder.name, not ledger.uncompared()
+            )
             names = {each.speaker for each in (asked, *said) if each.kind == "human"}
             return replace(standing_of(question, talk), names=sorted(names))
 

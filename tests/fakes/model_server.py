@@ -50,7 +50,8 @@ NOUNS = [
 
 # How each step of making a case is recognised, in the role or the last task. The first that fits.
 FRAMING_STEPS = {
-    "member": "one message at a time",
+    "member": "You read a group's chat",
+    "compared": "You compare a group's messages",
     "label": "Sort messages.",
     "quiz": "is a quiz question",
     "whose": "whose decision",
@@ -129,6 +130,7 @@ class FakeModelServer:
         self.framings = []
         self.framing = {
             "member": "unrelated",
+            "compared": "None",
             "label": "opinion",
             "quiz": "quiz",
             "whose": "public",

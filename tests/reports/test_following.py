@@ -93,7 +93,7 @@ async def test_each_digest_gives_all_so_far_and_costs_only_the_new_lines(harness
     await Nightly(harness.circle).post_due()
     [second] = room.notices
     assert sections(second.text)["Against"] == [2, 5, 7] and second.text.count(", new)") == 2
-    assert len(model.framings) == asked + 2
+    assert len(model.framings) == asked + 4  # Each is sorted, and compared with the points.
 
 
 async def test_people_are_counted_once_and_not_named(harness, model, room):
@@ -130,7 +130,7 @@ async def test_a_debate_takes_up_only_what_members_left(harness, model, room):
     await talk(harness, room, [DAY[1], DAY[5], DAY[7], DAY[8]])
     await room.command("/provoke Should we accept the Brightwell quote?", BEN)
     ledger = room.dialogue.ledger
-    assert {each.text for each in ledger.reasons() if not each.member} == {COOLING, FITTERS}
+    assert {each.text for each in ledger.reasons() if not (each.member or each.lens)} == {COOLING, FITTERS}
     members = [each for each in ledger.reasons() if each.member]
     assert DAY[7]["text"] not in texts(room) and {DAY[1]["text"], DAY[5]["text"]} <= {*texts(room)}
     assert any(ledger.state_of(each) == "answered" for each in members)
@@ -211,3 +211,46 @@ def test_a_deadline_is_understood_or_refused(typed, meant):
     else:
         with pytest.raises(Refusal):
             deadline(typed, now)
+
+
+async def test_a_small_model_is_spared_small_talk_and_its_guess_counts_where_a_members_lines_agree(
+    harness, model
+):
+    model.framing["answers"] = "Yes: We should ban hosepipes.\nNo: We should keep hosepipes."
+    said = [
+        (ADA, "the water bill has doubled in three years and our rents cannot cover it", "yes"),
+        (ADA, "when two people water at the top, the taps at the bottom just dribble", "yes"),
+        (BEN, "half the plots have no shed, so there's no roof to collect rain from", "no"),
+        (BEN, "carrying cans to my plot would take me two hours every evening", "yes"),
+        (BEN, "I'll bring the spare tomato seedlings on Saturday", "no"),
+        (ADA, "anyone lost a pair of secateurs? red handles, by the compost bays", "no"),
+    ]
+    reads(model, {text: f"It matters to them. Vote: {vote}" for _, text, vote in said})
+    await harness.start(voices=USERS_VOICES, model={"small": True}, limits={"enabled": False})
+    room = await harness.room()
+    await room.command("/follow Should the allotment society ban hosepipes? for 1 week")
+    for number, (person, text, _) in enumerate(said):
+        await room.say(text, person, post=Post(f"p{next(_posts)}", f"https://chat.example/{number}"))
+    shown = sections((await room.command("/recap")).text)
+    assert {heading: lines for heading, lines in shown.items() if lines} == {
+        "In favour": [0, 1],
+        "Other points": [2, 3],
+    }
+    assert not any("Nobody has raised" in heading for heading in shown)
+    assert not any("seedlings" in each or "secateurs" in each for each in model.prompts)
+
+
+async def test_a_point_that_a_member_made_in_other_words_is_not_called_unraised(harness, model, room):
+    def compared(chat):
+        points, _, lines = chat["messages"][-1]["content"].partition("Messages:")
+        point, line = re.search(r"(P\d+)\. Few fitters", points), re.search(r"(M\d+)\. .*wumpus", lines)
+        return f"{point[1]} {line[1]}" if line else "None"
+
+    model.framing["compared"] = compared
+    await talk(harness, room, DAY[1:6])
+    reads(model, {"wumpus": "Oppose"})
+    await room.say("My wumpus waited a month when theirs broke down in January.", ADA)
+    recap = (await room.command("/recap")).text
+    assert COOLING in recap and FITTERS not in recap
+    await room.command("/forget", ADA)
+    assert FITTERS in (await room.command("/recap")).text

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.embeddings import Vectors
 from analysis.live import recent_signals
-from analysis.members.lines import NEAR
+from analysis.members.bearing import NEAR
 from bot.conversation.choose import steering
 from bot.conversation.choose.agenda import Speak
 from bot.conversation.choose.jobs import Offers, reasons_for

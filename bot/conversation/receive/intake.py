@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from analysis.embeddings import Vectors
-from analysis.members.lines import NEAR
+from analysis.members.bearing import NEAR
 from bot.conversation import roles
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.receive.allowance import LimitHit

@@ -5,21 +5,26 @@ Each line is read once, when the room is idle, so a digest has no model to wait 
 
 import logging
 from datetime import datetime, timedelta
+from itertools import cycle
 
 from bot.conversation.dialogue import Dialogue, subject_of
 from bot.conversation.state import RoomState
 from bot.conversation.write.casework import Casework
 from bot.conversation.write.chores import Interruptibly
 from bot.conversation.write.members import Members
+from bot.debate.hearing import points_made
 from bot.debate.ledger import Ledger
 from bot.debate.phases import ARGUED
 from bot.debate.searches import Search
 from bot.errors import ModelError
 from bot.locale import say
 from bot.models import Priority
+from bot.safeguard import Guard
 from storage.followed import Followed
 
 RETRY_AFTER = timedelta(minutes=5)
+AT_ONCE = 20  # Lines that are compared with the points.
+WITNESSES = 3  # Lines kept for a point that members made, in case one is erased.
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +59,7 @@ class Following:
         return await self._end()
 
     async def _step(self, followed: Followed) -> bool:
-        """First the question's sides, then the members' lines, and last the circle's own points."""
+        """In order: the sides, the members' lines, the circle's points, and which of those members made."""
         state, store, question = self._state, self._state.store, followed.question
         if not (record := await store.ledgers.get(question.id)):
             await self._casework.frame_apart(await self._dialogue_of(followed), question)
@@ -63,17 +68,36 @@ class Following:
         if line := await store.followed.first_unread(followed):
             said, asked = [await subject_of(each.id, state.services) for each in (line, question)]
             if said and asked:
-                reading = self._members.verdict(
-                    line, float(said.vector @ asked.vector), ledger, Priority.CHORE
-                )
+                bearing = self._members.bearing(said, asked)
+                reading = self._members.verdict(line, bearing, ledger, Priority.CHORE)
                 await store.ledgers.add_verdict(question, line, await self._interruptibly(reading))
             return True
+        if search := next((each for each in self._searches(ledger) if each.key not in ledger.searched), None):
+            await self._casework.search_apart(await self._dialogue_of(followed), ledger, search)
+            return True
+        return await self._compare(ledger)
+
+    def _searches(self, ledger: Ledger) -> list[Search]:
+        """Members find the obvious points themselves, so the lenses look too, unless the model is small."""
         sides = ([0, 1] if ledger.is_two_sided else [None]) if ledger.kind in ARGUED else []
-        for search in (Search("list", side) for side in sides):
-            if search.key not in ledger.searched:
-                await self._casework.search_apart(await self._dialogue_of(followed), ledger, search)
-                return True
-        return False
+        lenses = [] if self._state.models.main.is_small else list(self._state.cast)
+        return [
+            *(Search("list", side) for side in sides),
+            *(Search("lens", side, lens) for side, lens in zip(cycle(sides), lenses, strict=False)),
+        ]
+
+    async def _compare(self, ledger: Ledger) -> bool:
+        state, guard = self._state, Guard(self._state.cast)
+        if state.models.main.is_small or not (ledger.points and (due := ledger.uncompared()[:AT_ONCE])):
+            return False
+        lines = [each for each in await state.store.messages.readable(due) if not guard.sexualises(each.text)]
+        asker, texts = state.models.asker(priority=Priority.CHORE), [each.text for each in lines]
+        made = await self._interruptibly(points_made(texts, ledger.points, asker)) if lines else {}
+        for point in (each for each in ledger.points if each.id in made):
+            point.backers = [*point.backers, lines[made[point.id]].id][:WITNESSES]
+        ledger.compared = due[-1]
+        await state.store.ledgers.save(ledger.question.id, ledger.to_json())
+        return True
 
     async def _dialogue_of(self, followed: Followed) -> Dialogue:
         """It holds the question alone, with what came along with that."""

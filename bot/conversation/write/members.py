@@ -2,6 +2,7 @@
 
 import logging
 
+from analysis.members.bearing import bearing_of
 from analysis.members.lines import Meaning, meaning_of
 from bot.conversation.dialogue import Dialogue, subject_of
 from bot.conversation.state import RoomState
@@ -37,17 +38,17 @@ class Members:
         if not (said := await subject_of(line.id, state.services)):  # It is being erased.
             dialogue.meanings[line.id] = Meaning("chat")
             return True
-        nearness, known = float(said.vector @ question.vector), ledger.verdicts.get(line.id)
+        bearing, known = self.bearing(said, question), ledger.verdicts.get(line.id)
         verdict, joins = known, False
         try:
-            verdict = known or await self._interruptibly(self.verdict(line, nearness, ledger, priority))
-            meaning = meaning_of(line.text, verdict, nearness, is_motion=ledger.kind == "motion")
+            verdict = known or await self._interruptibly(self.verdict(line, bearing, ledger, priority))
+            meaning = meaning_of(line.text, verdict, bearing, is_motion=ledger.kind == "motion")
             if not known and joining.may_join(ledger, meaning) and line not in dialogue.corrections:
                 asker = state.models.asker(priority=priority)
                 joins = await self._interruptibly(is_sound(joining.words_of(line), asker))
         except ModelError as error:
             log.debug("A member's line was not read. %s", error)
-        meaning = meaning_of(line.text, verdict, nearness, is_motion=ledger.kind == "motion")
+        meaning = meaning_of(line.text, verdict, bearing, is_motion=ledger.kind == "motion")
         await embed_points(ledger, state)
         async with state.changing():
             if state.dialogue is dialogue and dialogue.ledger is ledger:
@@ -59,7 +60,10 @@ class Members:
                     await self._join(dialogue, ledger, question, said, meaning)
         return True
 
-    async def verdict(self, line: Message, nearness: float, ledger: Ledger, priority: Priority) -> str:
+    def bearing(self, said: Subject, question: Subject) -> float:
+        return bearing_of(said.message.text, said.vector, question.vector, self._state.services.embedder.name)
+
+    async def verdict(self, line: Message, bearing: float, ledger: Ledger, priority: Priority) -> str:
         state = self._state
         guard = Guard(state.cast)
         if guard.sexualises(line.text):
@@ -67,7 +71,7 @@ class Members:
         before = await state.store.messages.answered_by(line)
         context = before.text if before and not guard.sexualises(before.text) else ""
         asker = state.models.asker(priority=priority)
-        return await verdict_on(line.text, context, nearness, ledger, asker, state.reports.judge)
+        return await verdict_on(line.text, context, bearing, ledger, asker)
 
     async def _join(
         self, dialogue: Dialogue, ledger: Ledger, question: Subject, said: Subject, meaning: Meaning
