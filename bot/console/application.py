@@ -9,9 +9,9 @@ from aiohttp.typedefs import Handler
 
 from analysis.embeddings import EmbeddingError
 from bot.console import markup
-from bot.console.desk import DESK, Desk
 from bot.console.guard import Guard
 from bot.console.routes import ROUTES
+from bot.console.services import SERVICES, ConsoleServices
 from bot.console.wire import Problem, body, reply
 from bot.documents import MAX_FILE_BYTES
 from bot.errors import CircleError, Refusal
@@ -41,7 +41,7 @@ _HEADERS = {
 log = logging.getLogger(__name__)
 
 
-def build_application(desk: Desk, guard: Guard) -> web.Application:
+def build_application(console: ConsoleServices, guard: Guard) -> web.Application:
     @web.middleware
     async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
         guard.check_source(request)
@@ -60,7 +60,7 @@ def build_application(desk: Desk, guard: Guard) -> web.Application:
         return response
 
     application = web.Application(middlewares=[_explained, guarded], client_max_size=2 * MAX_FILE_BYTES)
-    application[DESK] = desk
+    application[SERVICES] = console
     router = application.router
     files = {f"/static/{path.relative_to(STATIC).as_posix()}": path for path in STATIC.rglob("*")}
     files |= {"/": STATIC / "index.html", "/static/circle.svg": AVATAR.with_suffix(".svg")}

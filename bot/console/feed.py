@@ -12,8 +12,8 @@ from contextlib import suppress
 from typing import Any
 
 from bot.console import markup
-from bot.console.desk import Desk
 from bot.console.room import Aside
+from bot.console.services import ConsoleServices
 from bot.console.wire import Json, excerpt, message_json
 from storage import DialogueRecord, Message
 from storage.records import DialogueState
@@ -47,10 +47,10 @@ def _key(entry: Message | Aside) -> str:
 
 
 class Feed:
-    def __init__(self, desk: Desk, room: str) -> None:
-        self._desk = desk
+    def __init__(self, console: ConsoleServices, room: str) -> None:
+        self._console = console
         self._room = room
-        self._own = desk.seat.room if desk.seat and desk.seat.room.id == room else None
+        self._own = console.chat.room if console.chat and console.chat.room.id == room else None
         self._version: tuple[int, int] | None = None
         self._entries: dict[str, Message | Aside] = {}
         self._state: Json | None = None
@@ -75,17 +75,17 @@ class Feed:
 
     def _draft(self) -> Json | None:
         """Other platforms show no drafts, so there it is only known who is writing."""
-        coordinator = self._desk.seat.circle.joined(self._room) if self._desk.seat else None
+        coordinator = self._console.chat.circle.joined(self._room) if self._console.chat else None
         persona = (self._own.writing if self._own else None) or (coordinator.writing if coordinator else None)
         return {"speaker": persona.name, "text": self._own.draft if self._own else ""} if persona else None
 
     async def _changes(self) -> list[Event]:
-        desk = self._desk
-        version = await desk.browsing.version(), self._own.aside_count if self._own else 0
+        console = self._console
+        version = await console.browsing.version(), self._own.aside_count if self._own else 0
         if version == self._version:
             return []
-        dialogue = await desk.store.dialogues.latest(self._room)
-        messages = await desk.browsing.last_messages(dialogue.id, WINDOW + 1) if dialogue else []
+        dialogue = await console.store.dialogues.latest(self._room)
+        messages = await console.browsing.last_messages(dialogue.id, WINDOW + 1) if dialogue else []
         earlier = len(messages) > WINDOW
         floor = messages[1].id if earlier else 0
         entries = {_key(each): each for each in await self._with_asides(messages[-WINDOW:], dialogue, floor)}
@@ -122,15 +122,15 @@ class Feed:
         return sorted(entries, key=_place)
 
     async def _state_of(self, dialogue: DialogueRecord | None) -> Json:
-        store, room = self._desk.store, await self._desk.room(self._room)
+        store, room = self._console.store, await self._console.room(self._room)
         is_open = bool(dialogue and not dialogue.ended_at)
         saved = dialogue.state if dialogue and is_open else DialogueState()
         opening = await store.messages.opening(dialogue.id) if dialogue else None
         sitting = await store.councils.unannounced(room.id, in_chat=True)
         brief = await store.messages.get(room.setup.brief or 0)
-        # With a seat, this is the one circle that runs on the store.
-        coordinator = seat.circle.joined(room.id) if (seat := self._desk.seat) else None
-        is_run, can_go_on = not seat or bool(coordinator), not coordinator or coordinator.is_anyone_free
+        # With a chat, this is the one circle that runs on the store.
+        coordinator = chat.circle.joined(room.id) if (chat := self._console.chat) else None
+        is_run, can_go_on = not chat or bool(coordinator), not coordinator or coordinator.is_anyone_free
         return {
             "room": room.id,
             "brief": brief.text if brief else None,

@@ -8,7 +8,7 @@ import numpy as np
 from analysis import geometry
 from analysis.series import spread
 from bot.commands.reasons import compared
-from bot.console.desk import Desk
+from bot.console.services import ConsoleServices
 from bot.console.wire import Json, excerpt, span_of
 from bot.forces import Bodies, ForceModel, MessageBody, Stakes
 from bot.reports.editions import ORBIT_POINTS
@@ -36,11 +36,11 @@ class _Plane:
         return [round(float(place[0]), 4), round(float(np.dot(place[1:], self.upwards)), 4)]
 
 
-async def orbit_of(desk: Desk, dialogue: DialogueRecord | None) -> Json:
+async def orbit_of(console: ConsoleServices, dialogue: DialogueRecord | None) -> Json:
     """An imported dialogue has no bodies. Without a dialogue, they are at home."""
-    forces, analyses = desk.sources_of(dialogue.room if dialogue else None).forces, desk.store.analyses
+    forces, analyses = console.sources_of(dialogue.room if dialogue else None).forces, console.store.analyses
     saved, ended = (dialogue.state, bool(dialogue.ended_at)) if dialogue else (DialogueState(), False)
-    spoken = await desk.browsing.persona_turns(dialogue.id) if dialogue else []
+    spoken = await console.browsing.persona_turns(dialogue.id) if dialogue else []
     charted = await analyses.snapshots([spoken[row] for row in spread(len(spoken), ORBIT_POINTS)])
     is_live = not ended and (saved.space == forces.space.fingerprint or not charted)
     if is_live:  # Only places in the present space can be drawn beside the present bodies.
@@ -61,8 +61,8 @@ async def orbit_of(desk: Desk, dialogue: DialogueRecord | None) -> Json:
         "calm_is_up": by_mood and bool(plane.upwards[0] < 0),
         "subjects": [forces.settings.subjects[0], forces.settings.subjects[-1]],
         "bodies": [each | {"trail": trails.get(each["name"], [])} for each in drawn["bodies"]],
-        "points": await _points(desk.store, shown, plane.at),
-        "span": span_of(await desk.store.messages.among(each.turn for each in shown)),
+        "points": await _points(console.store, shown, plane.at),
+        "span": span_of(await console.store.messages.among(each.turn for each in shown)),
     }
 
 

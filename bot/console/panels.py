@@ -12,9 +12,9 @@ from analysis.embeddings import Vectors
 from analysis.fitted import fitted_for
 from analysis.talk import WINDOW, read_talk
 from bot.console.argument import ledgers_of
-from bot.console.desk import Desk
 from bot.console.orbits import orbit_of
 from bot.console.readings import kept
+from bot.console.services import ConsoleServices
 from bot.console.wire import Json, span_of
 from bot.reports.decisions import as_turn
 from bot.reports.vectors import vectors_of
@@ -24,18 +24,18 @@ from storage.browsing import NO_END
 READ_TURNS = psi.INTEGRITY_POINTS + WINDOW - 1  # One block of integrity, however long the dialogue.
 
 
-async def panels(desk: Desk, dialogue: DialogueRecord | None) -> Json:
+async def panels(console: ConsoleServices, dialogue: DialogueRecord | None) -> Json:
     """Every panel's data. Without a dialogue, the bodies are at home and there is nothing to read."""
     sources, ended = (
-        desk.sources_of(dialogue.room if dialogue else None),
+        console.sources_of(dialogue.room if dialogue else None),
         bool(dialogue and dialogue.ended_at),
     )
-    counts = await desk.browsing.turns_by_speaker(dialogue.id) if dialogue else {}
-    ledgers = await ledgers_of(desk, dialogue) if dialogue else []
+    counts = await console.browsing.turns_by_speaker(dialogue.id) if dialogue else {}
+    ledgers = await ledgers_of(console, dialogue) if dialogue else []
 
     async def read() -> Json:
         most = NO_END if ended else READ_TURNS
-        turns = await desk.store.analyses.recent_turns(dialogue.id, most) if dialogue else []
+        turns = await console.store.analyses.recent_turns(dialogue.id, most) if dialogue else []
         vectors = await vectors_of(turns, sources.store, sources.embedder) if len(turns) >= WINDOW else None
         return await asyncio.to_thread(_readings, turns, vectors, sources.embedder.name, whole=ended)
 
@@ -44,11 +44,11 @@ async def panels(desk: Desk, dialogue: DialogueRecord | None) -> Json:
         "ended": ended,
         "views": ledgers[0] if ledgers else None,
         "earlier_views": ledgers[1:],
-        "documents": await desk.browsing.documents(dialogue.id) if dialogue else [],
-        "orbit": await orbit_of(desk, dialogue),
+        "documents": await console.browsing.documents(dialogue.id) if dialogue else [],
+        "orbit": await orbit_of(console, dialogue),
         "shares": [{"speaker": name, "turns": n, "share": f"{n / total:.0%}"} for name, n in counts.items()],
         "needs": {"basin": WINDOW, "psi": WINDOW, "integrity": WINDOW + psi.MIN_POINTS - 1},
-    } | await (kept(desk, dialogue, "panels", read) if dialogue and ended else read())
+    } | await (kept(console, dialogue, "panels", read) if dialogue and ended else read())
 
 
 def _readings(turns: Sequence[Message], vectors: Vectors | None, model: str, *, whole: bool) -> Json:

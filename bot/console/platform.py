@@ -12,9 +12,9 @@ from bot.circle import Circle
 from bot.config.console import ConsoleSettings
 from bot.config.secrets import secret
 from bot.console.application import build_application
-from bot.console.desk import Desk
+from bot.console.chat import ConsoleChat
 from bot.console.guard import TOKEN_VARIABLE, Guard
-from bot.console.seat import Seat
+from bot.console.services import ConsoleServices
 from bot.errors import SetupError
 from bot.rooms.base import Room
 from bot.tasks import Background
@@ -42,15 +42,15 @@ class ConsolePlatform:
     async def run(self, circle: Circle) -> None:
         # Its own connection sees only what is committed, and a long search holds up no room.
         async with Store.open(circle.config.data_dir) as store, Background() as background:
-            seat = await Seat.take(circle, background)
-            await self.serve(Desk(lambda: circle.services, store, seat))
+            chat = await ConsoleChat.open(circle, background)
+            await self.serve(ConsoleServices(lambda: circle.services, store, chat))
 
     async def room(self, room: str) -> Room | None:
         return None  # Its one room is joined from the start.
 
-    async def serve(self, desk: Desk) -> None:
+    async def serve(self, console: ConsoleServices) -> None:
         runner = web.AppRunner(
-            build_application(desk, self._guard),
+            build_application(console, self._guard),
             access_log=None,  # Addresses hold what people search for.
             handler_cancellation=True,
             shutdown_timeout=CLOSING_SECONDS,

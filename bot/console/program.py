@@ -12,8 +12,8 @@ from analysis.embeddings import Embedder
 from bot.app import program
 from bot.config import Config
 from bot.config.loading import assemble_cast
-from bot.console.desk import Archive, Desk
 from bot.console.platform import ConsolePlatform
+from bot.console.services import Archive, ConsoleServices
 from bot.services import embedder_for, force_model, reports_for
 from personas import Cast
 from storage import Store
@@ -33,17 +33,17 @@ async def run_console(config: Config, host: str | None, port: int | None, *, rea
         await program.serve(config, cast, [platform])
         return
     await platform.check()
-    async with open_archive(config, cast, embedder_for(config)) as desk:
-        await program.until_stopped([platform.serve(desk)])
+    async with open_archive(config, cast, embedder_for(config)) as console:
+        await program.until_stopped([platform.serve(console)])
 
 
 @asynccontextmanager
-async def open_archive(config: Config, cast: Cast, embedder: Embedder) -> AsyncIterator[Desk]:
-    """A desk without a seat, which needs neither the data directory's lock nor a language model."""
+async def open_archive(config: Config, cast: Cast, embedder: Embedder) -> AsyncIterator[ConsoleServices]:
+    """A console with no chat, which needs neither the data directory's lock nor a language model."""
     async with Store.open(config.data_dir) as store:
         forces = await asyncio.to_thread(force_model, config, cast, embedder)
         archive = Archive(config, cast, store, embedder, forces, reports_for(config, store, cast, embedder))
-        yield Desk(lambda: archive, store)
+        yield ConsoleServices(lambda: archive, store)
 
 
 def _is_in_use(data_dir: Path) -> bool:

@@ -10,8 +10,8 @@ from bot.commands import Call
 from bot.commands.hosting import LONGEST_BRIEF, set_brief, set_cast
 from bot.commands.personas import FIELDS, revise, welcome, written
 from bot.console import casting
-from bot.console.desk import DESK
 from bot.console.room import ConsoleRoom
+from bot.console.services import SERVICES
 from bot.console.trial import trial_reply
 from bot.console.wire import Problem, body, reply
 from bot.safeguard import is_child
@@ -24,15 +24,15 @@ routes = web.RouteTableDef()
 
 @routes.get("/api/cast")
 async def cast(request: web.Request) -> web.Response:
-    desk = request.app[DESK]
-    room = await desk.room(request.query.get("room") or ConsoleRoom.id)
-    personas = await casting.available(desk, room)
-    present = [each.name for each in taking_part(room, desk.sources.cast, personas)]
-    brief = await desk.store.messages.get(room.setup.brief or 0)
+    console = request.app[SERVICES]
+    room = await console.room(request.query.get("room") or ConsoleRoom.id)
+    personas = await casting.available(console, room)
+    present = [each.name for each in taking_part(room, console.sources.cast, personas)]
+    brief = await console.store.messages.get(room.setup.brief or 0)
     shown = [
         each.model_dump(include=set(FIELDS))
         | {"child": is_child(each)}
-        | {"present": each.name in present, "added": not desk.sources.cast.find(each.name)}
+        | {"present": each.name in present, "added": not console.sources.cast.find(each.name)}
         for each in personas
     ]
     return reply({"brief": brief and brief.text, "longest_brief": LONGEST_BRIEF, "personas": shown})
@@ -92,14 +92,14 @@ async def trial(request: web.Request) -> web.Response:
 
 async def _editing(request: web.Request, name: str) -> tuple[Call, Persona | None]:
     """Who is editing, and the persona that they began from."""
-    seat = request.app[DESK].require_seat()
-    personas = await seat.circle.casts.available(seat.coordinator.record)
+    chat = request.app[SERVICES].require_chat()
+    personas = await chat.circle.casts.available(chat.coordinator.record)
     origin = next((each for each in personas if each.name == name), None)
     if name and not origin:
         raise Problem(404, f"Nobody here is called {name[:80]}.")
     # A child stays one, whatever is taken out of its description.
     draft = origin and origin.model_copy(update={"child": is_child(origin)})
-    return Call(seat.circle, seat.coordinator, seat.person), draft
+    return Call(chat.circle, chat.coordinator, chat.person), draft
 
 
 def _changes(given: dict[str, str]) -> dict[str, str | list[str]]:

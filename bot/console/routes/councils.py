@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from aiohttp import web
 
-from bot.console.desk import DESK
+from bot.console.services import SERVICES
 from bot.console.wire import PAGE, Json, Problem, excerpt, holds_all, number, page, reply, search_terms
 from bot.council.result import answer_in, first_answers_of, outcome_of
 from storage import Store
@@ -15,8 +15,8 @@ routes = web.RouteTableDef()
 
 @routes.get("/api/councils")
 async def councils(request: web.Request) -> web.Response:
-    desk, terms, room = request.app[DESK], search_terms(request), request.query.get("room") or None
-    ids = await desk.browsing.councils(terms, room, number(request, "before"), PAGE + 1)
+    console, terms, room = request.app[SERVICES], search_terms(request), request.query.get("room") or None
+    ids = await console.browsing.councils(terms, room, number(request, "before"), PAGE + 1)
 
     def shown(record: CouncilRecord) -> Json:
         whole: Json = _described(record) | {"match": matches.get(record.id)}
@@ -24,16 +24,16 @@ async def councils(request: web.Request) -> web.Response:
             name: excerpt(whole[name], terms) for name in ("task", "answer", "match") if whole[name]
         }
 
-    found, matches = [record for each in ids if (record := await desk.store.councils.get(each))], {}
+    found, matches = [record for each in ids if (record := await console.store.councils.get(each))], {}
     for record in (each for each in found if not holds_all(each.task.text, terms)):
-        said = (each.text or "" for each in reversed(await desk.store.councils.replies(record.id)))
+        said = (each.text or "" for each in reversed(await console.store.councils.replies(record.id)))
         matches[record.id] = next((text for text in said if holds_all(text, terms)), None)
     return page(found, shown, lambda record: record.id, terms)
 
 
 @routes.get("/api/councils/{id}")
 async def council(request: web.Request) -> web.Response:
-    return reply(await council_json(request.app[DESK].store, number(request, "id") or 0))
+    return reply(await council_json(request.app[SERVICES].store, number(request, "id") or 0))
 
 
 async def council_json(store: Store, wanted: int) -> Json:

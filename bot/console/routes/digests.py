@@ -8,8 +8,8 @@ from datetime import date, datetime, time, timedelta
 from aiohttp import web
 
 from bot.console import markup
-from bot.console.desk import DESK, Desk
 from bot.console.quotations import with_links
+from bot.console.services import SERVICES, ConsoleServices
 from bot.console.wire import PAGE, Json, Problem, day, excerpt, listing, reply, search_terms
 from bot.rooms.base import Notice
 from storage import Message, RoomRecord
@@ -21,13 +21,13 @@ routes = web.RouteTableDef()
 
 @routes.get("/api/digests")
 async def digests(request: web.Request) -> web.Response:
-    desk, terms, wanted = request.app[DESK], search_terms(request), request.query.get("room")
-    rooms = {room.id: room for room in await desk.store.rooms.all() if wanted in (None, "", room.id)}
+    console, terms, wanted = request.app[SERVICES], search_terms(request), request.query.get("room")
+    rooms = {room.id: room for room in await console.store.rooms.all() if wanted in (None, "", room.id)}
     last_day, _, last_room = request.query.get("before", "").partition(" ")
-    days = await _days_with_talk(desk, rooms, terms, (day(last_day), last_room) if last_day else None)
+    days = await _days_with_talk(console, rooms, terms, (day(last_day), last_room) if last_day else None)
     following = "{} {}".format(*days[PAGE - 1][:2]) if len(days) > PAGE else None
     items = [
-        await _listed(desk, rooms[room], when) | {"match": excerpt(text, terms) if terms else None}
+        await _listed(console, rooms[room], when) | {"match": excerpt(text, terms) if terms else None}
         for when, room, text in days[:PAGE]
     ]
     return listing([each for each in items if each["turns"]], following, terms)
@@ -35,17 +35,19 @@ async def digests(request: web.Request) -> web.Response:
 
 @routes.get("/api/digests/{date}")
 async def digest(request: web.Request) -> web.Response:
-    desk, when = request.app[DESK], day(request.match_info["date"])
-    room = await desk.room(request.query.get("room", ""))
+    console, when = request.app[SERVICES], day(request.match_info["date"])
+    room = await console.room(request.query.get("room", ""))
     if not (
-        made := await desk.sources_of(room.id).reports.digest_with_contents(room, when, when, desk.zone(room))
+        made := await console.sources_of(room.id).reports.digest_with_contents(
+            room, when, when, console.zone(room)
+        )
     ):
         raise Problem(404, f"The circle did not talk in {room.name} on {when}.")
     notice, contents = made
-    quoted = await desk.store.messages.among(each.source for each in contents.quotes())
+    quoted = await console.store.messages.among(each.source for each in contents.quotes())
     main = {each.source for each in contents.main.quotes()}
     shown = await report_json(notice, quoted, [each for each in quoted if each.id in main])
-    return reply(shown | {"data": contents.to_json(), "zone": desk.zone(room).key})
+    return reply(shown | {"data": contents.to_json(), "zone": console.zone(room).key})
 
 
 async def report_json(notice: Notice, said: Sequence[Message] = (), main: Sequence[Message] = ()) -> Json:
@@ -69,14 +71,14 @@ async def report_json(notice: Notice, said: Sequence[Message] = (), main: Sequen
 
 
 async def _days_with_talk(
-    desk: Desk, rooms: dict[str, RoomRecord], terms: list[str], before: tuple[date, str] | None
+    console: ConsoleServices, rooms: dict[str, RoomRecord], terms: list[str], before: tuple[date, str] | None
 ) -> list[tuple[date, str, str]]:
     """A page and one more, the latest first, each with its room and its last words that hold the terms."""
 
     async def latest(room: str, until: date | None) -> list[tuple[date, str, str]]:
-        zone = desk.zone(rooms[room])
+        zone = console.zone(rooms[room])
         midnight = datetime.combine(until, time(), zone) if until else None
-        said = await desk.browsing.last_said(room, midnight, terms)
+        said = await console.browsing.last_said(room, midnight, terms)
         return [(said.time.astimezone(zone).date(), room, said.text)] if said else []
 
     heads, days = [], list[tuple[date, str, str]]()
@@ -89,11 +91,11 @@ async def _days_with_talk(
     return days
 
 
-async def _listed(desk: Desk, room: RoomRecord, when: date) -> Json:
-    since, until = (datetime.combine(each, time(), desk.zone(room)) for each in (when, when + DAY))
-    spans = await desk.store.analyses.spans(room.id, since, until)
+async def _listed(console: ConsoleServices, room: RoomRecord, when: date) -> Json:
+    since, until = (datetime.combine(each, time(), console.zone(room)) for each in (when, when + DAY))
+    spans = await console.store.analyses.spans(room.id, since, until)
     longest = max(spans, key=lambda span: span.turns, default=None)
-    opening = await desk.store.messages.opening(longest.dialogue) if longest else None
+    opening = await console.store.messages.opening(longest.dialogue) if longest else None
     return {
         "date": when,
         "room": room.id,

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from aiohttp import web
 
-from bot.console.desk import DESK
 from bot.console.feed import entry_json
 from bot.console.routes.councils import council_json
 from bot.console.routes.dialogues import turn_json
+from bot.console.services import SERVICES
 from bot.console.wire import PAGE, Json, Problem, holds_all, number, page, reply, search_terms
 from bot.experiments.archive import folders, list_reports, read_report, report_file
 from storage import Store
@@ -25,7 +25,7 @@ async def experiments(request: web.Request) -> web.Response:
     def matches(report: Json) -> bool:
         return holds_all(" ".join(str(report[key]) for key in ("id", "name", "question", "summary")), terms)
 
-    reports = await asyncio.to_thread(list_reports, request.app[DESK].sources.config.data_dir)
+    reports = await asyncio.to_thread(list_reports, request.app[SERVICES].sources.config.data_dir)
     return page(list(filter(matches, reports))[start:], dict, lambda _: start + PAGE, terms)
 
 
@@ -58,7 +58,7 @@ async def _stores(request: web.Request) -> list[Path]:
     report, row = await _report(request), number(request, "row") or 0
     if not (run := dict(enumerate(report.get("runs", []))).get(row)):
         raise Problem(404, f"That report has no run {row}.")
-    home = (await asyncio.to_thread(folders, request.app[DESK].sources.config.data_dir))[report["id"]]
+    home = (await asyncio.to_thread(folders, request.app[SERVICES].sources.config.data_dir))[report["id"]]
 
     def find() -> list[Path]:  # The report may be a stranger's, so no path is built of what it says.
         stores = sorted(path.parent for path in home.glob(f"runs/*/*/{FILE_NAME}"))
@@ -70,7 +70,7 @@ async def _stores(request: web.Request) -> list[Path]:
 
 
 async def _report(request: web.Request) -> Json:
-    data_dir, wanted = request.app[DESK].sources.config.data_dir, request.match_info["id"]
+    data_dir, wanted = request.app[SERVICES].sources.config.data_dir, request.match_info["id"]
     if not (report := await asyncio.to_thread(read_report, data_dir, wanted)):
         raise Problem(404, f"There is no experiment report '{wanted}'.")
     return report
@@ -78,7 +78,7 @@ async def _report(request: web.Request) -> Json:
 
 @routes.get("/api/experiments/{id}/{file}")
 async def file(request: web.Request) -> web.StreamResponse:
-    data_dir, name = request.app[DESK].sources.config.data_dir, request.match_info["file"]
+    data_dir, name = request.app[SERVICES].sources.config.data_dir, request.match_info["file"]
     if not (path := await asyncio.to_thread(report_file, data_dir, request.match_info["id"], name)):
         raise Problem(404, f"That report has no file '{name}'.")
     download = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}

@@ -12,10 +12,10 @@ from aiohttp import web
 from analysis.basins.names import BASIN_COLOURS
 from bot.commands import COMMANDS
 from bot.console.casting import faces
-from bot.console.desk import DESK
 from bot.console.feed import Feed
 from bot.console.panels import panels
 from bot.console.room import ConsoleRoom
+from bot.console.services import SERVICES
 from bot.console.wire import Problem, body, encode, number, reply
 from bot.documents import MAX_FILE_BYTES
 from bot.rooms.base import SharedFile
@@ -30,24 +30,24 @@ log = logging.getLogger(__name__)
 
 @routes.get("/api/circle")
 async def circle(request: web.Request) -> web.Response:
-    desk = request.app[DESK]
+    console = request.app[SERVICES]
     # With the name in it, a picture's address changes when the cast does.
     known = [
         persona.model_dump(include={"name", "aliases", "lens", "colour", "mass"})
         | {"avatar": f"/api/avatars/{row}?of={quote(persona.name)}" if persona.avatar else None}
-        for row, persona in enumerate(await faces(desk))
+        for row, persona in enumerate(await faces(console))
     ]
     return reply(
         {
-            "room": desk.seat and desk.seat.room.id,
+            "room": console.chat and console.chat.room.id,
             "rooms": [
                 {"id": room.id, "name": room.name, "enabled": room.enabled}
-                for room in await desk.store.rooms.all()
+                for room in await console.store.rooms.all()
             ],
-            "cast": known[: len(desk.cast)],
-            "others": known[len(desk.cast) :],
-            "revision": await desk.store.people.revision(),
-            "version": await desk.browsing.version(),
+            "cast": known[: len(console.cast)],
+            "others": known[len(console.cast) :],
+            "revision": await console.store.people.revision(),
+            "version": await console.browsing.version(),
             "basin_colours": BASIN_COLOURS,
             "commands": [
                 {
@@ -57,7 +57,7 @@ async def circle(request: web.Request) -> web.Response:
                     "parameters": [asdict(each) for each in command.parameters],
                 }
                 for command in COMMANDS.values()
-                if not desk.seat or command.needs(desk.seat.room)
+                if not console.chat or command.needs(console.chat.room)
             ],
         }
     )
@@ -65,7 +65,7 @@ async def circle(request: web.Request) -> web.Response:
 
 @routes.get("/api/avatars/{row}")
 async def avatar(request: web.Request) -> web.StreamResponse:
-    persona = dict(enumerate(await faces(request.app[DESK]))).get(number(request, "row") or 0)
+    persona = dict(enumerate(await faces(request.app[SERVICES]))).get(number(request, "row") or 0)
     if not (persona and persona.avatar):
         raise Problem(404, "There is no such avatar.")
     return web.FileResponse(persona.avatar, headers={"Cache-Control": "no-cache"})
@@ -73,14 +73,14 @@ async def avatar(request: web.Request) -> web.StreamResponse:
 
 @routes.get("/api/events", allow_head=False)
 async def events(request: web.Request) -> web.StreamResponse:
-    desk = request.app[DESK]
-    room = await desk.room(request.query.get("room") or ConsoleRoom.id)
+    console = request.app[SERVICES]
+    room = await console.room(request.query.get("room") or ConsoleRoom.id)
     # The second header keeps nginx from holding events back.
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
     await response.prepare(request)
     try:
         with suppress(ConnectionError):
-            async for name, data in Feed(desk, room.id).events():
+            async for name, data in Feed(console, room.id).events():
                 await response.write(f"event: {name}\ndata: {encode(data)}\n\n".encode())
     except StoreError as error:
         log.error("%s", error)  # The page connects again.
@@ -89,23 +89,23 @@ async def events(request: web.Request) -> web.StreamResponse:
 
 @routes.get("/api/panels")
 async def instruments(request: web.Request) -> web.Response:
-    desk, wanted = request.app[DESK], number(request, "dialogue")
-    dialogue = None if wanted is None else await desk.store.dialogues.get(wanted)
+    console, wanted = request.app[SERVICES], number(request, "dialogue")
+    dialogue = None if wanted is None else await console.store.dialogues.get(wanted)
     if wanted is not None and dialogue is None:
         raise Problem(404, f"There is no dialogue {wanted}.")
-    return reply(await panels(desk, dialogue))
+    return reply(await panels(console, dialogue))
 
 
 @routes.post("/api/say")
 async def say(request: web.Request) -> web.Response:
-    seat, given = request.app[DESK].require_seat(), await body(request, "text", "key", "file", "name")
+    chat, given = request.app[SERVICES].require_chat(), await body(request, "text", "key", "file", "name")
     line = given["text"].replace("\0", "").strip()
     files = (_shared(given["name"], given["file"]),) if given["file"] or given["name"] else ()
     if not (line or files) or len(line) > LONGEST_LINE:
         raise Problem(400, f"A message has 1 to {LONGEST_LINE:,} characters, and this one has {len(line):,}.")
     if len(given["key"]) > LONGEST_KEY:
         raise Problem(400, f"A key has {LONGEST_KEY} characters at most.")
-    await seat.say(line, given["key"], files)
+    await chat.say(line, given["key"], files)
     return reply({})
 
 
@@ -125,14 +125,14 @@ def _shared(name: str, encoded: str) -> SharedFile:
 
 @routes.post("/api/typing")
 async def typing(request: web.Request) -> web.Response:
-    seat = request.app[DESK].require_seat()
-    seat.coordinator.typing(seat.person.id)
+    chat = request.app[SERVICES].require_chat()
+    chat.coordinator.typing(chat.person.id)
     return reply({})
 
 
 @routes.get("/api/files/{key}/{index}")
 async def file(request: web.Request) -> web.Response:
-    asides = await request.app[DESK].require_seat().room.asides()
+    asides = await request.app[SERVICES].require_chat().room.asides()
     files = next((each.attachments for each in asides if each.key == request.match_info["key"]), ())
     if not (found := dict(enumerate(files)).get(number(request, "index") or 0)):
         raise Problem(404, "That file is no longer kept. Give the command again.")

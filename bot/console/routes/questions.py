@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from analysis.digest.standing import standing_json
-from bot.console.desk import DESK
+from bot.console.services import SERVICES
 from bot.console.wire import PAGE, Json, Problem, excerpt, holds_all, number, page, reply, search_terms
 from storage.followed import Followed
 
@@ -15,32 +15,32 @@ routes = web.RouteTableDef()
 @routes.get("/api/questions")
 async def questions(request: web.Request) -> web.Response:
     """A search reads each question, and what was said while it was followed."""
-    desk, terms, before = request.app[DESK], search_terms(request), number(request, "before")
+    console, terms, before = request.app[SERVICES], search_terms(request), number(request, "before")
     found: list[Json] = []
-    for each in await desk.store.followed.all(request.query.get("room") or None):
+    for each in await console.store.followed.all(request.query.get("room") or None):
         asked = each.question
         if len(found) > PAGE or (before and asked.id >= before):
             continue
         if holds_all(asked.text, terms):
             found.append(_described(each) | {"match": None})
-        elif said := await desk.browsing.last_said(asked.room, each.until, terms, since=asked.time):
+        elif said := await console.browsing.last_said(asked.room, each.until, terms, since=asked.time):
             found.append(_described(each) | {"match": excerpt(said.text, terms)})
     return page(found, dict, lambda each: each["id"], terms)
 
 
 @routes.get("/api/questions/{id}")
 async def question(request: web.Request) -> web.Response:
-    desk, wanted = request.app[DESK], number(request, "id") or 0
+    console, wanted = request.app[SERVICES], number(request, "id") or 0
     if not (
         followed := next(
-            (each for each in await desk.store.followed.all() if each.question.id == wanted), None
+            (each for each in await console.store.followed.all() if each.question.id == wanted), None
         )
     ):
         raise Problem(404, f"There is no followed question {wanted}.")
-    room = await desk.room(followed.question.room)
-    standings = desk.sources_of(room.id).reports.editions.standings
-    standing = await standings.of_followed(followed, followed.until, followed.until, desk.zone(room))
-    dialogues = {each.id: each.dialogue for each in await desk.store.messages.among(standing.sources())}
+    room = await console.room(followed.question.room)
+    standings = console.sources_of(room.id).reports.editions.standings
+    standing = await standings.of_followed(followed, followed.until, followed.until, console.zone(room))
+    dialogues = {each.id: each.dialogue for each in await console.store.messages.among(standing.sources())}
 
     shown = standing_json(standing)
     for point in (each for name in _QUOTING for each in shown[name]):

@@ -4,7 +4,7 @@ import asyncio
 
 from aiohttp import web
 
-from bot.console.desk import DESK
+from bot.console.services import SERVICES
 from bot.console.wire import PAGE, Json, excerpt, number, page, search_terms
 from storage import Message
 
@@ -14,7 +14,7 @@ routes = web.RouteTableDef()
 @routes.get("/api/shelf")
 async def shelf(request: web.Request) -> web.Response:
     terms, room = search_terms(request), request.query.get("room") or None
-    found = await request.app[DESK].browsing.shelved(terms, room, number(request, "before"), PAGE + 1)
+    found = await request.app[SERVICES].browsing.shelved(terms, room, number(request, "before"), PAGE + 1)
 
     def shown(each: Message) -> Json:
         about = {"id": each.id, "room": each.room, "name": each.speaker, "time": each.time}

@@ -13,8 +13,8 @@ async def test_a_read_only_console_follows_a_matrix_room_and_its_erasures_and_se
     os.environ["CIRCLE_CONSOLE_TOKEN"] = USUAL_TOKEN
     harness, room = quiet.harness, f"matrix:{quiet.room}"
     platform = ConsolePlatform(harness.config.console, port=0)
-    async with open_archive(harness.config, harness.cast, harness.embedder) as desk, Client() as client:
-        serving = asyncio.create_task(platform.serve(desk))
+    async with open_archive(harness.config, harness.cast, harness.embedder) as console, Client() as client:
+        serving = asyncio.create_task(platform.serve(console))
         client.url = await until(lambda: platform.url)
         page = await client.watch(room)
         asked = await quiet.say("@Luma is a river a person?")

@@ -9,7 +9,7 @@ from cachetools import TTLCache
 
 from analysis.embeddings import Embedder
 from bot.config import Config
-from bot.console.seat import Seat
+from bot.console.chat import ConsoleChat
 from bot.console.wire import Json, Problem
 from bot.forces import ForceModel
 from bot.reports import Reports
@@ -34,12 +34,12 @@ class Archive:
 Sources = Services | Archive
 
 
-class Desk:
-    def __init__(self, sources: Callable[[], Sources], store: Store, seat: Seat | None = None) -> None:
+class ConsoleServices:
+    def __init__(self, sources: Callable[[], Sources], store: Store, chat: ConsoleChat | None = None) -> None:
         self._sources = sources
         self.store = store  # On a connection that no room writes through.
         self.browsing = Browsing(store.database)
-        self.seat = seat  # None: the console is read-only.
+        self.chat = chat  # None: the console is read-only.
         # Of ended dialogues. They quote people, so they are kept in memory alone, and not for long.
         self.reports: TTLCache[Hashable, Json] = TTLCache(20, 3600)
 
@@ -50,19 +50,19 @@ class Desk:
 
     @property
     def cast(self) -> Cast:
-        return self.seat.coordinator.cast if self.seat else self.sources.cast
+        return self.chat.coordinator.cast if self.chat else self.sources.cast
 
     def sources_of(self, room: str | None) -> Sources:
         """With the room's own cast and language, if it is running."""
-        coordinator = self.seat.circle.joined(room or self.seat.room.id) if self.seat else None
+        coordinator = self.chat.circle.joined(room or self.chat.room.id) if self.chat else None
         return coordinator.services if coordinator else self.sources
 
-    def require_seat(self) -> Seat:
-        if self.seat is None:
+    def require_chat(self) -> ConsoleChat:
+        if self.chat is None:
             raise Problem(
                 409, "This console is read-only. To talk, start the circle with `circle run --console`."
             )
-        return self.seat
+        return self.chat
 
     async def room(self, room: str) -> RoomRecord:
         if record := await self.store.rooms.get(room):
@@ -73,4 +73,4 @@ class Desk:
         return self.sources.config.room.with_changes(room.settings).zone
 
 
-DESK = web.AppKey("desk", Desk)
+SERVICES = web.AppKey("services", ConsoleServices)

@@ -1,4 +1,4 @@
-"""The place of the person at the console: what they type goes to the room's coordinator, once."""
+"""The chat of the person at the console: what they type goes to the room's coordinator, once."""
 
 import asyncio
 import re
@@ -20,7 +20,7 @@ from storage import Post
 KEYS_KEPT, KEY_SECONDS = 1000, 24 * 3600
 
 
-class Seat:
+class ConsoleChat:
     def __init__(
         self, circle: Circle, room: ConsoleRoom, coordinator: Coordinator, background: Background
     ) -> None:
@@ -31,7 +31,7 @@ class Seat:
         self._outcomes: TTLCache[str, asyncio.Future[None]] = TTLCache(KEYS_KEPT, KEY_SECONDS)
 
     @classmethod
-    async def take(cls, circle: Circle, background: Background) -> Self:
+    async def open(cls, circle: Circle, background: Background) -> Self:
         room = ConsoleRoom(circle, await circle.store.messages.newest_id())
         coordinator = await circle.join(room)
         await coordinator.update_room()  # Stores the room, so that it is listed before anyone speaks.
