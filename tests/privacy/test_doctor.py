@@ -7,7 +7,6 @@ from contextlib import closing
 
 import pytest
 
-from bot.rooms.discord import checkup
 from storage import RoomRecord, Store
 from storage.database import MIGRATIONS, Database
 from tests.fakes.discord import INVITE, Permission
@@ -23,9 +22,7 @@ def contents(folder):
 
 
 @pytest.fixture(autouse=True)
-def config(tmp_path, model, monkeypatch):
-    monkeypatch.setattr(checkup, "GUILD_WAIT_SECONDS", 0.2)
-
+def config(tmp_path, model):
     def write(more="", name="scripted"):
         (tmp_path / "config.yaml").write_text(f"model: {{url: '{model.url}', name: {name}}}\n{more}")
 

@@ -17,7 +17,6 @@ from bot.tasks import Background
 from personas import Cast
 
 CONNECT_SECONDS = 30
-GUILD_WAIT_SECONDS = 2
 MOST_WEBHOOKS = 15
 MOST_UNUSED_CHANNELS = 10
 
@@ -75,9 +74,7 @@ async def check_discord(
 
 
 async def _connect(stack: AsyncExitStack, token: str) -> discord.Client:
-    client = discord.Client(
-        intents=discord.Intents(guilds=True), max_messages=None, guild_ready_timeout=GUILD_WAIT_SECONDS
-    )
+    client = discord.Client(intents=discord.Intents(guilds=True), max_messages=None)
     background = await stack.enter_async_context(Background())
     await stack.enter_async_context(client)
 
@@ -86,12 +83,16 @@ async def _connect(stack: AsyncExitStack, token: str) -> discord.Client:
         with suppress(discord.DiscordException, AttributeError, *access.NETWORK_ERRORS):
             await client.start(token, reconnect=False)
 
-    async def ready() -> None:
-        await client.wait_until_ready()
+    async def see_every_server() -> None:
+        """discord.py is ready only two seconds after that, or after giving up on a server that is down."""
+        await client.wait_for("connect")
+        while any(guild.unavailable for guild in client.guilds):
+            await client.wait_for("guild_available")
 
-    waits = [background.start(listen()), background.start(ready())]
-    await asyncio.wait(waits, timeout=CONNECT_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-    if not client.is_ready():
+    ready = {background.start(see_every_server()), background.start(client.wait_until_ready())}
+    waits = [background.start(listen()), *ready]
+    done, _ = await asyncio.wait(waits, timeout=CONNECT_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+    if not done & ready:
         raise SetupError(
             "Cannot connect to Discord's gateway. Let this machine open WebSockets, and try again."
         )

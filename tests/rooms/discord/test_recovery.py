@@ -279,11 +279,11 @@ async def test_a_gateway_that_keeps_closing_gets_growing_pauses(quiet, fake, cap
     assert quiet.speakers() == ["Luma"]
 
 
-async def test_sessions_are_rationed_across_restarts(quiet, fake, monkeypatch, caplog):
+async def test_sessions_are_rationed_across_restarts(quiet, fake, caplog):
     assert client.SESSIONS_AT_ONCE + 24 * 3600 / client.SECONDS_PER_SESSION < 1000
     rooms, key = quiet.harness.store.rooms, f"discord sessions {quiet.bot.id}"
     assert float(await rooms.recall(key)) > time.time()
-    monkeypatch.setattr(client, "SESSIONS_AT_ONCE", 0)
+    await rooms.remember(key, str(time.time() + (client.SESSIONS_AT_ONCE + 1) * client.SECONDS_PER_SESSION))
     await quiet.harness.start()
     quiet.harness.run(DiscordPlatform(quiet.bot.token, quiet.harness.cast))
     await fake.until(lambda: re.search(r"very often. It waits \d\d+ s", caplog.text))
