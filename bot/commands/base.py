@@ -1,6 +1,6 @@
 """What a command's handler is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
@@ -24,6 +24,8 @@ class Call:
     time: datetime | None = None  # When it was given, by the platform's clock.
     target: str | None = None  # The post that it replies to, or whose menu or button gave it.
     files: tuple[SharedFile, ...] = ()
+    # Given a room's id, keeps the platform from catching up there on what came before this command.
+    skip_history: Callable[[str], Awaitable[None]] | None = None
 
     @property
     def services(self) -> Services:

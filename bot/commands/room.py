@@ -25,8 +25,12 @@ _WHERE = Parameter(
 @command("enable", later("Switch the circle on here"), _WHERE, who="moderators", anywhere=True)
 async def enable(call: Call, where: str | None) -> Reply:
     advice, prefix = [*await call.coordinator.room.prepare()], call.prefix
-    if where == "forum":
-        await call.circle.update_room(await _forum(call), enabled=True)
+    forum = await _forum(call) if where == "forum" else None
+    for room in (call.coordinator.record, forum):
+        if room and not room.enabled and call.skip_history:
+            await call.skip_history(room.id)
+    if forum:
+        await call.circle.update_room(forum, enabled=True)
     elif call.coordinator.room.place.in_forum:
         advice.append(
             say("`{prefix}enable forum` brings the circle to every post of this forum.", prefix=prefix)

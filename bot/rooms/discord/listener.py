@@ -97,10 +97,11 @@ class Listener:
         await reader.drained()
         return reader.coordinator
 
-    async def mark_read(self, room: DiscordRoom, message: int) -> None:
-        """Nothing up to this message is ever caught up on."""
-        await (await self._reader(room)).mark_read(message)
-        await self._store.rooms.remember(enabled_key(room.id), str(message))
+    async def mark_read(self, message: int, room: str) -> None:
+        """Nothing up to this message is ever caught up on. A forum has no reader."""
+        if reader := next((each for each in self._readers.values() if each.room.id == room), None):
+            await reader.mark_read(message)
+        await self._store.rooms.remember(enabled_key(room), str(message))
 
     async def branch(self, room: DiscordRoom, title: str) -> Coordinator | None:
         thread = await threads.open_in(room.channel, title)

@@ -4,6 +4,7 @@ import inspect
 import logging
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import discord
@@ -17,7 +18,6 @@ from bot.errors import RoomError
 from bot.rooms.discord import access, attachments, buttons, servers, translate
 from bot.rooms.discord.access import Channel
 from bot.rooms.discord.listener import Listener
-from bot.rooms.discord.reader import enabled_key
 from bot.rooms.discord.response import TOKEN_SECONDS, Response
 from bot.rooms.discord.room import DiscordRoom, room_id
 from bot.tasks import Turnstile
@@ -182,10 +182,6 @@ class SlashCommands:
     ) -> Call:
         """The command's call. The mentions in the words that it stores become names, in `arguments`."""
         coordinator = await self._listener.coordinator(room)
-        if not coordinator.record.enabled and command.name == "enable":
-            await self._listener.mark_read(room, interaction.id)
-        if command.name == "enable" and arguments.get("where") == "forum" and (forum := room.place.parent):
-            await self._circle.store.rooms.remember(enabled_key(forum), str(interaction.id))
         texts = [each.name for each in command.parameters if each.kind == "text" and command.stores_words]
         for name in filter(arguments.get, texts):
             arguments[name] = await translate.readable(
@@ -196,7 +192,15 @@ class SlashCommands:
             attachments.file_of(each, room.identities.session)
             for each in filter(None, [arguments.get("file")])
         )
-        return Call(self._circle, coordinator, person, time=interaction.created_at, files=tuple(files))
+        skip = partial(self._listener.mark_read, interaction.id)
+        return Call(
+            self._circle,
+            coordinator,
+            person,
+            time=interaction.created_at,
+            files=tuple(files),
+            skip_history=skip,
+        )
 
 
 def _option(parameter: Parameter) -> inspect.Parameter:

@@ -1,5 +1,6 @@
 """Threads, forums, roles, buttons and the menu."""
 
+from bot.rooms.discord.reader import enabled_key
 from tests.fakes.discord import Permission
 from tests.support.harness import USERS_VOICES, until
 
@@ -38,6 +39,23 @@ async def test_a_forum_is_enabled_from_one_of_its_posts(quiet, fake, model):
     post = fake.add_post(forum, quiet.ben, "Solaris", "The ocean is the main character.")
     await quiet.heard(quiet.say("@Orin agree?", channel=post))
     assert quiet.speakers(post) == ["Orin"] and "The ocean is the main" in model.prompts[-1]
+
+
+async def test_enabling_a_forum_again_keeps_the_mark_to_catch_up_from(quiet, fake):
+    forum = fake.add_forum(quiet.guild)
+    rules = fake.add_post(forum, quiet.mod, "Rules", "Be kind.")
+    await quiet.command("enable", channel=rules, where="forum")
+    since = await quiet.harness.store.rooms.recall(key := enabled_key(f"discord:{forum.id}"))
+    await quiet.command("enable", channel=rules, where="forum")
+    assert since and await quiet.harness.store.rooms.recall(key) == since
+
+
+async def test_a_refused_enable_moves_no_mark(quiet, fake):
+    key = enabled_key(f"discord:{quiet.channel.id}")
+    since = await quiet.harness.store.rooms.recall(key)
+    reply = await quiet.command("enable", channel=fake.add_thread(quiet.channel), where="forum")
+    assert "no post of a forum" in reply.content
+    assert since and await quiet.harness.store.rooms.recall(key) == since
 
 
 async def test_a_private_thread_is_heard_once_enabled_and_stays_out_of_its_parent(quiet, fake, model):
