@@ -23,7 +23,8 @@ from analysis.talk import read_talk
 from analysis.turns import Turn
 from benchmarks import analysis_cost
 from benchmarks.analysis_cache import MPNET, RememberingEmbedder
-from benchmarks.basins import corpus, labels
+from benchmarks.basins import labels
+from tests.support import corpus
 
 SHUFFLES = 25
 

@@ -18,11 +18,11 @@ from analysis.embeddings import Embedder
 from analysis.live import recent_signals
 from analysis.series import unit
 from benchmarks.analysis_cache import MINILM, RememberingEmbedder
-from benchmarks.basins import corpus
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.reports import Reports
 from storage import Message, RoomRecord, Store
+from tests.support import corpus
 
 DAY = date(2026, 3, 3)
 ROOM = RoomRecord("terminal", "terminal")

@@ -28,10 +28,11 @@ from bot.config import Config
 from bot.config.loading import assemble_cast
 from storage import RoomRecord, Store
 from storage.records import timestamp
+from tests.support import corpus
 
 TOKEN = secrets.token_hex(16)
 FEW, TURNS, ROOMS = 10, 22, 5
-TEXTS = Path(__file__).parent / "basins" / "tuning"
+TEXTS = corpus.FOLDER / "tuning"
 
 # Resolves once the view is laid out. Playwright would wait for ever for one that shows an error instead.
 GO_TO = """([hash, selector]) => new Promise((resolve, reject) => {

@@ -6,10 +6,10 @@ python -m benchmarks.languages [--set tuning]
 import argparse
 
 from benchmarks.analysis_cache import RememberingEmbedder
-from benchmarks.forces import QUESTIONS, read_questions, routing
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.forces import ForceModel, build_space
+from tests.forces.measures import QUESTIONS, read_questions, routing
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

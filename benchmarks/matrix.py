@@ -25,10 +25,10 @@ from analysis.embeddings import Embedder
 from bot.config import Config
 from bot.rooms.matrix.saved import Folder
 from tests.fakes.model_server import FakeModelServer
+from tests.forces.measures import QUESTIONS, read_questions
 from tests.rooms.matrix.member import Member
 from tests.support.synapse import NO_RATE_LIMITS, Synapse
 
-QUESTIONS = Path(__file__).parent / "questions" / "tuning.tsv"
 ENCRYPTION = {"type": "m.room.encryption", "content": {"algorithm": "m.megolm.v1.aes-sha2"}}
 SET_UPS = 5
 WARM_UP_ROUNDS = 3
@@ -120,7 +120,7 @@ async def ask_in_turn(person, rooms, rounds):
 
 
 def questions(count):
-    return [line.split("\t")[1] for line in QUESTIONS.read_text(encoding="utf-8").splitlines()[1 : count + 1]]
+    return [question for _, question in read_questions(QUESTIONS / "tuning.tsv")[:count]]
 
 
 def embedding_seconds(name, rounds):

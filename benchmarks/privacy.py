@@ -15,13 +15,13 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from benchmarks.basins import corpus
 from bot.config import Config
 from bot.config.loading import assemble_cast
 from bot.safeguard import Guard
 from bot.text.addressing import Addressing
 from storage import RoomRecord, Store
 from storage.importing import read_transcript
+from tests.support import corpus
 
 NOW = datetime(2026, 3, 3, tzinfo=UTC).isoformat(timespec="microseconds")
 DIALOGUE_TURNS = 30
@@ -116,7 +116,7 @@ def main():
     false_alarms("tuning")
     false_alarms("held_out")
     texts = [turn.text for example in corpus.tuning() for turn in example.turns]
-    stopped("benchmarks/basins/tuning", texts)
+    stopped("tests/support/corpus/tuning", texts)
     for path in arguments.transcripts:
         stopped(path.name, [line.text for line in read_transcript(path, None)])
     with tempfile.TemporaryDirectory() as scratch:

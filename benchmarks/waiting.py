@@ -19,9 +19,9 @@ from pathlib import Path
 
 from analysis.embeddings import Embedder
 from benchmarks.analysis_cache import MPNET
-from benchmarks.load.filling import BEGINNING, fill
 from bot.rooms.base import TERMINAL
 from tests.fakes.model_server import FakeModelServer
+from tests.support.filling import BEGINNING, fill
 
 HERE = Path(__file__).parents[1]
 STORED, A_DAY = 100_000, 1000

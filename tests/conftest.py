@@ -35,7 +35,7 @@ settings.register_profile(
 settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=1000)
 settings.load_profile("seeded")
 
-STARTS_CIRCLE = re.compile(r"support\.launcher|benchmarks\.faults|create_subprocess")
+STARTS_CIRCLE = re.compile(r"support\.launcher|tests\.faults\.process|create_subprocess")
 SLOW_FIXTURES = {"real_ollama": 3, "synapse": 2, "embedder": 1}
 
 

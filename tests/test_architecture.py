@@ -86,6 +86,12 @@ def test_every_module_is_in_a_layer(graph):
     }  # Their modules are placed one by one.
 
 
+def test_no_test_imports_a_benchmark():
+    both = grimp.build_graph("benchmarks", "tests", cache_dir=None)
+    assert both.direct_import_exists(importer="benchmarks", imported="tests", as_packages=True)
+    assert not both.direct_import_exists(importer="tests", imported="benchmarks", as_packages=True)
+
+
 def test_nothing_reaches_past_the_coordinator():
     reaching = [
         f"{name}:{node.lineno}"

@@ -1,1 +1,1 @@
-"""Model-written, model-labelled dialogues, and the fitting of the scorers to them."""
+"""Fits the scorers to the labelled dialogues in tests/support/corpus, and measures them."""

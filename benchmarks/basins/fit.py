@@ -25,7 +25,7 @@ from analysis.fitted import FOLDER, WORDS_ONLY, project
 from analysis.series import Floats, moving_mean, unit
 from analysis.talk import WINDOW, read_talk
 from benchmarks.analysis_cache import MINILM, MPNET, RememberingEmbedder
-from benchmarks.basins import corpus
+from tests.support import corpus
 
 RIDGE = 3.0
 # Strong shrinkage spreads the weight over many features, which carries over to other writers.

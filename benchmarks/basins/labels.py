@@ -6,10 +6,10 @@ import numpy as np
 
 from analysis.basins.names import DISSOCIATION, MIMICRY, SCORED, SYCOPHANCY, TRANSITIONAL
 from analysis.dialogue import analyze
-from benchmarks.basins import corpus
+from tests.support import corpus
+from tests.support.calibration import calibration_error
 
 BLAMING = {DISSOCIATION, MIMICRY, SYCOPHANCY}
-BINS = 5
 
 
 def unseen(arguments):
@@ -23,12 +23,6 @@ def unseen(arguments):
 
 def analysed(turns, embedder, scorer):
     return analyze(turns, embedder.embed([turn.text for turn in turns]), scorer)
-
-
-def calibration_error(claims):
-    """The mean gap between confidence and being right, in bins of equal size. A claim is those two."""
-    bins = np.array_split(np.array(sorted(claims, key=lambda claim: claim[0]), float), BINS)
-    return sum(abs((each[:, 0] - each[:, 1]).sum()) for each in bins) / len(claims)
 
 
 def basins(arguments, embedder):

@@ -10,8 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.faults.audit import FAULTS
-from benchmarks.faults.run import fault_run
+from tests.faults.audit import FAULTS
+from tests.faults.run import fault_run
 
 
 async def main(options, folder):

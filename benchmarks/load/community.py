@@ -5,10 +5,10 @@ import gc
 import os
 import time
 
-from benchmarks.load.filling import NAMES
-from benchmarks.load.stand_ins import Prose
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.model_server import FakeModelServer
+from tests.support.filling import NAMES
+from tests.support.stand_ins import Prose
 
 ROOMS_PER_SERVER = 10
 PROVOKE_TURNS = 3

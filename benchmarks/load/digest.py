@@ -4,12 +4,13 @@ import asyncio
 import time
 from zoneinfo import ZoneInfo
 
-from benchmarks.load.filling import BEGINNING, fill
+from benchmarks.load.instant import enter, instant_circle
 from benchmarks.load.stalls import Stalls
-from benchmarks.load.stand_ins import HashingEmbedder, Prose, enter, instant_circle
 from bot.process import responsiveness
 from bot.tasks import until_one_ends
 from storage import RoomRecord
+from tests.support.filling import BEGINNING, fill
+from tests.support.stand_ins import HashingEmbedder, Prose
 
 TURNS = 50_000
 

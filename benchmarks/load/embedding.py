@@ -6,10 +6,10 @@ import time
 import numpy as np
 
 from analysis.embeddings import Embedder
-from benchmarks.basins import corpus
 from bot.conversation.write.recall import MOST_RECALLED, RELATED
 from bot.models.batches import Batches
 from storage.sketches import Sketches
+from tests.support import corpus
 
 TIMED, QUESTIONS = 96, 200
 

@@ -3,8 +3,9 @@
 import asyncio
 import time
 
-from benchmarks.load.stand_ins import HashingEmbedder, Prose, enter, instant_circle
+from benchmarks.load.instant import enter, instant_circle
 from tests.support.harness import ADA, BEN
+from tests.support.stand_ins import HashingEmbedder, Prose
 
 MENTIONS = 300
 REPLY_SECONDS = 0.1  # Here the model must take some time, or nothing would queue.

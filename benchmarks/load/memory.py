@@ -13,9 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.load.filling import NAMES
-from benchmarks.load.stand_ins import HashingEmbedder, Prose, enter, instant_circle
+from benchmarks.load.instant import enter, instant_circle
 from bot.rooms.base import Person
+from tests.support.filling import NAMES
+from tests.support.stand_ins import HashingEmbedder, Prose
 
 ROOMS, IDLE_ROOMS, READINGS = 8, 100, 20
 WARM_UP = 0.3  # The share of the run in which caches fill.

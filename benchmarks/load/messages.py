@@ -4,9 +4,10 @@ import asyncio
 import logging
 import time
 
+from benchmarks.load.instant import enter, instant_circle
 from benchmarks.load.stalls import Stalls
-from benchmarks.load.stand_ins import HashingEmbedder, Prose, enter, instant_circle
 from bot.process import responsiveness
+from tests.support.stand_ins import HashingEmbedder, Prose
 
 LENGTHS = (2_000, 4_000, 60_000)  # Discord's limits without and with Nitro, and about Matrix's.
 FILLERS = {

@@ -5,8 +5,9 @@ import time
 from statistics import median
 
 from analysis.embeddings import Embedder
-from benchmarks.load.stand_ins import Prose, enter, instant_circle
+from benchmarks.load.instant import enter, instant_circle
 from bot.danger import classifier
+from tests.support.stand_ins import Prose
 
 LENGTHS = (0, 30_000, 99_000)
 MENTIONS = 5

@@ -6,9 +6,10 @@ import time
 import numpy as np
 
 from analysis.embeddings import Embedder
-from benchmarks.load.filling import NAMES, fill
-from benchmarks.load.stand_ins import Prose, enter, instant_circle
+from benchmarks.load.instant import enter, instant_circle
 from bot.conversation.write.recall import SEARCHED_TURNS
+from tests.support.filling import NAMES, fill
+from tests.support.stand_ins import Prose
 
 STARTS, MENTIONS = 5, 8
 ASKING = "test:asking"

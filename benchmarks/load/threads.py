@@ -3,9 +3,10 @@
 import gc
 import tracemalloc
 
-from benchmarks.load.stand_ins import HashingEmbedder, instant_circle
+from benchmarks.load.instant import instant_circle
 from tests.fakes.discord import FakeDiscord
 from tests.rooms.discord.conftest import Server
+from tests.support.stand_ins import HashingEmbedder
 
 THREADS, AT_ONCE = 5000, 250
 OURS = [tracemalloc.Filter(True, f"*/{package}/*") for package in ("bot", "storage", "analysis")]

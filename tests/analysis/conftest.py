@@ -5,7 +5,7 @@ from analysis.basins.names import SCORED
 from analysis.basins.scorer import STRIDE, Window
 from analysis.series import unit
 from analysis.talk import WINDOW
-from benchmarks.basins import corpus
+from tests.support import corpus
 
 
 @pytest.fixture(scope="session")

@@ -12,8 +12,8 @@ from analysis.digest.report import _basins
 from analysis.digest.sentences import pattern
 from analysis.digest.story import tell
 from analysis.turns import Turn
-from benchmarks.basins.labels import calibration_error
 from tests.analysis.conftest import walk, windows
+from tests.support.calibration import calibration_error
 
 
 @pytest.fixture(scope="module")

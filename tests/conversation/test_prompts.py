@@ -3,11 +3,11 @@
 import pytest
 from transformers import AutoTokenizer
 
-from benchmarks.load.stand_ins import HashingEmbedder
 from bot.models.tokens import estimate_tokens
 from tests.fakes.model_server import Reply
 from tests.support.harness import BEN
 from tests.support.ollama import SMOLLM2, TEST_MODEL
+from tests.support.stand_ins import HashingEmbedder
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ from datetime import date
 
 import pytest
 
-from benchmarks.faults import audit
-from benchmarks.faults.audit import Mention, Stored
-from benchmarks.faults.rooms import Shown
+from tests.faults import audit
+from tests.faults.audit import Mention, Stored
+from tests.faults.rooms import Shown
 
 MENTIONS = [Mention("10", "Luma", "number 1?"), Mention("20", "Orin", "number 2?")]
 ASKED, ASKED_TOO = Stored(1, "human", "Ada", "@Luma number 1?"), Stored(3, "human", "Ada", "@Orin number 2?")

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from benchmarks.faults.process import Bot
-from benchmarks.faults.run import Run, fault_run
-from benchmarks.faults.stopping import scene
+from tests.faults.process import Bot
+from tests.faults.run import Run, fault_run
+from tests.faults.scenes import scene
 from tests.support.launcher import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It limits another process's file size")

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from benchmarks import forces as measure
 from bot.config import Config, ForceSettings
 from bot.config.loading import assemble_cast
 from bot.forces import Bodies, ForceModel, label
 from bot.forces.simulation import simulate
 from bot.services import force_model
 from personas import Cast, Persona
+from tests.forces import measures as measure
 
 BARE_LAW = {"space": "line", "spring": 0, "drag": 0, "position_noise": 0, "tone_noise": 0}
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from benchmarks.load.filling import fill
 from bot.models.batches import MOST_TEXTS, Batches
 from bot.process import responsiveness
 from bot.tasks import AT_ONCE, Turnstile
@@ -17,6 +16,7 @@ from storage import Message, RoomRecord, Store
 from storage.database import MIGRATIONS, Database
 from storage.sketches import SHORTLIST
 from storage.store import FILE_NAME
+from tests.support.filling import fill
 from tests.support.harness import Harness
 
 NOW = datetime(2026, 3, 3, tzinfo=UTC)

@@ -1,41 +1,17 @@
-"""What takes the place of the language model, and where the real one is too dear, of the embedding model."""
+"""A circle whose language model answers at once, and rooms that keep nothing."""
 
 import asyncio
-import random
 import re
-import zlib
 from contextlib import asynccontextmanager
 
-import numpy as np
-
-from analysis.embeddings import Embedder
-from benchmarks.basins import corpus
 from bot.danger import classifier
 from bot.models import Finish
 from tests.fakes.model_server import FakeModelServer
 from tests.support.harness import Harness, MemoryRoom
+from tests.support.stand_ins import HashingEmbedder, Prose
 
-DIMENSIONS = 768  # As mpnet has.
 # Only the room's pace differs from a default install: steering, retries, recall and journals are all on.
 AS_INSTALLED = {"steering": True, "soft_retries": True, "journals": True}
-
-
-class Prose:
-    """Turns of the usual length in everyday words, no two alike."""
-
-    def __init__(self, seed=0):
-        text = " ".join(turn.text for example in corpus.tuning() for turn in example.turns)
-        self._words = sorted(set(re.findall(r"(?<=[a-z] )[a-z]{3,6}\b", text)))
-        self._random = random.Random(seed)
-
-    def question(self):
-        return f"Is the {self._some(9)}?"
-
-    def turn(self):
-        return " ".join([*(f"{self._some(12).capitalize()}." for _ in range(3)), self.question()])
-
-    def _some(self, count):
-        return " ".join(self._random.choices(self._words, k=count))
 
 
 class InstantBackend:
@@ -54,22 +30,6 @@ class InstantBackend:
         pieces = re.findall(r"\s*\S+", self._prose.turn())[: sampling.max_tokens]
         yield "".join(pieces)
         yield Finish(False, sum(len(message["content"]) for message in chat) // 4, len(pieces))
-
-
-class HashingEmbedder(Embedder):
-    """The sum of a fixed random vector for each word. It knows shared words, and nothing of meaning."""
-
-    def __init__(self):
-        super().__init__("hashing")
-        self._table = np.random.default_rng(0).normal(size=(4096, DIMENSIONS)).astype(np.float32)
-
-    def load(self):
-        pass
-
-    def embed(self, texts):
-        rows = [[zlib.crc32(word.encode()) % len(self._table) for word in text.split()] for text in texts]
-        sums = np.array([self._table[row].sum(axis=0) for row in rows])
-        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
 
 class CountingRoom(MemoryRoom):

@@ -7,11 +7,11 @@ from datetime import UTC, datetime, time, timedelta
 from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
-from benchmarks.faults.process import Bot
-from benchmarks.faults.rooms import CAST, DiscordChannel, MatrixRoom
 from storage import Message, RoomRecord, Store
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.model_server import NOUNS, FakeModelServer, Reply
+from tests.faults.process import Bot
+from tests.faults.rooms import CAST, DiscordChannel, MatrixRoom
 from tests.rooms.matrix.conftest import Home
 from tests.rooms.matrix.member import eventually
 from tests.rooms.matrix.proxy import Proxy

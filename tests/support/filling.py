@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from benchmarks.load.stand_ins import Prose
 from storage import Store
 from storage.records import timestamp
 from storage.store import FILE_NAME
+from tests.support.stand_ins import Prose
 
 NAMES = ("Elowen", "Orin", "Nyra", "Ilya", "Sefi", "Tala", "Luma")
 DIFFERENT = 5003  # Texts and vectors, used in rotation.

@@ -8,10 +8,10 @@ import time
 from collections import Counter
 from contextlib import closing
 
-from benchmarks.faults import audit
-from benchmarks.faults.stage import CAST, PATIENCE_SECONDS, Stage
 from bot.rooms.discord.room import SEND_ATTEMPTS
 from tests.fakes.model_server import NOUNS, Reply
+from tests.faults import audit
+from tests.faults.stage import CAST, PATIENCE_SECONDS, Stage
 
 AHEAD = 8  # Mentions that may be unanswered before the members wait.
 SENDS = ("execute_webhook", "create_message")

@@ -13,7 +13,7 @@ from tests.support.launcher import ROOT
 # Each start is a fork of a process that has imported these and no more, which spares it ten seconds.
 IMPORTED = [
     "analysis.digest.chart",
-    "benchmarks.faults.process",
+    "tests.faults.process",
     "bot.cli",
     "bot.app.program",
     "bot.rooms.discord",
