@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Callable, Coroutine
 from importlib import import_module
 from pathlib import Path
@@ -71,13 +72,17 @@ def chat(
 
 
 def _show_at_once(provocation: str | None, *, as_json: bool) -> None:
-    """The room can show a question only once the models have loaded. A line of JSON waits for that."""
+    """The room can show a question only once the models have loaded.
+
+    A line of JSON names the stored dialogue and must wait for that, so a person sees it on standard error.
+    """
     from bot.rooms.base import YOU
     from bot.rooms.keyboard import someone_types
     from bot.rooms.markdown import printable
 
-    if provocation and provocation.strip() and not as_json:
-        print(f"{YOU.name}: {printable(provocation.strip())}\n", flush=True)
+    if provocation and provocation.strip() and (not as_json or sys.stderr.isatty()):
+        shown = f"{YOU.name}: {printable(provocation.strip())}\n"
+        print(shown, file=sys.stderr if as_json else sys.stdout, flush=True)
     if not someone_types():  # Or else the prompt says so.
         logging.getLogger(__name__).info("Loading the models.")
 

@@ -138,6 +138,8 @@ def _described(settings: RoomSettings, name: str) -> str:
     value = getattr(settings, name)
     if isinstance(value, float):
         value = f"{value:g}"
+    elif isinstance(value, bool):
+        value = str(value).lower()
     elif name == "digest_time":
         value = f"{value:%H:%M}"
     shown = "unset" if value is None else value

@@ -5,15 +5,17 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from bot.rooms.markdown import line_by_line
+
 # A string, or [tag, attributes, child, ...].
 Node = str | list[Any]
 
 # A notice may hold a model's words, such as a council's answer, and a link would hide where it leads.
-_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).use(line_by_line)
 _parser.disable(["image", "link", "autolink", "reference"])
 # A report escapes what it quotes, so its links are our own. They lead to a platform; only their labels stay.
 _report_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_report_parser.disable(["image", "autolink", "reference"])
+_report_parser.disable(["image", "autolink", "reference"]).use(line_by_line)
 
 
 def tree(markdown: str) -> list[Node]:

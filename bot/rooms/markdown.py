@@ -1,9 +1,14 @@
 """Markdown as chat platforms need it."""
 
 import re
+from typing import TYPE_CHECKING
 
 from analysis.digest.markup import escaped, units, veiled
 from storage.text.markup import pieces
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
 
 _FENCE = re.compile(r"```([\w+#.-]{0,20}(?=\n))?")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -66,3 +71,12 @@ def _best_break(text: str, limit: int) -> int:
         ):
             return cut
     return end
+
+
+def line_by_line(parser: "MarkdownIt") -> None:
+    """A plugin. CommonMark joins the line under a list or a quotation to it. Chat does not."""
+
+    def ends_it(state: "StateBlock", line: int, _: int, is_asked: bool) -> bool:
+        return is_asked and (state.parentType == "blockquote" or state.sCount[line] < state.blkIndent)
+
+    parser.block.ruler.before("paragraph", "line by line", ends_it, {"alt": ["paragraph", "blockquote"]})

@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from markdown_it import MarkdownIt
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from rich.console import Console
 from rich.markdown import Markdown
@@ -23,12 +24,14 @@ from bot.commands.table import FILE, command_in, split_name
 from bot.errors import Refusal, RoomError
 from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, Place, SharedFile
 from bot.rooms.keyboard import GREY, Keyboard
-from bot.rooms.markdown import printable
+from bot.rooms.markdown import line_by_line, printable
 from personas import Persona
 from storage import Message, Post
 from storage.exports import as_json
 
 PREVIEW_CHARACTERS = 600
+
+_parser = MarkdownIt().enable(["strikethrough", "table"]).use(line_by_line)
 
 
 class TerminalRoom:
@@ -85,10 +88,7 @@ class TerminalRoom:
         ]
         text = "\n".join([notice.text, *(f"Saved `{path}`" for path in saved)])
         message = Message(self.id, self.dialogue(), "notice", CIRCLE, text, self._circle.clock())
-        # In chat a line break is a line break, which Markdown only grants after two spaces.
-        self._print(
-            message, Markdown(printable(text).replace("\n", "  \n"), style="dim", code_theme="ansi_dark")
-        )
+        self._print(message, _notice(text))
 
     def _print(self, message: Message, shown: Text | Markdown) -> None:
         if self._as_json:
@@ -219,6 +219,13 @@ async def _next_line() -> str:
 
 def _speech(label: str, style: str, text: str) -> Text:
     return Text.assemble((f"{label}: ", style), printable(text))
+
+
+def _notice(text: str) -> Markdown:
+    shown = Markdown("", style="dim", code_theme="ansi_dark")
+    # In chat a line break is a line break, which Markdown only grants after two spaces.
+    shown.parsed = _parser.parse(printable(text).replace("\n", "  \n"))
+    return shown
 
 
 def _save(path: Path, content: bytes) -> Path:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -78,6 +79,24 @@ async def test_a_question_is_shown_once_and_before_any_model_is_asked_for(model)
     await model.stop()
     failed = await circle("chat", "Is tea good?")
     assert failed.out == "You: Is tea good?\n\n" and failed.err.startswith("Loading the models.")
+
+
+async def test_with_json_a_terminal_is_shown_the_question_at_once_and_the_output_is_not(model):
+    Path("config.yaml").write_text(f"model: {{url: '{model.url}', name: scripted}}")
+    await model.stop()
+    ours, theirs = pty.openpty()
+    process = await launch("chat", "Is tea good?", "--json", stderr=theirs)
+    out, _ = await process.communicate()
+    assert not out and os.read(ours, 65536).startswith(b"You: Is tea good?")
+    os.close(ours)
+    os.close(theirs)
+
+
+async def test_status_sets_each_side_apart_from_the_list_before_it(ollama_host):
+    shown = await circle(
+        "chat", "Should we keep bees?", "--turns", 2, input="/status\n/settings threads off\n"
+    )
+    assert re.search(r"^It is not\. \w+\n\n • ", shown.out, re.MULTILINE) and "threads = false" in shown.out
 
 
 async def test_piped_chat_takes_exact_turns_and_a_later_one_goes_on(ollama_host, model):

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from analysis.digest.markup import units
+from bot.console.markup import tree
 from bot.rooms.markdown import plain, split
 from storage.text.markup import in_plain_sight
 
@@ -47,3 +48,7 @@ def test_markup_is_escaped():
 def test_a_spoiler_that_is_split_stays_hidden_in_each_part():
     parts = split(f"Look: ||{'secret words. ' * 30}|| Done.", 100)
     assert len(parts) > 3 and "secret" not in " ".join(map(in_plain_sight, parts))
+
+
+def test_the_console_keeps_the_line_under_a_list_out_of_it():
+    assert tree("- a\nb") == [["ul", {}, ["li", {}, "a"]], ["p", {}, "b"]]

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from nio.crypto import encrypt_attachment
 
 from bot.rooms.base import Attachment
+from bot.rooms.markdown import line_by_line
 from bot.rooms.matrix.client import Client, Json
 from storage.text.markup import in_plain_sight, with_spoilers
 from storage.text.signatures import PNG
@@ -31,6 +32,7 @@ class _Markdown(MarkdownIt):
 
 # With HTML off, every tag is the renderer's own, and all of those are on the specification's list.
 _markdown = _Markdown("commonmark", {"html": False, "breaks": True}).enable("strikethrough").disable("image")
+_markdown.use(line_by_line)
 
 
 def text(markdown: str, kind: str) -> Json:

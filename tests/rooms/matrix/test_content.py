@@ -15,6 +15,8 @@ from bot.rooms.matrix.members import Powers
     ("markdown", "html"),
     [
         ("**a**\n_b_ ~~c~~", "<strong>a</strong><br />\n<em>b</em> <s>c</s>"),
+        ("- a\n  b\nc", "<ul>\n<li>a<br />\nb</li>\n</ul>\n<p>c</p>"),
+        ("> a\n> b\nc", "<blockquote>\n<p>a<br />\nb</p>\n</blockquote>\n<p>c</p>"),
         ("a\n\nb", "<p>a</p>\n<p>b</p>"),
         ("<script>alert(1)</script>", "&lt;script&gt;alert(1)&lt;/script&gt;"),
         ("<mx-reply>a</mx-reply>", "&lt;mx-reply&gt;a&lt;/mx-reply&gt;"),
