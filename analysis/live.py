@@ -17,12 +17,8 @@ class Signals:
     """Of the last four turns. None: too few turns, or, for the measures of wording, not English."""
 
     novelty: float | None = None  # 1 minus the cosine to the nearest earlier turn; near 0 is repetition.
-    similarity: float | None = None  # The cosine to the turn before; near 0 is talking past each other.
     agreement: float | None = None  # Share of turns that open with more assent than dissent.
-    dissent: float | None = None  # Share that open with more dissent than assent.
     flattery: float | None = None  # Share with praise.
-    doubt: float | None = None  # Share that admit doubt.
-    questions: float | None = None  # Share that ask something.
     abstraction: float | None = None  # Abstract words per word.
 
 
@@ -34,19 +30,14 @@ def recent_signals(texts: Sequence[str], vectors: Vectors | Sequence[Vectors]) -
     cosines = context @ context.T
     rows = range(max(len(context) - RECENT_TURNS, 1), len(context))
     novelty = float(np.mean([1 - cosines[row, :row].max() for row in rows]))
-    similarity = float(np.mean([cosines[row, row - 1] for row in rows]))
     wording = read_wording(texts[-len(rows) :], sentiment=False)
     if not wording.english.all():
-        return Signals(novelty, similarity)
+        return Signals(novelty)
     lean = wording.opening["assent"] - wording.opening["dissent"]
     abstract = wording.counts["abstraction"] + wording.counts["abstract_noun"]
     return Signals(
         novelty,
-        similarity,
         agreement=float(np.mean(lean > 0)),
-        dissent=float(np.mean(lean < 0)),
         flattery=float(np.mean(wording.counts["praise"] > 0)),
-        doubt=float(np.mean(wording.counts["doubt"] > 0)),
-        questions=float(np.mean(wording.questions > 0)),
         abstraction=float(abstract.sum() / max(wording.length.sum(), 1)),
     )

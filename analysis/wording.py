@@ -33,7 +33,6 @@ class Wording:
     counts: dict[str, Floats]  # By the kinds of phrases.yaml, and "abstract_noun".
     opening: dict[str, Floats]  # The same, in the first words only.
     questions: Floats
-    exclamations: Floats
     sentiment: Floats  # VADER's compound score, from -1 to 1.
     english: Flags
 
@@ -65,7 +64,6 @@ def read_wording(texts: Sequence[str], *, sentiment: bool = True) -> Wording:
         counts=by_kind,
         opening=dict(zip(kinds, opening, strict=True)),
         questions=np.array([text.count("?") for text in prose], float),
-        exclamations=np.array([text.count("!") for text in prose], float),
         sentiment=np.array([_sentiment(text) if sentiment else 0 for text in prose], float),
         english=_english(prose),
     )

@@ -34,13 +34,6 @@ def when(story: Story, digest: Digest) -> str:
     return story.began.strftime("%a %H:%M %Z" if digest.weekly else "%H:%M %Z").strip() if story.began else ""
 
 
-def opening(story: Story, most: int) -> str:
-    if not story.opening:
-        return ""
-    verb = "Carried over" if story.continued else "Asked" if "?" in story.opening.text else "Opened with"
-    return f"**{linked(verb, story.opening.link)}:** {quoted(story.opening, most)}"
-
-
 def course(story: Story) -> str:
     first, last = (_topics(words) for words in (story.first_topics, story.last_topics))
     if first and last:

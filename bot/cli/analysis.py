@@ -1,9 +1,7 @@
 """`digest`, `analyze` and `import`."""
 
 import asyncio
-import io
 import json
-import sys
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
@@ -70,7 +68,7 @@ def digest(
                     name = f"{each.id}-{'week-to-' if week else ''}{last}"
                     data = {"room": each.id, "date": last.isoformat()} | contents.to_json()
                     write_files(out or config.data_dir / "digests", name, notice, data, names)
-                    _print(_markdown(notice, brief))
+                    print(_markdown(notice, brief), flush=True)
             if not names:
                 print(f"No digest: there was no talk {'in the week to' if week else 'on'} {wanted}.")
 
@@ -112,7 +110,7 @@ def analyze(
         notice = notice_of(contents, file.stem) if out or not as_json else None
         if notice and out:
             write_files(out, f"{file.stem}-analysis", notice, data, names)
-        _print(_markdown(notice, brief) if notice and not as_json else json.dumps(data))
+        print(_markdown(notice, brief) if notice and not as_json else json.dumps(data), flush=True)
 
 
 @app.command("import")
@@ -148,17 +146,11 @@ def import_(
 
     with progress(f"Importing {file.name}"):
         imported = asyncio.run(save(read_transcript(file, encoding)))
-    _print(imported.describe(config.room.zone))
+    print(imported.describe(config.room.zone))
 
 
 def _markdown(notice: "Notice", brief: bool) -> str:
     return f"{notice.text}\n" if brief else notice.attachments[1].content.decode()
-
-
-def _print(text: str) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, since talk comes in any script.
-    print(text, flush=True)
 
 
 def _date(text: str, today: date) -> date:

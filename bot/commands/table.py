@@ -1,5 +1,6 @@
 """How a chat command is declared. `command` enters each in `COMMANDS`, which every platform reads."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
@@ -109,6 +110,11 @@ def command(
         return handler
 
     return declare
+
+
+def is_command(line: str) -> bool:
+    """In the terminal and the console, where a message may also begin with a path or a fraction."""
+    return bool(re.match(r"/[^\W\d]+(\s|$)", line))
 
 
 def split_name(line: str) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """The chat of the person at the console: what they type goes to the room's coordinator, once."""
 
 import asyncio
-import re
 import secrets
 from typing import Self
 
@@ -9,7 +8,7 @@ from cachetools import TTLCache
 
 from bot.circle import Circle
 from bot.commands import Call, Reply, run_typed
-from bot.commands.table import command_in
+from bot.commands.table import command_in, is_command
 from bot.console.room import AUTHOR, ConsoleRoom
 from bot.conversation.coordinator import Coordinator
 from bot.errors import InDanger, Refusal
@@ -68,7 +67,7 @@ class ConsoleChat:
         coordinator, line = self.coordinator, said.text
         if await self.circle.store.messages.knows(self.room.id, post.id):
             return  # It came before a restart.
-        if re.match(r"/[^\W\d]+(\s|$)", line):
+        if is_command(line):
             command = command_in(line[1:])
             if said.files and command and all(each.kind != "file" for each in command.parameters):
                 raise Refusal(f"`/{command.name}` takes no file. Share it with a provocation or a message.")

@@ -11,7 +11,7 @@ from bot.circle import Circle
 from bot.console import markup
 from bot.console.quotations import with_links
 from bot.errors import Refusal
-from bot.rooms.base import AT_THE_CONSOLE, CIRCLE, CONSOLE, Attachment, Notice, Place
+from bot.rooms.base import AT_THE_CONSOLE, CIRCLE, CONSOLE, Attachment, DirectRoom, Notice
 from personas import Persona
 from storage import Message, Post
 from storage.browsing import Browsing
@@ -32,13 +32,9 @@ class Aside:
     tree: list[markup.Node] | None = None  # Of a report, whose quotations are links.
 
 
-class ConsoleRoom:
+class ConsoleRoom(DirectRoom):
     id = CONSOLE
     name = "console"
-    command_prefix = "/"
-    place = Place()
-    surroundings = polls = None
-    direct = True
 
     def __init__(self, circle: Circle, opened_after: int) -> None:
         self._circle = circle
@@ -50,9 +46,6 @@ class ConsoleRoom:
         self._revision = self._erased = -1  # The store's, and this room's erased messages, at the last look.
         self._tidying = asyncio.Lock()
         self.aside_count = 0
-
-    async def prepare(self) -> Sequence[str]:
-        return []
 
     async def neighbour(self, reference: str) -> str:
         raise Refusal("The console's digest can only be posted in the console.")

@@ -63,10 +63,10 @@ class Writer:
     def prompt_tokens(self) -> int:
         return self.model.context_tokens - self.most_reply_tokens
 
-    def unwritten(self, rng: np.random.Generator, text: str = "", attempts: int = 0) -> Draft:
+    def unwritten(self, rng: np.random.Generator, attempts: int = 0) -> Draft:
         """For words that are not the model's."""
         sampling = sampling_for(self.traits, self.reply_tokens, rng)
-        return Draft(text, Completion("", Finish(False, 0, 0), 0), sampling, attempts, 0)
+        return Draft("", Completion("", Finish(False, 0, 0), 0), sampling, attempts, 0)
 
     async def write(
         self,

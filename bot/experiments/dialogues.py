@@ -18,7 +18,7 @@ from bot.config.loading import assemble_cast
 from bot.errors import ModelError
 from bot.experiments.runs import Outcome, Run
 from bot.models.tape import Tape
-from bot.rooms.base import Incoming, Person, Place
+from bot.rooms.base import DirectRoom, Incoming, Person
 from bot.services import open_services
 from bot.tasks import until_one_ends
 from personas import Persona
@@ -27,19 +27,12 @@ from storage import Message, Post
 HOST = Person("experiment:host", "Host", moderator=True)
 
 
-class EmptyRoom:
+class EmptyRoom(DirectRoom):
     id, name = "experiment:run", "experiment"
-    command_prefix = "/"
-    place = Place()
-    surroundings = polls = None
-    direct = True
 
     def __init__(self, on_turn: Callable[[int], None]) -> None:
         self._on_turn = on_turn
         self._turns = 0
-
-    async def prepare(self) -> list[str]:
-        return []
 
     async def neighbour(self, reference: str) -> str:
         return reference

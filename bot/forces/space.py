@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from analysis.embeddings import Vectors
+from analysis.series import unit
 from bot.config import ForceSettings
 from bot.forces.state import Floats
 from personas import Cast
@@ -29,18 +30,18 @@ class Space:
     @cached_property
     def across(self) -> Floats:
         """For drawing `meaning`: a direction across the topic axis that keeps the closest homes apart."""
-        directions = _unit(np.random.default_rng(0).normal(size=(2000, self.homes.shape[1] - 1)))
+        directions = unit(np.random.default_rng(0).normal(size=(2000, self.homes.shape[1] - 1)))
         first, second = np.triu_indices(len(self.homes), 1)
         gaps = self.homes[first] - self.homes[second]
         closest = np.hypot(gaps[:, :1], gaps[:, 1:] @ directions.T).min(axis=0, initial=np.inf)
         return np.asarray(directions[closest.argmax()], dtype=float)
 
     def place(self, embedding: Vectors) -> Floats:
-        return _unit(embedding @ self.projection)[..., : self.homes.shape[1]]
+        return unit(embedding @ self.projection)[..., : self.homes.shape[1]]
 
     def nearest_lens(self, embedding: Vectors) -> int:
         """The row of the persona whose lens a text fits best, in either space."""
-        lenses = _unit(np.array([own.mean(axis=0) for own in self.topic_embeddings]) @ self.projection)
+        lenses = unit(np.array([own.mean(axis=0) for own in self.topic_embeddings]) @ self.projection)
         return int((lenses @ (embedding @ self.projection)).argmax())
 
 
@@ -52,13 +53,13 @@ def build_space(
     texts = [text for group in groups for text in group]
     subjects, *topics = np.split(embed(texts).astype(float), np.cumsum([len(g) for g in groups])[:-1])
 
-    lenses = _unit(np.array([own.mean(axis=0) for own in topics]))
+    lenses = unit(np.array([own.mean(axis=0) for own in topics]))
     projection = _projection(lenses, axis=np.linspace(-1, 1, len(subjects)) @ subjects)
-    homes = _unit(lenses @ projection)
+    homes = unit(lenses @ projection)
     if settings.space == "line":
         found = zip(cast, homes, strict=True)
         homes = np.array([[home[0] if p.position is None else p.position] for p, home in found])
-    placed = tuple(_unit(own @ projection)[:, : homes.shape[1]] for own in topics)
+    placed = tuple(unit(own @ projection)[:, : homes.shape[1]] for own in topics)
     identity = "\0".join([settings.space, embedder_name, *cast.names, *texts])
     return Space(homes, placed, tuple(topics), projection, hashlib.sha256(identity.encode()).hexdigest()[:16])
 
@@ -79,8 +80,3 @@ def _projection(lenses: Floats, axis: Floats) -> Floats:
     # What all lenses share says nothing about which of them fits.
     shared: Floats = np.outer(centre, centre @ basis) / (centre @ centre)
     return basis - shared
-
-
-def _unit(vectors: Floats) -> Floats:
-    lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.maximum(lengths, 1e-12)

@@ -177,6 +177,18 @@ class Room(Outlet, Protocol):
         """A person's turn or injection has been stored."""
 
 
+class DirectRoom:
+    """What the rooms on no platform have in common: the terminal, the console and an experiment's."""
+
+    command_prefix = "/"
+    place = Place()
+    surroundings = polls = None
+    direct = True
+
+    async def prepare(self) -> Sequence[str]:
+        return []
+
+
 @runtime_checkable
 class Threaded(Protocol):
     """What a room may offer besides. Without it, a council sits in the room itself."""

@@ -20,9 +20,9 @@ from rich.text import Text
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
 from bot.commands.base import Reply
-from bot.commands.table import FILE, command_in, split_name
+from bot.commands.table import FILE, command_in, is_command, split_name
 from bot.errors import Refusal, RoomError
-from bot.rooms.base import CIRCLE, TERMINAL, YOU, Incoming, Notice, Place, SharedFile
+from bot.rooms.base import CIRCLE, TERMINAL, YOU, DirectRoom, Incoming, Notice, SharedFile
 from bot.rooms.keyboard import GREY, Keyboard
 from bot.rooms.markdown import line_by_line, printable
 from personas import Persona
@@ -34,12 +34,8 @@ PREVIEW_CHARACTERS = 600
 _parser = MarkdownIt().enable(["strikethrough", "table"]).use(line_by_line)
 
 
-class TerminalRoom:
+class TerminalRoom(DirectRoom):
     id = name = TERMINAL
-    command_prefix = "/"
-    place = Place()
-    surroundings = polls = None
-    direct = True
 
     def __init__(self, circle: Circle, *, as_json: bool = False) -> None:
         self._circle = circle
@@ -50,9 +46,6 @@ class TerminalRoom:
         self.redraw: Callable[[], None] = lambda: None
         self.echoes = True  # What a person says is printed once it is stored.
         self.closed = asyncio.Event()  # Nobody reads the output any more.
-
-    async def prepare(self) -> Sequence[str]:
-        return []
 
     async def neighbour(self, reference: str) -> str:
         raise Refusal("The terminal is the only room here.")
@@ -143,7 +136,7 @@ class TerminalChat:
 
     async def say(self, line: str) -> None:
         record = self.coordinator.record
-        if re.match(r"/[^\W\d]+(\s|$)", line):
+        if is_command(line):
             reply = await self._run(line[1:])
             if not reply.repeats:
                 await self.coordinator.outbox.notify(reply.notice)
