@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from analysis.series import Floats
 from bot.council.tree import ROOT, Tree, place
-from bot.forces.state import Floats
 from personas import Persona
 
 PERSPECTIVES = (

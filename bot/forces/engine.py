@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from analysis.embeddings import Vectors
+from analysis.series import Floats
 from bot.config import ForceSettings
 from bot.forces.space import Space
-from bot.forces.state import Bodies, Floats, MessageBody, Stakes
+from bot.forces.state import Bodies, MessageBody, Stakes
 from personas import Cast
 
 REMEMBERED_MESSAGES = 8

@@ -13,9 +13,8 @@ from functools import cached_property
 import numpy as np
 
 from analysis.embeddings import Vectors
-from analysis.series import unit
+from analysis.series import Floats, unit
 from bot.config import ForceSettings
-from bot.forces.state import Floats
 from personas import Cast
 
 

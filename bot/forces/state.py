@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from analysis.series import Floats
 
 
 @dataclass(frozen=True, eq=False)
