@@ -69,15 +69,17 @@ class _Writer:
         words = " ".join(re.sub(r"^(?:@\w+\W*)+", "", asked.text).split())
         question = quoted(unnamed(Quote(words, asked.id, None, None), standing))
         sides = [self._side(side) for side in range(len(standing.question.answers))]
+        unsided = [each for each in standing.points if each.side is None]
+        # With a small model most points have no side, and their list gets the room that the sides leave.
+        room = max(2 * self.entries - (len(standing.points) - len(unsided)), self.entries)
         parts = [
             f"**{linked(say('Where it stands'), asked.link)}:** {question}",
             *(
                 self._points(name, [each for each in standing.points if each.side == side])
                 for side, name in enumerate(sides)
             ),
-            self._points(
-                say("Other points" if sides else "Views"),
-                [each for each in standing.points if each.side is None],
+            replace(self, entries=room)._points(
+                say("Other points" if len(unsided) < len(standing.points) else "Views"), unsided
             ),
             self._points(say("Compromises"), standing.compromises),
             self._points(say("Changed their mind"), standing.changes[::-1]),

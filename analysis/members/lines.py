@@ -11,16 +11,12 @@ from analysis.digest.quotes import lines
 from analysis.members.bearing import FAR, NEAR
 from storage.text.words import words
 
-# `first` and `second` are the question's two answers, and `likely` is a small model's guess at one.
-# A `point` bears on the question, and has no side.
-Verdict = Literal[
-    "first", "second", "likely first", "likely second", "point", "compromise", "neutral", "unrelated"
-]
+# `first` and `second` are the question's two answers. A `point` bears on it, and has no side that is sure.
+Verdict = Literal["first", "second", "point", "compromise", "neutral", "unrelated"]
 # A `stand` takes a side and gives no reason. A `remark` is on the subject, and argues nothing.
 Role = Literal["argument", "stand", "backing", "compromise", "question", "remark", "chat"]
 
 SIDES: dict[str | None, int] = {"first": 0, "second": 1}
-GUESSES: dict[str | None, int] = {"likely first": 0, "likely second": 1}
 FEWEST_WORDS = 5  # Of an argument.
 READ = 600  # Characters.
 
@@ -70,7 +66,6 @@ class Meaning:
     changes: bool = False  # Its writer says that they have changed their mind.
     declares: bool = False  # Its writer says outright where they stand.
     concedes: bool = False  # So it may be for the side that its writer is not on.
-    guess: int | None = None  # A side that counts only if its writer's other lines agree.
 
 
 def declared_side(text: str) -> int | None:
@@ -113,7 +108,7 @@ def meaning_of(text: str, verdict: str | None, bearing: float, *, is_motion: boo
     else:
         role = "argument"
     declares = declared is not None and declared == side
-    return Meaning(role, side, changes, declares, bool(_CONCEDES.search(said)), GUESSES.get(verdict))
+    return Meaning(role, side, changes, declares, bool(_CONCEDES.search(said)))
 
 
 def _opens_with_a_question(said: str) -> bool:

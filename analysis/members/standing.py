@@ -210,7 +210,7 @@ class _Reading:
         return any(self.sides.get(each) == 1 - side for each in (*self._replies[row], *near))
 
     def _place(self, own: list[int]) -> None:
-        """One member's lines. Between changes of mind, those with no sure side take that of the rest."""
+        """One member's lines. Between changes of mind, those with no side take that of the rest."""
         stretches: list[list[int]] = [[]]
         declared = None
         for row in own:
@@ -223,13 +223,10 @@ class _Reading:
             stretches[-1].append(row)
         for stretch in stretches:
             meanings = {row: self._meanings[row] for row in stretch}
-            own_views = [each for each in meanings.values() if not each.concedes]
-            held = {side for each in own_views for side in (each.side, each.guess)} - {None}
+            held = {each.side for each in meanings.values() if not each.concedes} - {None}
             usual = held.pop() if len(held) == 1 else None
-            is_sure = any(each.side is not None for each in own_views)
             for row, meaning in meanings.items():
-                follows = not meaning.concedes and (is_sure or meaning.guess is not None)
-                side = usual if meaning.side is None and follows else meaning.side
+                side = meaning.side if meaning.side is not None or meaning.concedes else usual
                 self.sides |= {} if side is None else {row: side}
 
 

@@ -54,7 +54,8 @@ class Conductor:
         self._chores = Chores(state, self._interruptibly)
         self._casework = Casework(state, self._for_the_next_turn, self._setbacks.debate_failed)
         self._members = Members(state, self._interruptibly)
-        self._following = Following(state, self._interruptibly, self._casework, self._members)
+        apart = Casework(state, self._interruptibly, self._setbacks.debate_failed)  # No turn pays for it.
+        self._following = Following(state, self._interruptibly, apart, self._members)
         self._preparing: agenda.Speak | None = None
         self._posted_at: datetime | None = None
         self._declined: tuple[int, int, str | None] | None = None  # Where and why, so as to say it once.

@@ -1,13 +1,13 @@
 """Asks a model what a member's line has to do with a question.
 
-Asked for one word, a small model takes any complaint for opposition, and any chat for debate. So it is not
-asked what bears on the question, and it gives a reason before its guess at a side.
+A small model is not asked. It takes any complaint for opposition and any chat for debate, and neither a
+reason first, nor a second opinion, nor the question turned round makes its sides fit to print.
 """
 
 import re
 from collections.abc import Sequence
 
-from analysis.members.lines import READ, Verdict, is_on_the_question, meaning_of
+from analysis.members.lines import READ, Verdict, is_on_the_question
 from bot.debate.ledger import Ledger, Point
 from bot.models import Asker, Reply
 from bot.models.asking import Unusable
@@ -15,24 +15,6 @@ from bot.text.addressing import without_call
 from storage.text.markup import openly_meant
 
 ROLE = "You read a group's chat, one message at a time."
-GUESSING = (
-    "You read a group's chat about a proposal. For each message, say in a few words what the proposal would "
-    "mean for its writer, and then how they would vote: yes, no, or unknown if they only inform or arrange."
-)
-EXAMPLES = (
-    'Proposal: "The tennis club should replace its grass courts with tarmac."\n'
-    'Message: "rained off for the third week running"',
-    "Tarmac would dry faster. Vote: yes",
-    'Message: "my knees are 70 years old, they need something soft"',
-    "Tarmac would hurt them. Vote: no",
-    'Message: "the builder says it takes about six weeks"',
-    "It only informs. Vote: unknown",
-    'Message: "mowing and rolling eats half our budget"',
-    "Tarmac would save that money. Vote: yes",
-    'Message: "the lawn is the reason I joined"',
-    "They would lose what they love. Vote: no",
-)
-GUESS_TOKENS = 36
 COMPARING = (
     "You compare a group's messages with a list of points. A message makes a point if it says the same in "
     "any words, gives a case of it, or argues against it."
@@ -58,18 +40,11 @@ async def verdict_on(text: str, before: str, bearing: float, ledger: Ledger, ask
     if not re.search(r"\w", said := _clipped(text)):
         return "unrelated"
     if not asker.model.is_small:
-        task, labels = _full_task(ledger)
+        task, labels = _task(ledger)
         context = f'Before it, for context only: "{_clipped(before)}"\n' if before else ""
         if verdict := _VERDICTS.get(await asker.pick(ROLE, f'{task}\n{context}Message: "{said}"', labels)):
             return verdict
-    is_motion = ledger.kind == "motion"
-    if not is_on_the_question(text, bearing, is_motion=is_motion):
-        return "unrelated"
-    meaning = meaning_of(text, "point", bearing, is_motion=is_motion)
-    argues = meaning.role in ("argument", "stand") and not meaning.declares
-    if argues and asker.model.is_small and ledger.is_two_sided:
-        return await _guess(said, ledger, asker)
-    return "point"
+    return "point" if is_on_the_question(text, bearing, is_motion=ledger.kind == "motion") else "unrelated"
 
 
 async def points_made(lines: Sequence[str], points: Sequence[Point], asker: Asker) -> dict[int, int]:
@@ -91,15 +66,7 @@ async def points_made(lines: Sequence[str], points: Sequence[Point], asker: Aske
     return await asker.read(COMPARING, task, TOKENS_A_PAIR * len(points), read, temperature=0)
 
 
-async def _guess(said: str, ledger: Ledger, asker: Asker) -> Verdict:
-    task = f'New proposal: {_proposal(ledger)}\nMessage: "{said}"'
-    reply = await asker.text(GUESSING, task, GUESS_TOKENS, temperature=0, before=EXAMPLES, whole=False)
-    if not (vote := re.search(r"(?i)vote\W+(?:(yes)|no)\b", reply)):
-        return "point"
-    return "likely first" if vote[1] else "likely second"
-
-
-def _full_task(ledger: Ledger) -> tuple[str, tuple[str, ...]]:
+def _task(ledger: Ledger) -> tuple[str, tuple[str, ...]]:
     if not ledger.is_two_sided:
         task = "Reply with one word: Argument (it proposes something, or gives a reason for or against it), "
         return f"{_subject(ledger)} {task}{_NEUTRAL}", ("argument", "neutral", "unrelated")
@@ -111,14 +78,12 @@ def _full_task(ledger: Ledger) -> tuple[str, tuple[str, ...]]:
 
 
 def _subject(ledger: Ledger) -> str:
-    asked = f'the question: "{_clipped(ledger.question.text)}"'
-    subject = f"the proposal: {_proposal(ledger)}" if ledger.is_two_sided else asked
+    subject = f'the question: "{_clipped(ledger.question.text)}"'
+    if ledger.is_two_sided:
+        first, second = (each.text for each in ledger.answers)
+        alternative = f' The alternative is: "{second}"' * (ledger.kind == "choice")
+        subject = f'the proposal: "{first}"{alternative}'
     return f"Our group is debating {subject} I will show you a message from our chat."
-
-
-def _proposal(ledger: Ledger) -> str:
-    first, second = (each.text for each in ledger.answers)
-    return f'"{first}"' + f' The alternative is: "{second}"' * (ledger.kind == "choice")
 
 
 def _clipped(text: str) -> str:

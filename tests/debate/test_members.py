@@ -70,7 +70,7 @@ async def test_the_same_argument_backs_the_point_once_for_each_member(harness, m
 
 
 async def test_a_small_models_word_alone_credits_no_side_and_the_member_is_still_answered(harness, model):
-    reads(model, {"stamps": "They would lose the newsletter. Vote: yes"})
+    reads(model, {"stamps": "Oppose"})
     room = await debated(harness, turns=2)
     await room.say(STAMPS, BEN)
     assert not any(each.member for each in room.dialogue.ledger.points) and STAMPS in model.prompts[-1]

@@ -50,7 +50,7 @@ NOUNS = [
 
 # How each step of making a case is recognised, in the role or the last task. The first that fits.
 FRAMING_STEPS = {
-    "member": "You read a group's chat",
+    "member": "one message at a time",
     "compared": "You compare a group's messages",
     "label": "Sort messages.",
     "quiz": "is a quiz question",

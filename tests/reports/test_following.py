@@ -96,6 +96,13 @@ async def test_each_digest_gives_all_so_far_and_costs_only_the_new_lines(harness
     assert len(model.framings) == asked + 4  # Each is sorted, and compared with the points.
 
 
+async def test_a_question_can_be_followed_after_a_debate_has_ended(harness, model, room, caplog):
+    for command in ("/follow off", "/provoke Should we sell the van?", "/end", f"/follow {QUOTE}"):
+        await room.command(command)
+    await talk(harness, room, DAY[1:6])
+    assert COOLING in (await room.command("/recap")).text and "budget" not in caplog.text
+
+
 async def test_people_are_counted_once_and_not_named(harness, model, room):
     reads(model, {"reserve": "Oppose"})
     await room.say("It would empty our reserve, as Ben and @Zed know.", ADA)
@@ -213,31 +220,26 @@ def test_a_deadline_is_understood_or_refused(typed, meant):
             deadline(typed, now)
 
 
-async def test_a_small_model_is_spared_small_talk_and_its_guess_counts_where_a_members_lines_agree(
-    harness, model
-):
+async def test_with_a_small_model_small_talk_stays_out_and_no_side_is_guessed(harness, model):
     model.framing["answers"] = "Yes: We should ban hosepipes.\nNo: We should keep hosepipes."
     said = [
-        (ADA, "the water bill has doubled in three years and our rents cannot cover it", "yes"),
-        (ADA, "when two people water at the top, the taps at the bottom just dribble", "yes"),
-        (BEN, "half the plots have no shed, so there's no roof to collect rain from", "no"),
-        (BEN, "carrying cans to my plot would take me two hours every evening", "yes"),
-        (BEN, "I'll bring the spare tomato seedlings on Saturday", "no"),
-        (ADA, "anyone lost a pair of secateurs? red handles, by the compost bays", "no"),
+        (ADA, "I'm in favour. The water bill has doubled in three years and our rents cannot cover it"),
+        (ADA, "when two people water at the top, the taps at the bottom just dribble"),
+        (BEN, "half the plots have no shed, so there's no roof to collect rain from"),
+        (BEN, "carrying cans to my plot would take me two hours every evening"),
+        (BEN, "I'll bring the spare tomato seedlings on Saturday"),
+        (ADA, "anyone lost a pair of secateurs? red handles, by the compost bays"),
     ]
-    reads(model, {text: f"It matters to them. Vote: {vote}" for _, text, vote in said})
     await harness.start(voices=USERS_VOICES, model={"small": True}, limits={"enabled": False})
     room = await harness.room()
     await room.command("/follow Should the allotment society ban hosepipes? for 1 week")
-    for number, (person, text, _) in enumerate(said):
+    for number, (person, text) in enumerate(said):
         await room.say(text, person, post=Post(f"p{next(_posts)}", f"https://chat.example/{number}"))
     shown = sections((await room.command("/recap")).text)
-    assert {heading: lines for heading, lines in shown.items() if lines} == {
+    assert {name: rows for name, rows in shown.items() if rows} == {
         "In favour": [0, 1],
         "Other points": [2, 3],
     }
-    assert not any("Nobody has raised" in heading for heading in shown)
-    assert not any("seedlings" in each or "secateurs" in each for each in model.prompts)
 
 
 async def test_a_point_that_a_member_made_in_other_words_is_not_called_unraised(harness, model, room):

@@ -51,9 +51,8 @@ async def take_up(groundwork: Groundwork, ledger: Ledger, state: RoomState) -> N
         found.searched
     )
     for side in range(len(ledger.answers)):
-        for made in [each for each in standing.points if each.side == side and not each.is_answered][
-            :UNANSWERED
-        ]:
+        unanswered = [each for each in standing.points if each.side == side and not each.is_answered]
+        for made in unanswered[:UNANSWERED]:
             lines = await store.messages.readable(made.lines)
             if line := next((each for each in lines if each.id == made.quote.source), None):
                 note, backers = (
@@ -62,6 +61,7 @@ async def take_up(groundwork: Groundwork, ledger: Ledger, state: RoomState) -> N
                 )
                 held = Point(note, side, joining.WEIGHT, holder=line.speaker, turn=line.id, member=line.id)
                 ledger.points.append(replace(held, backers=backers))
+                ledger.waiting += [held.id] * (made is unanswered[0])  # Or the circle's own crowd it out.
                 for each in lines:
                     await store.ledgers.add_verdict(
                         ledger.question, each, found.verdicts.get(each.id, "point")
