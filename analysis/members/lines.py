@@ -40,7 +40,7 @@ _DECLARES = (
 _CHANGES = re.compile(
     r"\bchange[ds] my (?:mind|view|vote|position)|\b(?:convinced|persuaded) me\b|\b(?:won|talked) me (?:over|"
     r"round|around)|\bi'?m (?:now )?(?:convinced|persuaded) now|\bi(?:'ve| have) (?:come a?round|switched"
-    r"(?=\W*$|,| sides))|\bi was wrong\b"
+    r"(?=\W*$|,| sides))|\bi was wrong\b|\bi take (?:it|that) (?:all )?back\b"
 )
 _NOT_YET = re.compile(r"(?:n't|\b(?:not|never|nothing|nobody|none|would|might|could|will|if)\b)[^,.;!]*$")
 _PROPOSES = re.compile(

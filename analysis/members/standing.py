@@ -38,6 +38,7 @@ class Line:
     verdict: str | None = None  # Unset: no model has read it.
     reply_to: int | None = None
     is_new: bool = False
+    group: int | None = None  # Of the lines that a model found to give one reason.
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,13 +163,14 @@ class _Reading:
         return [row for row, meaning in enumerate(self._meanings) if meaning.role in roles]
 
     def points(self, rows: list[int], side: int | None) -> list[Point]:
-        given = stems(self._question.turn.text)
-        labels = grouped(
-            self.vectors[rows], [stems(self._talk[row].turn.text) - given for row in rows], APART
-        )
-        groups: defaultdict[int, list[int]] = defaultdict(list)
-        for row, label in zip(rows, labels.tolist(), strict=True):
-            groups[label].append(row)
+        """A model's groups hold. The embedding groups the lines that no model has compared."""
+        talk, given = self._talk, stems(self._question.turn.text)
+        rest = [row for row in rows if talk[row].group is None]
+        labels = grouped(self.vectors[rest], [stems(talk[row].turn.text) - given for row in rest], APART)
+        guessed = dict(zip(rest, labels.tolist(), strict=True))
+        groups: defaultdict[tuple[int | None, int | None], list[int]] = defaultdict(list)
+        for row in rows:
+            groups[talk[row].group, guessed.get(row)].append(row)
         return [self.point(own, side) for own in groups.values()]
 
     def point(self, rows: list[int], side: int | None) -> Point:

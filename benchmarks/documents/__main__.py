@@ -44,7 +44,10 @@ def questions(name):
     if name != "shelf":
         return [row | {"room": row["file"]} for row in rows]
     # Each has a room and a document of its own, so that the server has read nothing before.
-    firsts = list({row["file"]: row for row in reversed(rows) if row["file"].endswith(".md")}.values())[:3]
+    pages = [
+        row for row in rows if len((HERE / "texts" / row["file"]).read_text("utf-8").split()) >= PAGE_WORDS
+    ]
+    firsts = list({row["file"]: row for row in reversed(pages) if row["answer"]}.values())
     return [row | {"room": f"{size} {row['file']}"} for row in firsts for size in ("shelf", "page")]
 
 

@@ -6,20 +6,23 @@ reason first, nor a second opinion, nor the question turned round makes its side
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from analysis.members.lines import READ, Verdict, is_on_the_question
 from bot.debate.ledger import Ledger, Point
 from bot.models import Asker, Reply
 from bot.models.asking import Unusable
 from bot.text.addressing import without_call
+from storage import Message
 from storage.text.markup import openly_meant
 
 ROLE = "You read a group's chat, one message at a time."
-COMPARING = (
-    "You compare a group's messages with a list of points. A message makes a point if it says the same in "
-    "any words, gives a case of it, or argues against it."
-)
-TOKENS_A_PAIR = 12
+COMPARING = """\
+You compare a group's messages. For each new message, write one line: its number, a colon, and then
+- the number of a message above it that gives the same reason for the same side, if there is one;
+- the number of each point that it makes in any words, gives a case of, or argues against.
+Write "M7: M2 P3", or "M8: none", and nothing else."""
+TOKENS_A_LINE = 20
 
 _VERDICTS: dict[str | None, Verdict] = {
     "support": "first",
@@ -47,23 +50,37 @@ async def verdict_on(text: str, before: str, bearing: float, ledger: Ledger, ask
     return "point" if is_on_the_question(text, bearing, is_motion=ledger.kind == "motion") else "unrelated"
 
 
-async def points_made(lines: Sequence[str], points: Sequence[Point], asker: Asker) -> dict[int, int]:
-    """By point, the row of a line that makes it. A small model cannot tell, and neither can an embedding."""
-    listed = "\n".join(f"P{row}. {each.text}" for row, each in enumerate(points, 1))
-    said = "\n".join(f'M{row}. "{_clipped(each)}"' for row, each in enumerate(lines, 1))
-    task = (
-        f"Points:\n{listed}\nMessages:\n{said}\nFor each point that a message makes, write one line with "
-        'both numbers, as in "P2 M5", and nothing else. If there is no such point, write None.'
-    )
+@dataclass(frozen=True)
+class Compared:
+    line: Message
+    repeats: Message | None
+    points: Sequence[Point]
 
-    def read(reply: Reply) -> dict[int, int]:
-        pairs = re.findall(r"(?i)\bP(\d+)\W+M(\d+)", text := reply.text(whole=False))
-        if not (pairs or "none" in text.casefold()):
-            raise Unusable("no pairs of numbers")
-        rows = [(int(point) - 1, int(line) - 1) for point, line in pairs]
-        return {points[at].id: row for at, row in rows if 0 <= at < len(points) and 0 <= row < len(lines)}
 
-    return await asker.read(COMPARING, task, TOKENS_A_PAIR * len(points), read, temperature=0)
+async def compare(
+    new: Sequence[Message], earlier: Sequence[Message], points: Sequence[Point], asker: Asker
+) -> list[Compared]:
+    """An embedding cannot tell that two lines of chat make one point, and neither can a small model."""
+    lines = {f"M{row}": each for row, each in enumerate([*earlier, *new], 1)}
+    listed = {f"P{row}": each for row, each in enumerate(points, 1)}
+    shown = [f'{name}. "{_clipped(each.text)}"' for name, each in lines.items()]
+    task = ["Points:", *(f"{name}. {each.text}" for name, each in listed.items())]
+    task += ["Earlier messages:", *shown[: len(earlier)], "New messages:", *shown[len(earlier) :]]
+
+    def read(reply: Reply) -> list[Compared]:
+        found = []
+        for row in reply.text(whole=False).splitlines():
+            first, *rest = re.findall(r"\b[MP]\d+", row.upper()) or [""]
+            if (line := lines.get(first)) and line in new:
+                repeats = next(
+                    (lines[each] for each in rest if each in lines and lines[each].id < line.id), None
+                )
+                found.append(Compared(line, repeats, [listed[each] for each in rest if each in listed]))
+        if not found:
+            raise Unusable("no line for a message")
+        return found
+
+    return await asker.read(COMPARING, "\n".join(task), TOKENS_A_LINE * (len(new) + 1), read, temperature=0)
 
 
 def _task(ledger: Ledger) -> tuple[str, tuple[str, ...]]:

@@ -82,7 +82,10 @@ class Ledger:
     turns: int = 0  # Since the question, or the last closing.
     closed: bool = False
     waiting: list[int] = field(default_factory=list)  # Points that members raised, to be answered next.
-    compared: int = 0  # On a followed question: the last member's line that was compared with the points.
+    # On a followed question: members' lines that were compared with the others and with the points, and the
+    # groups of them that give one reason.
+    compared: list[int] = field(default_factory=list)
+    alike: list[list[int]] = field(default_factory=list)
     vectors: dict[int, Vectors] = field(default_factory=dict)  # By point. They are not saved.
     verdicts: dict[int, str] = field(default_factory=dict)  # On members' lines. The store has them apart.
 
@@ -117,9 +120,17 @@ class Ledger:
         return None
 
     def uncompared(self) -> list[int]:
-        """Members' lines on the question that may make one of its points, for all that is known."""
-        on_it = (line for line, verdict in self.verdicts.items() if verdict != "unrelated")
-        return sorted(line for line in on_it if line > self.compared)
+        on_it = {line for line, verdict in self.verdicts.items() if verdict != "unrelated"}
+        return sorted(on_it.difference(self.compared))
+
+    def compare_again(self, line: int) -> None:
+        for lines in (self.compared, *self.alike, *(each.backers for each in self.points)):
+            lines[:] = [each for each in lines if each != line]
+
+    def group(self, line: int, repeats: int | None) -> None:
+        """The group that grew last comes last."""
+        own = next((each for each in self.alike if repeats in each), [])
+        self.alike = [*(each for each in self.alike if each is not own), [*own, line]]
 
     def drop(self, points: Sequence[Point]) -> None:
         """With the objections to them."""

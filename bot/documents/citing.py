@@ -52,12 +52,10 @@ def checked(reply: str, question: str, passages: Sequence[Passage]) -> Cited | N
     copied = [line for label, text in fields if label == "quote" for line in text.splitlines()] or [lead]
     said = [each for each in sentences(answer) if not _DECLINES.search(each)]
     own = [sentence for passage in passages for sentence in sentences_in(passage)]
-    quotes = [
-        found for line in copied for each in sentences(line) if (found := _holding(terms(each), own, COPIED))
-    ]
+    quotes = copied_from("\n".join(copied), passages)
     if (answer and not said) or (not (answer and quotes) and _DECLINES.search(copied[-1])):
         return Cited("", quotes[:1], declines=True)
-    asked, quotes = terms(question), quotes[:MOST_QUOTED]
+    asked = terms(question)
     for sentence in said:  # The model may have copied too little, or the wrong thing.
         for claim in [*(terms(each) for each in _NUMBER.findall(sentence)), telling_terms(sentence)]:
             least = BORNE_OUT if len(claim) > 3 else 1
@@ -69,6 +67,22 @@ def checked(reply: str, question: str, passages: Sequence[Passage]) -> Cited | N
     quotes = sorted({*quotes}, key=own.index)[: 2 * MOST_QUOTED]
     stands = is_borne_out(answer, _joined(_with_headers(quotes)), question)
     return Cited(answer if stands else "", quotes)
+
+
+def copied_from(copied: str, passages: Sequence[Passage]) -> list[Passage]:
+    """The sentences and rows that a model meant to copy."""
+    own = [sentence for passage in passages for sentence in sentences_in(passage)]
+    meant = (_holding(terms(each), own, COPIED) for line in copied.splitlines() for each in sentences(line))
+    return list(dict.fromkeys(filter(None, meant)))[:MOST_QUOTED]
+
+
+def in_context(quotes: Sequence[Passage]) -> str:
+    """A row comes with its piece of the table, since a question may compare it with the others."""
+    found: list[Passage] = []
+    for each in quotes:
+        piece = piece_at(each.message.text, each.start) if each.message else None
+        found += [Passage(each.message, *span) for span in piece.spans] if piece and piece.header else [each]
+    return "\n".join(each.text for each in dict.fromkeys(found))
 
 
 def is_borne_out(sentence: str, source: str, question: str = "") -> bool:

@@ -22,6 +22,7 @@ MOST_EMBEDDED = 16  # For a question. Of longer texts, shared words make the sho
 # A piece bears on a question at this cosine, or with this share of its telling words.
 # What was shared in the talk is likelier to be meant than what lies on the shelf.
 ON_THE_SHELF, IN_THE_TALK = (0.3, 0.5), (0.17, 0.3)
+NEARLY_AS_GOOD = 0.7  # Of the best piece's score. Where a person waits, a worse one is not read.
 GRAMMAR = 5.6  # On the Zipf scale. Commoner words tell nothing.
 LONGEST_READING = 30_000  # Characters.
 
@@ -82,6 +83,8 @@ async def search(
     room = most // (1 + briefly) - sum(len(hit.text) for hit in chosen[:1])
     room = min(room, most - sum(len(hit.text) for hit in chosen))
     for hit in hits:
+        if briefly and chosen and hit.score < NEARLY_AS_GOOD * hits[0].score:
+            break
         if hit not in chosen and hit.message.id in wanted and (len(hit.text) <= room or not chosen):
             chosen.append(hit)
             room -= len(hit.text)

@@ -76,10 +76,12 @@ class Standings:
                 for each, own in zip(unsaid, found, strict=True)
             ]
             answers = [_openly(each.text) for each in ledger.answers]
+            groups = {line: number for number, own in enumerate(ledger.alike) for line in own}
             talk = [
                 Line(
                     replace(as_turn(turn, links.get(turn.id)), speaker=turn.author or turn.speaker),
                     *(own, ledger.verdicts.get(turn.id), turn.reply_to, turn.time >= since),
+                    groups.get(turn.id),
                 )
                 for turn, own in zip(turns, vectors, strict=True)
             ]

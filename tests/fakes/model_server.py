@@ -130,7 +130,9 @@ class FakeModelServer:
         self.framings = []
         self.framing = {
             "member": "unrelated",
-            "compared": "None",
+            "compared": lambda chat: "\n".join(
+                re.findall(r"(?m)^M\d+", chat["messages"][-1]["content"].partition("New messages:")[2])
+            ),
             "label": "opinion",
             "quiz": "quiz",
             "whose": "public",

@@ -105,6 +105,7 @@ async def test_a_question_can_be_followed_after_a_debate_has_ended(harness, mode
 
 async def test_people_are_counted_once_and_not_named(harness, model, room):
     reads(model, {"reserve": "Oppose"})
+    model.framing["compared"] = "M1: none\nM2: M1"
     await room.say("It would empty our reserve, as Ben and @Zed know.", ADA)
     await room.say("+1", BEN)
     await room.say("It would empty our reserve, as I said.", ADA)
@@ -244,9 +245,9 @@ async def test_with_a_small_model_small_talk_stays_out_and_no_side_is_guessed(ha
 
 async def test_a_point_that_a_member_made_in_other_words_is_not_called_unraised(harness, model, room):
     def compared(chat):
-        points, _, lines = chat["messages"][-1]["content"].partition("Messages:")
+        points, _, lines = chat["messages"][-1]["content"].partition("New messages:")
         point, line = re.search(r"(P\d+)\. Few fitters", points), re.search(r"(M\d+)\. .*wumpus", lines)
-        return f"{point[1]} {line[1]}" if line else "None"
+        return f"{line[1]}: {point[1]}" if line else re.search(r"M\d+", lines)[0] + ": none"
 
     model.framing["compared"] = compared
     await talk(harness, room, DAY[1:6])
@@ -256,3 +257,15 @@ async def test_a_point_that_a_member_made_in_other_words_is_not_called_unraised(
     assert COOLING in recap and FITTERS not in recap
     await room.command("/forget", ADA)
     assert FITTERS in (await room.command("/recap")).text
+
+
+async def test_the_model_finds_that_two_lines_give_one_reason_even_after_the_first_is_erased(model, room):
+    reads(model, {"wumpus": "Oppose"})
+    model.framing["compared"] = "M1: none\nM2: M1"
+    await room.say("My wumpus has nothing left at the end of the month as it is.", ADA)
+    await room.say("Twelve pounds more would empty the wumpus jar in our flat.", BEN)
+    assert "2 members" in (await room.command("/recap")).text
+    await room.command("/forget", ADA)
+    await room.say("A wumpus on a pension cannot find any extra.", MOD)
+    recap = (await room.command("/recap")).text
+    assert "2 members" in recap and "nothing left" not in recap

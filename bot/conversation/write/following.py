@@ -5,25 +5,25 @@ Each line is read once, when the room is idle, so a digest has no model to wait 
 
 import logging
 from datetime import datetime, timedelta
-from itertools import cycle
+from itertools import chain, cycle
 
 from bot.conversation.dialogue import Dialogue, subject_of
 from bot.conversation.state import RoomState
 from bot.conversation.write.casework import Casework
 from bot.conversation.write.chores import Interruptibly
 from bot.conversation.write.members import Members
-from bot.debate.hearing import points_made
+from bot.debate.hearing import compare
 from bot.debate.ledger import Ledger
 from bot.debate.phases import ARGUED
 from bot.debate.searches import Search
-from bot.errors import ModelError
+from bot.errors import ModelError, NoUsableDraft
 from bot.locale import say
 from bot.models import Priority
-from bot.safeguard import Guard
 from storage.followed import Followed
 
 RETRY_AFTER = timedelta(minutes=5)
-AT_ONCE = 20  # Lines that are compared with the points.
+AT_ONCE, REMEMBERED = 20, 30  # New lines in one comparison, and the reasons that they are compared with.
+REASONS = ("first", "second", "point", "compromise")  # The verdicts on lines that give one.
 WITNESSES = 3  # Lines kept for a point that members made, in case one is erased.
 
 log = logging.getLogger(__name__)
@@ -59,13 +59,16 @@ class Following:
         return await self._end()
 
     async def _step(self, followed: Followed) -> bool:
-        """In order: the sides, the members' lines, the circle's points, and which of those members made."""
+        """In order: the sides, the members' lines, the circle's points, and which of all those are alike."""
         state, store, question = self._state, self._state.store, followed.question
         if not (record := await store.ledgers.get(question.id)):
             await self._casework.frame_apart(await self._dialogue_of(followed), question)
             return True
         ledger = Ledger.from_record(record)
         if line := await store.followed.first_unread(followed):
+            if line.id in ledger.compared:  # It has been edited.
+                ledger.compare_again(line.id)
+                await store.ledgers.save(question.id, ledger.to_json())
             said, asked = [await subject_of(each.id, state.services) for each in (line, question)]
             if said and asked:
                 bearing = self._members.bearing(said, asked)
@@ -87,15 +90,24 @@ class Following:
         ]
 
     async def _compare(self, ledger: Ledger) -> bool:
-        state, guard = self._state, Guard(self._state.cast)
-        if state.models.main.is_small or not (ledger.points and (due := ledger.uncompared()[:AT_ONCE])):
+        state, due = self._state, ledger.uncompared()[:AT_ONCE]
+        if state.models.main.is_small or ledger.kind not in ARGUED or not due:
             return False
-        lines = [each for each in await state.store.messages.readable(due) if not guard.sexualises(each.text)]
-        asker, texts = state.models.asker(priority=Priority.CHORE), [each.text for each in lines]
-        made = await self._interruptibly(points_made(texts, ledger.points, asker)) if lines else {}
-        for point in (each for each in ledger.points if each.id in made):
-            point.backers = [*point.backers, lines[made[point.id]].id][:WITNESSES]
-        ledger.compared = due[-1]
+        # A line that was edited or erased has lost its verdict.
+        firsts = [[each for each in own if each in ledger.verdicts][:1] for own in ledger.alike[-REMEMBERED:]]
+        lines = await state.store.messages.readable([*chain(*firsts), *due])
+        earlier, new = ([each for each in lines if (each.id in due) == is_new] for is_new in (False, True))
+        asker = state.models.asker(priority=Priority.CHORE)
+        try:
+            compared = await self._interruptibly(compare(new, earlier, ledger.points, asker)) if new else []
+        except NoUsableDraft:  # It would do no better later. The embedding groups these.
+            compared = []
+        for found in compared:
+            if ledger.verdicts[found.line.id] in REASONS:
+                ledger.group(found.line.id, found.repeats and found.repeats.id)
+            for point in found.points:
+                point.backers = [*point.backers, found.line.id][:WITNESSES]
+        ledger.compared += due
         await state.store.ledgers.save(ledger.question.id, ledger.to_json())
         return True
 
