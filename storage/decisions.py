@@ -15,7 +15,8 @@ SLICE = 10_000  # Messages to one query, so that a search never holds the connec
 @dataclass(frozen=True)
 class Recorded:
     number: int  # The id of the message that first held it.
-    time: datetime
+    time: datetime  # Of that message.
+    recorded_at: datetime  # Or last corrected.
     words: int | None  # The message that holds it now. Unset: it was withdrawn.
     question: int | None
     edited: bool
@@ -25,21 +26,24 @@ class Decisions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def record(self, number: int, words: int | None, question: int | None = None) -> None:
+    async def record(
+        self, number: int, words: int | None, now: datetime, question: int | None = None
+    ) -> None:
         """Records, corrects or, with no words, withdraws."""
         await self._database.write(
-            "INSERT INTO decisions (number, words, question) VALUES (?1, ?2, ?3) "
-            "ON CONFLICT DO UPDATE SET words = ?2, question = coalesce(?3, question), edited = 0",
-            *(number, words, question),
+            "INSERT INTO decisions (number, words, question, recorded_at) VALUES (?1, ?2, ?3, ?4) "
+            "ON CONFLICT DO UPDATE SET words = ?2, question = coalesce(?3, question), "
+            "edited = 0, recorded_at = ?4",
+            *(number, words, question, timestamp(now)),
         )
 
     async def recorded(self, rooms: Sequence[str]) -> list[Recorded]:
         rows = await self._database.rows(
-            "SELECT number, time, words, question, edited FROM decisions "
+            "SELECT number, time, recorded_at, words, question, edited FROM decisions "
             f"CROSS JOIN messages ON id = number WHERE +room {AMONG}",
             json.dumps(rooms),
         )
-        return [Recorded(row[0], datetime.fromisoformat(row[1]), *row[2:]) for row in rows]
+        return [Recorded(row[0], *map(datetime.fromisoformat, row[1:3]), *row[3:]) for row in rows]
 
     async def lines_with(self, rooms: Sequence[str], cues: Sequence[str]) -> AsyncIterator[Message]:
         """People's lines that hold any of the cues, and that no host has dealt with."""

@@ -3,10 +3,10 @@
 import json
 import sqlite3
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 
 from storage.database import Database
-from storage.records import RoomRecord, Setup
+from storage.records import RoomRecord, Setup, timestamp
 
 _AS_JSON = ("muted", "settings", "setup", "own")
 
@@ -54,6 +54,17 @@ class Rooms:
 
     async def mark_digest(self, room: str, day: date, *, done: bool) -> None:
         await self._database.write("REPLACE INTO digests VALUES (?, ?, ?)", room, day.isoformat(), done)
+
+    async def first_outcome_since(self, room: str, since: datetime | None) -> datetime | None:
+        """When the room next recorded a decision, counted a vote or had a council end."""
+        found = await self._database.value(
+            "SELECT min(at) FROM (SELECT number AS message, recorded_at AS at FROM decisions "
+            "UNION ALL SELECT question, ended_at FROM votes WHERE state = 'done' "
+            "UNION ALL SELECT message, ended_at FROM councils) "
+            "CROSS JOIN messages ON id = message WHERE at >= ? AND +room = ?",
+            *(timestamp(since) if since else "", room),
+        )
+        return datetime.fromisoformat(found) if found else None
 
     async def tokens_used(self, day: date) -> dict[str, int]:
         rows = await self._database.rows("SELECT room, tokens FROM token_use WHERE date = ?", day.isoformat())

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -38,7 +38,7 @@ class Outcome:
 @dataclass(frozen=True, eq=False)
 class Digest:
     title: str
-    stories: list[Story]  # At least one, in order of time.
+    stories: list[Story]  # In order of time. Outcomes and a standing need none.
     tally: Tally
     colours: dict[str, str] = field(default_factory=dict)
     orbits: dict[str, Floats] = field(default_factory=dict)  # In the main story; column 0 is the topic.
@@ -56,11 +56,12 @@ class Digest:
     def told_apart(self) -> list[Story]:
         return [each for each in self.stories if each not in self.in_standing]
 
-    @property
-    def has_news(self) -> bool:
-        """False if members only chatted beside the question that they follow."""
+    def only_news(self) -> "Digest | None":
+        """Without the talk and its standing, if members only chatted beside the question that they follow."""
         decided = any(each.map.decisions for each in self.stories)
-        return bool(self.told_apart or decided or (self.standing and self.standing.has_news))
+        if self.told_apart or decided or (self.standing and self.standing.has_news):
+            return self
+        return replace(self, stories=[], standing=None, heard=()) if self.outcomes else None
 
     @property
     def coverage(self) -> str:
@@ -69,6 +70,12 @@ class Digest:
         spans = dict.fromkeys(f"{since:%H:%M}–{until:%H:%M}" for since, until in self.heard)
         times = "" if self.weekly or len(spans) > MOST_SPANS else f" ({', '.join(spans)})"
         return f"{self.say('This covers only the time in which a dialogue was open')}{times}."
+
+    @property
+    def recalled(self) -> list[int]:
+        """The ids of the messages behind its outcomes and its standing, which may be of earlier days."""
+        found = [source for each in self.outcomes for source in each.sources]
+        return sorted({*found, *(self.standing.sources() if self.standing else ())})
 
     def quotes(self) -> list[Quote]:
         own = self.standing.quotes() if self.standing else ()
@@ -101,5 +108,6 @@ class Digest:
             "previous_seven_days": self.past and asdict(self.past),
             "outcomes": [{"label": each.label, "markdown": each.text} for each in self.outcomes],
             "standing": self.standing and standing_json(self.standing),
+            "recalled": self.recalled,
             "dialogues": [story.to_json() for story in self.stories],
         }

@@ -24,20 +24,26 @@ POINTS = 15
 
 def write_report(digest: Digest) -> str:
     tally, stories = digest.tally, digest.stories
-    parts = [
-        f"# {plain(digest.title)}",
-        f"{counted(tally.dialogues, 'dialogue')}, {counted(tally.turns, 'turn')}.",
-        *Mapping(digest, LONGEST, len(digest.outcomes)).outcomes([], digest.outcomes),
-        sentences.shares(digest),
-        sentences.figures(digest),
-        sentences.comparison(digest, digest.past) if digest.past else "",
-    ]
+    title = f"# {plain(digest.title)}"
+    outcomes = Mapping(digest, LONGEST, len(digest.outcomes)).outcomes([], digest.outcomes)
+    standing = []
     if digest.standing:
-        parts += [
+        standing = [
             Mapping(digest, LONGEST, POINTS).outcomes(digest.in_standing)[0],
             write_standing(digest.standing, digest.say, in_full=True),
         ]
-    parts.append(digest.coverage)
+    if not stories:
+        return _joined([title, *outcomes, *standing])
+    parts = [
+        title,
+        f"{counted(tally.dialogues, 'dialogue')}, {counted(tally.turns, 'turn')}.",
+        *outcomes,
+        sentences.shares(digest),
+        sentences.figures(digest),
+        sentences.comparison(digest, digest.past) if digest.past else "",
+        *standing,
+        digest.coverage,
+    ]
     longest = sorted(digest.told_apart, key=lambda story: -story.turns)
     full, brief = set(longest[:FULL_STORIES]), set(longest[FULL_STORIES:BRIEF_STORIES])
     for number, story in enumerate(stories, 1):
@@ -58,6 +64,10 @@ def write_report(digest: Digest) -> str:
         f"that did as well as the real dialogue. Method {METHOD}, embeddings by "
         f"{plain(str(digest.main.analysis.model))}.",
     ]
+    return _joined(parts)
+
+
+def _joined(parts: list[str]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

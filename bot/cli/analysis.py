@@ -150,7 +150,7 @@ def import_(
 
 
 def _markdown(notice: "Notice", brief: bool) -> str:
-    return f"{notice.text}\n" if brief else notice.attachments[1].content.decode()
+    return f"{notice.text}\n" if brief else notice.attachments[-1].content.decode()
 
 
 def _date(text: str, today: date) -> date:

@@ -43,10 +43,10 @@ async def decide(call: Call, decision: str | None) -> Reply:
     pointed_at = await room.keep_pointed_at(call.incoming("")) if call.target else None
     if decision:
         words = await room.keep(call.person, decision, "decision", call.post)
-        await record.record(words.id, words.id, pointed_at.id if pointed_at else None)
+        await record.record(words.id, words.id, call.circle.clock(), pointed_at.id if pointed_at else None)
     elif pointed_at and pointed_at.kind != "notice":
         words = pointed_at
-        await record.record(words.id, words.id)
+        await record.record(words.id, words.id, call.circle.clock())
     else:
         raise Refusal(
             say(
@@ -92,7 +92,7 @@ async def _amend(call: Call, old: Decision, text: str | None) -> Reply:
     if text and "?" not in text and old.question and old.question.source == old.words.source:
         text = f"{old.question.text} {text}"
     words = await call.coordinator.keep(call.person, text, "decision", call.post) if text else None
-    await call.store.decisions.record(old.number, words.id if words else None)
+    await call.store.decisions.record(old.number, words.id if words else None, call.circle.clock())
     if old.message.source == "decision":
         await call.coordinator.discard(old.message)
     if words:

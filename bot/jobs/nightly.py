@@ -103,7 +103,7 @@ class Nightly:
                 )
 
     async def _post_next(self, room: RoomRecord, now: datetime) -> bool:
-        """Deal with the earliest period that has talk and no digest. Returns whether there may be more."""
+        """Deal with the earliest period that has news and no digest. Returns whether there may be more."""
         store, settings = self._store, self._circle.config.room.with_changes(room.settings)
         digested, newest = await self._digested(room, settings, now), await store.messages.newest_id()
         if not (period := await self._due_period(room, settings, digested, now)):
@@ -145,7 +145,9 @@ class Nightly:
         latest, done = await self._store.rooms.last_digest(room.id) or (date.min, True)
         if not done and due_at(latest, settings) <= now:
             return period_of(latest, settings)[0], latest
-        turn = await messages.first_turn_since(room.id, digested.until if digested else None)
+        until = digested.until if digested else None
+        turn = await messages.first_turn_since(room.id, until)
+        outcome = await self._store.rooms.first_outcome_since(room.id, until)
         since = digested.until.astimezone(zone).date() if digested else date.min
         if digested:
             # Turns that came after their date's digest wait for the next one, so that they come together.
@@ -155,9 +157,9 @@ class Nightly:
                 late = await messages.first_turn_stored_after(room.id, digested.newest)
                 if late and late.time < digested.until:
                     turn, since = late, date.min
-        if not turn:
+        if not (news := min(filter(None, [turn.time if turn else None, outcome]), default=None)):
             return None
-        first, last = period_of(turn.time.astimezone(zone).date(), settings)
+        first, last = period_of(news.astimezone(zone).date(), settings)
         return (max(first, since), last) if now >= due_at(last, settings) else None
 
     async def _places(self, room: RoomRecord, settings: RoomSettings, overdue: timedelta) -> list[Room]:

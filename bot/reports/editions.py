@@ -60,38 +60,24 @@ class Editions:
 
     async def of_days(self, room: RoomRecord, first: date, last: date, zone: ZoneInfo) -> Digest | None:
         since, until = _midnight(first, zone), _midnight(last + DAY, zone)
-        spans = await self._store.analyses.spans(room.id, since, until)
-        told = [
-            each
-            for span in counted(spans, "Reading dialogues")
-            if (each := await self._tell(span.dialogue, zone, since, until))
-        ]
-        if not told:
-            return None
         days = f"{last:%A} {last.day} {last:%B %Y}"
         if first != last:
             days = f"{first.day} {first:%B} to {last.day} {last:%B %Y}"
         if language() != ENGLISH:
             days = " – ".join(format_date(day, "long", language()) for day in dict.fromkeys([first, last]))
-        digest = await self._digest(f"{room.name}, {days}", told, room.id, since, until)
-        digest = await self._with_members(digest, told, room, since, until, zone)
+        digest = await self._of_period(f"{room.name}, {days}", room, since, until, zone)
+        if not (digest.stories or digest.outcomes):
+            return None
         return replace(digest, past=await self._past(room, first, first != last, zone), weekly=first != last)
 
     async def of_span(
         self, room: RoomRecord, since: datetime, until: datetime, zone: ZoneInfo
     ) -> Digest | None:
-        spans = await self._store.analyses.spans(room.id, since, until)
-        told = [
-            each
-            for span in counted(spans, "Reading dialogues")
-            if (each := await self._tell(span.dialogue, zone, since, until))
-        ]
-        if not told:
+        """A followed question's standing is given even if nothing was said."""
+        title = f"{room.name}, {since.astimezone(zone):%Y-%m-%d %H:%M %Z} →"
+        digest = await self._of_period(title, room, since, until, zone)
+        if not (digest.stories or digest.outcomes or digest.standing):
             return None
-        digest = await self._digest(
-            f"{room.name}, {since.astimezone(zone):%Y-%m-%d %H:%M %Z} →", told, room.id, since, until
-        )
-        digest = await self._with_members(digest, told, room, since, until, zone)
         return replace(digest, weekly=until - since > DAY)
 
     async def of_dialogue(self, dialogue: int, zone: ZoneInfo) -> Digest | None:
@@ -126,7 +112,7 @@ class Editions:
         self, title: str, told: Sequence[_Told], room: str, since: datetime, until: datetime
     ) -> Digest:
         outcomes = await outcomes_between(self._store, room, since, until)
-        main = max(told, key=lambda each: each.story.turns).persona_turns
+        main = max(told, key=lambda each: each.story.turns).persona_turns if told else []
         charted = [main[row] for row in spread(len(main), ORBIT_POINTS)]
         orbits = orbits_in(await self._store.analyses.snapshots(charted))
         tokens = await self._store.analyses.tokens([turn for each in told for turn in each.persona_turns])
@@ -145,16 +131,17 @@ class Editions:
             ],
         )
 
-    async def _with_members(
-        self,
-        digest: Digest,
-        told: Sequence[_Told],
-        room: RoomRecord,
-        since: datetime,
-        until: datetime,
-        zone: ZoneInfo,
+    async def _of_period(
+        self, title: str, room: RoomRecord, since: datetime, until: datetime, zone: ZoneInfo
     ) -> Digest:
         """With the standing of a followed question, or else of the longest dialogue that members led."""
+        spans = await self._store.analyses.spans(room.id, since, until)
+        told = [
+            each
+            for span in counted(spans, "Reading dialogues")
+            if (each := await self._tell(span.dialogue, zone, since, until))
+        ]
+        digest = await self._digest(title, told, room.id, since, until)
         led = [each for each in told if 2 * len(each.persona_turns) < each.story.turns]
         standing: Standing | None = None
         if followed := await self._store.followed.during(room.id, since, until):

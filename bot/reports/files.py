@@ -18,9 +18,9 @@ def write_files(folder: Path, name: str, notice: Notice, data: dict[str, Any], t
     safe = re.sub(r"[^\w-]+", "-", name).strip("-")[-60:]
     name = next(each for n in count(1) if (each := safe if n == 1 else f"{safe}-{n}").casefold() not in taken)
     taken.add(name.casefold())
-    chart, report = notice.attachments
+    files = {Path(each.name).suffix: each.content for each in notice.attachments}
+    files[".json"] = redact(json.dumps(data, indent=1)).encode()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (folder / f"{name}.md").write_bytes(report.content)
-    (folder / f"{name}.png").write_bytes(chart.content)
-    (folder / f"{name}.json").write_text(redact(json.dumps(data, indent=1)), encoding="utf-8")
-    log.info("Wrote %s.md, .png and .json", folder / name)
+    for suffix, content in files.items():
+        (folder / f"{name}{suffix}").write_bytes(content)
+    log.info("Wrote %s%s", folder / name, ", ".join(files))

@@ -102,7 +102,8 @@ def standing(decision: Decision) -> str:
 
 async def outcomes_between(store: Store, room: str, since: datetime, until: datetime) -> list[Outcome]:
     """For a digest, which finds the decisions that members stated itself."""
-    found, rows = [], [each for each in await store.decisions.recorded([room]) if since <= each.time < until]
+    found, rows = [], await store.decisions.recorded([room])
+    rows = [each for each in rows if since <= each.time < until or since <= each.recorded_at < until]
     for each in filter(None, [await Record(store).recorded(row) for row in rows]):
         label = linked(say("Decision {number}", number=each.number), each.words.link)
         count = each.vote.result() if each.vote else _quoted(each.hands, IN_A_LINE) if each.hands else ""

@@ -3,13 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from analysis.digest.contents import Digest
 from analysis.digest.note import write_note
 from analysis.digest.report import write_report
-from analysis.digest.standing import write_standing
 from analysis.digest.status import write_status
 from analysis.embeddings import Embedder
 from analysis.map.judge import DEFAULT_JUDGE, Judge
@@ -20,7 +19,7 @@ from bot.models import Models
 from bot.process.responsiveness import short_lived
 from bot.reports.decisions import Decision, as_turn
 from bot.reports.editions import Editions
-from bot.reports.outcomes import MOST_IN_FULL, decisions_notice, outcomes_between
+from bot.reports.outcomes import MOST_IN_FULL, decisions_notice
 from bot.reports.translation import labels_in
 from bot.reports.vectors import vectors_of
 from bot.rooms.base import Attachment, Notice
@@ -56,12 +55,15 @@ class Reports:
 
         One that is `unasked` does not repeat a standing to which the period added nothing.
         """
-        made = await self.digest_with_contents(room, first, last, zone)
-        since, until = (datetime.combine(day, time(), zone) for day in (first, last + timedelta(days=1)))
-        if not made or (unasked and not made[1].has_news):
-            return await self._outcomes_alone(room, since, until)
+
+        async def gather() -> Digest | None:
+            digest = await self.editions.of_days(room, first, last, zone)
+            return digest.only_news() if digest and unasked else digest
+
+        if not (made := await self._checked(gather, f"digest-{last}")):
+            return None
         # The chart is of a dialogue, and says nothing of a standing.
-        return made[0] if made[1].told_apart else replace(made[0], attachments=made[0].attachments[1:])
+        return made[0] if made[1].told_apart else replace(made[0], attachments=made[0].attachments[-1:])
 
     async def digest_with_contents(
         self, room: RoomRecord, first: date, last: date, zone: ZoneInfo
@@ -77,17 +79,7 @@ class Reports:
         """The note alone. None if the room was quiet."""
         until = now + timedelta(seconds=1)
         made = await self._checked(lambda: self.editions.of_span(room, since, until, zone), None)
-        if made:
-            return made[0]
-        notice = await self._outcomes_alone(room, since, until)
-        if not (followed := await self._store.followed.during(room.id, since, until)):
-            return notice
-        standing, notice = (
-            await self.editions.standings.of_followed(followed, since, until, zone),
-            notice or Notice(""),
-        )
-        text = f"{notice.text}\n\n{redact(write_standing(standing, say))}".strip()
-        return Notice(text, made_from=[*notice.made_from, *standing.sources()])
+        return made[0] if made else None
 
     async def decisions(self, found: Sequence[Decision], zone: ZoneInfo) -> Notice:
         """A few in full, with the members' own points, or else a list."""
@@ -101,14 +93,6 @@ class Reports:
         turns = [as_turn(message) for message in messages]
         async with self._measuring:
             return await asyncio.to_thread(write_status, turns, vectors, self._embedder.name)
-
-    async def _outcomes_alone(self, room: RoomRecord, since: datetime, until: datetime) -> Notice | None:
-        """A decision, a poll and a council need no dialogue."""
-        found = await outcomes_between(self._store, room.id, since, until)
-        text = "\n\n".join(f"**{say(each.label)}:** {each.text}" for each in found)
-        return (
-            Notice(text, made_from=[source for each in found for source in each.sources]) if found else None
-        )
 
     async def _checked(
         self, gather: Callable[[], Awaitable[Digest | None]], name: str | None
@@ -130,8 +114,9 @@ class Reports:
 
 
 def notice_of(digest: Digest, name: str) -> Notice:
+    """Its files are a chart, if there was a dialogue, and last the report."""
     from analysis.digest.chart import describe_chart, draw_chart  # Matplotlib would slow every start.
 
-    chart = Attachment(f"{name}.png", draw_chart(digest), describe_chart(digest))
+    chart = [Attachment(f"{name}.png", draw_chart(digest), describe_chart(digest))] if digest.stories else []
     report = Attachment(f"{name}.md", redact(write_report(digest)).encode(), "The full report.")
-    return Notice(redact(write_note(digest)), (chart, report))
+    return Notice(redact(write_note(digest)), (*chart, report))

@@ -1,6 +1,7 @@
 """Deletes the digests, exports, council reports and rotated logs that were made from erased messages.
 
-A file's name says what it was made from. It cannot be mended in place, since a chart is a picture.
+A file's name says what it was made from, and a digest's JSON what it recalls from earlier days. It cannot
+be mended in place, since a chart is a picture.
 """
 
 import json
@@ -24,6 +25,7 @@ _OF_DIALOGUE = re.compile(r"dialogue-(\d+)\b")
 _OF_COUNCIL = re.compile(r"\d{8}_\d{6}(?=_)")  # When its task was set.
 _ROTATED = re.compile(r"(?:full|chat|turns)[._-].*\d")  # chat.log.1, chat.log-20260310.gz, turns.2.csv
 _ROOM = re.compile(r'^ "room": (".*"),$', re.MULTILINE)
+_RECALLED = re.compile(r'^ "recalled": (\[[\d\s,]*\])', re.MULTILINE)
 
 log = logging.getLogger(__name__)
 
@@ -88,18 +90,22 @@ def _is_made_from(group: Sequence[Path], folder: str, lost: Sequence[Lost]) -> b
         return _is_of_a_lost_council(path, "\n".join(_texts(group)), lost)
     if number := _OF_DIALOGUE.match(path.stem):
         return any(each.message.dialogue == int(number[1]) for each in lost)
-    if not (day := _date_in(path.stem)):
+    day = _date_in(path.stem)
+    # A day either way, since the date is that of the room's time zone.
+    before = [each for each in lost if not day or each.message.time.date() <= day + timedelta(days=1)]
+    if folder == ATTACHMENTS:  # These have no JSON, and may recall anything that came before.
+        is_ours = bool(day) or path.name == "decisions.md"
+        return is_ours and any(each.message.room == "terminal" for each in before)
+    if not (day and before):
         return False
-    # A day either way, since the date is that of the room's time zone. A name does not always say "week".
-    first = day - timedelta(days=1 if folder == DIGESTS and "week-to" not in path.stem else 7)
-    rooms = {
-        each.message.room
-        for each in lost
-        if each.message.time.date() <= day + timedelta(days=1) and each.until.date() >= first
-    }
-    if folder == ATTACHMENTS:
-        return "terminal" in rooms
-    named = _ROOM.search("\n".join(_texts(group))) if rooms else None
+    text = "\n".join(_texts(group))
+    if (recalled := _RECALLED.search(text)) and {*json.loads(recalled[1])} & {
+        each.message.id for each in lost
+    }:
+        return True
+    first = day - timedelta(days=7 if "week-to" in path.stem else 1)
+    rooms = {each.message.room for each in before if each.until.date() >= first}
+    named = _ROOM.search(text)
     return json.loads(named[1]) in rooms if named else bool(rooms)
 
 

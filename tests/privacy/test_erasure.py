@@ -1,6 +1,7 @@
 """Erasure, proved by searching every byte of the data directory."""
 
 import asyncio
+import json
 import os
 import random
 import re
@@ -239,6 +240,7 @@ async def test_saved_files_go_if_they_were_made_from_the_words_and_stay_if_not(t
         "digests/r-2026-03-10.json": '{\n "room": "r",\n "topic": "tr\\u00e9sor"}',
         "digests/r-2026-03-10.png": "",
         "digests/r-week-to-2026-03-15.md": "trésor",
+        "digests/r-2026-04-01.json": json.dumps({"room": "r", "recalled": [said.id]}, indent=1),
         "files/dialogue-1.png": "",
         "councils/one/mca_report.json": '{"task": "Plan my wedding"}',
         "councils/one/tree.png": "",
@@ -246,6 +248,7 @@ async def test_saved_files_go_if_they_were_made_from_the_words_and_stay_if_not(t
     kept = {
         "digests/other-2026-03-10.json": '{\n "room": "other",\n "topic": "tr\\u00e9sor"}',
         "digests/r-2026-02-01.md": "trésor",
+        "digests/r-2026-04-02.json": json.dumps({"room": "r", "recalled": [99]}, indent=1),
         "files/dialogue-12.md": "Something else",
         "councils/two/report.md": "Plan a picnic",
         "mine.txt": "Où est le trésor caché?",

@@ -1,5 +1,6 @@
 """Decisions are recorded by hosts or stated outright, and found again. The talk is model-written."""
 
+import asyncio
 import json
 from pathlib import Path
 
@@ -7,7 +8,10 @@ import pytest
 
 from analysis.map.decisions import CUES, decided
 from analysis.turns import Turn
+from bot.jobs.nightly import Nightly
 from bot.rooms.base import Person
+from storage.votes import Vote
+from tests.privacy.conftest import holders
 from tests.rooms.discord.conftest import Server, fake  # noqa: F401
 from tests.support.harness import ADA, BEN, MOD, USERS_VOICES, until
 
@@ -158,3 +162,51 @@ async def test_on_discord_a_message_is_recorded_from_its_menu_and_follows_its_ed
     await until(lambda: listed("edited since a host recorded it"))
     fake.delete(said)
     await until(lambda: listed("No decision is on the record"))
+
+
+@pytest.mark.parametrize("label", ["Decided", "Vote", "A council's advice"])
+async def test_a_day_with_an_outcome_and_no_talk_has_a_digest(room, harness, model, circle, label):
+    harness.clock.set("2026-03-10T12:00Z")
+    motion = await room.coordinator.keep(MOD, "Should we buy the wumpus mill?", "motion", None)
+    harness.clock.set("2026-03-13T12:00Z")
+    if label == "Decided":
+        await room.command("decide We buy the wumpus mill.")
+    elif label == "Vote":
+        await harness.store.votes.add(
+            Vote([], 90, motion.id, totals=[[2, 1, 0]], state="done", ended_at=harness.clock())
+        )
+    else:
+        await harness.edit(council={"depth": 2, "children": 2, "max_rounds": 1})
+        await room.command(f"council {motion.text}")
+        await harness.circle.councils.finished(room.id)
+    room.notices.clear()
+    for _ in range(3):
+        harness.clock.advance(days=1)
+        await Nightly(harness.circle).post_due()
+    [digest] = room.notices
+    assert digest.text.startswith(f"**main, Friday 13 March 2026**\n\n**{label}:**")
+
+    data = harness.config.data_dir
+    printed = await asyncio.to_thread(circle, "--data-dir", data, "digest", "--date", "2026-03-13")
+    [saved] = data.glob("digests/*.json")
+    assert f"**{label}:**" in printed and "wumpus mill" in printed
+    assert [each["label"] for each in json.loads(saved.read_bytes())["outcomes"]] == [label]
+    await room.command("forget")
+    assert holders(data, "wumpus") == set()
+
+
+async def test_a_decision_that_is_recorded_or_corrected_days_later_is_that_days_news(room, harness):
+    async def next_digests():
+        room.notices.clear()
+        harness.clock.advance(days=2)
+        await Nightly(harness.circle).post_due()
+        return [each.text for each in room.notices]
+
+    post = await room.say("@Orin Thai it is, then")
+    assert "**Decided" not in (await next_digests())[0]
+    number = (await harness.store.messages.by_post(room.id, post)).id
+    await harness.store.decisions.record(number, number, harness.clock())
+    assert ["Thai it is" in each for each in await next_digests()] == [True]
+    await room.command(f"decide correct {number} We have pizza.")
+    assert ["We have pizza" in each for each in await next_digests()] == [True]
+    assert await next_digests() == []

@@ -45,7 +45,7 @@ async def digest(request: web.Request) -> web.Response:
         raise Problem(404, f"The circle did not talk in {room.name} on {when}.")
     notice, contents = made
     quoted = await console.store.messages.among(each.source for each in contents.quotes())
-    main = {each.source for each in contents.main.quotes()}
+    main = {each.source for each in contents.main.quotes()} if contents.stories else set()
     shown = await report_json(notice, quoted, [each for each in quoted if each.id in main])
     return reply(shown | {"data": contents.to_json(), "zone": console.zone(room).key})
 
@@ -62,9 +62,10 @@ async def report_json(notice: Notice, said: Sequence[Message] = (), main: Sequen
     note = await asyncio.to_thread(linked, notice.text, list(dict.fromkeys([*main, *said])))
     shown: Json = {"note": note, "chart": None, "markdown": None, "report": None}
     if notice.attachments:
-        chart, report = notice.attachments
-        source = f"data:image/png;base64,{base64.b64encode(chart.content).decode()}"
-        shown["chart"] = {"url": source, "description": chart.description}
+        *charts, report = notice.attachments
+        for chart in charts:
+            source = f"data:image/png;base64,{base64.b64encode(chart.content).decode()}"
+            shown["chart"] = {"url": source, "description": chart.description}
         shown["markdown"] = report.content.decode()
         shown["report"] = await asyncio.to_thread(linked, shown["markdown"], said)
     return shown
