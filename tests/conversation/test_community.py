@@ -40,6 +40,38 @@ async def test_members_making_plans_draw_no_post_and_a_follow_up_is_answered(roo
         assert room.speakers == ["Orin", "Orin"], text
 
 
+PLANS = [("Ada are you coming on Thursday?", BEN), ("yes, bringing wine", ADA), ("lol", BEN)]
+TO_ALL = [
+    "Why do so many people believe that a city is a lonelier place than a village?",
+    "Why should people always have to pay more tax on wages than on what they inherit?",
+]
+
+
+@pytest.mark.parametrize(
+    ("before", "minutes", "answers"),
+    [(PLANS[2:], 2, 2), (PLANS[2:], 15, 2), (PLANS, 6, 2), (PLANS, 1, 0)],
+    ids=["after a remark", "long after it", "after a talk", "in a talk"],
+)
+async def test_a_lone_members_questions_to_a_quiet_room_are_answered(room, harness, before, minutes, answers):
+    await room.say("@Orin which book next?", ADA)
+    for line in before:
+        await room.say(*line)
+    harness.clock.advance(minutes=minutes)
+    for question in TO_ALL:
+        await room.say(question, ADA)
+    assert len(room.turns) == 1 + answers
+
+
+async def test_a_slow_talk_full_of_questions_draws_a_post_for_ten_lines_at_most(harness):
+    await harness.start(room=QUIET, limits={"enabled": False})
+    room = await harness.room()
+    await room.say("@Orin which book next?", ADA)
+    for line in [*PLANS, (TO_ALL[0], ADA), ("lol", BEN), (TO_ALL[1], ADA)] * 5:
+        harness.clock.advance(minutes=6)
+        await room.say(*line)
+    assert len(room.turns) - 1 <= 3
+
+
 async def test_a_round_is_one_line_from_everyone_in_the_rooms_cast(room):
     await room.command("host cast Orin, Luma and Tala")
     await room.command("circle round Which book next?", ADA)

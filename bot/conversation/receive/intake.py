@@ -13,7 +13,7 @@ from bot.conversation import roles
 from bot.conversation.dialogue import Dialogue
 from bot.conversation.receive.allowance import LimitHit
 from bot.conversation.receive.context import Context, Gathered, words_of
-from bot.conversation.receive.listening import Meant, meant_for
+from bot.conversation.receive.listening import Meant, is_a_question, meant_for
 from bot.conversation.receive.record import answer_from_record
 from bot.conversation.state import RoomState
 from bot.danger.lookout import help_for
@@ -268,9 +268,9 @@ class Intake:
         meant: Meant,
         embedding: Vectors,
     ) -> int:
-        """Besides the answers. While members talk to each other, none."""
+        """Besides the answers. While members talk to each other, none but for a question in a lull."""
         state, author, now = self._state, incoming.author.id, self._state.clock()
-        settings, people = state.settings, state.people
+        settings, people, is_in_a_lull = state.settings, state.people, False
         if addressed or state.room.direct:
             people.turned_to_circle(author)
             turns = settings.follow_up_turns if addressed else settings.reaction_turns
@@ -278,11 +278,15 @@ class Intake:
             is_for_all = len(addressed) >= len(set(state.cast.names) - set(state.record.muted))
             turns = 0 if meant is Meant.PERSONA or is_for_all else turns
         else:
-            people.wrote(author, now, settings.settle_seconds, to_people=incoming.to_people)
+            asks_all = meant is Meant.ROOM and is_a_question(incoming.text)
+            is_in_a_lull = people.wrote(
+                author, now, settings.settle_seconds, to_people=incoming.to_people, asks_all=asks_all
+            )
             turns = settings.reaction_turns if meant is Meant.ROOM else 0
+            turns = min(turns, 1) if is_in_a_lull else turns
             if dialogue.is_debating:  # One answer, which is dropped if the line is found to argue nothing.
                 turns = min(settings.reaction_turns, bool(turns or _is_near(dialogue, embedding)))
-        if people.are_talking(now) or state.is_following:
+        if (people.are_talking(now) and not is_in_a_lull) or state.is_following:
             return 0
         if settings.mode == "mentions" or state.allowance.spent(incoming.author):
             return 0

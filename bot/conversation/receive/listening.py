@@ -22,7 +22,7 @@ from storage.text.words import stem
 WEIGHTS = Path(__file__).with_suffix(".json")
 DIRECTIONS = WEIGHTS.with_suffix(".npy")  # In the space of `FITTED_FOR`, each ending in an offset.
 FITTED_FOR = "all-mpnet-base-v2"
-LOOK_BACK = 8  # Turns.
+LOOK_BACK, STILL_IN_VIEW = 8, 4  # Turns.
 UNRELATED = 0.2  # A cosine.
 READ = 600  # Characters of a line.
 
@@ -83,6 +83,10 @@ _WORDINGS = {
 }
 
 
+def is_a_question(text: str) -> bool:
+    return bool(_WORDINGS["asks"].search(text[:READ])) or any(mark in text[:READ] for mark in "?？؟")
+
+
 def signs(
     line: Message, vector: Vectors, before: Sequence[Message], vectors: Mapping[int, Vectors]
 ) -> dict[str, float]:
@@ -110,7 +114,7 @@ def signs(
         return math.log(min(max((line.time - turn.time).total_seconds(), 10), 3600))
 
     found = {name: float(bool(pattern.search(text))) for name, pattern in _WORDINGS.items()}
-    found["question"] = asks = float(found["asks"] or any(mark in text for mark in "?？؟"))
+    found["question"] = asks = float(is_a_question(text))
     is_next = float(not since)
     found |= {
         "comes next": is_next,
@@ -163,9 +167,10 @@ def meant_for(
         return Meant.ROOM, None
     # One wrong guess puts a persona's turn before the next member's line, which then looks like a follow-up.
     is_likely = bool(found["was answered"] or found["question"])
-    is_plain = found["you"] or found["requests"] or (found["was answered"] and found["question"])
+    asks_back = found["was answered"] and found["question"] and spoken[-1] in before[-STILL_IN_VIEW:]
+    is_plain = found["you"] or found["requests"] or asks_back
     if not (is_plain or people.allow_a_guess(now, is_likely=is_likely)):
-        return Meant.MEMBERS, None
+        return Meant.ROOM if found["question"] else Meant.MEMBERS, None  # In a lull, that is still answered.
     # The latest speaker, unless the line is clearly about what another said just before.
     fit = {
         t.speaker: float(vectors[t.id] @ vector) + 0.1 * n
