@@ -4,7 +4,7 @@ import re
 
 import webencodings  # type: ignore[import-untyped]
 
-from bot.documents.results import Document, Unreadable
+from bot.documents.results import Document, Gap, Unreadable
 from storage.text.decoding import COMMON, UNICODE, encoding_of
 
 # Escape is left out, since logs are coloured with it.
@@ -18,9 +18,13 @@ def decode(content: bytes, charset: str | None) -> Document:
     declared = webencodings.lookup(charset or "")
     among = (*UNICODE, declared.codec_info.name) if declared else COMMON
     encoding = encoding_of(content, among)
-    text = content.decode(encoding, "replace")
+    gaps: list[Gap] = []
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        text, gaps = content.decode(encoding, "replace"), ["damaged"]
     if len(_BINARY.findall(text)) > max(_STRAYS, len(text) * _STRAY_SHARE):
         raise Unreadable("unknown kind")
     is_sure = declared or encoding in (*UNICODE, "cp1252") or text.isascii()
     text = text.lstrip("\ufeff").replace("\f", "\n\n")
-    return Document(text, guessed_encoding=None if is_sure else encoding)
+    return Document(text, gaps, guessed_encoding=None if is_sure else encoding)

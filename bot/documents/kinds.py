@@ -54,5 +54,6 @@ def _document(content: bytes, charset: str | None) -> Document:
     if _PAGE.match(text) or (_FRAGMENT.match(text) and not _MARKDOWN.search(text)):
         from bot.documents.html import read_html
 
-        return read_html(text)
+        page = read_html(text)
+        return replace(decoded, text=page.text, gaps=[*decoded.gaps, *page.gaps])
     return replace(decoded, text=csv_table(unfenced(text)) or text)

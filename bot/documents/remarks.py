@@ -13,6 +13,7 @@ _GAPS: dict[Gap, str] = {
     "comments": later("comments in the margin"),
     "struck": later("struck-out words"),
     "hidden": later("hidden text"),
+    "damaged": later("damaged characters, each shown as \N{REPLACEMENT CHARACTER}"),
 }
 # The stored text opens with this, so that a model is told wherever the text goes.
 UNREAD = re.compile(r"\[Not read: [^\n]*\]\n\n")

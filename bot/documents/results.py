@@ -24,7 +24,7 @@ Reason = Literal[
     "private address",
     "unreachable",
 ]
-Gap = Literal["scans", "pictures", "comments", "struck", "hidden"]
+Gap = Literal["scans", "pictures", "comments", "struck", "hidden", "damaged"]
 
 
 class Unreadable(Exception):

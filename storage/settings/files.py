@@ -70,8 +70,11 @@ def decode(data: bytes, source: str) -> str:
     encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = "\0"
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise DocumentError(
+            f"{source} is not readable text: line {line} has a byte that is not {encoding}. Save it as UTF-8."
+        ) from None
     if "\0" in text:
         raise DocumentError(f"{source} is not readable text. Save it as UTF-8.")
     if encoding not in UNICODE and not text.isascii():

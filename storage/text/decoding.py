@@ -19,4 +19,12 @@ def encoding_of(data: bytes, among: Sequence[str] = COMMON) -> str:
     found = chardet.detect(
         data, max_bytes=len(data) or 1, include_encodings=among, compat_names=False, no_match_encoding=None
     )
-    return found["encoding"] or "utf-8"
+    name = found["encoding"] or "utf-8"
+    return "utf-8" if name not in UNICODE and _is_damaged_utf8(data) else name
+
+
+def _is_damaged_utf8(data: bytes) -> bool:
+    """For one stray byte chardet rules UTF-8 out. A code page seldom makes even a few whole sequences."""
+    text = data.decode("utf-8", "ignore")
+    whole, strays = len(text) - len(text.encode("ascii", "ignore")), len(data) - len(text.encode())
+    return whole >= 2 * strays - 1 > 0

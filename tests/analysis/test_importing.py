@@ -212,7 +212,7 @@ GOOD = '{"speaker": "A", "text": "Hello", "time": "2026-03-13T09:00:00Z"}\n'
         (CSV + "Total,,,,-0.25,0.6\r\n", "line 5: this row lacks"),
         (CSV + "B,4\r\n", "line 5: this row lacks its Agent or Utterance"),
         (CSV + "B,4,,one, two,\r\n", "line 5: TopicInterest should be a number"),
-        (GOOD.replace("A", "Zoë").encode() + b"\xff", "line 2: this is not valid JSON"),
+        (GOOD.replace("A", "Zoë").encode() + b"\xff", "line 2: this is not utf-8 text"),
         ("Dear diary", "line 1: this is no transcript"),
         ("[" * 100_000, "nested too deeply"),
         (b"PK\x03\x04", "is a zip that cannot be opened"),

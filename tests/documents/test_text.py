@@ -9,6 +9,9 @@ import pytest
 
 from bot.documents import MAX_CHARACTERS, MAX_FILE_BYTES, Document, read_file
 from bot.documents.kinds import parse
+from bot.documents.remarks import on_gaps, with_gaps
+from storage.importing import TranscriptError, read_transcript
+from storage.settings.files import DocumentError, decode
 from tests.documents.samples import FIRST, SECOND, page, pdf, refusal, zipped
 
 TEXT = f"# Rules\n\n{FIRST}\n\n- one\n  - “two”"
@@ -141,3 +144,22 @@ REFUSED = {
 async def test_what_cannot_be_read_says_why(case):
     content, reason = REFUSED[case]
     assert await refusal(read_file("a.txt", content)) == reason
+
+
+@pytest.mark.parametrize(
+    "text", ["The fee is £55.", "Zoë’s rota is “final”.", "Правила клуба", "本俱乐部的规则"]
+)
+@pytest.mark.parametrize("stray", [b"\xa0", b"\x81", b"\xff", b"\xe2"])
+@pytest.mark.parametrize("form", ["{}", "<html><body><p>{}</p></body></html>"])
+def test_a_stray_byte_costs_utf8_one_character_and_the_reader_is_told(text, stray, form):
+    read = parse(form.format(f"{text} | End.").encode().replace(b"|", stray), None)
+    assert read == Document(f"{text} \ufffd End.", ["damaged"])
+    assert "damaged characters" in on_gaps(read, 1000) and "damaged characters" in with_gaps(read)
+
+
+def test_settings_and_transcripts_with_a_stray_byte_are_refused_with_its_line(tmp_path):
+    (path := tmp_path / "a.csv").write_bytes("Agent,Utterance\nZoë,£5\nAda,".encode() + b"\xa35\n")
+    with pytest.raises(DocumentError, match="line 3 has a byte that is not utf-8"):
+        decode(path.read_bytes(), "a.csv")
+    with pytest.raises(TranscriptError, match=r"line 3.*not utf-8 text"):
+        read_transcript(path)

@@ -92,7 +92,7 @@ async def test_the_charset_is_honoured_as_a_browser_would(site, text, encoding, 
 
 async def test_a_bad_byte_does_not_cost_the_page(site):
     url = site.serve("Café ".encode() + b"\xff", headers={"Content-Type": "text/plain; charset=utf-8"})
-    assert await site.read(url) == Document("Café \ufffd")
+    assert await site.read(url) == Document("Café \ufffd", ["damaged"])
 
 
 async def test_by_default_this_machine_is_refused(private):
