@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.council.phases import NOISE, Json
+from bot.locale import say
 from bot.text.answers import split_dissent
 from storage.councils import StopReason
 
@@ -61,32 +62,32 @@ def answer_in(report: Json) -> str:
 
 def dissent_of(report: Json) -> tuple[str, str]:
     """A label, and the text that goes under it."""
-    if not report["dissent"]:
-        return (
-            "Dissent",
-            "the integrator names none. That proves nothing: models tend to agree with what they read.",
+    if not report.get("dissent"):
+        return say("Dissent"), say(
+            "the integrator names none. That proves nothing: models tend to agree with what they read."
         )
     [dissent] = report["dissent"]
-    label = "Dissent" if dissent["stated"] else f"Dissent ({dissent['member']}, farthest from the answer)"
-    return label, dissent["text"]
+    farthest = say("Dissent ({member}, farthest from the answer)", member=dissent["member"])
+    return say("Dissent") if dissent["stated"] else farthest, dissent["text"]
 
 
 def cautions_of(report: Json, shown: Callable[[str], str] = str) -> Iterator[tuple[str, str]]:
     """Labels, each with what the reader should know before trusting the answer. An old report has none."""
     doubted = report.get("figures", [])
     for each in doubted[:_MOST_FIGURES]:
-        said, source = f"“{shown(each['said'])}”", shown(each["source"] or "the task")
+        words = {name: shown(each[name] or "") for name in ("member", "said", "given")}
         if each["given"]:
-            yield (
-                "A figure disagrees",
-                f"{shown(each['member'])} said {said}, but {source} says “{shown(each['given'])}”.",
-            )
+            source = shown(each["source"] or say("the task"))
+            text = say("{member} said “{said}”, but {source} says “{given}”.", source=source, **words)
+            yield say("A figure disagrees"), text
         else:
-            yield "Check this figure", f"{said} is not in the task, and no simple sum leads to it."
-    if more := doubted[_MOST_FIGURES:]:
-        yield "Figures", f"{count(len(more), 'more figure')} may be wrong."
+            text = say("“{said}” is not in the task, and no simple sum leads to it.", **words)
+            yield say("Check this figure"), text
+    if more := len(doubted[_MOST_FIGURES:]):
+        yield say("Figures"), say("{count} more may be wrong.", count=more)
     for each in report.get("partly_read", []):
-        yield "Read in part", f"{each['read']} of the {each['passages']} passages of {shown(each['name'])}."
+        text = say("{read} of the {passages} passages of {name}.", **each | {"name": shown(each["name"])})
+        yield say("Read in part"), text
 
 
 def first_answers_of(report: Json, shown: Callable[[str], str] = str) -> tuple[str, str] | None:

@@ -1,9 +1,11 @@
 """No source, no figure: in a council too."""
 
 import pytest
+from playwright.async_api import expect
 
 from bot.council.minutes import outcome
 from bot.errors import SetupError
+from tests.console.conftest import console, page  # noqa: F401
 
 
 @pytest.mark.parametrize(
@@ -74,3 +76,18 @@ async def test_no_council_sits_without_its_file(convene, voices, tmp_path):
     with pytest.raises(SetupError, match=r"plan\.pdf: .*damaged"):
         await convene(files=[plan])
     assert not voices.asked()
+
+
+async def test_the_cautions_are_translated_and_in_the_console(harness, embedder, voices, console, page):  # noqa: F811
+    voices.say = {"answer": "Yes. The reserve holds £140,000.", "integrate": "Buy them.\nDissent: none"}
+    await console.start(council={"max_rounds": 1, "children": 2}, embedding={"multilingual": embedder.name})
+    room = await harness.room()
+    await room.command("settings language es")
+    await room.command(f"council {GIVEN}")
+    await harness.circle.councils.finished(room.id)
+    told = room.notices[-1].text
+    assert "**Una cifra no coincide:**" in told and "pero la tarea dice" in told and "no prueba nada" in told
+    await page.goto(f"{console.url}/#/councils/1")
+    await expect(page.locator(".caution")).to_contain_text(
+        ["but the task says “The reserve holds £125,000”", "That proves nothing"]
+    )

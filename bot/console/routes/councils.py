@@ -6,7 +6,7 @@ from aiohttp import web
 
 from bot.console.services import SERVICES
 from bot.console.wire import PAGE, Json, Problem, excerpt, holds_all, number, page, reply, search_terms
-from bot.council.result import answer_in, first_answers_of, outcome_of
+from bot.council.result import answer_in, cautions_of, dissent_of, first_answers_of, outcome_of
 from storage import Store
 from storage.councils import CouncilRecord
 
@@ -46,7 +46,14 @@ async def council_json(store: Store, wanted: int) -> Json:
         "report": record.report,
         "replies": replies,
         "first_answers": counted and "{}: {}".format(*counted),
+        "cautions": _cautions(record.report) if record.report else [],
     }
+
+
+def _cautions(report: Json) -> list[Json]:
+    """Dissent has a place of its own. That there is none is a caution."""
+    no_dissent = [dissent_of(report)] if answer_in(report) and not report.get("dissent") else []
+    return [{"label": label, "text": text} for label, text in (*cautions_of(report), *no_dissent)]
 
 
 def _described(record: CouncilRecord) -> Json:

@@ -86,11 +86,12 @@ export function wholeCouncil(council) {
   ];
 }
 
-function result({ answer, first_answers, report, settings }) {
+function result({ answer, cautions, first_answers, report, settings }) {
   if (!report) return null;
   const { convergence = {}, summary_metrics: metrics = {}, dissent = [] } = report;
   return [
     Boolean(answer) && h("blockquote.answer.text", { dir: "auto" }, answer),
+    cautions.map(({ label, text }) => h("p.caution", { dir: "auto" }, h("strong", {}, `${label}: `), text)),
     first_answers && h("p.first-answers", { dir: "auto" }, first_answers),
     dissent.length > 0 && h("h2", {}, "Dissent"),
     dissent.map(({ member, text, stated }) =>
