@@ -200,10 +200,11 @@ class Circle:
             await self._reread(set(await self.store.people.messages_by(each)))
 
     async def _reread(self, rooms: set[str], *, but: str | None = None) -> None:
-        """The open dialogues of these rooms, and of their threads."""
+        """The open dialogues and followed questions of these rooms, and of their threads."""
         for coordinator in list(self._coordinators.values()):
             record = coordinator.record
-            if record.id != but and coordinator.dialogue and {record.id, record.parent} & rooms:
+            is_listening = coordinator.dialogue or coordinator.followed
+            if record.id != but and is_listening and {record.id, record.parent} & rooms:
                 await coordinator.reread()
 
     async def persona_changed(self, community: str, before: Persona, after: Persona | None) -> None:

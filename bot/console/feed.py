@@ -128,6 +128,7 @@ class Feed:
         opening = await store.messages.opening(dialogue.id) if dialogue else None
         sitting = await store.councils.unannounced(room.id, in_chat=True)
         brief = await store.messages.get(room.setup.brief or 0)
+        followed = await store.followed.current(room.id)
         # With a chat, this is the one circle that runs on the store.
         coordinator = chat.circle.joined(room.id) if (chat := self._console.chat) else None
         is_run, can_go_on = not chat or bool(coordinator), not coordinator or coordinator.is_anyone_free
@@ -143,6 +144,8 @@ class Feed:
             "turns_left": max(saved.bought, saved.earned) if is_run and can_go_on else 0,
             "answers_owed": len(await store.dialogues.requests(dialogue.id)) if dialogue and is_run else 0,
             "council": sitting[0].id if sitting else None,
+            "followed": followed.question.id if followed else None,
+            "followed_question": followed.question.text if followed else None,
         }
 
 

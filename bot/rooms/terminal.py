@@ -20,6 +20,7 @@ from rich.text import Text
 from bot.circle import Circle
 from bot.commands import COMMANDS, Call, run_command, run_typed
 from bot.commands.base import Reply
+from bot.commands.following import following
 from bot.commands.table import FILE, command_in, is_command, split_name
 from bot.errors import Refusal, RoomError
 from bot.rooms.base import CIRCLE, TERMINAL, YOU, DirectRoom, Incoming, Notice, SharedFile
@@ -178,6 +179,8 @@ class TerminalChat:
             f"{', '.join(cast.names)} are listening. Ask anything, address one as `@{cast.names[-1]}`, "
             "or start a long dialogue with `/provoke QUESTION`. `/help` lists the commands; Ctrl-D leaves."
         )
+        if followed := following(self._call):
+            greeting += f"\n\n{followed}\nUntil `/follow off`, only a line that names a persona is answered."
         if self.coordinator.record.paused:
             greeting += " The circle is paused: `/resume` goes on."
         await self.coordinator.outbox.notify(Notice(greeting))

@@ -32,13 +32,17 @@ VERDICTS = {
 _posts = count()
 
 
-@pytest.fixture
-async def room(harness, model):
+def script(model):
     model.framing["answers"] = "Yes: We should accept the quote.\nNo: We should refuse the quote."
     model.framing["reasons"] = lambda chat: (
         f"1. {NOISE}\n2. {FITTERS}" if "other view" in chat["messages"][-1]["content"] else f"1. {COOLING}"
     )
     reads(model, VERDICTS)
+
+
+@pytest.fixture
+async def room(harness, model):
+    script(model)
     harness.clock.set("2027-01-04T08:00:00+00:00")
     room = {"answer_seconds": 0}
     await harness.start(voices=USERS_VOICES, model={"small": False}, limits={"enabled": False}, room=room)

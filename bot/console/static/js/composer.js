@@ -91,9 +91,10 @@ export class Composer {
   }
 
   /** Words already typed keep the mode that they were typed for. */
-  update({ open }) {
-    const isNews = open !== this.#isOpen;
-    this.#isOpen = open;
+  update({ open, followed }) {
+    const isOpen = open || Boolean(followed); // A line then joins the talk, and should start no debate.
+    const isNews = isOpen !== this.#isOpen;
+    this.#isOpen = isOpen;
     if (isNews && !this.#box.value) this.#startAnew();
   }
 

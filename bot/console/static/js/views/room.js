@@ -22,11 +22,12 @@ export function roomView({ id, signal }) {
   const status = h("span.status", { role: "status" }, "Connecting");
   const detail = h("span");
   const council = h("a", { hidden: true }, "Open the council");
+  const standing = h("a", { hidden: true }, "Where the question stands");
   const analysis = h("a.button", { hidden: true }, icon("analyse"), h("span", {}, "Analysis"));
   const exports = exportMenu(() => ({ dialogue: state.dialogue }));
   const name = composer ? "Console" : roomName(id);
   const top = heading(
-    { above: [status, detail, council], title: name },
+    { above: [status, detail, council, standing], title: name },
     controls?.elements,
     analysis,
     set(exports, { hidden: true }),
@@ -52,7 +53,8 @@ export function roomView({ id, signal }) {
       ),
     );
     set(council, { hidden: !state.council, href: `#/councils/${state.council}` });
-    fill(top.querySelector("h1"), state.opening ?? name);
+    set(standing, { hidden: !state.followed, href: `#/questions/${state.followed}` });
+    fill(top.querySelector("h1"), state.followed_question ?? state.opening ?? name);
     set(analysis, {
       hidden: state.open || !state.dialogue,
       href: `#/dialogues/${state.dialogue}?show=analysis`,
@@ -96,8 +98,9 @@ export function roomView({ id, signal }) {
   return stage.element;
 }
 
-function conditionOf({ enabled, paused, open, dialogue, turns_left, answers_owed, council }) {
+function conditionOf({ enabled, paused, open, dialogue, turns_left, answers_owed, council, followed }) {
   if (!enabled) return ["Off", "still"];
+  if (followed && !(paused || council || turns_left || answers_owed)) return ["Following", "still"];
   if (!open && dialogue && !council) return ["Ended", "still"];
   if (paused) return ["Paused", "held"];
   if (council) return ["In council", "live"];
