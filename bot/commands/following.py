@@ -1,6 +1,7 @@
 """The command with which a host has the circle follow a question."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from bot.commands.base import Call, Reply
@@ -31,16 +32,15 @@ _ENDS_IN_A_TIME = re.compile(rf"(?is)(?P<question>.*[?？.!]|)[\s,(]*(?P<time>\b
 )
 async def follow(call: Call, question: str | None) -> Reply:
     room, now = call.coordinator, call.circle.clock().astimezone(call.coordinator.settings.zone)
-    ending = _ENDS_IN_A_TIME.fullmatch(question or "")
-    asked = (ending["question"] if ending else question or "").strip()
+    asked, until = _parsed(question or "", now)
     if not asked or asked.casefold() in ("off", "stop"):
         if not room.followed:
             example = f"`{call.prefix}follow {say('Should we accept the quote? until Friday')}`"
             return Reply(say("No question is followed here. To begin: {example}", example=example))
         if question:
-            await room.follow_until(_deadline(ending["time"], now) if ending else now)
+            await room.follow_until(until or now)
         return Reply(following(call) or say("The question is no longer followed."))
-    until = _deadline(ending["time"], now) if ending else now + USUAL
+    until = until or now + USUAL
     await room.require_fit(asked)
     message = await room.follow(call.incoming(asked), until)
     await room.tell(
@@ -67,6 +67,17 @@ def following(call: Call) -> str:
         until=_worded(followed.until, call),
         question=shown(" ".join(followed.question.text.split())[:200]),
     )
+
+
+def _parsed(text: str, now: datetime) -> tuple[str, datetime | None]:
+    """The question, and until when. As in a poll, a bare time may follow the question mark."""
+    if ending := _ENDS_IN_A_TIME.fullmatch(text):
+        return ending["question"].strip(), _deadline(ending["time"], now)
+    asked, mark, rest = text.rpartition("?")
+    with suppress(Refusal):
+        if mark and rest.strip():
+            return (asked + mark).strip(), _deadline(rest, now)
+    return text.strip(), None
 
 
 def _deadline(text: str, now: datetime) -> datetime:

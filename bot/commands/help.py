@@ -1,6 +1,6 @@
 """`help` and the welcome: what Circle is for, what one person may do here, and what the circle can see."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import groupby
 
 from bot.commands.base import Call, Reply
@@ -34,14 +34,19 @@ ABOUT = later(
 async def show_help(call: Call, name: str | None) -> Reply:
     if not name:
         return Reply(_overview(call))
-    if not (found := _named(name, call)):
+    if not (found := _named(name, _offered(call))):
         raise Refusal(no_such_command(name, call))
     return Reply("\n".join(_explained(each, call, in_full=len(found) <= 2) for each in found))
 
 
 def no_such_command(name: str, call: Call) -> str:
-    hint = suggest(name, [each.name for each in _named(name, call) or _offered(call)])
-    if found := _named(name, call):  # As "vote" for "circle vote".
+    found, elsewhere = _named(name, _offered(call)), _named(name, COMMANDS.values())
+    if elsewhere and not found:
+        return say(
+            "`{prefix}{name}` is for rooms on Discord and Matrix.", prefix=call.prefix, name=elsewhere[0].name
+        )
+    hint = suggest(name, [each.name for each in _offered(call) if _is_typed(each, call)])
+    if found:  # As "vote" for "circle vote".
         hint = say("Did you mean `{usage}`?", usage=_usage(found[0], call))
     return say("There is no command {name}. {hint}", name=plain(call.prefix + name[:80]), hint=hint)
 
@@ -62,10 +67,9 @@ def _offered(call: Call) -> list[Command]:
     return [each for each in COMMANDS.values() if each.needs(call.coordinator.room)]
 
 
-def _named(name: str, call: Call) -> list[Command]:
+def _named(name: str, offered: Collection[Command]) -> list[Command]:
     """One command, a group's, or those that have the name within a group."""
     wanted = split_name(name.lstrip("/! "))[0].casefold()
-    offered = _offered(call)
     found = [each for each in offered if f"{each.name} ".startswith(f"{wanted} ")]
     return found or [each for each in offered if each.name.endswith(f" {wanted}")]
 

@@ -256,9 +256,11 @@ async def _on_record(store: Store, opening: Message | None) -> tuple[Case | None
     if not (record and record.entries.get("searched")):
         return None, {}
     notes, jobs = record.notes, {}
+    standing = {None, *(each["note"] for each in record.entries.get("points", ()))}
     for turn, job in (await store.analyses.jobs(record.question.dialogue or 0, record.question.id)).items():
         point, target = notes.get(job["point"]), notes.get(job["target"])
-        jobs[turn] = Job(job["aim"], point.text if point else "", target.through if target else None)
+        aim = job["aim"] if job["point"] in standing else "dropped"  # A member has corrected its figure.
+        jobs[turn] = Job(aim, point.text if point else "", target.through if target else None)
     answers = tuple(in_plain_sight(redact(notes[each].text)) for each in record.entries["answers"])
     return Case(record.entries["kind"], answers), jobs
 

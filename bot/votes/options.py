@@ -34,6 +34,7 @@ _ASKS = re.compile(r"(?i)(?:^|[.!]\s)\W*(?:should|shall|is|are|do|does|can|could
 _EITHER_OR_BOTH = re.compile(
     r"(?i)\b(?:ban|allow|permit|forbid|prohibit|let|stop|any\w*|no|without|if|who)\b"
 )
+_FIGURE = re.compile(r"(?<!\S)[£$€]?\d")
 _PREPOSITION = re.compile(r"(?i).*\s(?:on|in|at|to|for|from|with|by|be)\s")
 
 
@@ -101,6 +102,9 @@ def _alternatives(text: str, asked: str, is_open: bool) -> list[Span] | None:
     # "Should the meeting be in May or June?" Each takes the place that follows "in".
     if (shared := _PREPOSITION.match(text, *first)) and sizes == {len(text[shared.end() : first[1]].split())}:
         return [(shared.end(), first[1]), *others]
+    # "Do we spend £1,000 or £2,500?"
+    if lead and all(_FIGURE.match(text, *each) for each in others) and (own := _FIGURE.search(text, *first)):
+        return [(own.start(), first[1]), *others]
     is_bare = not _ASKS.search(asked) and len(text[slice(*first)].split()) <= max(sizes, default=0) + 1
     return [first, *others] if lead or is_bare else None
 

@@ -27,7 +27,8 @@ async def test_every_command_is_explained_with_examples_that_it_takes(harness):
 async def test_a_room_without_polls_is_not_offered_them(harness):
     room = await harness.room()
     assert "vote|" not in (await room.command("help")).text and (await room.command("help poll")).refused
-    assert "Discord and Matrix" in (await room.command("circle poll Shall we?")).text
+    for line in ("circle poll Shall we?", "help vote"):
+        assert "Discord and Matrix" in (await room.command(line)).text
 
 
 async def test_on_discord_help_lists_what_its_reader_can_find(fake, harness):  # noqa: F811
@@ -36,5 +37,7 @@ async def test_on_discord_help_lists_what_its_reader_can_find(fake, harness):  #
     assert overview.startswith("Circle helps a group think") and "Apps → Ask the circle" in overview
     assert not re.search(r"circle \S*about", overview)
     assert (await server.command("help", name="vote")).content.startswith("`/circle vote QUESTION")
+    listed = (await server.command("help", name="xyzzy")).content
+    assert "circle vote" in listed and "circle about" not in listed
     await server.command("host roles", role="hosts", who=server.ben.mention)
     assert "`/host decide" in (await server.command("help", by=server.ben)).content

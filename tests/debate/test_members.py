@@ -124,6 +124,8 @@ async def test_a_correction_stands_and_the_wrong_figure_is_not_said_again(harnes
     await room.command("/continue 5")
     assert len(room.turns) > 4 and not any("9,000" in each.text for each in (*room.turns, *room.notices))
     assert f"correction, which stands: {fixed}" in model.prompts[-1] and fixed in str(model.framings[-1])
+    recap = (await room.command("/recap")).text
+    assert "**In favour**" in recap and "would cost £9,000" not in recap and "**Decided" not in recap
 
 
 async def test_a_debate_waits_while_members_answer_each_other(harness, model):

@@ -185,6 +185,24 @@ async def test_it_ends_and_the_room_hears_no_more(harness, room, how):
     assert len(await harness.stored("human")) == 2 and QUOTE not in (await room.command("/status")).text
 
 
+@pytest.mark.parametrize(
+    ("rest", "kept", "end"),
+    [("2 weeks", "", 18), ("Friday", "", 9), ("The plan has 6.", " The plan has 6.", 11)],
+)
+async def test_a_time_may_follow_the_question_mark_alone(room, rest, kept, end):
+    await room.command("/follow off")
+    await room.command(f"/follow Should we keep hens? {rest}")
+    followed = room.coordinator.followed
+    assert (followed.question.text, followed.until.day) == (f"Should we keep hens?{kept}", end)
+
+
+async def test_the_record_answers_after_a_silence_too(harness, room):
+    await room.command("/decide We buy the van.")
+    harness.clock.advance(days=1)
+    await room.say("What did we decide about the van?", BEN)
+    assert "We buy the van." in room.notices[-1].text and not room.turns
+
+
 async def test_lines_that_were_missed_in_an_outage_count(harness, room):
     harness.clock.advance(hours=5)
     missed = Incoming(ADA, DAY[2]["text"], Post("late"), harness.clock() - timedelta(hours=4))

@@ -86,3 +86,8 @@ def test_any_question_has_no_options_or_several_or_is_refused(pieces):
 )
 def test_a_duration_is_never_cut_from_the_question(cast, typed, question, lasts):
     assert split(COMMANDS["circle poll"], typed, cast) == ({"question": question, "lasts": lasts}, "")
+
+
+def test_amounts_are_options_without_the_verb_before_them():
+    asked = "Do we spend £1,000, £2,500 or £5,000?"
+    assert [asked[start:end] for start, end in options_in(asked)] == ["£1,000", "£2,500", "£5,000"]

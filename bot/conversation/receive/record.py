@@ -12,7 +12,7 @@ from bot.rooms.base import Incoming, Notice
 async def answer_from_record(state: RoomState, asked: Incoming, *, for_circle: bool) -> Notice | None:
     """None if something else is asked. Without `made_from`, it says that the record has nothing."""
     matter = outcomes.matter_asked_about(asked.text)
-    if matter is None or not (for_circle or (state.is_open and not asked.to_people)):
+    if matter is None or not (for_circle or (state.is_listening and not asked.to_people)):
         return None
     if found := outcomes.answering(await Record(state.store).seen_from(state.record), matter):
         return replace(
