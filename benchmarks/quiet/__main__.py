@@ -120,6 +120,8 @@ def measure(title, talks, embedder):
                     asks_all = meant is Meant.ROOM and listening.is_a_question(line.text)
                     in_a_lull = people.wrote(line.author, line.time, 0, to_people=False, asks_all=asks_all)
                     speaks = in_a_lull or (meant is Meant.ROOM and not people.are_talking(line.time))
+                    if speaks:
+                        people.spoke_unasked()
                 lines[label] += 1
                 drawn[label] += speaks
     for label in ("members", "persona", "room"):

@@ -145,8 +145,11 @@ async def test_a_debate_waits_while_members_answer_each_other(harness, model):
 
 
 @pytest.mark.parametrize("seconds_apart", [20, 240])
-async def test_one_mention_among_members_talk_brings_few_posts(harness, model, seconds_apart):
-    await harness.start(voices=USERS_VOICES, limits={"enabled": False})
+@pytest.mark.parametrize("argued", [False, True])
+async def test_one_mention_among_members_talk_brings_few_posts(harness, model, seconds_apart, argued):
+    if argued:  # The first member to take a side is answered, before any talk has begun.
+        reads(model, {"£60k grant": "Support", "reserve down": "Oppose"})
+    await harness.start(voices=USERS_VOICES, limits={"enabled": False}, model={"small": not argued})
     room = await harness.room()
     model.framing["answers"] = "Yes: We should accept the quote.\nNo: We should refuse the quote."
     for number, line in enumerate(DAY):

@@ -290,6 +290,8 @@ class Intake:
             return 0
         if settings.mode == "mentions" or state.allowance.spent(incoming.author):
             return 0
+        if turns and not addressed:
+            people.spoke_unasked()
         return turns if state.exact_turns is None else max(state.exact_turns - len(addressed), 0)
 
     @staticmethod

@@ -37,6 +37,10 @@ class PeopleWatch:
             self._lines_since_guess = 0
         return is_due
 
+    def spoke_unasked(self) -> None:
+        """That counts as a guess, or the lines after it would be taken for follow-ups."""
+        self._lines_since_guess = 0
+
     def typing(self, person: str, now: datetime) -> None:
         self._note(person, now, TYPING_LASTS)
 
@@ -90,7 +94,7 @@ class PeopleWatch:
         # With no line since, the same member is asking on.
         if silence < LULL or 0 < self._lines_since_lull < LINES_A_LULL:
             return False
-        self._lines_since_lull = self._lines_since_guess = 0  # Or the answer would draw guesses after it.
+        self._lines_since_lull = 0
         return True
 
     def _note(self, person: str, now: datetime, busy_for: timedelta) -> None:
