@@ -43,7 +43,8 @@ class Decisions:
             f"CROSS JOIN messages ON id = number WHERE +room {AMONG}",
             json.dumps(rooms),
         )
-        return [Recorded(row[0], *map(datetime.fromisoformat, row[1:3]), *row[3:]) for row in rows]
+        moment = datetime.fromisoformat
+        return [Recorded(row[0], moment(row[1]), moment(row[2]), *row[3:]) for row in rows]
 
     async def lines_with(self, rooms: Sequence[str], cues: Sequence[str]) -> AsyncIterator[Message]:
         """People's lines that hold any of the cues, and that no host has dealt with."""
