@@ -69,17 +69,21 @@ class _Writer:
         words = " ".join(re.sub(r"^(?:@\w+\W*)+", "", asked.text).split())
         question = quoted(unnamed(Quote(words, asked.id, None, None), standing))
         sides = [self._side(side) for side in range(len(standing.question.answers))]
-        unsided = [each for each in standing.points if each.side is None]
-        # With a small model most points have no side, and their list gets the room that the sides leave.
-        room = max(2 * self.entries - (len(standing.points) - len(unsided)), self.entries)
+        points = standing.points
+        if 2 * sum(each.side is not None for each in points) < len(points):
+            points = [
+                replace(each, side=None) for each in points
+            ]  # A few would pass for the whole of a side.
+        unsided = [each for each in points if each.side is None]
+        room = max(2 * self.entries - (len(points) - len(unsided)), self.entries)  # What the sides leave.
         parts = [
             f"**{linked(say('Where it stands'), asked.link)}:** {question}",
             *(
-                self._points(name, [each for each in standing.points if each.side == side])
+                self._points(name, [each for each in points if each.side == side])
                 for side, name in enumerate(sides)
             ),
             replace(self, entries=room)._points(
-                say("Other points" if len(unsided) < len(standing.points) else "Views"), unsided
+                say("Other points" if len(unsided) < len(points) else "Views"), unsided
             ),
             self._points(say("Compromises"), standing.compromises),
             self._points(say("Changed their mind"), standing.changes[::-1]),

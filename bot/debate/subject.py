@@ -4,7 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wordfreq import zipf_frequency
+
 from analysis.embeddings import Vectors
+from bot.text.addressing import without_call
 from storage import Message
 from storage.text.language import is_foreign
 from storage.text.words import words
@@ -12,7 +15,9 @@ from storage.text.words import words
 STRAYED = 0.67  # A turn at this cosine distance from the question is about something else.
 FEWEST_WORDS = 3
 STEM = 5
+EVERYDAY = 5.3  # On the Zipf scale.
 
+_IT = frozenset(["it", "that", "this", "they", "them", "those"])
 _TURNS_AWAY = re.compile(
     r"(?i)\b(?:(?:change|switch) (?:of |the )?(?:subject|topic)|(?:new|next|different) (?:subject|topic)|"
     r"(?:let['’]?s|(?:can|could) (?:you|we)|please|now) (?:move on|switch to)|"
@@ -57,7 +62,13 @@ def raised_by(
         return None if may_turn else raised
     follows_on = debated and not raised and before and _is_about(said, [before])
     is_new = len(words(message.text)) >= FEWEST_WORDS and not message.reply_to and not follows_on
-    return said if is_new and may_turn else raised
+    return said if is_new and may_turn and not (debated and _only_points_back(message.text)) else raised
+
+
+def _only_points_back(text: str) -> bool:
+    """As "how much more is it?" does. It is near to nothing, since it names nothing."""
+    said = words(without_call(text))
+    return not _IT.isdisjoint(said) and all(zipf_frequency(each, "en") >= EVERYDAY for each in said)
 
 
 def _is_about(said: Subject, others: Sequence[Subject]) -> bool:

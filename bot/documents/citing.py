@@ -52,7 +52,8 @@ def checked(reply: str, question: str, passages: Sequence[Passage]) -> Cited | N
     copied = [line for label, text in fields if label == "quote" for line in text.splitlines()] or [lead]
     said = [each for each in sentences(answer) if not _DECLINES.search(each)]
     own = [sentence for passage in passages for sentence in sentences_in(passage)]
-    quotes = copied_from("\n".join(copied), passages)
+    meant = (_holding(terms(each), own, COPIED) for line in copied for each in sentences(line))
+    quotes = [each for each in meant if each and not each.text.startswith("#")][:MOST_QUOTED]
     if (answer and not said) or (not (answer and quotes) and _DECLINES.search(copied[-1])):
         return Cited("", quotes[:1], declines=True)
     asked = terms(question)
@@ -69,20 +70,20 @@ def checked(reply: str, question: str, passages: Sequence[Passage]) -> Cited | N
     return Cited(answer if stands else "", quotes)
 
 
-def copied_from(copied: str, passages: Sequence[Passage]) -> list[Passage]:
-    """The sentences and rows that a model meant to copy."""
-    own = [sentence for passage in passages for sentence in sentences_in(passage)]
-    meant = (_holding(terms(each), own, COPIED) for line in copied.splitlines() for each in sentences(line))
-    return list(dict.fromkeys(filter(None, meant)))[:MOST_QUOTED]
-
-
 def in_context(quotes: Sequence[Passage]) -> str:
-    """A row comes with its piece of the table, since a question may compare it with the others."""
-    found: list[Passage] = []
+    """A row comes with those around it, and each cell with its heading: a small model miscounts columns."""
+    lines = []
     for each in quotes:
         piece = piece_at(each.message.text, each.start) if each.message else None
-        found += [Passage(each.message, *span) for span in piece.spans] if piece and piece.header else [each]
-    return "\n".join(each.text for each in dict.fromkeys(found))
+        if not (piece and piece.header):
+            lines.append(each.text)
+            continue
+        spans = [piece.header, *(span for span in piece.blocks if span != piece.header)]
+        names, *rows = (re.split(r" *(?<!\\)\| *", Passage(each.message, *span).text)[1:-1] for span in spans)
+        lines += [
+            "; ".join(": ".join(filter(None, pair)) for pair in zip(names, row, strict=False)) for row in rows
+        ]
+    return "\n".join(dict.fromkeys(lines))
 
 
 def is_borne_out(sentence: str, source: str, question: str = "") -> bool:

@@ -156,3 +156,9 @@ async def test_one_mention_among_members_talk_brings_few_posts(harness, model, s
         harness.clock.advance(seconds=seconds_apart)
         await room.say("@Sefi " * (not number) + line["text"], Person(line["speaker"], line["speaker"]))
     assert room.speakers[0] == "Sefi" and len(room.turns) - 1 <= len(DAY) / 10
+
+
+async def test_a_question_that_only_points_back_keeps_the_subject_of_a_debate_at_rest(harness):
+    room = await debated(harness, turns=2)
+    await room.say("@Tala how much more is it?", BEN)
+    assert room.dialogue.subject.message.text == FEES and not room.dialogue.raised

@@ -90,8 +90,23 @@ def test_a_quotation_cannot_ping_or_link():
     assert quoted and "@everyone" not in quoted and "](https://" not in quoted
 
 
-async def test_a_question_gets_the_passage_or_that_it_does_not_say(room, model):
-    model.say(RENT, "Not stated.", "Quote: Dogs stay on a lead.\n\nNot stated.")
+@pytest.mark.parametrize(
+    ("small", "replies"),
+    [
+        (False, [RENT, "Quote: Dogs stay on a lead.\n\nNot stated."]),
+        (
+            True,
+            [
+                *("Quote: The plot rent is £1,240 a year.\nAnswer: Not stated.", "It is £1,240 a year."),
+                *("Quote: Dogs stay on a lead.\nAnswer: The fine is a lead.", "Missing: the fine."),
+            ],
+        ),
+    ],
+)
+async def test_a_question_gets_the_passage_or_that_it_does_not_say(harness, model, small, replies):
+    await harness.start(voices={"views": True}, room={"follow_up_turns": 0}, model={"small": small})
+    room = await harness.room()
+    model.say(*replies)
     await room.say("@Tala how much is the rent?", files=(file("rules.md", RULES),))
     await room.say("@Tala how much is the fine for a dog off its lead?")
     assert [turn.text for turn in room.turns] == [
@@ -99,6 +114,13 @@ async def test_a_question_gets_the_passage_or_that_it_does_not_say(room, model):
         "It does not say in so many words. I read all of rules.md. This comes nearest:\n"
         "> Dogs stay on a lead.\n> — rules.md, under “Dogs”",
     ]
+
+
+async def test_a_small_model_answers_from_cells_that_are_named(room, model):
+    model.say("Quote: | Mower | 40 |", "It is 40.")
+    await room.say("@Tala how much is the deposit for the mower?", files=(file("rules.md", RULES),))
+    assert "Tool: Spade; Deposit: 5\nTool: Mower; Deposit: 40" in model.prompts[-1]
+    assert room.turns[-1].text.startswith("It is 40.\n> | Tool | Deposit |\n> | Mower | 40 |")
 
 
 async def test_a_long_table_is_cut_between_rows_and_keeps_its_header(room, model):

@@ -264,6 +264,10 @@ async def test_with_a_small_model_small_talk_stays_out_and_no_side_is_guessed(ha
         "Other points": [2, 3],
     }
 
+    await room.say("standing water in forty barrels means mosquitoes all summer", BEN)
+    recap = (await room.command("/recap")).text
+    assert "**Views**" in recap and "In favour" not in recap
+
 
 async def test_a_point_that_a_member_made_in_other_words_is_not_called_unraised(harness, model, room):
     def compared(chat):
