@@ -1,6 +1,6 @@
 """Asks about documents in a real circle, and scores the answers.
 
-python -m benchmarks.documents tuning|held_out|shelf RESULTS.jsonl --licences /usr/share/common-licenses
+python -m benchmarks.documents tuning|held_out|shelf RESULTS.jsonl [--licences /usr/share/common-licenses]
 
 A run goes on where the results end. An answer is right if its first line and its quotation each match their
 pattern in the set. `shelf` times the same questions on one page, and on a shelf of 1,000.
@@ -105,7 +105,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", choices=["tuning", "held_out", "shelf"])
     parser.add_argument("results", type=Path)
-    parser.add_argument("--licences", type=Path, required=True, help="A folder with Apache-2.0 and MPL-2.0.")
+    parser.add_argument("--licences", type=Path, default=HERE, help="For tuning: has Apache-2.0 and MPL-2.0.")
     parser.add_argument("--url", default="http://127.0.0.1:8080/v1")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="Ask no more after this long.")
     options = parser.parse_args()

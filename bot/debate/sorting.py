@@ -75,6 +75,7 @@ _ONESELF = re.compile(
     r"(?i:our (?:baby|son|daughter|child|kid|mother|father|parent|marriage)s?))\b"
 )
 _PURPOSE = re.compile(r",(?: in order| so as)? to .*|,? (?:so that|because) .*")
+_ALL_NOT = re.compile(r"^(All|Every\w*)\b(.*? (?:should|must)) not\b")
 _ANSWER = re.compile(r"^[\W\d]*\w{1,4}\W{0,3}[:：)]\W*(\w.*)$", re.MULTILINE)
 
 
@@ -113,6 +114,8 @@ async def sort(text: str, need: Need | None, asker: Asker) -> Sorted:
     answers = [sentences(found)[0].strip(' *"') for found in _ANSWER.findall(reply)]
     if kind == "motion":  # Nobody is against it "to keep the waiting list long".
         answers[1:] = [_PURPOSE.sub(".", each) for each in answers[1:]]
+        # Whoever doubts that all should does not hold that none should.
+        answers[1:] = [_ALL_NOT.sub(lambda it: f"Not {it[1].lower()}{it[2]}", each) for each in answers[1:]]
     if len(set(answers)) != 2:
         return Sorted("options" if kind == "choice" else "plain")
     if not all([await is_sound(answer, asker) for answer in answers[:2]]):  # Nobody is dealt such a side.

@@ -465,3 +465,9 @@ async def test_a_small_cast_debates_too(harness, members):
     room = await harness.room(paced=False, exact_turns=8)
     await room.command(f"/provoke {FEES}")
     assert len(room.turns) == 8 and (await aims(harness, room))[-1] == "close"
+
+
+async def test_nobody_is_made_to_hold_that_none_should_have_what_all_might(harness, model):
+    model.framing["answers"] = "Yes: All tenants should have a key.\nNo: All tenants should not have a key."
+    room = await debated(harness, "All tenants should have a key.", turns=2)
+    assert room.dialogue.ledger.answers[1].text == "Not all tenants should have a key."

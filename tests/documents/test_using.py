@@ -116,6 +116,23 @@ async def test_a_question_gets_the_passage_or_that_it_does_not_say(harness, mode
     ]
 
 
+@pytest.mark.parametrize(
+    ("question", "is_quoted"),
+    [
+        ("how much do you charge in rent?", True),
+        ("what was wrong with the rent?", True),
+        ("which plot has the best rent?", True),
+        ("is the rent fair?", False),
+        ("where do you stand on the rent?", False),
+        ("how much rent would you ask?", False),
+    ],
+)
+async def test_a_question_of_detail_is_told_from_one_that_wants_a_view(room, model, question, is_quoted):
+    model.say(RENT, "It is £1,240 a year.")
+    await room.say(f"@Tala {question}", files=(file("rules.md", RULES),))
+    assert ("— rules.md" in room.turns[-1].text) == is_quoted
+
+
 async def test_a_small_model_answers_from_cells_that_are_named(room, model):
     model.say("Quote: | Mower | 40 |", "It is 40.")
     await room.say("@Tala how much is the deposit for the mower?", files=(file("rules.md", RULES),))

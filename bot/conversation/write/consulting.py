@@ -69,9 +69,16 @@ _ASKS_FOR_A_SUMMARY = re.compile(
 )
 _ASKS = re.compile(r"(?i)\?|^\W*(?:wh\w+|how|tell me|list|find|quote|remind me)\b")
 _FOR_A_VIEW = re.compile(
-    r"(?i)\b(?:should|ought|shall|you|your|think|thoughts|opinions?|feel|wise|best|better|worse|worth|"
-    r"sensible|realistic|reasonable|risky|convincing|enough|advice|recommend|suggest|improve|ideas?|pros|"
-    r"what if|what about|(?<!the )(?:good|bad|fair|right|wrong))\b"
+    r"(?i)\b(?:should|ought|shall|think|thoughts|opinions?|feel|wise|sensible|realistic|reasonable|risky|"
+    r"convincing|advice|recommend|suggest|improve|ideas?|pros|what if|what about|would you)\b"
+)
+# These ask for a view too, unless the question is plainly after a place, a time, an amount or an event.
+_JUDGES = re.compile(
+    r"(?i)\b(?:you|your|best|better|worse|worth|enough|(?<!the )(?:good|bad|fair|right|wrong))\b"
+)
+_FOR_A_DETAIL = re.compile(
+    r"(?i)\W*(?:(?:where|when) (?!do you (?:stand|agree|disagree))(?:do|does|did|will|was)|"
+    r"how (?:much|many|long|often)|what (?:time|was|went)|which [\w ]+ (?:has|had))\b"
 )
 _POLITELY = re.compile(
     r"(?i)\b(?:(?:can|could|would|do) you (?:please )?(?:tell|know|find|check|quote|remind))"
@@ -120,7 +127,9 @@ class Consulting:
         if self._cue.language:
             known = self._briefing.dialogue.needs.get(asked.id)
             return (known or await need_of(question, self._asker)) == "fact"
-        wants_a_view = _FOR_A_VIEW.search(_POLITELY.sub("", question))
+        asked_for = _POLITELY.sub("", question)
+        judges = _JUDGES.search(asked_for) and not _FOR_A_DETAIL.match(asked_for)
+        wants_a_view = judges or _FOR_A_VIEW.search(asked_for)
         return bool(_ASKS.search(question) and (_WHAT_IT_SAYS.search(question) or not wants_a_view))
 
     async def _answer(self, asked: Message, question: str, reading: Reading) -> Written | None:

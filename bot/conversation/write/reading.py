@@ -24,7 +24,7 @@ DOCUMENTS = ("file", "link", "shelf")
 
 _CALLED = {"forward": "A forwarded message", "preview": "A link's preview", "poll": "A poll"}
 _POINTS = re.compile(
-    r"(?i)\b(?:this|that|it|these|above|files?|text|article|essay|documents?|paper|pdf|link|summar\w+|"
+    r"(?i)\b(?:this|that|it|they|these|above|files?|text|article|essay|documents?|paper|pdf|link|summar\w+|"
     r"est[oe]|eso|dies\w*|das|ça|ce(?:ci|la))\b"
 )
 _COMPARES = re.compile(r"(?i)\b(?:which|each|all|both|compare|cuál|cada|welche\w*|jede\w*|lequel|chaque)\b")
