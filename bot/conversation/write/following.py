@@ -104,7 +104,7 @@ class Following:
             compared = []
         for found in compared:
             if ledger.verdicts[found.line.id] in REASONS:
-                ledger.group(found.line.id, found.repeats and found.repeats.id)
+                ledger.group(found.line.id, found.repeats.id if found.repeats else None)
             for point in found.points:
                 point.backers = [*point.backers, found.line.id][:WITNESSES]
         ledger.compared += due
