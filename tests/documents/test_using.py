@@ -136,10 +136,10 @@ async def test_a_question_of_detail_is_told_from_one_that_wants_a_view(room, mod
 async def test_a_small_model_answers_from_cells_that_are_named(harness, model):
     await harness.start(voices={"views": True}, room={"follow_up_turns": 0}, model={"small": True})
     room = await harness.room()
-    model.say("Quote: | Mower | 40 |", "It is 40.")
+    model.say("Quote: | Mower | 40 |", "Deposit: 40.")
     await room.say("@Tala how much is the deposit for the mower?", files=(file("rules.md", RULES),))
     assert "Tool: Spade; Deposit: 5\nTool: Mower; Deposit: 40" in model.prompts[-1]
-    assert room.turns[-1].text.startswith("It is 40.\n> | Tool | Deposit |\n> | Mower | 40 |")
+    assert room.turns[-1].text.startswith("Deposit: 40.\n> | Tool | Deposit |\n> | Mower | 40 |")
 
 
 async def test_a_long_table_is_cut_between_rows_and_keeps_its_header(room, model):

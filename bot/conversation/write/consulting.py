@@ -84,7 +84,7 @@ _POLITELY = re.compile(
     r"(?i)\b(?:(?:can|could|would|do) you (?:please )?(?:tell|know|find|check|quote|remind))"
 )
 _WHAT_IT_SAYS = re.compile(r"(?i)\bdo(?:es)? [^?]{1,60} (?:say|mention|recommend)\b|\baccording to\b")
-_MISSING = re.compile(r"^\W*[^\W\d]+ ?:|\bMissing\b")  # Its label, in any language.
+_LABELLED = re.compile(r"\W*[^\W\d]+ ?:")
 _OF_THE_TALK = re.compile(r"(?i)\b(?:debate|discussion|conversation|chat|thread|talk|so far)\b")
 
 
@@ -156,8 +156,11 @@ class Consulting:
         """In the form that a capable model gives at once."""
         task = f'Text: "{in_context(quotes)}"\nQuestion: {question}{self._in_language}'
         answer = await self._asker.text(CONCLUDING, task, FIND_TOKENS, temperature=0, before=EXAMPLES)
+        answer = answer.removeprefix("Answer:")
+        # In another language, the examples' one label may be translated.
+        is_missing = "Missing" in answer or (self._cue.language and _LABELLED.match(answer))
         lines = [f"Quote: {each.text}" for each in quotes]
-        return "\n".join([*lines, f"Answer: {'Not stated.' if _MISSING.search(answer) else answer}"])
+        return "\n".join([*lines, f"Answer: {'Not stated.' if is_missing else answer}"])
 
     async def _summary(self, documents: Sequence[Message]) -> Written | None:
         """Section by section, so that no part is passed over."""
