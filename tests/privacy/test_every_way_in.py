@@ -190,7 +190,7 @@ async def rows_of(store, condition, *values):
     return list(map(tuple, await store.database.rows(sql, *values)))
 
 
-@pytest.mark.parametrize(("seed", "cause"), enumerate(["forget", "delete", "retention", "removal"]))
+@pytest.mark.parametrize(("seed", "cause"), list(enumerate(["forget", "delete", "retention", "removal"])))
 async def test_a_planted_word_is_in_no_byte_and_others_lose_nothing(fake, harness, model, seed, cause):  # noqa: F811
     rng = random.Random(seed)
     word = "zq" + "".join(rng.choices("bcdfgklmnprtv", k=7))

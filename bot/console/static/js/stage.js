@@ -21,10 +21,11 @@ export class Stage {
       this.#radios[side] = h("input", { type: "radio", name: "side", onchange: () => this.#show(side) });
       return h("label", {}, this.#radios[side], h("span", {}, side));
     });
+    // On a move, since what scrolls under a resting pointer is not what was meant.
     const pointAt = ({ target }) => instruments.pointAt(target);
     this.element = h(
       "div.stage",
-      { "data-current": true, onpointerover: pointAt, onfocusin: pointAt },
+      { "data-current": true, onpointermove: pointAt, onfocusin: pointAt },
       heading,
       h("div.switch.sides", { role: "radiogroup", "aria-label": "Show" }, sides),
       h("div.talk", {}, transcript.element, foot),

@@ -17,6 +17,7 @@ export class Instruments {
   #readers;
   #dialogue;
   #panels = null;
+  #pointedAt = null;
   #found = null; // The analysis takes longer than the panels, so it comes apart.
   #era = 0; // An answer that was asked for in an earlier one is dropped.
   #drawn = null;
@@ -47,7 +48,14 @@ export class Instruments {
 
   /** A point, or a turn that a point drew, lights up on the map and among the orbits. */
   pointAt(element) {
-    const { point, turn } = element.closest("[data-point], [data-turn]")?.dataset ?? {};
+    if (element === this.#pointedAt) return;
+    this.#pointedAt = element;
+    this.#light();
+  }
+
+  #light() {
+    const element = this.#pointedAt;
+    const { point, turn } = element?.closest("[data-point], [data-turn]")?.dataset ?? {};
     const drew = this.#panels?.orbit.points.find(({ pulled }) => pulled?.turn === Number(turn));
     const id = Number(point) || drew?.id;
     for (const each of this.map.querySelectorAll("[data-point]"))
@@ -59,6 +67,7 @@ export class Instruments {
     const data = (this.#panels = await get("/api/panels", { dialogue }, this.#signal));
     if (data.orbit.live && !data.orbit.bodies.every(({ name }) => persona(name))) await refresh();
     this.#orbit.update(data.orbit, sidesOfPoints(data));
+    this.#light(); // What drew a turn may be known only now.
     refill(this.#readings, voices(data, muted), basin(data, this.#reveal), psi(data), integrity(data), documents(data));
     this.#drawMap();
   }
