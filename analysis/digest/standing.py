@@ -69,22 +69,9 @@ class _Writer:
         words = " ".join(re.sub(r"^(?:@\w+\W*)+", "", asked.text).split())
         question = quoted(unnamed(Quote(words, asked.id, None, None), standing))
         sides = [self._side(side) for side in range(len(standing.question.answers))]
-        points = standing.points
-        if 2 * sum(each.side is not None for each in points) < len(points):
-            points = [
-                replace(each, side=None) for each in points
-            ]  # A few would pass for the whole of a side.
-        unsided = [each for each in points if each.side is None]
-        room = max(2 * self.entries - (len(points) - len(unsided)), self.entries)  # What the sides leave.
         parts = [
             f"**{linked(say('Where it stands'), asked.link)}:** {question}",
-            *(
-                self._points(name, [each for each in points if each.side == side])
-                for side, name in enumerate(sides)
-            ),
-            replace(self, entries=room)._points(
-                say("Other points" if len(unsided) < len(points) else "Views"), unsided
-            ),
+            *self._by_side(sides),
             self._points(say("Compromises"), standing.compromises),
             self._points(say("Changed their mind"), standing.changes[::-1]),
             self._points(say("Left open"), standing.open_questions),
@@ -92,6 +79,21 @@ class _Writer:
             self._basis(),
         ]
         return "\n\n".join(filter(None, parts))
+
+    def _by_side(self, sides: Sequence[str]) -> list[str]:
+        points = self.standing.points
+        sided = [each for each in points if each.side is not None]
+        if 2 * len(sided) < len(points):  # A few would pass for the whole of a side.
+            sided = []
+        rest = [each for each in points if each.side is None or not sided]
+        roomier = replace(self, entries=max(2 * self.entries - len(sided), self.entries))
+        return [
+            *(
+                self._points(name, [each for each in sided if each.side == at])
+                for at, name in enumerate(sides)
+            ),
+            roomier._points(self.say("Other points" if sided else "Views"), rest),
+        ]
 
     def _side(self, side: int) -> str:
         question = self.standing.question

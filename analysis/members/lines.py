@@ -78,7 +78,7 @@ def declared_side(text: str) -> int | None:
 def is_on_the_question(text: str, bearing: float, *, is_motion: bool) -> bool:
     """Where no model can say. "A no from me" is about nothing by itself, so its bearing does not count."""
     said, declared = _own_words(text), declared_side(text) if is_motion else None
-    if declared is not None and len(words(_DECLARES[declared].sub("", said))) < FEWEST_WORDS:
+    if declared is not None and _is_bare(said, declared):
         return True
     return bearing >= (FAR if declared is not None or _CHANGES.search(said) else NEAR)
 
@@ -102,13 +102,17 @@ def meaning_of(text: str, verdict: str | None, bearing: float, *, is_motion: boo
             return Meaning("question")
     elif declared is None and not changes and verdict == "neutral":
         return Meaning("remark")
-    reason = _DECLARES[declared].sub("", said) if declared is not None else said
-    if changes or len(words(reason)) < FEWEST_WORDS:
+    if changes or _is_bare(said, declared):
         role: Role = "stand" if changes or side is not None else "remark"
     else:
         role = "argument"
     declares = declared is not None and declared == side
     return Meaning(role, side, changes, declares, bool(_CONCEDES.search(said)))
+
+
+def _is_bare(said: str, declared: int | None) -> bool:
+    """It has too few words for a reason, besides those that declare its side."""
+    return len(words(said if declared is None else _DECLARES[declared].sub("", said))) < FEWEST_WORDS
 
 
 def _opens_with_a_question(said: str) -> bool:

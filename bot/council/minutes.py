@@ -1,13 +1,13 @@
 """What a room is told of its council."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from analysis.digest.markup import counted, listed
 from bot.config.council import CouncilSettings
 from bot.council.phases import Json
 from bot.council.result import (
     answer_in,
     cautions_of,
-    count,
     dissent_of,
     ending_of,
     failures_of,
@@ -37,12 +37,13 @@ def title(record: CouncilRecord) -> str:
 def opening(record: CouncilRecord, settings: CouncilSettings, seats: Seats, prefix: str) -> str:
     tree, plan = Tree(settings.depth, settings.children), Plan.of(settings)
     groups = [
-        _listed(seats[leaf].name for leaf in tree.children(each)) for each in tree.level(tree.depth - 1)
+        listed([plain(seats[leaf].name) for leaf in tree.children(each)])
+        for each in tree.level(tree.depth - 1)
     ]
     return (
         f"**Council {record.id} sits.** Specialists: {'; '.join(groups)}. "
         f"{plain(seats[ROOT].name)} writes the answer. "
-        f"It takes up to {count(plan.rounds, 'round')} and {count(plan.calls, 'call')} to the model. "
+        f"It takes up to {counted(plan.rounds, 'round')} and {counted(plan.calls, 'call')} to the model. "
         f"`{prefix}cancel` stops it."
     )
 
@@ -80,7 +81,7 @@ def last_heading(report: Json, plan: Plan) -> str:
 def progress(record: CouncilRecord, plan: Plan, replies: Sequence[CouncilReply], prefix: str) -> str:
     where = f", in {when(replies[-1], plan).lower()}" if replies else ""
     return (
-        f"Council {record.id} is sitting{where}: {count(sum(reply.calls for reply in replies), 'call')} "
+        f"Council {record.id} is sitting{where}: {counted(sum(reply.calls for reply in replies), 'call')} "
         f"so far, of {plan.calls:,} planned. `{prefix}cancel` stops it."
     )
 
@@ -108,8 +109,3 @@ def outcome(report: Json) -> str:
 def _bar(done: int, plan: Plan) -> str:
     filled = min(10 * done // plan.calls, 10)
     return f"`{'█' * filled}{'░' * (10 - filled)}`"
-
-
-def _listed(names: Iterable[str]) -> str:
-    *first, last = map(plain, names)
-    return f"{', '.join(first)} and {last}" if first else last

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
+from analysis.digest.markup import counted
 from bot.config.council import CouncilSettings
-from bot.council.result import count
 from bot.council.seating import Seats, seats_from
 from bot.council.tree import ROOT, Plan, Tree, place
 
@@ -60,19 +60,21 @@ def steps_picture(settings: CouncilSettings) -> bytes:
     tree, plan = Tree(settings.depth, settings.children), Plan.of(settings)
     steps = []
     for level in range(tree.depth, 1, -1):
-        calls = count(len(tree.level(level)), "call")
+        calls = counted(len(tree.level(level)), "call")
         first = "Specialists answer" if level == tree.depth else "Coordinators observe"
         steps.append((first, f"level {level} · {calls} at once"))
         if tree.branching > 1:
             steps.append(("Siblings confer", f"level {level} · {calls} at once"))
     steps.append(("The integrator answers", "1 call"))
-    steps.append(("Settled, or at a limit?", f"{count(plan.rounds, 'round')} at most · no call"))
+    steps.append(("Settled, or at a limit?", f"{counted(plan.rounds, 'round')} at most · no call"))
     check = len(steps) - 1
     if plan.passes:
-        steps.append(("Strange loop", f"{count(plan.passes, 'call')} at most"))
+        steps.append(("Strange loop", f"{counted(plan.passes, 'call')} at most"))
     steps.append(("The answer", "with the dissent that remains"))
 
-    figure, axes = _canvas(6.4, 0.85 * len(steps), f"The steps: {count(plan.calls, 'call')} if nothing fails")
+    figure, axes = _canvas(
+        6.4, 0.85 * len(steps), f"The steps: {counted(plan.calls, 'call')} if nothing fails"
+    )
     heights = [0.85 * row + 0.4 for row in range(len(steps))]
     arrow = {"arrowstyle": "-|>", "color": FAINT, "shrinkA": 0, "shrinkB": 0}
     for (title, detail), y in zip(steps, heights, strict=True):
@@ -85,7 +87,7 @@ def steps_picture(settings: CouncilSettings) -> bytes:
     axes.text(3.1, bottom - 0.07, "no", color=INK, size=9)
     axes.text(1.7, bottom + 0.46, "yes", color=INK, size=9)
     if plan.signals:
-        detail = f"{count(plan.signals, 'call')} at once"
+        detail = f"{counted(plan.signals, 'call')} at once"
         _box(axes, 4.9, (top + bottom) / 2, "Signals go down", detail, FAINT, 2.2)
     return _png(figure)
 

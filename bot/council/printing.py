@@ -11,6 +11,7 @@ from typing import Any, cast
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from analysis.digest.markup import counted
 from bot.config import Config
 from bot.config.council import CouncilSettings, Method
 from bot.config.loading import assemble_cast
@@ -18,7 +19,6 @@ from bot.council import minutes, pictures, saved, sitting
 from bot.council.result import (
     Result,
     cautions_of,
-    count,
     dissent_of,
     ending_of,
     failures_of,
@@ -112,17 +112,16 @@ def show_rescored(run: Path, method: str | None, config: Config, *, as_json: boo
 
 def _planned(settings: CouncilSettings) -> str:
     plan, members = Plan.of(settings), len(Tree(settings.depth, settings.children).nodes)
-    parts = [f"{plan.per_round} a round for up to {count(plan.rounds, 'round')}"]
+    parts = [f"{plan.per_round} a round for up to {counted(plan.rounds, 'round')}"]
     if plan.signals and plan.rounds > 1:
-        parts.append(f"{count(plan.signals, 'signal')} between rounds")
+        parts.append(f"{counted(plan.signals, 'signal')} between rounds")
     if plan.passes:
         parts.append(f"{plan.passes} in the strange loop")
     short = f" The budget of {settings.max_calls} covers no more rounds." * (
         plan.rounds < settings.max_rounds
     )
-    return (
-        f"{count(plan.calls, 'call')} at most if none fails, by {members} members: {', '.join(parts)}.{short}"
-    )
+    calls = counted(plan.calls, "call")
+    return f"{calls} at most if none fails, by {members} members: {', '.join(parts)}.{short}"
 
 
 @contextmanager

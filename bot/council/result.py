@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from analysis.digest.markup import counted
 from bot.council.phases import NOISE, Json
 from bot.locale import say
 from bot.text.answers import split_dissent
@@ -92,31 +93,31 @@ def cautions_of(report: Json, shown: Callable[[str], str] = str) -> Iterator[tup
 
 def first_answers_of(report: Json, shown: Callable[[str], str] = str) -> tuple[str, str] | None:
     """A label, and the count that goes under it. Names and answers pass through `shown`."""
-    counted = report.get("first_answers")
-    if not counted or len(counted["absent"]) == counted["asked"]:
+    tally = report.get("first_answers")
+    if not tally or len(tally["absent"]) == tally["asked"]:
         return None
-    label = f"First answers of the {count(counted['asked'], 'specialist')}, before any discussion"
-    parts = "; ".join(_parts(counted, shown))
-    if not counted["groups"]:
+    label = f"First answers of the {counted(tally['asked'], 'specialist')}, before any discussion"
+    parts = "; ".join(_parts(tally, shown))
+    if not tally["groups"]:
         return label, "they cannot be counted, since none opens with a plain answer."
-    if not counted["counted"]:
+    if not tally["counted"]:
         # Three titles are worth a list. Three sentences are there to be read in full.
-        listed = f" {parts}." * all(len(each["answer"]) <= _SHORT_ANSWER for each in counted["groups"])
+        listed = f" {parts}." * all(len(each["answer"]) <= _SHORT_ANSWER for each in tally["groups"])
         return label, f"they cannot be counted, since no two are plainly alike.{listed}"
-    middle = f" The median is {counted['median']}." if counted["median"] else ""
-    return label, f"{parts}.{middle}{' Like answers are grouped.' * (counted['kind'] == 'open')}"
+    middle = f" The median is {tally['median']}." if tally["median"] else ""
+    return label, f"{parts}.{middle}{' Like answers are grouped.' * (tally['kind'] == 'open')}"
 
 
-def _parts(counted: Json, shown: Callable[[str], str]) -> Iterator[str]:
+def _parts(tally: Json, shown: Callable[[str], str]) -> Iterator[str]:
     def part(what: str, members: list[str]) -> str:
-        named = f" ({shown(', '.join(members))})" if counted["asked"] <= _MOST_NAMED else ""
+        named = f" ({shown(', '.join(members))})" if tally["asked"] <= _MOST_NAMED else ""
         return f"{len(members)} {what}{named}"
 
-    form = {"yes_no": "{}", "number": "for {}"}.get(counted["kind"], "for “{}”")
-    for group in counted["groups"][:_MOST_GROUPS]:
+    form = {"yes_no": "{}", "number": "for {}"}.get(tally["kind"], "for “{}”")
+    for group in tally["groups"][:_MOST_GROUPS]:
         yield part(form.format(shown(group["answer"])), group["members"])
-    others = [name for group in counted["groups"][_MOST_GROUPS:] for name in group["members"]]
-    rest = {"for other answers": others, "unclear": counted["unclear"], "missing": counted["absent"]}
+    others = [name for group in tally["groups"][_MOST_GROUPS:] for name in group["members"]]
+    rest = {"for other answers": others, "unclear": tally["unclear"], "missing": tally["absent"]}
     yield from (part(what, members) for what, members in rest.items() if members)
 
 
@@ -127,15 +128,15 @@ def outcome_of(reason: StopReason | None) -> str:
 def ending_of(report: Json) -> str:
     rounds, calls = report["convergence"]["rounds_used"], report["summary_metrics"]["total_llm_calls"]
     how = _ENDINGS[report["convergence"]["stop_reason"]][1].format(
-        round=rounds, rounds=count(rounds, "round")
+        round=rounds, rounds=counted(rounds, "round")
     )
-    return f"{how}, after {count(calls, 'call')}."
+    return f"{how}, after {counted(calls, 'call')}."
 
 
 def failures_of(report: Json) -> str:
     """Who failed, without why: that may name a server."""
     names = [failure["member"] for failure in report["failures"]]
-    listed = ", ".join(f"{name} ({count(names.count(name), 'step')})" for name in dict.fromkeys(names))
+    listed = ", ".join(f"{name} ({counted(names.count(name), 'step')})" for name in dict.fromkeys(names))
     return f"No reply could be had from {listed}." if names else ""
 
 
@@ -158,7 +159,3 @@ def findings_of(analysis: Json) -> list[str]:
     cycle = swung if analysis["cycle_detected"] else ""
     method = analysis["similarity_method"]
     return [*lines, f"Phase: {analysis['phase_classification']} (a heuristic label, by {method}{cycle})"]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

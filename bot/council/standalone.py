@@ -10,6 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from analysis.digest.markup import counted
 from analysis.embeddings import Embedder
 from bot.config import Config, load_config
 from bot.config.council import CouncilSettings
@@ -18,7 +19,7 @@ from bot.conversation.receive.sharing import Part
 from bot.council import saved, sitting
 from bot.council.background import read_files
 from bot.council.clerk import check_fit
-from bot.council.result import Result, count
+from bot.council.result import Result
 from bot.council.tree import Plan
 from bot.danger.lookout import help_for
 from bot.errors import InDanger
@@ -141,7 +142,7 @@ async def _claimed(
                 await councils.cancel(record.id, services.clock())
                 _release(lock)
             else:
-                done = count(sum(bool(reply.text) for reply in await councils.replies(record.id)), "step")
+                done = counted(sum(bool(reply.text) for reply in await councils.replies(record.id)), "step")
                 log.info(
                     "Going on with council %d, which has %s stored. --fresh starts anew.", record.id, done
                 )

@@ -14,14 +14,14 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.directions import along
 from analysis.embeddings import Vectors
 from bot.conversation.receive.people import PeopleWatch
 from storage import Message
 from storage.text.words import stem
 
 WEIGHTS = Path(__file__).with_suffix(".json")
-DIRECTIONS = WEIGHTS.with_suffix(".npy")  # In the space of `FITTED_FOR`, each ending in an offset.
-FITTED_FOR = "all-mpnet-base-v2"
+DIRECTIONS = WEIGHTS.with_suffix(".npy")
 LOOK_BACK, STILL_IN_VIEW = 8, 4  # Turns.
 UNRELATED = 0.2  # A cosine.
 READ = 600  # Characters of a line.
@@ -159,8 +159,7 @@ def meant_for(
     if _is_plainly_not_for_us(line, before, found):
         return Meant.MEMBERS, None
     odds = weights["bias"] + sum(value * weights[name] for name, value in found.items())
-    if Path(model).name == FITTED_FOR and len(vector) + 1 == _directions().shape[1]:
-        odds = odds + _directions() @ np.append(vector, 1)
+    odds = odds + along(DIRECTIONS, vector, model)
     if (meant := Meant(int(np.argmax(odds)))) is not Meant.PERSONA:
         return meant, None
     if _is_a_new_question(found):  # It goes to whoever fits.
@@ -206,8 +205,3 @@ def _is_a_new_question(found: Mapping[str, float]) -> bool:
 @functools.cache
 def _weights() -> dict[str, Vectors]:
     return {name: np.array(row) for name, row in json.loads(WEIGHTS.read_text(encoding="utf-8")).items()}
-
-
-@functools.cache
-def _directions() -> Vectors:
-    return np.asarray(np.load(DIRECTIONS), np.float32)
